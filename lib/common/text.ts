@@ -1,0 +1,30 @@
+const utf8 = new TextDecoder()
+
+/** Decodes UTF-8 and drops a byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  return utf8.decode(bytes)
+}
+
+export function formatNumber(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',')
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? one : many}`
+}
+
+/** "a, b and c", or "a, b and 12 more" past the limit. */
+export function listOf(items: readonly string[], limit = 5): string {
+  if (items.length > limit) return `${items.slice(0, limit).join(', ')} and ${formatNumber(items.length - limit)} more`
+  if (items.length <= 1) return items.join('')
+  return `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`
+}
+
+/** Hides the user and password of every URL in the text. The SSH user `git` names no one and stays. */
+export function redactUrls(text: string): string {
+  return text.replace(/(?<=:\/\/)(?!git@)[^\s/]*@/g, '')
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
+}

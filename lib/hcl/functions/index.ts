@@ -1,0 +1,29 @@
+import { Budget, type Functions, type Scope } from '../scope'
+import { Unknown } from '../values'
+import { COLLECTION_FUNCTIONS } from './collections'
+import { ENCODING_FUNCTIONS } from './encoding'
+import { PATH_FUNCTIONS } from './files'
+import { NETWORK_FUNCTIONS } from './network'
+import { SCALAR_FUNCTIONS } from './scalars'
+import { STRING_FUNCTIONS } from './strings'
+
+/** The functions whose result depends on their arguments alone. */
+export const PURE_FUNCTIONS: Functions = new Map(
+  Object.entries({
+    ...STRING_FUNCTIONS,
+    ...COLLECTION_FUNCTIONS,
+    ...SCALAR_FUNCTIONS,
+    ...ENCODING_FUNCTIONS,
+    ...NETWORK_FUNCTIONS,
+    ...PATH_FUNCTIONS,
+  }),
+)
+
+/** A scope with no names in it, for values that must be constant. */
+export function constantScope(budget = new Budget()): Scope {
+  return {
+    lookup: (name) => new Unknown(`"${name}" cannot be used here`),
+    findFunction: (name) => PURE_FUNCTIONS.get(name),
+    budget,
+  }
+}

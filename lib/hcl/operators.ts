@@ -1,0 +1,75 @@
+import type { BinaryOperator } from './ast'
+import type { Budget } from './scope'
+import { booleanOf, failure, HclObject, HclSet, identityOf, numberOf, textOf, Unknown, type Value } from './values'
+
+type NumericOperator = Exclude<BinaryOperator, '==' | '!=' | '&&' | '||'>
+
+const NUMERIC: Record<NumericOperator, (a: number, b: number) => number | boolean> = {
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '%': (a, b) => a % b,
+}
+
+export function applyBinary(operator: BinaryOperator, left: Value, right: Value, budget: Budget): Value {
+  if (operator === '&&' || operator === '||') return applyLogical(operator === '||', left, right)
+  if (operator === '==' || operator === '!=') {
+    const withNull = (left === null || right === null) && !(left instanceof Unknown) && !(right instanceof Unknown)
+    if (withNull) return (left === right) === (operator === '==')
+    return budget.findUnknown([left, right]) ?? (identityOf(left) === identityOf(right)) === (operator === '==')
+  }
+  if (left instanceof Unknown) return opaque(left)
+  if (right instanceof Unknown) return opaque(right)
+  const [a, b] = [numberOf(left), numberOf(right)]
+  if (a === null || b === null) return failure(`"${operator}" needs numbers`)
+  const result = NUMERIC[operator](a, b)
+  return typeof result === 'number' && !Number.isFinite(result) ? new Unknown('a number is out of range') : result
+}
+
+/** `deciding` is the operand that settles the result whatever the other turns out to be. */
+function applyLogical(deciding: boolean, left: Value, right: Value): Value {
+  const [a, b] = [booleanOf(left), booleanOf(right)]
+  if (left instanceof Unknown && left.isError) return left
+  if (a === deciding || b === deciding) return deciding
+  if (left instanceof Unknown) return opaque(left)
+  if (right instanceof Unknown) return opaque(right)
+  return a === null || b === null ? failure('a logical operator needs booleans') : !deciding
+}
+
+export function applyUnary(operator: '!' | '-', operand: Value): Value {
+  if (operand instanceof Unknown) return opaque(operand)
+  if (operator === '!') {
+    const truth = booleanOf(operand)
+    return truth === null ? failure('"!" needs a boolean') : !truth
+  }
+  const number = numberOf(operand)
+  return number === null ? failure('"-" needs a number') : 0 - number
+}
+
+export function applyIndex(target: Value, key: Value): Value {
+  if (target instanceof Unknown) return opaque(target)
+  if (key instanceof Unknown) return opaque(key)
+  if (target instanceof HclObject) {
+    const member = target.get(textOf(key) ?? '')
+    return member === undefined ? failure('a map has no element with the given key') : member
+  }
+  if (target instanceof HclSet) return failure('a set cannot be indexed')
+  const item = Array.isArray(target) ? target[numberOf(key) ?? -1] : undefined
+  return item === undefined ? failure('an index is invalid') : item
+}
+
+export function applyAttribute(target: Value, name: string): Value {
+  if (target instanceof Unknown) return opaque(target)
+  const member = target instanceof HclObject ? target.get(name) : undefined
+  return member === undefined ? failure(`there is no attribute "${name}"`) : member
+}
+
+/** The known pieces of a string say nothing about a value computed from it. */
+export function opaque(unknown: Unknown): Unknown {
+  return new Unknown(unknown.reason, unknown.isError)
+}

@@ -1,0 +1,142 @@
+import { compareText } from '@/lib/common/collections'
+
+export type Value = null | boolean | number | string | Value[] | HclSet | HclObject | Unknown
+
+/**
+ * What cannot be known statically. The reason reaches the screen, so it names things and never quotes a value.
+ */
+export class Unknown {
+  constructor(
+    readonly reason: string,
+    /** Terraform would fail here too, so `try` and `can` may catch it. Otherwise only tfleet lacks the answer. */
+    readonly isError = false,
+    /** For a string: the known pieces, in order, with unknown text between them. */
+    readonly knownParts: readonly string[] = ['', ''],
+  ) {}
+}
+
+export function failure(reason: string): Unknown {
+  return new Unknown(reason, true)
+}
+
+export class HclSet {
+  readonly items: Value[]
+
+  constructor(items: Value[]) {
+    const distinct = [...new Map(items.map((item) => [identityOf(item), item])).values()]
+    this.items = distinct.sort((a, b) => {
+      if (typeof a === 'number' && typeof b === 'number') return a - b
+      return typeof a === 'string' && typeof b === 'string' ? compareText(a, b) : 0
+    })
+  }
+}
+
+type Deferred = () => Value
+
+const IN_PROGRESS = new Unknown('a value refers to itself')
+
+/** A map or object. An entry may be deferred, so that only what is asked for is evaluated. */
+export class HclObject {
+  private readonly entries: Map<string, Value | Deferred>
+
+  /** @param missing what an absent name yields, for objects whose names are not all known */
+  constructor(
+    entries: Iterable<readonly [string, Value | Deferred]> = [],
+    readonly missing: Unknown | null = null,
+  ) {
+    this.entries = new Map(entries)
+  }
+
+  static of(record: Record<string, Value | Deferred>): HclObject {
+    return new HclObject(Object.entries(record))
+  }
+
+  get size(): number {
+    return this.entries.size
+  }
+
+  has(name: string): boolean {
+    return this.entries.has(name)
+  }
+
+  get(name: string): Value | undefined {
+    const entry = this.entries.get(name)
+    if (entry === undefined) return this.missing ?? undefined
+    if (typeof entry !== 'function') return entry
+    this.entries.set(name, IN_PROGRESS)
+    const value = entry()
+    // A named value that fails stops Terraform outright: a `try` around its use does not catch that.
+    const settled = value instanceof Unknown && value.isError ? new Unknown(value.reason) : value
+    this.entries.set(name, settled)
+    return settled
+  }
+
+  /** In lexical order, as HCL iterates. */
+  keys(): string[] {
+    return [...this.entries.keys()].sort(compareText)
+  }
+
+  pairs(): [string, Value][] {
+    return this.keys().map((key) => [key, this.get(key) ?? null])
+  }
+}
+
+export function itemsOf(value: Value | undefined): Value[] | null {
+  if (Array.isArray(value)) return value
+  return value instanceof HclSet ? value.items : null
+}
+
+/** A primitive as HCL converts it to a string, or null for anything else. */
+export function textOf(value: Value | undefined): string | null {
+  if (typeof value === 'string') return value
+  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : null
+}
+
+export function numberOf(value: Value | undefined): number | null {
+  if (typeof value === 'number') return value
+  return typeof value === 'string' && /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(value) ? Number(value) : null
+}
+
+export function booleanOf(value: Value | undefined): boolean | null {
+  if (value === true || value === 'true') return true
+  return value === false || value === 'false' ? false : null
+}
+
+/** A member of an object that may itself be unknown or absent. */
+export function memberOf(value: Value | undefined, name: string): Value | undefined {
+  if (value instanceof Unknown) return value
+  return value instanceof HclObject ? value.get(name) : undefined
+}
+
+export function fromPlain(data: unknown): Value {
+  if (Array.isArray(data)) return data.map(fromPlain)
+  if (typeof data === 'string' || typeof data === 'number' || typeof data === 'boolean') return data
+  if (typeof data !== 'object' || data === null) return null
+  return new HclObject(Object.entries(data).map(([key, value]) => [key, fromPlain(value)]))
+}
+
+/** Plain JSON data for a wholly known value. */
+export function toPlain(value: Value): unknown {
+  if (value instanceof HclObject) return Object.fromEntries(value.pairs().map(([key, item]) => [key, toPlain(item)]))
+  return itemsOf(value)?.map(toPlain) ?? value
+}
+
+/** Equal for equal known values. */
+export function identityOf(value: Value): string {
+  return JSON.stringify(toPlain(value))
+}
+
+/** Joins text with unknown text, remembering the known pieces. */
+export function concatenate(pieces: (string | Unknown)[]): string | Unknown {
+  const unknown = pieces.find((piece) => piece instanceof Unknown)
+  if (!unknown) return pieces.join('')
+  const error = pieces.find((piece) => piece instanceof Unknown && piece.isError)
+  if (error) return error
+  const parts = ['']
+  for (const piece of pieces) {
+    const [first = '', ...rest] = piece instanceof Unknown ? piece.knownParts : [piece]
+    parts[parts.length - 1] += first
+    for (const part of rest) parts.push(part)
+  }
+  return new Unknown(unknown.reason, false, parts)
+}
