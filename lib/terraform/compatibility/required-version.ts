@@ -1,0 +1,16 @@
+import { parseConstraint, satisfies } from '../constraint'
+import { isAtLeast, type Release } from '../version'
+import { holds } from './boundaries'
+
+export type ConstraintResult = 'satisfied' | 'unsatisfied' | 'invalid'
+
+/** What `init` makes of a `required_version` in the named file. */
+export function checkRequiredVersion(constraint: string, binary: Release, file = 'main.tf'): ConstraintResult {
+  if (holds('ignoresTerraformConstraint', binary) && /\.tf(\.json)?$/.test(file)) return 'satisfied'
+  if (constraint === '' && !isAtLeast(binary.version, '0.12.0')) return 'satisfied'
+  const bounds = parseConstraint(constraint)
+  if (!bounds) return 'invalid'
+  if (bounds.some(({ version }) => version.prerelease) && holds('refusesPrereleaseConstraint', binary)) return 'invalid'
+  // Terraform compares its core version, without its own pre-release label.
+  return satisfies(binary.version.split('-')[0] ?? '', constraint) ? 'satisfied' : 'unsatisfied'
+}

@@ -1,0 +1,97 @@
+import { posix } from 'node:path'
+import type { FileAccess } from '@/lib/hcl/functions/files'
+import { failure, Unknown } from '@/lib/hcl/values'
+
+export type FileContent = { text: string; problem?: undefined } | { text?: undefined; problem: string }
+
+/**
+ * A read-only view of a repo. Paths are normalised and relative to its root, which is `.`.
+ * Symbolic links are followed while they stay inside; reading one that leaves gives a problem.
+ */
+export interface FileTree {
+  /** The names of the files directly in a folder, sorted. */
+  files(directory: string): readonly string[]
+  /** The names of its subfolders, sorted, without links to folders. */
+  directories(directory: string): readonly string[]
+  kind(path: string): 'file' | 'directory' | null
+  read(path: string): FileContent
+  /** Changes whenever the files directly in the folder do. */
+  fingerprint(directory: string): string
+}
+
+export const ROOT = '.'
+
+/** Null when the result lies outside the tree. */
+export function resolvePath(directory: string, relative: string): string | null {
+  if (relative.startsWith('/') || relative.includes('\0')) return null
+  const path = posix.join(directory, relative).replace(/\/$/, '')
+  return path === '..' || path.startsWith('../') ? null : path
+}
+
+export function childPath(directory: string, name: string): string {
+  return directory === ROOT ? name : `${directory}/${name}`
+}
+
+export function parentPath(path: string): string {
+  const slash = path.lastIndexOf('/')
+  return slash < 0 ? ROOT : path.slice(0, slash)
+}
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1)
+}
+
+/** The folder, then each parent up to the root. */
+export function ancestry(directory: string): string[] {
+  return directory === ROOT ? [ROOT] : [directory, ...ancestry(parentPath(directory))]
+}
+
+/**
+ * Code builds absolute paths, so a tree is given a made-up place to stand. That keeps this machine's paths
+ * out of every result, and whatever lies outside the place is out of reach.
+ */
+export class MountedTree {
+  /** @param root the absolute path at which the tree appears */
+  constructor(
+    readonly tree: FileTree,
+    readonly root: string,
+  ) {}
+
+  absolute(path: string): string {
+    return path === ROOT ? this.root : `${this.root}/${path}`
+  }
+
+  /** The tree's path for a path as written in code that runs in `directory`. */
+  locate(directory: string, written: string): string | null {
+    const absolute = posix.resolve(this.absolute(directory), written)
+    if (absolute === this.root) return ROOT
+    return absolute.startsWith(`${this.root}/`) && !absolute.includes('\0')
+      ? absolute.slice(this.root.length + 1)
+      : null
+  }
+
+  accessFrom(directory: string): FileAccess {
+    const inside = <Result>(written: string, use: (path: string) => Result): Result | Unknown => {
+      const path = this.locate(directory, written)
+      return path === null ? new Unknown('the path lies outside the scanned repo') : use(path)
+    }
+    return {
+      absolute: (written) => posix.resolve(this.absolute(directory), written),
+      exists: (written) => inside(written, (path) => this.tree.kind(path) === 'file'),
+      filesUnder: (written) => inside(written, (path) => this.filesUnder(path)),
+      read: (written) =>
+        inside(written, (path) => {
+          if (this.tree.kind(path) !== 'file') return failure('a file that the expression reads does not exist')
+          const { text, problem } = this.tree.read(path)
+          return text ?? new Unknown(`${path}: ${problem}`)
+        }),
+    }
+  }
+
+  private filesUnder(directory: string): string[] {
+    const nested = this.tree
+      .directories(directory)
+      .flatMap((name) => this.filesUnder(childPath(directory, name)).map((file) => `${name}/${file}`))
+    return [...this.tree.files(directory), ...nested]
+  }
+}

@@ -1,0 +1,97 @@
+import { posix } from 'node:path'
+import { redactUrls } from '@/lib/common/text'
+
+/** A source split as it was written. */
+export interface SourceParts {
+  url: string
+  subdir: string | null
+  ref: string | null
+}
+
+export type ModuleSource = SourceParts &
+  (
+    | { kind: 'local' }
+    /** `repo` is the same for every spelling of one repository. `url` may hold credentials: redact it to show it. */
+    | { kind: 'git'; repo: string; host: string | null; cloneUrl: string }
+    /** `ref` is a version constraint. */
+    | { kind: 'registry'; repo: string; host: string; module: string }
+    | { kind: 'other'; protocol: string }
+  )
+
+export type GitSource = Extract<ModuleSource, { kind: 'git' }>
+export type RegistrySource = Extract<ModuleSource, { kind: 'registry' }>
+export type RemoteSource = GitSource | RegistrySource
+
+export const PUBLIC_REGISTRY = 'registry.terraform.io'
+
+const FORCED_PROTOCOL = /^([A-Za-z\d]+)::/
+const SCP_LIKE = /^(?:[\w.-]+@)?([A-Za-z\d][\w.-]+):(?!\/\/)(.+)$/
+const HOSTED_SHORTHAND = /^(github\.com|bitbucket\.org|gitlab\.com)\/([^/]+\/[^/]+)(?:\/(.+))?$/
+const REGISTRY_ADDRESS = /^(?:([^/]+[.:][^/]+|localhost)\/)?([\w-]+\/[\w-]+\/[a-z\d]+)$/i
+
+export function parseModuleSource(written: string, version: string | null = null): ModuleSource {
+  const forced = FORCED_PROTOCOL.exec(written)?.[1]
+  const { query, ...parts } = split(forced ? written.slice(forced.length + 2) : written.trim())
+  const { url } = parts
+  if (forced && forced !== 'git') return { kind: 'other', protocol: forced, ...parts, url: `${forced}::${url}` }
+  if (!forced && /^(\.\.?([/\\]|$)|\/)/.test(url)) return { kind: 'local', ...parts, url: url.replaceAll('\\', '/') }
+
+  const shorthand = HOSTED_SHORTHAND.exec(url)
+  if (shorthand) return shorthandSource(parts, shorthand)
+  const isTerragruntRegistry = url.startsWith('tfr://')
+  const registry = REGISTRY_ADDRESS.exec(url.replace(/^tfr:\/\/\/?/, ''))
+  if (registry && !forced) {
+    const [, host = PUBLIC_REGISTRY, module = ''] = registry
+    const ref = isTerragruntRegistry ? (query.get('version') ?? version) : version
+    return {
+      kind: 'registry',
+      ...parts,
+      ref,
+      host: host.toLowerCase(),
+      module,
+      repo: `${host}/${module}`.toLowerCase(),
+    }
+  }
+  if (forced || /^(git@|ssh:\/\/|git:\/\/)|\.git\/?$/.test(url)) return gitSource(parts, url)
+  return { kind: 'other', protocol: /^([a-z\d]+):\/\//.exec(url)?.[1] ?? 'this kind of', ...parts }
+}
+
+function split(source: string): SourceParts & { query: URLSearchParams } {
+  const [location = '', ...queryParts] = source.split('?')
+  // Terraform also takes a subfolder that follows the query, as in `repo?ref=v1//folder`.
+  const [queryText = '', lateSubdir] = queryParts.join('?').split('//')
+  const query = new URLSearchParams(queryText)
+  const scheme = location.indexOf('://')
+  const separator = location.indexOf('//', scheme < 0 ? 0 : scheme + 3)
+  const subdir = posix
+    .normalize(`./${separator < 0 ? (lateSubdir ?? '') : location.slice(separator + 2)}`)
+    .replace(/\/$/, '')
+  const url = separator < 0 ? location : location.slice(0, separator)
+  return { url, subdir: subdir === '.' ? null : subdir, ref: query.get('ref') || null, query }
+}
+
+/** On GitHub and Bitbucket, what follows owner and name is a folder. GitLab nests groups instead. */
+function shorthandSource(parts: SourceParts, [, host, project, rest]: RegExpExecArray): GitSource {
+  const nestsGroups = host === 'gitlab.com'
+  const location = `${host}/${project}${nestsGroups && rest ? `/${rest}` : ''}`
+  const folded = rest && !nestsGroups ? { url: location, subdir: posix.join(rest, parts.subdir ?? '') } : {}
+  return gitSource({ ...parts, ...folded }, `https://${location.replace(/\.git$/, '')}.git`)
+}
+
+function gitSource(parts: SourceParts, cloneUrl: string): GitSource {
+  return { kind: 'git', ...parts, cloneUrl, ...identifyGitRepo(cloneUrl) }
+}
+
+/** `host/path`, without what differs between spellings: protocol, user, port, case and `.git`. */
+export function identifyGitRepo(url: string): { repo: string; host: string | null } {
+  const withoutSuffix = (path: string): string => path.replace(/\/+$/, '').replace(/\.git$/, '')
+  const parsed = url.includes('://') && URL.canParse(url) ? new URL(url) : null
+  const [, scpHost, scpPath] = (!parsed && SCP_LIKE.exec(url.replace(/^ssh:\/\//, ''))) || []
+  const host = (parsed?.hostname || scpHost)?.toLowerCase()
+  if (!host) return { repo: withoutSuffix(redactUrls(url).replace(/^file:\/\//, '')), host: null }
+  const path = withoutSuffix(parsed?.pathname ?? scpPath ?? '')
+    .replace(/^\/+/, '')
+    .toLowerCase()
+  if (host === 'ssh.dev.azure.com') return { repo: `dev.azure.com/${path.replace(/^v3\//, '')}`, host }
+  return { repo: `${host}/${path.replace('/_git/', '/')}`, host }
+}

@@ -1,0 +1,173 @@
+import { append, cached, unique } from '@/lib/common/collections'
+import { digest } from '@/lib/common/digest'
+import { redactUrls } from '@/lib/common/text'
+import { argumentOf, attributeOf, blocksOf, type Body } from '@/lib/hcl/ast'
+import { booleanOf } from '@/lib/hcl/values'
+import { referencesIn, walkAttributes } from '@/lib/hcl/walk'
+import { type Address, addressOf } from '../address'
+import type { FeatureId } from '../compatibility/features'
+import { providerName } from '../lock-file'
+import { constantOf, type Declaration, type ModuleConfig } from './config'
+import { factsOf, type FeatureUse } from './features'
+import { positionIn } from './files'
+import type { Outline, OutlineLink, OutlineProvider, OutlineResource } from './outline'
+import { repeatOf } from './scope'
+import { isRemoteState } from './survey'
+import { isRemote, type ModuleLink, type ModuleNode } from './tree'
+import { formatType } from './types'
+
+const META_ARGUMENTS = new Set(['source', 'version', 'count', 'for_each', 'providers', 'depends_on'])
+/** An experiment admits its feature before the release that made it standard. */
+const ADMITTED_BY: Partial<Record<FeatureId, FeatureId>> = {
+  'variable-validation': 'experiment-validation',
+  'optional-attribute': 'experiment-optional',
+}
+
+interface OwnPart {
+  outline: Outline
+  digest: string
+  usedOutputs: Map<string, string[]>
+}
+
+/** Turns module trees into outlines, and collects each distinct one. */
+export class OutlineBuilder {
+  readonly outlines = new Map<string, Outline>()
+  private readonly ids = new WeakMap<ModuleNode, string>()
+  private readonly ownParts = new WeakMap<ModuleConfig, OwnPart>()
+
+  idOf(node: ModuleNode): string {
+    return cached(this.ids, node, () => {
+      const own = cached(this.ownParts, node.config, () => ownPartOf(node.config))
+      const calls = [...node.config.calls].flatMap(([name, { file, line, body }]) => {
+        const link = node.calls.get(name)
+        const passed = [
+          ...body.attributes.map((argument) => argument.name),
+          ...body.blocks.map(({ type }) => type).filter((type) => type !== 'lifecycle'),
+        ]
+        const call = {
+          name,
+          file,
+          line,
+          repeat: repeatOf(body),
+          arguments: passed.filter((argument) => !META_ARGUMENTS.has(argument)),
+        }
+        return link
+          ? [{ ...call, usedOutputs: unique(own.usedOutputs.get(name) ?? []).sort(), link: this.linkOf(link) }]
+          : []
+      })
+      const forTofu = node.forTofu && this.idOf(node.forTofu)
+      const id = calls.length === 0 && !forTofu ? own.digest : digest(JSON.stringify([own.digest, calls, forTofu]))
+      cached(this.outlines, id, () => ({ ...own.outline, calls, forTofu }))
+      return id
+    })
+  }
+
+  linkOf({ source, resolution, node, problem }: ModuleLink): OutlineLink {
+    const found = resolution?.kind === 'found' ? resolution : null
+    const lacksRef = resolution?.kind === 'unavailable' && resolution.repository
+    return {
+      kind: source?.kind ?? 'unknown',
+      url: redactUrls(source?.url ?? ''),
+      subdir: source?.subdir ?? null,
+      ref: source?.ref ?? null,
+      repo: isRemote(source) ? source.repo : null,
+      refKind: found?.refKind ?? (lacksRef ? 'missing' : null),
+      tag: found?.tag ?? null,
+      outline: node && this.idOf(node),
+      problem,
+    }
+  }
+}
+
+function ownPartOf(config: ModuleConfig): OwnPart {
+  const { usedOutputs, remoteOutputs } = outputUses(config)
+  const outline: Outline = {
+    files: config.files.map(({ name }) => name),
+    constraints: config.constraints,
+    overridesConstraints: config.overridesConstraints,
+    variables: [...config.variables].map(([name, { body }]) => ({
+      name,
+      required: !argumentOf(body, 'default'),
+      type: formatType(attributeOf(body, 'type')?.value),
+    })),
+    outputs: [...config.outputs.keys()],
+    providers: providersOf(config),
+    resources: [...config.resources].map(resourceOf),
+    calls: [],
+    moved: config.moved.map(({ file, line, body }) => ({
+      file,
+      line,
+      from: endpoint(body, 'from'),
+      to: endpoint(body, 'to'),
+    })),
+    removed: config.removed.map(({ file, line, body }) => ({
+      file,
+      line,
+      from: endpoint(body, 'from'),
+      destroy: lifecycleFlag(body, 'destroy'),
+    })),
+    features: featuresOf(config),
+    triggers: config.files.flatMap((file) => factsOf(file).triggers),
+    remoteOutputs: Object.fromEntries([...remoteOutputs].map(([name, outputs]) => [name, unique(outputs).sort()])),
+    errors: config.files.flatMap((file) =>
+      file.hcl.errors.slice(0, 1).map(({ message, line }) => ({ message, ...positionIn(file, line) })),
+    ),
+    forTofu: null,
+  }
+  return { outline, digest: digest(JSON.stringify(outline)), usedOutputs }
+}
+
+function outputUses(config: ModuleConfig): Record<'usedOutputs' | 'remoteOutputs', Map<string, string[]>> {
+  const uses = { usedOutputs: new Map<string, string[]>(), remoteOutputs: new Map<string, string[]>() }
+  if (config.calls.size === 0 && ![...config.resources.keys()].some(isRemoteState)) return uses
+  for (const block of config.files.flatMap(({ hcl }) => hcl.body.blocks)) {
+    if (block.type === 'moved' || block.type === 'removed') continue
+    walkAttributes(block.body, ({ name, value }) => {
+      if (block.type === 'import' && name === 'to') return
+      for (const [root, second, third, ...rest] of referencesIn(value)) {
+        if (root === 'module' && second && third) append(uses.usedOutputs, second, third)
+        // 0.11 had no `outputs` step.
+        const output = rest[0] === 'outputs' ? rest[1] : rest[0]
+        if (second === 'terraform_remote_state' && third && output) append(uses.remoteOutputs, third, output)
+      }
+    })
+  }
+  return uses
+}
+
+function featuresOf(config: ModuleConfig): FeatureUse[] {
+  const uses = config.files.flatMap((file) => factsOf(file).features)
+  const present = new Set<FeatureId | undefined>(uses.map(({ feature }) => feature))
+  return uses.filter(({ feature }) => !present.has(ADMITTED_BY[feature]))
+}
+
+/** Declared providers, and those that a resource's type implies. */
+function providersOf(config: ModuleConfig): OutlineProvider[] {
+  const providers = new Map<string, OutlineProvider>()
+  for (const [name, { source, constraints, file, line }] of config.providers) {
+    providers.set(name, { name: providerName(source ?? name), constraints, file, line })
+  }
+  for (const [address, { body, file, line }] of config.resources) {
+    const [name = ''] = address.replace(/^data\./, '').split(/[_.]/)
+    if (!attributeOf(body, 'provider'))
+      cached(providers, name, () => ({ name: providerName(name), constraints: [], file, line }))
+  }
+  providers.delete('terraform')
+  return [...providers.values()]
+}
+
+function resourceOf([name, { file, line, body }]: [string, Declaration]): OutlineResource {
+  const resource: OutlineResource = { name, file, line, repeat: repeatOf(body) }
+  if (lifecycleFlag(body, 'destroy') === false) resource.onDestroy = 'forget'
+  if (lifecycleFlag(body, 'prevent_destroy')) resource.onDestroy = 'prevent'
+  return resource
+}
+
+function lifecycleFlag(body: Body, name: string): boolean | null {
+  return booleanOf(constantOf(attributeOf(blocksOf(body, 'lifecycle')[0]?.body, name)?.value))
+}
+
+function endpoint(body: Body, name: string): Address | null {
+  const attribute = attributeOf(body, name)
+  return attribute ? addressOf(attribute.value) : null
+}

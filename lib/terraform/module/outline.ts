@@ -1,0 +1,90 @@
+import type { Address } from '../address'
+import type { SourceParts } from '../module-source'
+import type { Tool } from '../version'
+import type { VersionConstraint } from './config'
+import type { FeatureUse, TriggerUse } from './features'
+import type { Position } from './files'
+import type { RefKind } from './library'
+import type { Repeat } from './scope'
+
+/**
+ * What can be stored of a module: names, constraints and positions, and no expression or value.
+ * An outline is identified by its content, including the ids of those that it calls, so tags and stacks
+ * that share code share outlines, and "what if this call used another tag" swaps one id.
+ */
+export interface Outline {
+  files: string[]
+  constraints: VersionConstraint[]
+  overridesConstraints: boolean
+  variables: OutlineVariable[]
+  outputs: string[]
+  providers: OutlineProvider[]
+  resources: OutlineResource[]
+  calls: OutlineCall[]
+  moved: MovedBlock[]
+  removed: RemovedBlock[]
+  features: FeatureUse[]
+  triggers: TriggerUse[]
+  /** The outputs that it takes from each `terraform_remote_state` block, by the block's name. */
+  remoteOutputs: Record<string, string[]>
+  errors: (Position & { message: string })[]
+  /** The outline that OpenTofu sees, if it is another. */
+  forTofu: string | null
+}
+
+export type Outlines = ReadonlyMap<string, Outline>
+
+export interface OutlineVariable {
+  name: string
+  required: boolean
+  type: string
+}
+
+export interface OutlineProvider extends Position {
+  name: string
+  constraints: string[]
+}
+
+export interface OutlineResource extends Position {
+  name: string
+  repeat: Repeat
+  onDestroy?: 'prevent' | 'forget'
+}
+
+/** Where a source leads. */
+export interface OutlineLink extends SourceParts {
+  kind: 'local' | 'git' | 'registry' | 'other' | 'unknown'
+  /** The id of the module repo, for git and registry sources. */
+  repo: string | null
+  refKind: RefKind | null
+  /** The tag or registry version that the ref comes to. */
+  tag: string | null
+  outline: string | null
+  /** Why `outline` is null. */
+  problem: string | null
+}
+
+export interface OutlineCall extends Position {
+  name: string
+  link: OutlineLink
+  repeat: Repeat
+  arguments: string[]
+  usedOutputs: string[]
+}
+
+/** An address is null where the block's expression is not one. */
+export interface MovedBlock extends Position {
+  from: Address | null
+  to: Address | null
+}
+
+export interface RemovedBlock extends Position {
+  from: Address | null
+  /** Null when the block has no `lifecycle`. */
+  destroy: boolean | null
+}
+
+export function outlineFor(tool: Tool, outlines: Outlines, id: string | null): Outline | null {
+  const outline = (id !== null && outlines.get(id)) || null
+  return tool === 'opentofu' && outline?.forTofu ? (outlines.get(outline.forTofu) ?? outline) : outline
+}

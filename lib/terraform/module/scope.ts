@@ -1,0 +1,180 @@
+import { cached } from '@/lib/common/collections'
+import { argumentOf, attributeOf, blocksOf, type Body } from '@/lib/hcl/ast'
+import { evaluate } from '@/lib/hcl/evaluate'
+import { PURE_FUNCTIONS } from '@/lib/hcl/functions'
+import { FILE_FUNCTION_NAMES, type FileAccess, fileFunctions } from '@/lib/hcl/functions/files'
+import { type Budget, type HclFunction, type Scope, withNames } from '@/lib/hcl/scope'
+import { booleanOf, HclObject, HclSet, numberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import type { InstanceKey } from '../address'
+import { constantOf, type ModuleConfig } from './config'
+import { convertToType } from './types'
+
+const MAX_INSTANCES = 100_000
+
+/** The value that a caller passes for a variable, or undefined if it passes none. */
+export type Inputs = (name: string) => Value | undefined
+
+export interface ModuleEnvironment {
+  config: ModuleConfig
+  inputs: Inputs
+  workspace: string | Unknown
+  budget: Budget
+  paths?: { module: Value; root: Value; cwd: Value }
+  files?: FileAccess
+  /** The outputs of one instance of a module that this one calls. */
+  outputsOf?: (call: string, instance: BlockInstance) => Value
+}
+
+export type Repeat = 'count' | 'for_each' | 'enabled' | null
+
+export interface BlockInstance {
+  key: InstanceKey
+  /** The module's scope, with `count` or `each`. */
+  scope: Scope
+}
+
+export function repeatOf(body: Body): Repeat {
+  if (attributeOf(body, 'count')) return 'count'
+  if (attributeOf(body, 'for_each')) return 'for_each'
+  return attributeOf(blocksOf(body, 'lifecycle')[0]?.body, 'enabled') ? 'enabled' : null
+}
+
+/** The names that expressions see in one instance of a module. Each is worked out when first used. */
+export class ModuleScope implements Scope {
+  readonly budget: Budget
+  private readonly namespaces = new Map<string, Value>()
+  private readonly expansions = new Map<Body, BlockInstance[] | Unknown>()
+
+  constructor(private readonly environment: ModuleEnvironment) {
+    this.budget = environment.budget
+  }
+
+  readonly findFunction = (name: string): HclFunction | undefined => {
+    const { files } = this.environment
+    return files && FILE_FUNCTION_NAMES.has(name) ? fileFunctions(files).get(name) : PURE_FUNCTIONS.get(name)
+  }
+
+  lookup(name: string): Value {
+    return cached(this.namespaces, name, () => this.namespace(name))
+  }
+
+  /** The instances of a resource or module call. */
+  expand(body: Body): BlockInstance[] | Unknown {
+    return cached(this.expansions, body, () => {
+      const repeat = repeatOf(body)
+      const single = [{ key: null, scope: this }]
+      const attribute =
+        repeat && attributeOf(repeat === 'enabled' ? blocksOf(body, 'lifecycle')[0]?.body : body, repeat)
+      if (!attribute) return single
+      const value = evaluate(attribute.value, this)
+      if (value instanceof Unknown) return new Unknown(value.reason)
+      if (repeat === 'enabled') return booleanOf(value) === false ? [] : single
+      return repeat === 'count' ? this.expandCount(value) : this.expandForEach(value)
+    })
+  }
+
+  /** Stands for every instance of a block whose keys are unknown. */
+  anyInstance(cause: Unknown): BlockInstance {
+    return {
+      key: null,
+      scope: withNames(
+        this,
+        new Map([
+          ['count', cause],
+          ['each', cause],
+        ]),
+      ),
+    }
+  }
+
+  private instance(key: string | number, name: string, members: Record<string, Value>): BlockInstance {
+    return { key, scope: withNames(this, new Map([[name, HclObject.of(members)]])) }
+  }
+
+  private expandCount(value: Value): BlockInstance[] | Unknown {
+    // Terraform 0.11 counted with booleans.
+    const count = numberOf(value) ?? Number(booleanOf(value) ?? NaN)
+    if (!Number.isInteger(count) || count < 0) return new Unknown('count is not a whole number')
+    if (count > MAX_INSTANCES) return new Unknown(`count is above the limit of ${MAX_INSTANCES}`)
+    return Array.from({ length: count }, (_, index) => this.instance(index, 'count', { index }))
+  }
+
+  private expandForEach(value: Value): BlockInstance[] | Unknown {
+    if (value instanceof HclSet)
+      return value.items.map((item) => this.instance(textOf(item) ?? '', 'each', { key: item, value: item }))
+    if (!(value instanceof HclObject)) return new Unknown('for_each is not a map or a set')
+    return value.missing ?? value.pairs().map(([key, member]) => this.instance(key, 'each', { key, value: member }))
+  }
+
+  private namespace(name: string): Value {
+    const { config, workspace, paths, outputsOf } = this.environment
+    switch (name) {
+      case 'var':
+        return this.lazily(name, config.variables, (variable, { body }) => this.variable(variable, body))
+      case 'local':
+        return this.lazily(name, config.locals, (_, expression) => evaluate(expression, this))
+      case 'module':
+        return this.lazily(name, config.calls, (call, { body }) =>
+          this.shaped(body, (instance) => outputsOf?.(call, instance) ?? new Unknown(`it depends on module.${call}`)),
+        )
+      case 'terraform':
+      case 'tofu':
+        return new HclObject(
+          [
+            ['workspace', workspace],
+            ['env', workspace],
+          ],
+          new Unknown('it depends on the run'),
+        )
+      case 'path':
+        return paths ? HclObject.of(paths) : new Unknown('it depends on where the module is installed')
+      default:
+        return this.resourcesUnder(name)
+    }
+  }
+
+  private lazily<Item>(
+    namespace: string,
+    items: Map<string, Item>,
+    compute: (name: string, item: Item) => Value,
+  ): Value {
+    const entries = [...items].map(([name, item]) => [name, () => compute(name, item)] as const)
+    return new HclObject(entries, new Unknown(`it refers to a name that "${namespace}" does not declare`))
+  }
+
+  private variable(name: string, body: Body): Value {
+    const given = this.environment.inputs(name)
+    const refusesNull = given === null && constantOf(attributeOf(body, 'nullable')?.value) === false
+    if (given !== undefined && !refusesNull) return convertToType(given, attributeOf(body, 'type')?.value, this.budget)
+    const fallback = argumentOf(body, 'default')
+    if (!fallback) return new Unknown(`var.${name} has no value`)
+    return convertToType(evaluate(fallback, this), attributeOf(body, 'type')?.value, this.budget)
+  }
+
+  /** A resource's attributes are never known, but its instance keys can be, and `for_each` may chain on them. */
+  private resourcesUnder(prefix: string): Value {
+    const { resources } = this.environment.config
+    const names = new Set(
+      [...resources.keys()]
+        .filter((name) => name.startsWith(`${prefix}.`))
+        .map((name) => name.split('.')[prefix.split('.').length] ?? ''),
+    )
+    const entries = [...names].map((name) => {
+      const address = `${prefix}.${name}`
+      const body = resources.get(address)?.body
+      const attributes = new Unknown(`it depends on ${address}, which is known only when Terraform runs`)
+      return [name, () => (body ? this.shaped(body, () => attributes) : this.resourcesUnder(address))] as const
+    })
+    return new HclObject(entries, new Unknown(`it depends on ${prefix}, which is known only when Terraform runs`))
+  }
+
+  private shaped(body: Body, valueOf: (instance: BlockInstance) => Value): Value {
+    const instances = this.expand(body)
+    if (instances instanceof Unknown) return instances
+    const repeat = repeatOf(body)
+    if (repeat === 'count') return instances.map(valueOf)
+    if (repeat === 'for_each')
+      return new HclObject(instances.map((instance) => [String(instance.key), valueOf(instance)]))
+    return instances[0] ? valueOf(instances[0]) : null
+  }
+}

@@ -1,0 +1,141 @@
+import { cached } from '@/lib/common/collections'
+import { formatNumber } from '@/lib/common/text'
+import { argumentOf, type Body } from '@/lib/hcl/ast'
+import { evaluate } from '@/lib/hcl/evaluate'
+import type { Scope } from '@/lib/hcl/scope'
+import { concatenate, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { formatKey, joinAddress } from '../address'
+import {
+  DEFAULT_WORKSPACE,
+  DEFAULT_WORKSPACE_PREFIX,
+  foreignLocator,
+  type ReadTarget,
+  workspaceKey,
+} from '../state/location'
+import type { StateRead } from '../state/summary'
+import type { ModuleInstance } from './instance'
+import { type BlockInstance, type Inputs, repeatOf } from './scope'
+import { isRemote, type ModuleNode } from './tree'
+
+const MAX_INSTANCES_PER_STACK = 500_000
+
+/**
+ * What `count`, `for_each` and `enabled` come to, by the block's address within its module instance:
+ * a count, or the keys. A block that repeats and is absent here could not be worked out.
+ */
+export type Expansions = Record<string, number | string[]>
+
+/** An instance of a git or registry module that the live repo's own code calls. */
+export interface RemoteInstance {
+  /** With and without instance keys. */
+  address: string
+  call: string
+  inputs: Inputs
+}
+
+export interface Survey {
+  reads: StateRead[]
+  expansions: Expansions
+  remoteInstances: RemoteInstance[]
+}
+
+const surveyed = new WeakMap<ModuleNode, boolean>()
+
+/** Whether anything in the tree depends on its inputs in a way that tfleet records. */
+export function needsSurvey(node: ModuleNode): boolean {
+  return cached(surveyed, node, () => {
+    const { resources, calls } = node.config
+    return (
+      [...resources].some(([name, { body }]) => isRemoteState(name) || repeatOf(body)) ||
+      [...calls.values()].some(({ body }) => repeatOf(body)) ||
+      [...node.calls.values()].some((link) => link.node && needsSurvey(link.node)) ||
+      (node.forTofu !== null && needsSurvey(node.forTofu))
+    )
+  })
+}
+
+export function isRemoteState(resource: string): boolean {
+  return resource.startsWith('data.terraform_remote_state.')
+}
+
+/** Walks every module instance of a stack for the states that it reads and the keys that its blocks expand to. */
+export function surveyModule(root: ModuleInstance): Survey {
+  const survey: Survey = { reads: [], expansions: {}, remoteInstances: [] }
+  let instanceCount = 0
+
+  /** `address` is null below a call whose keys are unknown. Its reads still count, since it may have instances. */
+  function visit(module: ModuleInstance, address: string | null, path: string, isOwnCode: boolean): void {
+    const expand = (name: string, body: Body): { instances: BlockInstance[]; known: boolean } => {
+      const tooMany = `the stack has more than the limit of ${formatNumber(MAX_INSTANCES_PER_STACK)} instances`
+      const instances = instanceCount > MAX_INSTANCES_PER_STACK ? new Unknown(tooMany) : module.scope.expand(body)
+      if (instances instanceof Unknown) return { instances: [module.scope.anyInstance(instances)], known: false }
+      instanceCount += instances.length
+      const repeat = repeatOf(body)
+      if (repeat && address !== null) {
+        survey.expansions[joinAddress(address, name)] =
+          repeat === 'for_each' ? instances.map(({ key }) => String(key)) : instances.length
+      }
+      return { instances, known: true }
+    }
+
+    for (const [name, { body }] of module.node.config.resources) {
+      if (name.startsWith('data.') && !isRemoteState(name)) continue
+      const { instances } = expand(name, body)
+      if (!isRemoteState(name)) continue
+      for (const { scope } of instances)
+        survey.reads.push({ block: joinAddress(path, name), target: targetOf(body, scope) })
+    }
+    for (const [name, { body }] of module.node.config.calls) {
+      const { instances, known } = expand(`module.${name}`, body)
+      const call = joinAddress(path, `module.${name}`)
+      const leavesRepo = isRemote(module.node.calls.get(name)?.source ?? null)
+      for (const instance of instances) {
+        const childAddress =
+          known && address !== null ? joinAddress(address, `module.${name}${formatKey(instance.key)}`) : null
+        if (isOwnCode && leavesRepo && childAddress !== null) {
+          survey.remoteInstances.push({ address: childAddress, call, inputs: module.inputsOf(name, instance) })
+        }
+        const child = module.child(name, instance)
+        if (child && (needsSurvey(child.node) || (isOwnCode && !leavesRepo)))
+          visit(child, childAddress, call, isOwnCode && !leavesRepo)
+      }
+    }
+  }
+
+  visit(root, '', '', true)
+  return survey
+}
+
+function targetOf(body: Body, scope: Scope): ReadTarget {
+  const argument = (name: string): Value | undefined => {
+    const expression = argumentOf(body, name)
+    return expression && evaluate(expression, scope)
+  }
+  const textOr = (value: Value | undefined, fallback: string | Unknown): string | Unknown =>
+    value instanceof Unknown ? new Unknown(value.reason, false, value.knownParts) : (textOf(value) ?? fallback)
+  const config = argument('config')
+  const setting = (path: string): Value | undefined => path.split('.').reduce(memberOf, config)
+  const backend = textOr(argument('backend'), 's3')
+  const workspace = textOr(argument('workspace') ?? argument('environment'), DEFAULT_WORKSPACE)
+
+  if (typeof backend === 'string' && backend !== 's3') {
+    const locator =
+      typeof workspace === 'string' ? foreignLocator(backend, workspace, (name) => textOf(setting(name))) : null
+    return { kind: 'foreign', backend, locator }
+  }
+  const bucket = textOr(setting('bucket'), new Unknown('it names no bucket'))
+  const prefix = textOr(setting('workspace_key_prefix'), DEFAULT_WORKSPACE_PREFIX)
+  const key = objectKey(textOr(setting('key'), new Unknown('it names no key')), workspace, prefix)
+  if (typeof bucket === 'string' && typeof key === 'string') return { kind: 's3', bucket, key }
+  const partsOf = (part: string | Unknown): readonly string[] => (part instanceof Unknown ? part.knownParts : [part])
+  const reason = [key, bucket].find((part) => part instanceof Unknown)?.reason ?? ''
+  return { kind: 'unresolved', bucket: partsOf(bucket), key: partsOf(key), reason }
+}
+
+function objectKey(key: string | Unknown, workspace: string | Unknown, prefix: string | Unknown): string | Unknown {
+  if (workspace === DEFAULT_WORKSPACE || workspace === '') return key
+  // An unknown workspace may be the default one, which has no prefix.
+  if (workspace instanceof Unknown) return concatenate([new Unknown(workspace.reason), key])
+  if (typeof key === 'string' && typeof prefix === 'string') return workspaceKey(key, workspace, prefix)
+  return concatenate([prefix, `/${workspace}/`, key])
+}

@@ -1,0 +1,79 @@
+import picomatch from 'picomatch'
+import { isNode, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml'
+import { z } from 'zod'
+import { append } from '@/lib/common/collections'
+import { type FileTree, resolvePath, ROOT } from '../file-tree'
+import { DEFAULT_WORKSPACE } from '../state/location'
+import { type Pin, pinFrom, type PinProblem } from './pin'
+
+export interface AtlantisProject {
+  workspace: string
+  pin: Pin | null
+}
+
+export interface Atlantis {
+  projectsIn(directory: string): AtlantisProject[]
+  problems: PinProblem[]
+}
+
+const fileSchema = z.object({
+  projects: z
+    .array(
+      z.object({
+        dir: z.string(),
+        workspace: z.string().nullish(),
+        terraform_version: z.string().nullish(),
+        terraform_distribution: z.string().nullish(),
+      }),
+    )
+    .nullish(),
+})
+
+export function readAtlantis(tree: FileTree): Atlantis {
+  const file = ['atlantis.yaml', 'atlantis.yml'].find((name) => tree.files(ROOT).includes(name))
+  if (!file) return { projectsIn: () => [], problems: [] }
+  const broken = (message: string, line = 1): Atlantis => ({
+    projectsIn: () => [],
+    problems: [{ file, line, message }],
+  })
+  const { text, problem } = tree.read(file)
+  if (text === undefined) return broken(problem)
+
+  const lineCounter = new LineCounter()
+  const document = parseDocument(text, { merge: true, lineCounter })
+  if (document.errors[0]) return broken('the file is not valid YAML', document.errors[0].linePos?.[0].line)
+  // `terraform_version: 1.10` and `dir: 2024` are text to Atlantis.
+  visit(document, {
+    Scalar(_, scalar) {
+      if (typeof scalar.value === 'number') Object.assign(scalar, { value: scalar.source, type: Scalar.QUOTE_DOUBLE })
+    },
+  })
+  let parsed: z.infer<typeof fileSchema>
+  try {
+    // Generated files repeat one anchor for thousands of projects.
+    parsed = fileSchema.parse(document.toJS({ maxAliasCount: 100_000 }) ?? {})
+  } catch {
+    return broken('its projects are not in the form that Atlantis takes')
+  }
+
+  const nodes = document.get('projects')
+  const exact = new Map<string, AtlantisProject[]>()
+  const patterns: { matches: (directory: string) => boolean; project: AtlantisProject }[] = []
+  for (const [index, { dir, workspace, terraform_version: version, terraform_distribution }] of (
+    parsed.projects ?? []
+  ).entries()) {
+    const node = isSeq(nodes) ? (nodes.getIn([index, 'terraform_version'], true) ?? nodes.get(index, true)) : null
+    const { line } = lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0)
+    const tool = terraform_distribution === 'opentofu' ? 'opentofu' : 'terraform'
+    const project = {
+      workspace: workspace || DEFAULT_WORKSPACE,
+      pin: version ? pinFrom('atlantis', tool, version, file, line) : null,
+    }
+    const directory = resolvePath(ROOT, dir.replace(/^\//, '')) ?? dir
+    if (dir.includes('*')) patterns.push({ matches: picomatch(directory), project })
+    else append(exact, directory, project)
+  }
+  const projectsIn = (directory: string): AtlantisProject[] =>
+    exact.get(directory) ?? patterns.filter(({ matches }) => matches(directory)).map(({ project }) => project)
+  return { projectsIn, problems: [] }
+}

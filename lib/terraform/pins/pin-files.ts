@@ -1,0 +1,125 @@
+import { parse as parseToml, TomlError } from 'smol-toml'
+import { childPath, type FileTree } from '../file-tree'
+import { fieldOf } from '../state/remote-state'
+import type { Tool } from '../version'
+import { type Pin, pinFrom, type PinKind, type PinProblem } from './pin'
+
+export interface DirectoryPins {
+  pins: Pin[]
+  problems: PinProblem[]
+}
+
+interface Selection {
+  tool: Tool
+  text: string
+}
+
+interface PinFormat {
+  path: string
+  kind: PinKind
+  read(text: string): Selection[]
+}
+
+const MISE_FILES = [
+  'mise.local.toml',
+  '.mise.local.toml',
+  'mise.toml',
+  '.mise.toml',
+  'mise/config.toml',
+  '.mise/config.toml',
+  '.config/mise.toml',
+  '.config/mise/config.toml',
+  '.rtx.toml',
+]
+const PLAUSIBLE_SPEC =
+  /^(v?\d[\w.+-]*|(min-required|latest|latest-allowed|latest-stable|latest-pre|lts|system)|(latest|prefix|ref|path|sub-[\d.]+):.+|[~<>=!].*)$/
+
+/** In order of precedence within one folder. */
+const FORMATS: PinFormat[] = [
+  { path: '.terraform-version', kind: 'version-file', read: (text) => firstLine('terraform', text) },
+  { path: '.opentofu-version', kind: 'version-file', read: (text) => firstLine('opentofu', text) },
+  ...MISE_FILES.map((path): PinFormat => ({ path, kind: 'mise', read: readMise })),
+  { path: '.tool-versions', kind: 'tool-versions', read: readToolVersions },
+  { path: '.tfswitchrc', kind: 'tfswitch', read: (text) => firstLine('terraform', text) },
+  { path: '.tfswitch.toml', kind: 'tfswitch', read: readTfswitch },
+]
+
+function meaningfulLines(text: string): string[] {
+  return text
+    .split(/[\r\n]+/)
+    .map((line) => line.replace(/#.*/, '').trim())
+    .filter(Boolean)
+}
+
+function firstLine(tool: Tool, text: string): Selection[] {
+  return [{ tool, text: meaningfulLines(text)[0] ?? '' }]
+}
+
+/** Also takes mise's backend names, such as `aqua:hashicorp/terraform`. */
+function toolNamed(name: string): Tool | null {
+  const last = name.split(/[:/]/).at(-1)
+  if (last === 'terraform') return 'terraform'
+  return last === 'opentofu' || last === 'tofu' ? 'opentofu' : null
+}
+
+function readToolVersions(text: string): Selection[] {
+  return meaningfulLines(text).flatMap((line) => {
+    const [name = '', version = ''] = line.split(/\s+/)
+    const tool = toolNamed(name)
+    return tool ? [{ tool, text: version }] : []
+  })
+}
+
+function readMise(text: string): Selection[] {
+  return Object.entries(fieldOf(parseToml(text), 'tools') ?? {}).flatMap(([name, request]: [string, unknown]) => {
+    const tool = toolNamed(name)
+    const first: unknown = Array.isArray(request) ? request[0] : request
+    return tool ? [{ tool, text: String(fieldOf(first, 'version') ?? first) }] : []
+  })
+}
+
+function readTfswitch(text: string): Selection[] {
+  const settings = parseToml(text)
+  const version = settings.version ?? settings['default-version']
+  return typeof version === 'string'
+    ? [{ tool: settings.product === 'opentofu' ? 'opentofu' : 'terraform', text: version }]
+    : []
+}
+
+function lineOf(text: string, kind: PinKind, selection: Selection): number {
+  const toolWord = selection.tool === 'opentofu' ? 'tofu' : 'terraform'
+  const mentions = (line: string): boolean => line.replace(/#.*/, '').includes(selection.text)
+  const lines = text.split('\n')
+  const namesTool = new RegExp(`${toolWord}["'\\s=.]`)
+  const withTool =
+    kind === 'mise' || kind === 'tool-versions' ? lines.findIndex((line) => namesTool.test(line) && mentions(line)) : -1
+  return Math.max(0, withTool >= 0 ? withTool : lines.findIndex(mentions)) + 1
+}
+
+export function readPinFiles(tree: FileTree, directory: string): DirectoryPins {
+  const found: DirectoryPins = { pins: [], problems: [] }
+  const [files, directories] = [tree.files(directory), tree.directories(directory)]
+  for (const { path, kind, read } of FORMATS) {
+    const [first = '', nested] = path.split('/')
+    const file = childPath(directory, path)
+    if (nested ? !directories.includes(first) || tree.kind(file) !== 'file' : !files.includes(path)) continue
+    const report = (message: string, line = 1): number => found.problems.push({ file, line, message })
+    const { text, problem } = tree.read(file)
+    if (text === undefined) report(problem)
+    else if (text.includes('\0')) report('the file is not UTF-8 text; if it is UTF-16, save it as UTF-8')
+    else {
+      try {
+        for (const selection of read(text)) {
+          const line = lineOf(text, kind, selection)
+          if (PLAUSIBLE_SPEC.test(selection.text))
+            found.pins.push(pinFrom(kind, selection.tool, selection.text, file, line))
+          else report('it names no version', line)
+        }
+      } catch (error) {
+        if (!(error instanceof TomlError)) throw error
+        report('the file is not valid TOML', error.line)
+      }
+    }
+  }
+  return found
+}

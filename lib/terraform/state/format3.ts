@@ -1,0 +1,47 @@
+import { z } from 'zod'
+import { cached } from '@/lib/common/collections'
+import { joinAddress } from '../address'
+import { classifyProviders, flatTarget, type StateContent } from './format4'
+import type { StateRead, StateResource } from './summary'
+
+const resourceSchema = z.object({
+  type: z.string(),
+  provider: z.string().nullish(),
+  primary: z.object({ attributes: z.unknown().optional(), tainted: z.boolean().nullish() }).nullish(),
+})
+
+export const format3Schema = z.object({
+  modules: z.array(z.object({ path: z.array(z.string()), resources: z.record(z.string(), resourceSchema).nullish() })),
+})
+
+export function readFormat3(state: z.infer<typeof format3Schema>): StateContent {
+  const resources = new Map<string, StateResource>()
+  const providers = new Set<string>()
+  const reads: StateRead[] = []
+  for (const { path, resources: entries } of state.modules) {
+    const module = path
+      .slice(1)
+      .map((name) => `module.${name}`)
+      .join('.')
+    for (const [id, { type, provider, primary }] of Object.entries(entries ?? {})) {
+      const parts = id.split('.')
+      const name = parts.splice(0, id.startsWith('data.') ? 3 : 2).join('.')
+      const key = parts.length > 0 ? Number(parts[0]) : null
+      const resource = cached(resources, joinAddress(module, name), (): StateResource => ({ module, name, keys: [] }))
+      resource.keys.push(key)
+      if (primary?.tainted) (resource.tainted ??= []).push(key)
+      providers.add(provider || `provider.${type.split('_')[0]}`)
+      if (type === 'terraform_remote_state') {
+        reads.push({ block: joinAddress(module, name), target: flatTarget(primary?.attributes) })
+      }
+    }
+  }
+  const content = {
+    usesProviderForEach: false,
+    checkKinds: [],
+    triggers: [],
+    resources: [...resources.values()],
+    reads,
+  }
+  return { ...classifyProviders([...providers]), ...content }
+}
