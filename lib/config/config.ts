@@ -1,0 +1,132 @@
+import { basename, resolve } from 'node:path'
+import { groupBy, uniqueBy } from '@/lib/common/collections'
+import { UserError } from '@/lib/common/errors'
+import { redactUrls } from '@/lib/common/text'
+import { identifyGitRepo } from '@/lib/terraform/module-source'
+import type { Policy } from './policy'
+import { type ConfigFile, configFileSchema, type RepoEntry, type ServerSettings, type StateEntry } from './schema'
+
+export type RepoSource = RepoEntry & { name: string; kind: 'folder' | 'git' }
+
+/** `directory` is set for a local copy. */
+export type StateSource = StateEntry & { name: string; bucket: string; prefix: string; directory: string | null }
+
+export type ModuleSettings = Omit<ConfigFile['modules'], 'mirrors'> & {
+  mirrors: { prefix: string; replacement: string }[]
+}
+
+export interface Config {
+  repos: RepoSource[]
+  states: StateSource[]
+  modules: ModuleSettings
+  policy: Policy
+  scanInterval: number
+  server: ServerSettings
+}
+
+export interface SourceFlags {
+  repo?: string[]
+  state?: string[]
+  mirror?: string[]
+  offline?: boolean
+}
+
+const BUCKET = '[A-Za-z\\d][\\w.-]*'
+const S3_SOURCE = new RegExp(`^s3://(${BUCKET})(?:/(.*))?$`, 's')
+const LOCAL_SOURCE = new RegExp(`^(${BUCKET})=(.+)$`, 's')
+
+export function isGitUrl(source: string): boolean {
+  return /^[a-z][a-z\d+]*:\/\/|^[\w.-]+@[\w.-]+:/i.test(source)
+}
+
+/** Paths in the file are relative to its folder, and paths in flags to the working folder. */
+export function resolveConfig(
+  file: ConfigFile,
+  fileDirectory: string,
+  flags: SourceFlags,
+  workingDirectory: string,
+): Config {
+  const { repos, states, modules, scan_interval: scanInterval, server, ...policy } = file
+  if ([...(flags.repo ?? []), ...(flags.state ?? [])].includes(''))
+    throw new UserError('--repo and --state cannot be empty.')
+  const flagged = configFileSchema.parse({ repos: flags.repo, states: flags.state })
+  const inFile = <Entry, Result>(entries: Entry[], convert: (entry: Entry, base: string) => Result): Result[] =>
+    entries.map((entry) => convert(entry, fileDirectory))
+  const allRepos = nameRepos([
+    ...inFile(repos, toRepoSource),
+    ...flagged.repos.map((entry) => toRepoSource(entry, workingDirectory)),
+  ])
+  const allStates = uniqueBy(
+    [...inFile(states, toStateSource), ...flagged.states.map((entry) => toStateSource(entry, workingDirectory))],
+    ({ name, source }) => `${name} ${source}`,
+  )
+  for (const [name, namesakes] of groupBy([...allRepos, ...allStates], (source) => source.name)) {
+    if (namesakes.length > 1)
+      throw new UserError(`Two sources are called "${name}". Give one a name of its own in tfleet.yaml.`)
+  }
+  const mirrors = [
+    ...(flags.mirror ?? []).map((mirror) => toMirror(splitMirror(mirror), workingDirectory)),
+    ...inFile(Object.entries(modules.mirrors), toMirror),
+  ]
+  return {
+    repos: allRepos,
+    states: allStates,
+    modules: {
+      ...modules,
+      repos: modules.repos.map((source) => (/^\.\.?\//.test(source) ? resolve(fileDirectory, source) : source)),
+      mirrors: mirrors.sort((a, b) => b.prefix.length - a.prefix.length),
+      offline: modules.offline || Boolean(flags.offline),
+    },
+    policy: { ...policy, one_binary_repos: allRepos.filter((repo) => repo.one_binary).map(({ name }) => name) },
+    scanInterval,
+    server,
+  }
+}
+
+export function hasSources({ repos, states, modules }: Config): boolean {
+  return repos.length + states.length + modules.repos.length > 0
+}
+
+type UnnamedRepo = RepoEntry & Pick<RepoSource, 'kind'>
+
+function toRepoSource(entry: RepoEntry, base: string): UnnamedRepo {
+  const source = entry.source.replace(/^git::/, '')
+  return isGitUrl(source)
+    ? { ...entry, source, kind: 'git' }
+    : { ...entry, source: resolve(base, source), kind: 'folder' }
+}
+
+/** A repo is called by its last folder, or by more of its path where that would clash. */
+function nameRepos(entries: UnnamedRepo[]): RepoSource[] {
+  const repos = uniqueBy(entries, ({ source, ref, name }) => `${source} ${ref} ${name}`)
+  const pathOf = ({ source, kind }: UnnamedRepo): string => (kind === 'git' ? identifyGitRepo(source).repo : source)
+  const byLastFolder = groupBy(repos, (repo) => basename(pathOf(repo)))
+  return repos.map((repo) => {
+    const folders = byLastFolder.get(basename(pathOf(repo)))?.length === 1 ? 1 : 2
+    return { ...repo, name: repo.name ?? pathOf(repo).split('/').slice(-folders).join('/') }
+  })
+}
+
+function toStateSource(entry: StateEntry, base: string): StateSource {
+  const [, s3Bucket, prefix = ''] = S3_SOURCE.exec(entry.source) ?? []
+  const [, localBucket, directory] = LOCAL_SOURCE.exec(entry.source) ?? []
+  const bucket = s3Bucket ?? localBucket
+  if (!bucket)
+    throw new UserError(
+      `"${redactUrls(entry.source)}" is not a state source. Write s3://BUCKET[/PREFIX], or BUCKET=DIR for a local copy.`,
+    )
+  const name = entry.name ?? `s3://${bucket}${prefix && `/${prefix}`}`
+  return { ...entry, name, bucket, prefix, directory: directory ? resolve(base, directory) : null }
+}
+
+function splitMirror(mirror: string): [string, string] {
+  const [, prefix, replacement] = /^([^=]+)=(.+)$/s.exec(mirror) ?? []
+  if (!prefix || !replacement)
+    throw new UserError(`--mirror "${redactUrls(mirror)}" is not in the form PREFIX=REPLACEMENT.`)
+  return [prefix, replacement]
+}
+
+function toMirror([prefix, replacement]: [string, string], base: string): ModuleSettings['mirrors'][number] {
+  const local = resolve(base, replacement) + (replacement.endsWith('/') ? '/' : '')
+  return { prefix: prefix.replace(/^git::/, ''), replacement: isGitUrl(replacement) ? replacement : local }
+}

@@ -1,0 +1,88 @@
+import { closest, distance } from 'fastest-levenshtein'
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml'
+import type { z } from 'zod'
+import { messageOf, UserError } from '@/lib/common/errors'
+import { fieldOf } from '@/lib/terraform/state/remote-state'
+import { type ConfigFile, configFileSchema, configJsonSchema } from './schema'
+
+type Path = readonly PropertyKey[]
+
+export function parseConfigFile(name: string, text: string): ConfigFile {
+  if (text.includes('\0')) throw new UserError(`${name} is not UTF-8 text. If it is UTF-16, save it as UTF-8.`)
+  const lines = new LineCounter()
+  const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false })
+  const at = (offset: number): string => `${name}:${lines.linePos(offset).line}`
+  const [syntaxError] = document.errors
+  if (syntaxError) throw new UserError(`${at(syntaxError.pos[0])}: ${syntaxError.message}`)
+  visit(document, {
+    // As numbers, 1.10 would become 1.1, and an account id would lose its leading zero.
+    Scalar(_, scalar) {
+      if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source
+    },
+    // A key whose items are all commented out has no value, and counts as absent.
+    Pair: (_, { value }, ancestors) =>
+      isScalar(value) && value.value === null && !isInsideVars(ancestors) ? visit.REMOVE : undefined,
+  })
+
+  let data: unknown
+  try {
+    data = document.toJS() ?? {}
+  } catch (error) {
+    throw new UserError(`${name}: ${messageOf(error)}`)
+  }
+  const result = configFileSchema.safeParse(data, { reportInput: true })
+  if (result.success) return result.data
+  const faults = result.error.issues
+    .flatMap(describeIssue)
+    .map(({ path, message }) => `${at(offsetOf(document, path))}: ${message}`)
+  throw new UserError(faults.join('\n'))
+}
+
+function isInsideVars(ancestors: readonly unknown[]): boolean {
+  return ancestors.some((ancestor) => fieldOf(fieldOf(ancestor, 'key'), 'value') === 'vars')
+}
+
+function describeIssue(issue: z.core.$ZodIssue): { path: Path; message: string }[] {
+  const where = issue.path
+    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`))
+    .join('')
+    .slice(1)
+  if (issue.code !== 'unrecognized_keys') {
+    const isMissing = issue.input === undefined && issue.code !== 'custom'
+    return [
+      {
+        path: issue.path,
+        message: isMissing
+          ? `${where} is missing`
+          : `${where || 'the file'}: ${issue.message.replace(/^Invalid input: /, '')}`,
+      },
+    ]
+  }
+  const allowed = keysAt(issue.path)
+  return issue.keys.map((key) => {
+    const nearest = closest(key.toLowerCase(), allowed)
+    const isLikely = distance(key.toLowerCase(), nearest) <= Math.max(2, key.length / 3)
+    const hint = isLikely ? `Did you mean "${nearest}"?` : `The keys here are ${allowed.join(', ')}.`
+    return { path: [...issue.path, key], message: `unknown key "${key}"${where && ` in ${where}`}. ${hint}` }
+  })
+}
+
+function keysAt(path: Path): string[] {
+  let schema: unknown = configJsonSchema()
+  for (const step of path) {
+    schema = typeof step === 'number' ? fieldOf(schema, 'items') : fieldOf(fieldOf(schema, 'properties'), String(step))
+    const alternatives = fieldOf(schema, 'anyOf')
+    if (Array.isArray(alternatives)) schema = alternatives.at(-1)
+  }
+  return Object.keys(fieldOf(schema, 'properties') ?? {})
+}
+
+/** Of the deepest part of the path that is in the file. */
+function offsetOf(document: Document, path: Path): number {
+  if (path.length === 0) return 0
+  const parent = path.length === 1 ? document.contents : document.getIn(path.slice(0, -1), true)
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1))?.key
+    : document.getIn(path, true)
+  return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1))
+}

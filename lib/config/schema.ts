@@ -1,0 +1,102 @@
+import { z } from 'zod'
+import { duration, exactRelease, filled, orSourceAlone, text, texts, webUrl } from './fields'
+import { policyShape } from './policy'
+import { templateFault } from './template'
+
+const template = filled.superRefine((value, context) => {
+  const message = templateFault(value)
+  if (message) context.addIssue({ code: 'custom', message })
+})
+const templates = z.union([template, z.array(template)]).transform((value) => [value].flat())
+
+const pathSettings = {
+  env: z.record(z.string(), text).default({}).describe('What get_env() sees. TF_VAR_ names set variables'),
+  vars: z.record(z.string(), z.json()).default({}),
+  var_files: templates.default([]).describe('Relative to the stack, or to the repo with a leading slash'),
+  backend_files: templates.default([]).describe('Each file that exists makes one stack. Globs are allowed'),
+  workspaces: texts.default([]),
+  version: exactRelease.optional().describe('The version of stacks that pin none'),
+  backend: z.strictObject({ bucket: template.optional(), key: template.optional() }).optional(),
+}
+
+const repo = z.strictObject({
+  source: filled.describe('A folder or a git URL'),
+  name: filled.optional(),
+  ref: filled.optional().describe('For a git URL: the branch, tag or commit'),
+  web_url: webUrl.optional().describe('Where people browse the repo, for links to evidence'),
+  one_binary: z.boolean().default(false),
+  exclude: texts.default([]),
+  ...pathSettings,
+  paths: z.array(z.strictObject({ match: texts, ...pathSettings })).default([]),
+})
+
+const state = z.strictObject({
+  source: filled.describe('s3://BUCKET[/PREFIX], or BUCKET=DIR for a local copy'),
+  name: filled.optional(),
+  region: filled.optional(),
+  profile: filled.optional(),
+  role_arn: filled.optional(),
+  external_id: filled.optional(),
+  endpoint: webUrl.optional(),
+  expected_owner: filled.pipe(z.string().regex(/^\d{12}$/, 'expected an account id of 12 digits')).optional(),
+  include: texts.default([]),
+  exclude: texts.default([]),
+  concurrency: z.int().min(1).max(256).default(24),
+})
+
+const modules = z.strictObject({
+  repos: texts.default([]).describe('Module repos to catalogue even if no stack uses them'),
+  allowed_hosts: texts.default([]).describe('Hosts to fetch from, beside the default ones'),
+  mirrors: z.record(z.string(), filled).default({}).describe('URL prefix to its replacement'),
+  registries: z.record(z.string(), webUrl).default({}).describe('Registry host to the URL that serves it'),
+  offline: z.boolean().default(false),
+})
+
+const oidc = z
+  .strictObject({
+    issuer: webUrl,
+    client_id: filled,
+    allowed_domains: texts.default([]),
+    allowed_groups: texts.default([]),
+    groups_claim: filled.default('groups'),
+    scopes: texts.default(['openid', 'email', 'profile']),
+  })
+  .refine(
+    (value) => value.allowed_domains.length + value.allowed_groups.length > 0,
+    'give allowed_domains or allowed_groups',
+  )
+
+const server = z.strictObject({
+  url: webUrl.optional().describe('The address at which people open the dashboard'),
+  oidc: oidc.optional(),
+  trusted_proxy: z
+    .strictObject({ user_header: filled.pipe(z.string().regex(/^[\w-]+$/, 'expected a header name')) })
+    .optional(),
+})
+
+export const configFileSchema = z.strictObject({
+  repos: z.array(orSourceAlone(repo)).default([]),
+  states: z.array(orSourceAlone(state)).default([]),
+  modules: modules.prefault({}),
+  scan_interval: duration.prefault('15m'),
+  server: server.prefault({}),
+  ...policyShape,
+})
+
+export type ConfigFile = z.output<typeof configFileSchema>
+export type RepoEntry = z.output<typeof repo>
+export type StateEntry = z.output<typeof state>
+export type ServerSettings = z.output<typeof server>
+export type PathSettings = Pick<RepoEntry, keyof typeof pathSettings>
+
+export function configJsonSchema(): Record<string, unknown> {
+  const schema = z.toJSONSchema(configFileSchema, {
+    io: 'input',
+    override({ jsonSchema }) {
+      const { items } = jsonSchema
+      const isSourceList = typeof items === 'object' && !Array.isArray(items) && items.properties?.source
+      if (isSourceList) jsonSchema.items = { anyOf: [{ type: 'string' }, items] }
+    },
+  })
+  return { title: 'tfleet.yaml', ...schema }
+}
