@@ -1,0 +1,288 @@
+import { cached } from '@/lib/common/collections'
+import { attributeOf, type Block, blocksOf, type Body, type Expression, literalText } from '@/lib/hcl/ast'
+import { evaluate } from '@/lib/hcl/evaluate'
+import { PURE_FUNCTIONS } from '@/lib/hcl/functions'
+import { FILE_FUNCTION_NAMES, fileFunctions } from '@/lib/hcl/functions/files'
+import type { Budget, HclFunction, Scope } from '@/lib/hcl/scope'
+import { booleanOf, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { parentPath } from '@/lib/terraform/file-tree'
+import { type Place, type TerragruntContext, unitFileIn } from './context'
+import { type Caller, terragruntFunction } from './functions'
+import { mergeValues } from './merge'
+
+const MAX_READ_DEPTH = 20
+const LABELLED_BLOCKS = ['generate', 'dependency', 'feature', 'unit', 'stack']
+const READABLE_SETTINGS = [
+  'terraform',
+  'remote_state',
+  'dependencies',
+  'terraform_binary',
+  'terraform_version_constraint',
+  'terragrunt_version_constraint',
+  'download_dir',
+  'iam_role',
+  'prevent_destroy',
+  'skip',
+]
+
+export interface Include extends Place {
+  name: string
+  strategy: string
+  exposed: boolean
+  config: ConfigFile | Unknown
+}
+
+export interface Setting extends Place {
+  value: Value
+}
+
+interface Origin {
+  directory: string
+  values: Value | undefined
+  /** The file that includes this one. */
+  includer?: ConfigFile
+  /** How many `read_terragrunt_config` calls led here. */
+  depth: number
+}
+
+/** One Terragrunt file as one unit sees it. Nothing in it is evaluated until it is asked for. */
+export class ConfigFile implements Scope, Caller {
+  readonly body: Body
+  readonly budget: Budget
+  readonly directory: string
+  private readonly namespaces = new Map<string, Value>()
+  private readonly settings = new Map<string, Setting | null>()
+  private readonly reads = new Map<string, Value>()
+  private readonly damage: Unknown | null = null
+  private loadedIncludes: Include[] | undefined
+
+  constructor(
+    readonly context: TerragruntContext,
+    readonly path: string,
+    private readonly origin: Origin,
+  ) {
+    const {
+      body,
+      errors: [error],
+    } = context.parse(path)
+    this.body = body
+    this.budget = context.budget
+    this.directory = origin.directory
+    if (!error) return
+    context.report({ file: path, ...error })
+    this.damage = new Unknown(`${path}:${error.line}: ${error.message}`)
+  }
+
+  readonly findFunction = (name: string): HclFunction | undefined => {
+    // Terraform's file functions start from the file that calls them, even an included one.
+    if (FILE_FUNCTION_NAMES.has(name))
+      return fileFunctions(this.context.mount.accessFrom(parentPath(this.path))).get(name)
+    return terragruntFunction(name, this) ?? PURE_FUNCTIONS.get(name)
+  }
+
+  lookup(name: string): Value {
+    return cached(this.namespaces, name, () => this.namespace(name))
+  }
+
+  get includes(): Include[] {
+    if (!this.loadedIncludes) {
+      // An include's path is evaluated before any include is known.
+      this.loadedIncludes = []
+      this.loadedIncludes = includeBlocks(this.body).map((block) => this.loadInclude(block))
+    }
+    return this.loadedIncludes
+  }
+
+  /** The files whose settings make up this one's, in rising order of precedence. */
+  get layers(): { file: ConfigFile; mergesDeeply: boolean }[] {
+    const parents = this.includes.flatMap(({ config, strategy }) =>
+      config instanceof Unknown || strategy === 'no_merge'
+        ? []
+        : [{ file: config, mergesDeeply: strategy.startsWith('deep') }],
+    )
+    return [...parents, { file: this, mergesDeeply: false }]
+  }
+
+  /** A top-level argument or unlabelled block of this file alone. */
+  own(name: string): Setting | null {
+    return cached(this.settings, name, () => {
+      const attribute = attributeOf(this.body, name)
+      if (attribute) return { file: this.path, line: attribute.line, value: evaluate(attribute.value, this) }
+      const block = this.body.blocks.find(({ type, labels }) => type === name && labels.length === 0)
+      return block ? { file: this.path, line: block.line, value: this.valueOfBody(block.body) } : null
+    })
+  }
+
+  /** The setting of the highest layer that has it. */
+  nearest(name: string): Setting | null {
+    return this.layers.reduceRight<Setting | null>((found, { file }) => found ?? file.own(name), null)
+  }
+
+  /** The blocks of one type in this file, by label. `generate` may also be written as one map. */
+  labelled(type: string): Map<string, Setting> {
+    const found = new Map<string, Setting>()
+    const whole = attributeOf(this.body, type) && this.own(type)
+    if (whole?.value instanceof HclObject)
+      for (const [label, value] of whole.value.pairs()) found.set(label, { ...whole, value })
+    else if (whole) found.set('', whole)
+    for (const { labels, line, body } of blocksOf(this.body, type)) {
+      found.set(labels[0] ?? '', { file: this.path, line, value: this.valueOfBody(body) })
+    }
+    return found
+  }
+
+  /** Labelled blocks of all layers. A later block replaces an earlier one of its label. */
+  merged(type: string): Map<string, Setting> {
+    return new Map(this.layers.flatMap(({ file }) => [...file.labelled(type)]))
+  }
+
+  /** An argument or block that layers merge key by key, such as `inputs`. */
+  mergedValue(name: string): Value {
+    const merged = this.layers.reduceRight<Value | undefined>((child, { file, mergesDeeply }) => {
+      const parent = file.own(name)?.value
+      return parent === undefined ? child : mergeValues(parent, child, mergesDeeply)
+    }, undefined)
+    return merged ?? new HclObject()
+  }
+
+  includeDirectory(name: string | undefined): string | Unknown | null {
+    if (this.origin.includer) return parentPath(this.path)
+    const { includes } = this
+    if (includes.length === 0) return null
+    const chosen = includes.length === 1 ? includes[0] : includes.find((include) => include.name === name)
+    if (!chosen) return new Unknown('with several includes, a path function must name one')
+    return chosen.config instanceof Unknown ? chosen.config : parentPath(chosen.config.path)
+  }
+
+  readConfig(path: string): Value {
+    const depth = this.origin.depth + 1
+    if (depth > MAX_READ_DEPTH) return new Unknown(`files read each other deeper than the limit of ${MAX_READ_DEPTH}`)
+    return cached(this.reads, path, () =>
+      new ConfigFile(this.context, path, { directory: parentPath(path), values: undefined, depth }).asValue(),
+    )
+  }
+
+  /** What `read_terragrunt_config` and an exposed include give. */
+  private asValue(): Value {
+    const present = READABLE_SETTINGS.filter((name) => this.layers.some(({ file }) => file.declares(name)))
+    const entries: (readonly [string, () => Value])[] = [
+      ['locals', () => this.lookup('local')],
+      ['inputs', () => this.mergedValue('inputs')],
+      ...LABELLED_BLOCKS.map(
+        (type) =>
+          [
+            type,
+            () => (type === 'dependency' || type === 'feature' ? this.lookup(type) : valuesOf(this.merged(type))),
+          ] as const,
+      ),
+      ...present.map(
+        (name) =>
+          [name, () => (name === 'terraform' ? this.mergedValue(name) : (this.nearest(name)?.value ?? null))] as const,
+      ),
+    ]
+    return new HclObject(entries, this.damage)
+  }
+
+  private declares(name: string): boolean {
+    return attributeOf(this.body, name) !== undefined || this.body.blocks.some(({ type }) => type === name)
+  }
+
+  private valueOfBody({ attributes, blocks }: Body): HclObject {
+    const nested = (type: string): Value => {
+      const ofType = blocks.filter((block) => block.type === type)
+      const [first] = ofType
+      if (first?.labels.length === 0) return this.valueOfBody(first.body)
+      return new HclObject(ofType.map(({ labels: [label = ''], body }) => [label, () => this.valueOfBody(body)]))
+    }
+    return new HclObject([
+      ...attributes.map(({ name, value }) => [name, () => evaluate(value, this)] as const),
+      ...blocks.map(({ type }) => [type, () => nested(type)] as const),
+    ])
+  }
+
+  private namespace(name: string): Value {
+    const unit = this.origin.includer ?? this
+    switch (name) {
+      case 'local': {
+        const locals = blocksOf(this.body, 'locals').flatMap(({ body }) => body.attributes)
+        return new HclObject(
+          locals.map((local) => [local.name, () => evaluate(local.value, this)]),
+          this.damage,
+        )
+      }
+      case 'include': {
+        const valueOf = ({ config }: Include): Value => (config instanceof Unknown ? config : config.asValue())
+        const exposed = this.includes.filter((include) => include.exposed)
+        const bare = exposed.find((include) => include.name === '')
+        return bare ? valueOf(bare) : new HclObject(exposed.map((include) => [include.name, () => valueOf(include)]))
+      }
+      case 'dependency':
+        return valuesOf(unit.merged(name), (label, block) => {
+          const known = [['config_path', () => memberOf(block, 'config_path') ?? null] as const]
+          return new HclObject(known, new Unknown(`it depends on the outputs of dependency "${label}"`))
+        })
+      case 'feature':
+        return valuesOf(unit.merged(name), (_, block) =>
+          HclObject.of({ value: () => memberOf(block, 'default') ?? null }),
+        )
+      case 'values':
+        return this.origin.values ?? new Unknown('it uses `values`, which no stack file gives it')
+      default:
+        return new Unknown(`"${name}" is not defined`)
+    }
+  }
+
+  private loadInclude({ labels: [name = ''], body, line }: Block): Include {
+    const settings = this.valueOfBody(body)
+    return {
+      name,
+      file: this.path,
+      line,
+      strategy: textOf(settings.get('merge_strategy')) ?? 'shallow',
+      exposed: booleanOf(settings.get('expose')) ?? false,
+      config: this.openInclude(settings.get('path')),
+    }
+  }
+
+  private openInclude(written: Value | undefined): ConfigFile | Unknown {
+    const { mount } = this.context
+    if (this.origin.includer) return new Unknown('Terragrunt allows only one level of includes')
+    if (typeof written !== 'string')
+      return written instanceof Unknown ? written : new Unknown('its path is not a string')
+    const located = mount.locate(this.directory, written)
+    if (located === null) return new Unknown('it lies outside the scanned repo')
+    const path = mount.tree.kind(located) === 'directory' ? unitFileIn(mount.tree, located) : located
+    if (path === null || !mount.tree.kind(path)) return new Unknown(`${located} does not exist`)
+    return new ConfigFile(this.context, path, { ...this.origin, includer: this })
+  }
+}
+
+function valuesOf(
+  settings: Map<string, Setting>,
+  convert: (label: string, value: Value) => Value = (_, value) => value,
+): HclObject {
+  return new HclObject([...settings].map(([label, { value }]) => [label, () => convert(label, value)]))
+}
+
+/** In JSON an include is an object, with or without a level of labels. */
+function includeBlocks(body: Body): Block[] {
+  const json = attributeOf(body, 'include')
+  if (!json) return blocksOf(body, 'include')
+  const { line, start, end } = json
+  const toBlocks = (expression: Expression, labels: string[]): Block[] => {
+    if (expression.kind === 'tuple') return expression.items.flatMap((item) => toBlocks(item, labels))
+    if (expression.kind !== 'object') return []
+    const attributes = expression.items.map(({ key, value }) => ({
+      name: literalText(key) ?? '',
+      value,
+      line,
+      start,
+      end,
+    }))
+    const isBody = attributes.some(({ name }) => name === 'path')
+    return isBody
+      ? [{ type: 'include', labels, line, start, body: { attributes, blocks: [] } }]
+      : attributes.flatMap(({ name, value }) => toBlocks(value, [name]))
+  }
+  return toBlocks(json.value, [])
+}

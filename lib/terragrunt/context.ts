@@ -1,0 +1,49 @@
+import type { HclFile } from '@/lib/hcl/ast'
+import type { JsonSchema } from '@/lib/hcl/parse-json'
+import type { Budget } from '@/lib/hcl/scope'
+import { childPath, type FileTree, type MountedTree } from '@/lib/terraform/file-tree'
+
+export const UNIT_FILES = ['terragrunt.hcl.json', 'terragrunt.hcl']
+export const STACK_FILE = 'terragrunt.stack.hcl'
+export const VALUES_FILE = 'terragrunt.values.hcl'
+
+export const TERRAGRUNT_JSON: JsonSchema = {
+  blocks: {
+    locals: {},
+    terraform: { blocks: { extra_arguments: { labels: 1 } } },
+    dependency: { labels: 1 },
+    dependencies: {},
+    generate: { labels: 1 },
+    feature: { labels: 1 },
+  },
+}
+
+/** What every file that one unit loads has in common. */
+export interface TerragruntContext {
+  mount: MountedTree
+  /** The absolute path that `get_repo_root()` gives. It lies above the mount when a repo's subfolder is scanned. */
+  repoRoot: string
+  parse(path: string): HclFile
+  /** All that `get_env()` sees. */
+  env: Readonly<Record<string, string>>
+  budget: Budget
+  /** The folder of the unit being read. */
+  originalDirectory: string
+  report(problem: FileProblem): void
+}
+
+/** `file` is relative to the repo's root. */
+export interface Place {
+  file: string
+  line: number
+}
+
+export interface FileProblem extends Place {
+  message: string
+}
+
+export function unitFileIn(tree: FileTree, directory: string): string | null {
+  const names = tree.files(directory)
+  const name = UNIT_FILES.find((candidate) => names.includes(candidate))
+  return name ? childPath(directory, name) : null
+}

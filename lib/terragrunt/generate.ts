@@ -1,0 +1,37 @@
+import { booleanOf, memberOf, textOf, Unknown } from '@/lib/hcl/values'
+import type { ConfigFile } from './config-file'
+import type { Place } from './context'
+
+/** Stands in generated text for each piece that could not be worked out. It evaluates to an unknown again. */
+const UNKNOWN_PIECE = 'a_terragrunt_value'
+
+export interface GeneratedFile extends Place {
+  name: string
+  text: string
+  /** The first piece that could not be worked out. */
+  unknown: Unknown | null
+  keepsExisting: boolean
+}
+
+export function generatedFiles(unit: ConfigFile): GeneratedFile[] {
+  return [...unit.merged('generate').values()].flatMap(({ file, line, value }): GeneratedFile[] => {
+    if (booleanOf(memberOf(value, 'disable'))) return []
+    const [path, contents] = [memberOf(value, 'path'), memberOf(value, 'contents')]
+    if (path instanceof Unknown) {
+      unit.context.report({ file, line, message: `a generate block is not known: ${path.reason}` })
+      return []
+    }
+    const name = (textOf(path) ?? '').replace(/^\.\//, '')
+    const unknown = contents instanceof Unknown ? contents : null
+    const text = unknown ? fillUnknown(unknown.knownParts) : (textOf(contents) ?? '')
+    return [{ file, line, name, text, unknown, keepsExisting: memberOf(value, 'if_exists') === 'skip' }]
+  })
+}
+
+function fillUnknown(knownParts: readonly string[]): string {
+  return knownParts.reduce((text, part) => {
+    const line = text.slice(text.lastIndexOf('\n') + 1)
+    const isInsideQuotes = (line.replace(/\\./g, '').split('"').length - 1) % 2 === 1
+    return text + (isInsideQuotes ? `\${${UNKNOWN_PIECE}}` : UNKNOWN_PIECE) + part
+  })
+}
