@@ -1,0 +1,118 @@
+import { cached } from '@/lib/common/collections'
+import {
+  type Address,
+  formatAddress,
+  formatKey,
+  type InstanceKey,
+  isModuleStep,
+  joinAddress,
+} from '@/lib/terraform/address'
+import type { Outline, OutlineCall, OutlineResource } from '@/lib/terraform/module/outline'
+import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
+import type { Expansions } from '@/lib/terraform/module/survey'
+
+export type Block = OutlineCall | OutlineResource
+
+export type Existence = { declared: true } | { declared: false | 'unknown'; reason: string }
+
+const DECLARED: Existence = { declared: true }
+const blocksByOutline = new WeakMap<Outline, Map<string, Block>>()
+const keySets = new WeakMap<string[], Set<InstanceKey>>()
+
+export function blockNamed({ outline }: OutlineTree, name: string): Block | undefined {
+  const blocks = cached(blocksByOutline, outline, () => {
+    const calls = outline.calls.map((call): [string, Block] => [`module.${call.name}`, call])
+    return new Map([...calls, ...outline.resources.map((resource): [string, Block] => [resource.name, resource])])
+  })
+  return blocks.get(name)
+}
+
+export function childAt(tree: OutlineTree, stepName: string): OutlineTree | null | undefined {
+  return tree.children.get(stepName.slice('module.'.length))
+}
+
+/** Says what the new configuration declares, with `count` and `for_each` expanded where they are known. */
+export class Declarations {
+  constructor(
+    readonly root: OutlineTree,
+    private readonly expansions: Expansions,
+  ) {}
+
+  /** The block that an address names, whatever its keys. */
+  blockAt(address: Address): Block | undefined {
+    let tree: OutlineTree | null | undefined = this.root
+    for (const step of address.slice(0, -1)) tree = tree && childAt(tree, step.name)
+    return tree ? blockNamed(tree, address.at(-1)?.name ?? '') : undefined
+  }
+
+  /** @param whole ask about the last step's block, not one of its instances */
+  existenceOf(address: Address, whole = false): Existence {
+    let tree: OutlineTree | null | undefined = this.root
+    let instance = ''
+    let doubt: Existence | null = null
+    for (const [index, step] of address.entries()) {
+      if (!tree) return { declared: 'unknown', reason: `${instance} could not be read` }
+      const name = joinAddress(instance, step.name)
+      const block = blockNamed(tree, step.name)
+      if (!block && tree.outline.errors.length > 0)
+        return { declared: 'unknown', reason: 'its module has a file that does not parse' }
+      if (!block) return { declared: false, reason: `${name} is not declared` }
+      const hasKey = whole && index === address.length - 1 ? true : this.hasKey(name, block, step.key)
+      instance = name + formatKey(step.key)
+      if (hasKey === false)
+        return { declared: false, reason: `${name} has no instance ${formatKey(step.key) || 'without a key'}` }
+      if (hasKey === 'unknown') doubt ??= { declared: 'unknown', reason: `the ${block.repeat} of ${name} is not known` }
+      if (isModuleStep(step)) tree = childAt(tree, step.name)
+    }
+    return doubt ?? DECLARED
+  }
+
+  /** Null when they are not known. */
+  keysOf(name: string, { repeat }: Block): InstanceKey[] | null {
+    if (!repeat) return [null]
+    const expansion = this.expansions[name]
+    if (typeof expansion !== 'number') return expansion ?? null
+    return Array.from({ length: expansion }, (_, index) => (repeat === 'count' ? index : null))
+  }
+
+  /** The known instances of the module at a path of step names. */
+  instancesOf(path: readonly string[]): Address[] {
+    let instances: Address[] = [[]]
+    for (const name of path) {
+      instances = instances.flatMap((parent) => {
+        const address = [...parent, { name, key: null }]
+        const block = this.blockAt(address)
+        return ((block && this.keysOf(formatAddress(address), block)) ?? []).map((key) => [...parent, { name, key }])
+      })
+    }
+    return instances
+  }
+
+  private hasKey(name: string, { repeat }: Block, key: InstanceKey): boolean | 'unknown' {
+    if (!repeat) return key === null
+    const fitsKind = repeat === 'enabled' ? key === null : typeof key === (repeat === 'count' ? 'number' : 'string')
+    if (!fitsKind) return false
+    const expansion = this.expansions[name]
+    if (expansion === undefined) return 'unknown'
+    if (typeof expansion === 'number') return Number(key) < expansion
+    return cached(keySets, expansion, () => new Set<InstanceKey>(expansion)).has(key)
+  }
+}
+
+export interface DeclaredModule {
+  /** Step names from the root, such as `module.a`. */
+  path: string[]
+  tree: OutlineTree
+}
+
+const modulesByTree = new WeakMap<OutlineTree, DeclaredModule[]>()
+
+export function modulesIn(root: OutlineTree): DeclaredModule[] {
+  return cached(modulesByTree, root, () => {
+    const nested = root.outline.calls.flatMap(({ name }) => {
+      const child = root.children.get(name)
+      return child ? modulesIn(child).map(({ path, tree }) => ({ path: [`module.${name}`, ...path], tree })) : []
+    })
+    return [{ path: [], tree: root }, ...nested]
+  })
+}
