@@ -1,0 +1,66 @@
+import { hash } from 'node:crypto'
+import { gunzipSync } from 'node:zlib'
+import { unzipSync } from 'fflate'
+import { cached } from '@/lib/common/collections'
+import { codeOf, UserError } from '@/lib/common/errors'
+import { decodeText } from '@/lib/common/text'
+import { LIMITS } from '@/lib/hcl/limits'
+import type { FileContent, FileTree } from '@/lib/terraform/file-tree'
+import { FILE_PROBLEMS } from '../file-problems'
+import { isOrdinaryName, ObjectTree, type TreeObject } from '../object-tree'
+import { type ArchiveEntry, readTar } from './tar'
+
+export const MAX_ARCHIVE_BYTES = 64 * 1024 * 1024
+export const MAX_UNPACKED_BYTES = 128 * 1024 * 1024
+const TOO_LARGE = `its archive unpacks to more than the limit of ${MAX_UNPACKED_BYTES / 1024 / 1024} MiB`
+
+interface Unpacked extends TreeObject {
+  children: Map<string, Unpacked>
+  /** Missing for a folder, and for a file past the limit. */
+  bytes?: Uint8Array
+}
+
+/** Unpacks a .zip or .tar.gz in memory, so that no name in it can touch the disk. */
+export function archiveTree(archive: Buffer): FileTree {
+  const root = newFolder()
+  for (const { path, kind, content } of entriesOf(archive)) {
+    const names = path.split('/').filter((name) => name !== '' && name !== '.')
+    const name = names.at(-1)
+    if (!name || path.endsWith('/') || !names.every(isOrdinaryName)) continue
+    const folder = names.slice(0, -1).reduce((parent, child) => cached(parent.children, child, newFolder), root)
+    // A copy, so that the unpacked whole is not held for the sake of its small files.
+    const bytes = content.length > LIMITS.fileBytes ? undefined : new Uint8Array(content)
+    folder.children.set(name, { kind, id: hash('sha256', content), children: new Map(), bytes })
+  }
+  const content = ({ bytes }: Unpacked): FileContent =>
+    bytes ? { text: decodeText(bytes) } : { problem: FILE_PROBLEMS.tooLarge }
+  return new ObjectTree({ children: (folder) => folder.children, content }, root)
+}
+
+function newFolder(): Unpacked {
+  return { kind: 'directory', id: '', children: new Map() }
+}
+
+function entriesOf(archive: Buffer): ArchiveEntry[] {
+  try {
+    if (archive.toString('latin1', 0, 2) === 'PK') return readZip(archive)
+    return readTar(gunzipSync(archive, { maxOutputLength: MAX_UNPACKED_BYTES }))
+  } catch (error) {
+    if (error instanceof UserError) throw error
+    throw new UserError(
+      codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : 'its download is not a whole .tar.gz or .zip',
+    )
+  }
+}
+
+function readZip(archive: Buffer): ArchiveEntry[] {
+  let total = 0
+  const files = unzipSync(archive, {
+    filter({ size, originalSize }) {
+      total += Math.max(size, originalSize)
+      if (total > MAX_UNPACKED_BYTES) throw new UserError(TOO_LARGE)
+      return true
+    },
+  })
+  return Object.entries(files).map(([path, content]) => ({ path, kind: 'file', content }))
+}

@@ -1,0 +1,102 @@
+import { z } from 'zod'
+import { UserError } from '@/lib/common/errors'
+import { decodeText } from '@/lib/common/text'
+import type { ModuleAccess } from '../modules/access'
+import { MAX_ARCHIVE_BYTES } from './archive'
+import { type HttpAnswer, httpGet, webUrl } from './http'
+import { tokenFor } from './tokens'
+
+const API_LIMITS = { maxBytes: 32 * 1024 * 1024, timeoutMs: 30_000 }
+const ARCHIVE_LIMITS = { maxBytes: MAX_ARCHIVE_BYTES, timeoutMs: 120_000 }
+
+const discoverySchema = z.object({ 'modules.v1': z.string() })
+const versionsSchema = z.object({
+  modules: z.array(z.object({ versions: z.array(z.object({ version: z.string() })) })).min(1),
+})
+const locationSchema = z.object({ location: z.string().min(1) })
+
+export interface RegistryOptions {
+  host: string
+  /** The URL that serves the host, if the operator gave one. */
+  override: string | undefined
+  /** The operator named this registry, so it needs no entry among the allowed hosts. */
+  isConfigured: boolean
+  access: ModuleAccess
+  env: NodeJS.ProcessEnv
+}
+
+/** Speaks https://developer.hashicorp.com/terraform/internals/module-registry-protocol to one host. */
+export class RegistryClient {
+  readonly home: URL
+  private service: Promise<URL> | undefined
+
+  constructor(private readonly options: RegistryOptions) {
+    this.home = webUrl((options.override ?? `https://${options.host}`).replace(/\/*$/, '/'))
+  }
+
+  checkAllowed(url: URL = this.home): void {
+    const { override, isConfigured, access } = this.options
+    if (url.origin !== this.home.origin || !(override || isConfigured)) access.checkHost(url.host)
+  }
+
+  async versions(module: string): Promise<string[]> {
+    const answer = await this.ask(new URL(`${module}/versions`, await this.discover()), 'has no such module')
+    return this.parse(answer, versionsSchema).modules[0]?.versions.map(({ version }) => version) ?? []
+  }
+
+  /** Where a version's files are, written as a module source. */
+  async location(module: string, version: string): Promise<string> {
+    const url = new URL(`${module}/${encodeURIComponent(version)}/download`, await this.discover())
+    const answer = await this.ask(url, 'has no download for it')
+    const location = answer.headers.get('x-terraform-get') || this.parse(answer, locationSchema).location
+    return /^\.{0,2}\//.test(location) ? webUrl(location, answer.url).href : location
+  }
+
+  /** As with Terraform, the registry's token does not go along. */
+  async archive(url: URL, isMirror: boolean): Promise<Buffer> {
+    const authorize = (next: URL): null => {
+      if (!isMirror || next.origin !== url.origin) this.checkAllowed(next)
+      return null
+    }
+    const answer = await httpGet(url, { ...ARCHIVE_LIMITS, authorize })
+    if (answer.status !== 200) throw new UserError(`${answer.url.host} answered ${answer.status} for the archive`)
+    return answer.body
+  }
+
+  private discover(): Promise<URL> {
+    this.service ??= this.ask(new URL('.well-known/terraform.json', this.home), 'is not a module registry').then(
+      (answer) => webUrl(this.parse(answer, discoverySchema)['modules.v1'].replace(/\/?$/, '/'), answer.url),
+    )
+    return this.service
+  }
+
+  private async ask(url: URL, whenMissing: string): Promise<HttpAnswer> {
+    const { host, env } = this.options
+    const token = tokenFor(host, env)
+    const authorize = (next: URL): string | null => {
+      this.checkAllowed(next)
+      return next.origin === this.home.origin ? token : tokenOfOtherHost(next, env)
+    }
+    const answer = await httpGet(url, { ...API_LIMITS, authorize })
+    const { status } = answer
+    if (status >= 200 && status < 300) return answer
+    if (status === 404) throw new UserError(`${host} ${whenMissing}`)
+    if (status !== 401 && status !== 403) throw new UserError(`${host} answered ${status}`)
+    const variable = `TF_TOKEN_${answer.url.origin === this.home.origin ? host : answer.url.host}`
+    const remedy = `Set ${variable.replaceAll('.', '_').replaceAll('-', '__')}, or run \`terraform login\``
+    throw new UserError(`${host} ${token ? 'refused the token' : 'wants a token'} (${status}). ${remedy}`)
+  }
+
+  private parse<Shape>({ body }: HttpAnswer, schema: z.ZodType<Shape>): Shape {
+    try {
+      return schema.parse(JSON.parse(decodeText(body)))
+    } catch {
+      throw new UserError(`${this.options.host} gave an answer that is not in the module registry protocol`)
+    }
+  }
+}
+
+/** A host that the registry points to gets only a token that was given for it by name. */
+function tokenOfOtherHost(url: URL, env: NodeJS.ProcessEnv): string | null {
+  return url.protocol === 'https:' ? tokenFor(url.host, { ...env, TG_TF_REGISTRY_TOKEN: undefined }) : null
+}
