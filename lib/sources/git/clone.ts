@@ -18,6 +18,18 @@ export type FetchRecord = z.output<typeof recordSchema>
 const RECORD = 'tfleet-fetch.json'
 const SEAL = 'tfleet-seal'
 const REMOTE_HEAD = 'refs/tfleet/head'
+const FETCH_OPTIONS = [
+  '--prune',
+  '--no-tags',
+  '--no-recurse-submodules',
+  // Silence is how a hanging remote is known, so the fetch has to talk, and the silent gc runs apart.
+  '--progress',
+  '--no-auto-gc',
+  // FETCH_HEAD would record the URL.
+  '--no-write-fetch-head',
+  // Without this, git skips the refs of a shallow remote and still reports success.
+  '--update-shallow',
+]
 
 /** One bare clone. It has no remote in its config, so no credential is stored. The caller holds its lock. */
 export class Clone {
@@ -49,9 +61,10 @@ export class Clone {
     const hasHead = /\tHEAD$/m.test(listed)
     const refspecs = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']
     if (hasHead) refspecs.push(`+HEAD:${REMOTE_HEAD}`)
-    const options = ['--progress', '--prune', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head']
-    await runGit([this.inRepo, 'fetch', ...options, '--', url, ...refspecs], { remoteSilenceMs })
+    this.breakSeal()
+    await runGit([this.inRepo, 'fetch', ...FETCH_OPTIONS, '--', url, ...refspecs], { remoteSilenceMs })
     await runGit([this.inRepo, 'pack-refs', '--all'])
+    await runGit([this.inRepo, 'gc', '--auto', '--quiet'])
     const refs = await readRefs(this.directory, REMOTE_HEAD)
     const record = { advertised, refs: refs.filter(({ name }) => hasHead || name !== 'HEAD') }
     writeFileSync(this.path(`${RECORD}.lock`), JSON.stringify(record))

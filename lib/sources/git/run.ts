@@ -22,7 +22,6 @@ const SETTINGS = [
   'credential.interactive=false',
   'fetch.unpackLimit=1',
   'gc.autoDetach=false',
-  'maintenance.autoDetach=false',
 ].flatMap((setting) => ['-c', setting])
 
 /** Set when tfleet runs in a git hook. They would point git at another repository, or trace credentials. */

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto'
+import { constants } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
 import { unzipSync } from 'fflate'
 import { cached } from '@/lib/common/collections'
@@ -55,12 +56,15 @@ function entriesOf(archive: Buffer): ArchiveEntry[] {
 
 function readZip(archive: Buffer): ArchiveEntry[] {
   let total = 0
+  const links = new Set<string>()
   const files = unzipSync(archive, {
-    filter({ size, originalSize }) {
+    filter({ name, attrs = 0, size, originalSize }) {
+      // The upper half holds a Unix file mode.
+      if (((attrs >>> 16) & constants.S_IFMT) === constants.S_IFLNK) links.add(name)
       total += Math.max(size, originalSize)
       if (total > MAX_UNPACKED_BYTES) throw new UserError(TOO_LARGE)
       return true
     },
   })
-  return Object.entries(files).map(([path, content]) => ({ path, kind: 'file', content }))
+  return Object.entries(files).map(([path, content]) => ({ path, kind: links.has(path) ? 'link' : 'file', content }))
 }

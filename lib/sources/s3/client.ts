@@ -1,5 +1,5 @@
 import { S3Client } from '@aws-sdk/client-s3'
-import { fromNodeProviderChain, fromTemporaryCredentials } from '@aws-sdk/credential-providers'
+import { fromIni, fromNodeProviderChain, fromTemporaryCredentials } from '@aws-sdk/credential-providers'
 import type { StateSource } from '@/lib/config/config'
 import { CredentialsFault } from './faults'
 
@@ -39,7 +39,8 @@ type CredentialProvider = ReturnType<typeof fromTemporaryCredentials>
 /** The client calls the provider again shortly before what it gave expires. */
 function credentialsOf(source: StateSource, region: string): CredentialProvider {
   const { profile, role_arn: RoleArn, external_id: ExternalId } = source
-  const own = marked('own', fromNodeProviderChain({ profile, clientConfig: { region } }))
+  // A source's profile must not fall back on other credentials, which may be another account's.
+  const own = marked('own', profile ? fromIni({ profile }) : fromNodeProviderChain())
   if (!RoleArn) return own
   const params = { RoleArn, ExternalId, RoleSessionName: 'tfleet' }
   return marked('role', fromTemporaryCredentials({ masterCredentials: own, params, clientConfig: { region, profile } }))

@@ -16,6 +16,7 @@ export class S3Store implements ObjectStore {
   private readonly patience: Patience
   private connection: Promise<Connection>
   private unanswered = 0
+  private lastFault: unknown
   private closed = false
 
   constructor(
@@ -57,11 +58,13 @@ export class S3Store implements ObjectStore {
   }
 
   async get(object: ListedObject, portion: Portion): Promise<Download> {
+    if (this.closed) return { kind: 'refused', reason: 'failed', detail: 'The scan ended before the object was read.' }
+    if (this.isAbandoned()) return explainDownload(this.lastFault, await this.connection)
     try {
-      if (this.isAbandoned()) throw new TransferFault(this.closed ? 'was not asked' : 'has stopped answering')
       return await this.request((client, watch) => this.download(client, watch, object, portion))
     } catch (error) {
       this.unanswered = answerOf(error).status ? 0 : this.unanswered + 1
+      this.lastFault = error
       return explainDownload(error, await this.connection)
     }
   }
