@@ -22,7 +22,8 @@ export function listOf(items: readonly string[], limit = 5): string {
 
 /** Hides the user and password of every URL in the text. The SSH user `git` names no one and stays. */
 export function redactUrls(text: string): string {
-  return text.replace(/(?<=:\/\/)(?!git@)[^\s/]*@/g, '')
+  // A password pasted in unescaped may hold a slash; a port is digits alone.
+  return text.replace(/(?<=:\/\/)(?!git@)([^\s/]*@|[^\s/:[]+:(?!\d*\/)[^\s@]*@)/g, '')
 }
 
 export function escapeRegExp(text: string): string {

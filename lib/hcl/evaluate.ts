@@ -14,9 +14,11 @@ export function evaluate(expression: Expression, scope: Scope): Value {
   try {
     return valueOf(expression, scope)
   } catch (error) {
-    if (!(error instanceof LimitError)) throw error
     budget.depth = depth
-    return new Unknown(error.message)
+    if (error instanceof LimitError) return new Unknown(error.message)
+    // Deferred entries can chain through any number of maps, which no count of open expressions sees.
+    if (error instanceof RangeError) return new Unknown('a value is too large or nests too deeply')
+    throw error
   }
 }
 
@@ -113,6 +115,7 @@ function computeSplat({ target, each }: ExpressionOf<'splat'>, scope: Scope): Va
   const source = valueOf(target, scope)
   if (source instanceof Unknown) return opaque(source)
   const items = source === null ? [] : (itemsOf(source) ?? [source])
+  scope.budget.spend(items.length)
   return items.map((item) => valueOf(each, withNames(scope, new Map([[SPLAT_ITEM, item]]))))
 }
 
@@ -163,6 +166,7 @@ function computeCall({ name, args, expandLast }: ExpressionOf<'call'>, scope: Sc
     const last = values.pop()
     const rest = itemsOf(last)
     if (!rest) return last instanceof Unknown ? opaque(last) : failure('"..." needs a list')
+    scope.budget.spend(rest.length)
     values = values.concat(rest)
   }
   if (implementation.needs !== 'nothing') {

@@ -1,6 +1,17 @@
 import type { BinaryOperator } from './ast'
 import type { Budget } from './scope'
-import { booleanOf, failure, HclObject, HclSet, identityOf, numberOf, textOf, Unknown, type Value } from './values'
+import {
+  booleanOf,
+  exactNumber,
+  failure,
+  HclObject,
+  HclSet,
+  identityOf,
+  numberOf,
+  textOf,
+  Unknown,
+  type Value,
+} from './values'
 
 type NumericOperator = Exclude<BinaryOperator, '==' | '!=' | '&&' | '||'>
 
@@ -19,16 +30,30 @@ const NUMERIC: Record<NumericOperator, (a: number, b: number) => number | boolea
 export function applyBinary(operator: BinaryOperator, left: Value, right: Value, budget: Budget): Value {
   if (operator === '&&' || operator === '||') return applyLogical(operator === '||', left, right)
   if (operator === '==' || operator === '!=') {
-    const withNull = (left === null || right === null) && !(left instanceof Unknown) && !(right instanceof Unknown)
-    if (withNull) return (left === right) === (operator === '==')
-    return budget.findUnknown([left, right]) ?? (identityOf(left) === identityOf(right)) === (operator === '==')
+    const equal = areEqual(left, right, budget)
+    return equal instanceof Unknown ? opaque(equal) : equal === (operator === '==')
   }
   if (left instanceof Unknown) return opaque(left)
   if (right instanceof Unknown) return opaque(right)
   const [a, b] = [numberOf(left), numberOf(right)]
   if (a === null || b === null) return failure(`"${operator}" needs numbers`)
   const result = NUMERIC[operator](a, b)
-  return typeof result === 'number' && !Number.isFinite(result) ? new Unknown('a number is out of range') : result
+  if (typeof result === 'boolean') return result
+  // Terraform computes with far more digits, so 0.1 + 0.2 is 0.3 there.
+  return exactNumber(operator === '/' || Number.isInteger(result) ? result : Number(result.toPrecision(15)))
+}
+
+function areEqual(left: Value, right: Value, budget: Budget): boolean | Unknown {
+  if (left instanceof Unknown) return right instanceof Unknown && right.isError ? right : left
+  if (right instanceof Unknown) return right
+  if (left === null || right === null) return left === right
+  const unknown = budget.findUnknown([left, right])
+  if (unknown) return unknown
+  if (typeof left !== 'object' || typeof right !== 'object') return left === right
+  if (left instanceof HclSet !== right instanceof HclSet || identityOf(left) !== identityOf(right)) return false
+  if (left instanceof HclSet && left.items.length > 0) return true
+  // A list never equals a tuple, nor a map an object: `var.names == []` is false even when there are none.
+  return new Unknown('two collections are compared, and the result depends on their exact types')
 }
 
 /** `deciding` is the operand that settles the result whatever the other turns out to be. */
@@ -55,7 +80,8 @@ export function applyIndex(target: Value, key: Value): Value {
   if (target instanceof Unknown) return opaque(target)
   if (key instanceof Unknown) return opaque(key)
   if (target instanceof HclObject) {
-    const member = target.get(textOf(key) ?? '')
+    const name = textOf(key)
+    const member = name === null ? undefined : target.get(name)
     return member === undefined ? failure('a map has no element with the given key') : member
   }
   if (target instanceof HclSet) return failure('a set cannot be indexed')

@@ -194,7 +194,9 @@ function parseObjectKey(cursor: Cursor): Expression {
   }
   const parenthesised = cursor.peek() === '('
   const key = parseExpression(cursor)
-  return key.kind === 'variable' && !parenthesised ? literal(key.name) : key
+  if (parenthesised) return key
+  if (key.kind === 'variable') return literal(key.name)
+  return key.kind === 'literal' && key.value === null ? literal('null') : key
 }
 
 export function parseForClause(cursor: Cursor): ForClause {

@@ -97,10 +97,17 @@ function parseLabels(cursor: Cursor): string[] {
 
 function parseBlockBody(cursor: Cursor, body: Body): void {
   const outer = cursor.enter(false)
-  for (cursor.skipSpace(true); !cursor.take('}'); cursor.skipSpace(true)) {
+  const opensLine = cursor.skipSpace(true)
+  let endsLine = opensLine
+  while (cursor.peek() !== '}') {
     if (cursor.atEnd) cursor.fail('a block is never closed')
     parseItem(cursor, body)
+    endsLine = cursor.skipSpace(true)
   }
+  // From 0.12 either both braces have their lines to themselves, or the block is one line with one argument.
+  if (opensLine !== endsLine || (!opensLine && (body.blocks.length > 0 || body.attributes.length > 1)))
+    cursor.noteLegacyForm()
+  cursor.offset++
   cursor.leave(outer)
 }
 

@@ -23,9 +23,10 @@ export class HclSet {
   readonly items: Value[]
 
   constructor(items: Value[]) {
-    const distinct = [...new Map(items.map((item) => [identityOf(item), item])).values()]
+    const distinct = [...new Map(unified(items).map((item) => [identityOf(item), item])).values()]
     this.items = distinct.sort((a, b) => {
       if (typeof a === 'number' && typeof b === 'number') return a - b
+      if (typeof a === 'boolean' && typeof b === 'boolean') return Number(a) - Number(b)
       return typeof a === 'string' && typeof b === 'string' ? compareText(a, b) : 0
     })
   }
@@ -89,12 +90,19 @@ export function itemsOf(value: Value | undefined): Value[] | null {
 /** A primitive as HCL converts it to a string, or null for anything else. */
 export function textOf(value: Value | undefined): string | null {
   if (typeof value === 'string') return value
-  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : null
+  if (typeof value === 'number') return decimalOf(value)
+  return typeof value === 'boolean' ? String(value) : null
+}
+
+/** HCL never writes an exponent. */
+function decimalOf(number: number): string {
+  const text = String(number)
+  return text.includes('e') ? number.toLocaleString('en', { useGrouping: false, maximumSignificantDigits: 21 }) : text
 }
 
 export function numberOf(value: Value | undefined): number | null {
   if (typeof value === 'number') return value
-  return typeof value === 'string' && /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(value) ? Number(value) : null
+  return typeof value === 'string' && /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(value) ? Number(value) : null
 }
 
 export function booleanOf(value: Value | undefined): boolean | null {
@@ -121,9 +129,24 @@ export function toPlain(value: Value): unknown {
   return itemsOf(value)?.map(toPlain) ?? value
 }
 
-/** Equal for equal known values. */
+/** JSON with its keys in lexical order, so equal for equal known values. */
 export function identityOf(value: Value): string {
-  return JSON.stringify(toPlain(value))
+  if (value instanceof HclObject) {
+    const members = value.pairs().map(([key, member]) => `${JSON.stringify(key)}:${identityOf(member)}`)
+    return `{${members.join(',')}}`
+  }
+  const items = itemsOf(value)
+  return items ? `[${items.map(identityOf).join(',')}]` : JSON.stringify(value)
+}
+
+/** Terraform keeps every digit of a whole number, and JavaScript only those of a safe one. */
+export function exactNumber(number: number): number | Unknown {
+  return Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number + 0 : new Unknown('a number is out of range')
+}
+
+/** The elements of a list or set share one type, so a string among primitives makes strings of them all. */
+export function unified(items: Value[]): Value[] {
+  return items.some((item) => typeof item === 'string') ? items.map((item) => textOf(item) ?? item) : items
 }
 
 /** Joins text with unknown text, remembering the known pieces. */

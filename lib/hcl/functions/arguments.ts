@@ -61,3 +61,14 @@ export function orReject<Result>(message: string, attempt: () => Result): Result
     return reject(message)
   }
 }
+
+let segmenter: Intl.Segmenter | undefined
+
+/** What Terraform counts as characters: a letter with its accents is one, and so is CRLF. */
+export function graphemes(subject: string): string[] {
+  if (/^[\n -~]*$/.test(subject)) return [...subject]
+  const split = (piece: string): string[] =>
+    Array.from((segmenter ??= new Intl.Segmenter('en')).segment(piece), ({ segment }) => segment)
+  // The segmenter's time grows with the square of its input, so it is given a line, or part of one, at a time.
+  return (subject.match(/[^\n]{1,1000}\n?|\n/gu) ?? []).flatMap(split)
+}

@@ -1,13 +1,25 @@
 import { append, chunks, compareText, uniqueBy } from '@/lib/common/collections'
 import { opaque } from '../operators'
 import type { HclFunction, Scope } from '../scope'
-import { HclObject, HclSet, identityOf, itemsOf, Unknown, type Value } from '../values'
-import { boolean, type FunctionTable, integer, list, number, object, reject, shallow, strict, text } from './arguments'
+import { HclObject, HclSet, identityOf, itemsOf, textOf, unified, Unknown, type Value } from '../values'
+import {
+  boolean,
+  type FunctionTable,
+  graphemes,
+  integer,
+  list,
+  number,
+  object,
+  reject,
+  shallow,
+  strict,
+  text,
+} from './arguments'
 
 const MAX_RANGE = 1024
 
 function length([value]: Value[]): Value {
-  if (typeof value === 'string') return [...value].length
+  if (typeof value === 'string') return graphemes(value).length
   return value instanceof HclObject ? value.size : list(value).length
 }
 
@@ -52,8 +64,16 @@ function range(args: Value[]): Value {
   const numbers = args.map(number)
   const [start = 0, limit = 0, step = start <= limit ? 1 : -1] = numbers.length === 1 ? [0, ...numbers] : numbers
   const count = Math.max(0, Math.ceil((limit - start) / step))
+  if (numbers.length === 0 || numbers.length > 3) reject('wrong number of arguments')
+  if ((limit - start) * step < 0) reject('the step leads away from the limit')
   if (step === 0 || !(count <= MAX_RANGE)) reject(`more than ${MAX_RANGE} values`)
   return Array.from({ length: count }, (_, index) => start + index * step)
+}
+
+function chunkList([value, size]: Value[]): Value {
+  const items = unified(list(value))
+  if (integer(size) < 0) reject('the size is negative')
+  return items.length === 0 ? [] : chunks(items, integer(size) || items.length)
 }
 
 function slice([value, from, to]: Value[]): Value {
@@ -89,7 +109,9 @@ function memberTest(collection: Value | undefined): (item: Value) => boolean {
 }
 
 function filterSet(keep: (found: boolean[]) => boolean): HclFunction {
-  return strict(([first, ...others]) => {
+  return strict((sets) => {
+    const hasText = sets.some((set) => list(set).some((item) => typeof item === 'string'))
+    const [first, ...others] = sets.map((set) => list(set).map((item) => (hasText ? (textOf(item) ?? item) : item)))
     const tests = others.map(memberTest)
     return new HclSet(list(first).filter((item) => keep(tests.map((test) => test(item)))))
   })
@@ -101,6 +123,7 @@ function indexOf([items, wanted = null]: Value[]): Value {
 }
 
 function matchKeys([values, keys, wanted]: Value[]): Value {
+  if (list(values).length !== list(keys).length) reject('the lists differ in length')
   const isWanted = memberTest(wanted)
   return list(values).filter((_, index) => isWanted(list(keys)[index] ?? null))
 }
@@ -108,7 +131,7 @@ function matchKeys([values, keys, wanted]: Value[]): Value {
 export const COLLECTION_FUNCTIONS: FunctionTable = {
   alltrue: strict(([items]) => list(items).every((item) => item !== null && boolean(item))),
   anytrue: strict(([items]) => list(items).some((item) => item !== null && boolean(item))),
-  chunklist: shallow(([items, size]) => (integer(size) > 0 ? chunks(list(items), integer(size)) : [list(items)])),
+  chunklist: shallow(chunkList),
   coalescelist: shallow((lists) => lists.map(list).find((items) => items.length > 0) ?? reject('every list is empty')),
   compact: strict(([items]) =>
     list(items)
@@ -117,7 +140,7 @@ export const COLLECTION_FUNCTIONS: FunctionTable = {
   ),
   concat: shallow((lists) => lists.flatMap(list)),
   contains: strict(([items, wanted = null]) => memberTest(items)(wanted)),
-  distinct: strict(([items]) => uniqueBy(list(items), identityOf)),
+  distinct: strict(([items]) => uniqueBy(unified(list(items)), identityOf)),
   element: shallow(element),
   flatten: shallow(flatten),
   index: strict(indexOf),

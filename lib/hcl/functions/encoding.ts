@@ -1,6 +1,7 @@
+import { isUtf8 } from 'node:buffer'
 import { createHash } from 'node:crypto'
 import { parse as parseCsv } from 'csv-parse/sync'
-import { parse as parseYaml, stringify as stringifyYaml } from 'yaml'
+import { parse as parseYaml, type ScalarTag, stringify as stringifyYaml } from 'yaml'
 import { LIMITS } from '../limits'
 import { nestsTooDeeply } from '../parse-json'
 import { LimitError } from '../scope'
@@ -16,13 +17,25 @@ const HASHES: [name: string, algorithm: string, encoding: 'hex' | 'base64'][] = 
   ['base64sha512', 'sha512', 'base64'],
 ]
 
+function plainScalar(type: string, test: RegExp, resolve: (source: string) => Value): ScalarTag {
+  return { tag: `tag:yaml.org,2002:${type}`, default: true, test, resolve }
+}
+
+/** The parts of YAML 1.1 that Terraform still reads, so that `enabled: no` is false. */
+const OLD_YAML_SCALARS = [
+  plainScalar('bool', /^(y|Y|yes|Yes|YES|on|On|ON)$/, () => true),
+  plainScalar('bool', /^(n|N|no|No|NO|off|Off|OFF)$/, () => false),
+  plainScalar('int', /^[-+]?[1-9][\d_]*$/, (digits) => Number(digits.replaceAll('_', ''))),
+  plainScalar('timestamp', /^\d{4}-\d\d-\d\d$/, (date) => `${date}T00:00:00Z`),
+]
+
 function decodeJson(json: string): Value {
   if (nestsTooDeeply(json)) throw new LimitError(`JSON nests deeper than the limit of ${LIMITS.nesting} levels`)
   return orReject('the text is not JSON', () => fromPlain(JSON.parse(json)))
 }
 
 function decodeYaml(yaml: string): Value {
-  const options = { merge: true, uniqueKeys: false, logLevel: 'error' } as const
+  const options = { merge: true, uniqueKeys: false, logLevel: 'error', customTags: OLD_YAML_SCALARS } as const
   return orReject('the text is not YAML', () => fromPlain(parseYaml(yaml, options)))
 }
 
@@ -35,7 +48,8 @@ function encodeJson([value = null]: Value[]): string {
 function decodeBase64(encoded: string): string {
   const compact = encoded.replace(/[\r\n]/g, '')
   if (compact.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(compact)) reject('the text is not Base64')
-  return Buffer.from(compact, 'base64').toString()
+  const bytes = Buffer.from(compact, 'base64')
+  return isUtf8(bytes) ? bytes.toString() : reject('the result is not UTF-8')
 }
 
 export const ENCODING_FUNCTIONS: FunctionTable = {

@@ -1,10 +1,10 @@
 import { posix } from 'node:path'
-import picomatch from 'picomatch'
 import { evaluate } from '../evaluate'
 import { parseTemplateText } from '../parse'
 import type { Functions, Scope } from '../scope'
 import { failure, HclSet, Unknown, type Value } from '../values'
-import { type FunctionTable, object, ofText, orReject, shallow, text } from './arguments'
+import { type FunctionTable, object, ofText, shallow, text } from './arguments'
+import { globMatcher } from './regex'
 
 /** The files that an expression may see. Paths are as written in the code. */
 export interface FileAccess {
@@ -39,16 +39,16 @@ export function fileFunctions(files: FileAccess): Functions {
     file: ofText((path) => files.read(path)),
     filebase64: ofText((path) => {
       const content = files.read(path)
-      return content instanceof Unknown ? content : Buffer.from(content).toString('base64')
+      if (content instanceof Unknown) return content
+      return content.includes('\uFFFD') ? new Unknown('the file is not text') : Buffer.from(content).toString('base64')
     }),
     fileexists: ofText((path) => files.exists(path)),
     fileset: ofText((path, pattern) => {
-      const { base, glob } = picomatch.scan(pattern)
-      const folder = glob ? base : posix.dirname(base)
+      const folder = posix.dirname(`${pattern.replace(/[*?[{\\].*/s, '')}_`)
       const names = files.filesUnder(posix.join(path, folder))
       if (names instanceof Unknown) return names
-      const matches = orReject('the pattern is invalid', () => picomatch(pattern, { dot: true, noextglob: true }))
-      return new HclSet(names.map((name) => posix.join(folder, name)).filter((name) => matches(name)))
+      const matches = globMatcher(posix.normalize(pattern))
+      return new HclSet(names.map((name) => posix.join(folder, name)).filter(matches))
     }),
     templatefile: shallow(([path, variables], scope) => render(files.read(text(path)), variables, scope)),
   }

@@ -3,7 +3,7 @@ import type { Scope } from '../scope'
 import { concatenate, identityOf, textOf, Unknown, type Value } from '../values'
 import { boolean, integer, number, reject, text } from './arguments'
 
-const VERB = /%([-+# 0]*)(\d*)(?:\.(\d*))?(?:\[(\d+)\])?([a-zA-Z%])/g
+const VERB = /%([-+# 0]*)(\d*)(?:\.(\d*))?(?:\[(\d+)\])?([a-zA-Z%]?)/g
 const BASES: Record<string, number> = { d: 10, b: 2, o: 8, x: 16, X: 16 }
 
 /** Terraform's `format`. An unknown argument leaves the text around it known. */
@@ -13,25 +13,30 @@ export function format([specification, ...args]: Value[], scope: Scope): Value {
   const pieces: (string | Unknown)[] = []
   let position = 0
   let next = 0
+  let used = 0
   for (const match of template.matchAll(VERB)) {
     const [whole, flags = '', width = '', precision, index, verb = ''] = match
     pieces.push(template.slice(position, match.index))
     position = match.index + whole.length
+    if (verb === '') reject('the format is invalid')
     if (verb === '%') {
       pieces.push('%')
       continue
     }
     if (index) next = Number(index) - 1
     const value = args[next++]
+    used = Math.max(used, next)
     if (value === undefined) reject('too few arguments')
     scope.budget.spendOnText(Number(width))
     const unknown = scope.budget.findUnknown(value)
-    if (unknown) pieces.push(whole === '%s' && unknown === value ? unknown : opaque(unknown))
-    else
-      pieces.push(
-        pad(render(verb, flags, precision === undefined ? undefined : Number(precision), value), flags, Number(width)),
-      )
+    if (unknown) {
+      pieces.push(whole === '%s' && unknown === value ? unknown : opaque(unknown))
+      continue
+    }
+    const rendered = render(verb, flags, precision === undefined ? undefined : Number(precision), value)
+    pieces.push(pad(rendered, flags, Number(width)))
   }
+  if (used < args.length) reject('too many arguments')
   scope.budget.spendOnText(template.length)
   return concatenate([...pieces, template.slice(position)])
 }

@@ -31,6 +31,10 @@ export const NETWORK_FUNCTIONS: FunctionTable = {
     const index = BigInt(integer(host))
     return addressAt(network, index < 0n ? sizeOf(network, network.prefix) + index : index)
   }),
+  cidrnetmask: strict(([cidr]) => {
+    const { prefix, bits } = parseNetwork(cidr)
+    return bits === 32 ? ipaddr.IPv4.subnetMaskFromPrefixLength(prefix).toString() : reject('IPv6 has no netmask')
+  }),
   cidrsubnet: strict(([cidr, newBits, index]) => {
     const network = parseNetwork(cidr)
     const prefix = network.prefix + integer(newBits)

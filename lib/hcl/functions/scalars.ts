@@ -1,12 +1,9 @@
 import type { HclFunction } from '../scope'
-import { HclSet, Unknown, type Value } from '../values'
+import { exactNumber, HclObject, HclSet, unified, Unknown, type Value } from '../values'
 import { boolean, type FunctionTable, integer, list, number, object, reject, shallow, strict, text } from './arguments'
 
 function numeric(compute: (a: number, b: number) => number): HclFunction {
-  return strict(([a, b]) => {
-    const result = compute(number(a), compute.length > 1 ? number(b) : 0)
-    return Number.isFinite(result) ? result : new Unknown('a number is out of range')
-  })
+  return strict(([a, b]) => exactNumber(compute(number(a), compute.length > 1 ? number(b) : 0)))
 }
 
 function fold(values: Value[], combine: (a: number, b: number) => number): Value {
@@ -14,9 +11,17 @@ function fold(values: Value[], combine: (a: number, b: number) => number): Value
 }
 
 function parseInteger([digits, base]: Value[]): Value {
-  const isDigit = (digit: string): boolean => !Number.isNaN(parseInt(digit, integer(base)))
-  const unsigned = text(digits).replace(/^[+-]/, '')
-  return unsigned && [...unsigned].every(isDigit) ? parseInt(text(digits), integer(base)) : reject('not an integer')
+  const radix = integer(base)
+  if (radix > 36 && radix <= 62) return new Unknown('parseint() is not evaluated above base 36')
+  const unsigned = typeof digits === 'string' ? digits.replace(/^[+-]/, '') : ''
+  const isValid = radix >= 2 && unsigned !== '' && [...unsigned].every((digit) => !Number.isNaN(parseInt(digit, radix)))
+  return isValid ? exactNumber(parseInt(text(digits), radix)) : reject('not an integer')
+}
+
+function toMap(value: Value): Value {
+  const pairs = object(value).pairs()
+  const members = unified(pairs.map(([, member]) => member))
+  return new HclObject(pairs.map(([key], index) => [key, members[index] ?? null]))
 }
 
 /** Conversions pass null through. */
@@ -41,8 +46,8 @@ export const SCALAR_FUNCTIONS: FunctionTable = {
   nonsensitive: identity,
   sensitive: identity,
   tobool: strict(conversion(boolean)),
-  tolist: shallow(conversion(list)),
-  tomap: shallow(conversion(object)),
+  tolist: shallow(conversion((value) => unified(list(value)))),
+  tomap: shallow(conversion(toMap)),
   tonumber: strict(conversion(number)),
   toset: strict(conversion((value) => new HclSet(list(value)))),
   tostring: strict(conversion(text)),

@@ -1,7 +1,7 @@
 import { opaque } from '../operators'
 import type { Scope } from '../scope'
-import { concatenate, itemsOf, Unknown, type Value } from '../values'
-import { type FunctionTable, integer, list, ofText, reject, shallow, strict, text } from './arguments'
+import { concatenate, itemsOf, unified, Unknown, type Value } from '../values'
+import { type FunctionTable, graphemes, integer, list, ofText, reject, shallow, strict, text } from './arguments'
 import { format } from './format'
 import { findMatches, replaceMatches } from './regex'
 
@@ -36,7 +36,7 @@ function formatList([specification = null, ...args]: Value[], scope: Scope): Val
 }
 
 function substring([subject, offset, length]: Value[]): Value {
-  const rest = [...text(subject)].slice(integer(offset))
+  const rest = graphemes(text(subject)).slice(integer(offset))
   return (integer(length) < 0 ? rest : rest.slice(0, integer(length))).join('')
 }
 
@@ -45,6 +45,11 @@ function trim(subject: string, cutset: string): string {
   const cut = new Set(cutset)
   const isKept = (character: string): boolean => !cut.has(character)
   return characters.slice(characters.findIndex(isKept), characters.findLastIndex(isKept) + 1).join('')
+}
+
+/** Go changes case letter by letter, and leaves alone a letter such as ß that would become two. */
+function mapLetters(subject: string, change: (letter: string) => string): string {
+  return subject.replace(/[ -~]+|./gsu, (run) => (change(run).length === run.length ? change(run) : run))
 }
 
 function chomp(subject: string): string {
@@ -62,7 +67,7 @@ function indent([spaces, subject]: Value[], scope: Scope): Value {
 
 /** The first argument that is neither null nor empty. Unknown arguments after it do not matter. */
 function coalesce(args: Value[]): Value {
-  const found = args.find((arg) => arg !== null && arg !== '') ?? reject('every argument is null or empty')
+  const found = unified(args).find((arg) => arg !== null && arg !== '') ?? reject('every argument is null or empty')
   return found instanceof Unknown ? opaque(found) : found
 }
 
@@ -74,7 +79,7 @@ export const STRING_FUNCTIONS: FunctionTable = {
   formatlist: shallow(formatList),
   indent: strict(indent),
   join: shallow(join),
-  lower: ofText((subject) => subject.toLowerCase()),
+  lower: ofText((subject) => mapLetters(subject, (letter) => letter.toLowerCase())),
   regex: strict(
     ([pattern, subject], scope) => findMatches(text(pattern), text(subject), scope)[0] ?? reject('no match'),
   ),
@@ -83,7 +88,7 @@ export const STRING_FUNCTIONS: FunctionTable = {
   split: ofText((separator, subject) => (separator === '' ? [...subject] : subject.split(separator))),
   startswith: ofText((subject, prefix) => subject.startsWith(prefix)),
   strcontains: ofText((subject, part) => subject.includes(part)),
-  strrev: ofText((subject) => [...subject].reverse().join('')),
+  strrev: ofText((subject) => graphemes(subject).reverse().join('')),
   substr: strict(substring),
   title: ofText((subject) => subject.replace(/(?<![\p{L}\p{N}_])\p{L}/gu, (letter) => letter.toUpperCase())),
   trim: ofText(trim),
@@ -92,5 +97,5 @@ export const STRING_FUNCTIONS: FunctionTable = {
   trimsuffix: ofText((subject, suffix) =>
     suffix && subject.endsWith(suffix) ? subject.slice(0, -suffix.length) : subject,
   ),
-  upper: ofText((subject) => subject.toUpperCase()),
+  upper: ofText((subject) => mapLetters(subject, (letter) => letter.toUpperCase())),
 }
