@@ -27,7 +27,11 @@ export const PUBLIC_REGISTRY = 'registry.terraform.io'
 const FORCED_PROTOCOL = /^([A-Za-z\d]+)::/
 const SCP_LIKE = /^(?:[\w.-]+@)?([A-Za-z\d][\w.-]+):(?!\/\/)(.+)$/
 const HOSTED_SHORTHAND = /^(github\.com|bitbucket\.org|gitlab\.com)\/([^/]+\/[^/]+)(?:\/(.+))?$/
-const REGISTRY_ADDRESS = /^(?:([^/]+[.:][^/]+|localhost)\/)?([\w-]+\/[\w-]+\/[a-z\d]+)$/i
+const REGISTRY_ADDRESS = /^(?:((?:[\w-]+(?:\.[\w-]+)+|localhost)(?::\d+)?)\/)?([\w-]+\/[\w-]+\/[a-z\d]+)$/i
+const HOST_ALIASES = new Map([
+  ['www.github.com', 'github.com'],
+  ['ssh.github.com', 'github.com'],
+])
 
 export function parseModuleSource(written: string, version: string | null = null): ModuleSource {
   const forced = FORCED_PROTOCOL.exec(written)?.[1]
@@ -37,20 +41,15 @@ export function parseModuleSource(written: string, version: string | null = null
   if (!forced && /^(\.\.?([/\\]|$)|\/)/.test(url)) return { kind: 'local', ...parts, url: url.replaceAll('\\', '/') }
 
   const shorthand = HOSTED_SHORTHAND.exec(url)
-  if (shorthand) return shorthandSource(parts, shorthand)
-  const isTerragruntRegistry = url.startsWith('tfr://')
-  const registry = REGISTRY_ADDRESS.exec(url.replace(/^tfr:\/\/\/?/, ''))
-  if (registry && !forced) {
-    const [, host = PUBLIC_REGISTRY, module = ''] = registry
-    const ref = isTerragruntRegistry ? (query.get('version') ?? version) : version
-    return {
-      kind: 'registry',
-      ...parts,
-      ref,
-      host: host.toLowerCase(),
-      module,
-      repo: `${host}/${module}`.toLowerCase(),
-    }
+  const registry = forced ? null : REGISTRY_ADDRESS.exec(url.replace(/^tfr:\/\/\/?/, ''))
+  // gitlab.com is also a registry host, which GitHub and Bitbucket can never be.
+  const isGitLabRegistry = registry && shorthand?.[1] === 'gitlab.com' && query.size === 0
+  if (shorthand && !isGitLabRegistry) return shorthandSource(parts, shorthand)
+  if (registry) {
+    const [, writtenHost = PUBLIC_REGISTRY, module = ''] = registry
+    const host = writtenHost.toLowerCase()
+    const ref = url.startsWith('tfr://') ? (query.get('version') ?? version) : version
+    return { kind: 'registry', ...parts, ref, host, module, repo: `${host}/${module.toLowerCase()}` }
   }
   if (forced || /^(git@|ssh:\/\/|git:\/\/)|\.git\/?$/.test(url)) return gitSource(parts, url)
   return { kind: 'other', protocol: /^([a-z\d]+):\/\//.exec(url)?.[1] ?? 'this kind of', ...parts }
@@ -58,16 +57,16 @@ export function parseModuleSource(written: string, version: string | null = null
 
 function split(source: string): SourceParts & { query: URLSearchParams } {
   const [location = '', ...queryParts] = source.split('?')
-  // Terraform also takes a subfolder that follows the query, as in `repo?ref=v1//folder`.
-  const [queryText = '', lateSubdir] = queryParts.join('?').split('//')
-  const query = new URLSearchParams(queryText)
+  const query = new URLSearchParams(queryParts.join('?'))
+  // A subfolder may follow the ref, as in `repo?ref=v1//folder`. Other arguments, such as `sshkey`, are never split.
+  const [ref, lateSubdir] = (query.get('ref') ?? '').split('//')
   const scheme = location.indexOf('://')
   const separator = location.indexOf('//', scheme < 0 ? 0 : scheme + 3)
   const subdir = posix
     .normalize(`./${separator < 0 ? (lateSubdir ?? '') : location.slice(separator + 2)}`)
     .replace(/\/$/, '')
   const url = separator < 0 ? location : location.slice(0, separator)
-  return { url, subdir: subdir === '.' ? null : subdir, ref: query.get('ref') || null, query }
+  return { url, subdir: subdir === '.' ? null : subdir, ref: ref || null, query }
 }
 
 /** On GitHub and Bitbucket, what follows owner and name is a folder. GitLab nests groups instead. */
@@ -93,5 +92,5 @@ export function identifyGitRepo(url: string): { repo: string; host: string | nul
     .replace(/^\/+/, '')
     .toLowerCase()
   if (host === 'ssh.dev.azure.com') return { repo: `dev.azure.com/${path.replace(/^v3\//, '')}`, host }
-  return { repo: `${host}/${path.replace('/_git/', '/')}`, host }
+  return { repo: `${HOST_ALIASES.get(host) ?? host}/${path.replace('/_git/', '/')}`, host }
 }

@@ -61,6 +61,12 @@ export const FEATURES = {
     'Drop the quotes and braces.',
     'configs/compat_shim.go',
   ),
+  'interpolation-only-elsewhere': deprecated(
+    '"${…}" as a whole value outside a resource or provider',
+    between('0.13.0', '0.15.0'),
+    'Drop the quotes and braces.',
+    RAN_ONLY,
+  ),
   'quoted-type': removed(
     'a quoted type',
     '0.12.14',
@@ -123,6 +129,8 @@ export const FEATURES = {
   'resource-for-each': added('resource for_each', since('0.12.6'), RESOURCE),
   'provider-source': {
     ...added('`source` in required_providers', since('0.12.20'), 'configs/provider_requirements.go'),
+    // 0.11 does not look inside the block.
+    accepted: { terraform: [['0.0.0', '0.12.0'], ['0.12.20']], opentofu: [['1.6.0']] },
     warned: between('0.12.25', '0.13.0'),
   },
   'configuration-aliases': added('configuration_aliases', since('0.15.0'), 'configs/provider_requirements.go'),
@@ -181,8 +189,8 @@ export const FEATURES = {
   'provider-for-each': added('provider for_each', since(null, '1.9.0'), 'opentofu: configs/provider.go'),
   'lifecycle-enabled': added('lifecycle { enabled }', since(null, '1.11.0'), `opentofu: ${RESOURCE}`),
 
-  'function-list': removed('list()', '0.13.0', '0.15.0', 'Write `tolist([…])`.', 'lang/funcs/collection.go'),
-  'function-map': removed('map()', '0.13.0', '0.15.0', 'Write `tomap({…})`.', 'lang/funcs/collection.go'),
+  'function-list': removed('list()', '0.15.0', '0.15.0', 'Write `tolist([…])`.', 'lang/funcs/collection.go'),
+  'function-map': removed('map()', '0.15.0', '0.15.0', 'Write `tomap({…})`.', 'lang/funcs/collection.go'),
   'function-defaults': {
     ...added('defaults()', between('0.14.0', '1.3.0'), 'lang/functions.go', 'read'),
     instead: 'Give the defaults in `optional()`.',

@@ -1,4 +1,12 @@
-import { type Attribute, attributeOf, type Block, blocksOf, type Body, type Expression } from '@/lib/hcl/ast'
+import {
+  type Attribute,
+  attributeOf,
+  type Block,
+  blocksOf,
+  type Body,
+  bodyAsObject,
+  type Expression,
+} from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import { constantScope } from '@/lib/hcl/functions'
 import { memberOf, textOf, type Value } from '@/lib/hcl/values'
@@ -84,6 +92,7 @@ function addBlock(config: ModuleConfig, file: ModuleFile, block: Block): void {
     case 'check':
       return blocksOf(block.body, 'data').forEach((data) => addBlock(config, file, data))
     case 'locals':
+      for (const local of block.body.blocks) config.locals.set(local.type, bodyAsObject(local.body))
       return block.body.attributes.forEach((local) => config.locals.set(local.name, local.value))
     case 'moved':
     case 'removed':

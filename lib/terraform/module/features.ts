@@ -27,6 +27,7 @@ interface Recorder {
 
 const USES_KEPT_PER_FILE = 10
 const BLOCK_FEATURES = new Set(['moved', 'removed', 'check', 'import', 'ephemeral', 'action'])
+const PROVIDER_DEFINED = new Set(['resource', 'data', 'provider'])
 const VENDOR_PROVISIONERS = new Set(['chef', 'habitat', 'puppet', 'salt-masterless'])
 const DESTROY_TIME_NAMES = new Set(['self', 'count', 'each', 'path', 'terraform', 'destroy', 'continue', 'fail'])
 /** Arguments whose mere presence is a feature, by block type. */
@@ -82,8 +83,9 @@ function inspectBlock(block: Block, record: Recorder, isNative: boolean): void {
   const { type, body, line } = block
   if (BLOCK_FEATURES.has(type)) record.use(type, line)
   inspectArguments(block, record)
+  const interpolation = PROVIDER_DEFINED.has(type) ? 'interpolation-only' : 'interpolation-only-elsewhere'
   walkAttributes(body, ({ name, value, line: attributeLine }) => {
-    if (isNative && value.kind === 'wrapped') record.use('interpolation-only', attributeLine)
+    if (isNative && value.kind === 'wrapped') record.use(interpolation, attributeLine)
     const isType = name === 'type' && (type === 'variable' || type === 'output')
     walkExpression(value, (expression) => {
       if (expression.kind !== 'call') return
@@ -103,6 +105,15 @@ function inspectBlock(block: Block, record: Recorder, isNative: boolean): void {
     requireLiteral(body, 'source', 'module-source-expression', record)
     for (const lifecycle of blocksOf(body, 'lifecycle')) inspectArguments(lifecycle, record)
   }
+  for (const nested of body.blocks) if (isMapAsBlock(type, nested.type)) record.use('map-as-block', nested.line)
+}
+
+/** For the blocks that Terraform itself defines. A resource's depend on its provider. */
+function isMapAsBlock(parent: string, name: string): boolean {
+  if (parent === 'module') return name !== 'lifecycle' && name !== '_'
+  return (
+    parent === 'locals' || (parent === 'variable' && name === 'default') || (parent === 'output' && name === 'value')
+  )
 }
 
 function functionFeature(name: string): string {
@@ -159,7 +170,6 @@ function encrypts(state: Block): boolean {
 function inspectVariable({ labels: [name], body }: Block, record: Recorder): void {
   const type = attributeOf(body, 'type')
   if (type && literalText(type.value) !== null) record.use('quoted-type', type.line)
-  for (const block of blocksOf(body, 'default')) record.use('map-as-block', block.line)
   for (const validation of blocksOf(body, 'validation')) {
     record.use('variable-validation', validation.line)
     record.trigger('var', `var.${name}`, validation.line)

@@ -30,7 +30,12 @@ const MODULE_SCHEMA: JsonSchema = {
   blocks: {
     terraform: {
       expressions: ['experiments'],
-      blocks: { backend: { labels: 1 }, cloud: { blocks: { workspaces: {} } }, required_providers: {}, encryption: {} },
+      blocks: {
+        backend: { labels: 1 },
+        cloud: { blocks: { workspaces: {} } },
+        required_providers: {},
+        encryption: { blocks: { state: { expressions: ['method'] } } },
+      },
     },
     variable: { labels: 1, literalStrings: true, expressions: ['type'], blocks: { validation: {} } },
     output: { labels: 1, expressions: ['depends_on', 'type'], blocks: CONDITIONS },

@@ -75,16 +75,8 @@ export class ModuleScope implements Scope {
 
   /** Stands for every instance of a block whose keys are unknown. */
   anyInstance(cause: Unknown): BlockInstance {
-    return {
-      key: null,
-      scope: withNames(
-        this,
-        new Map([
-          ['count', cause],
-          ['each', cause],
-        ]),
-      ),
-    }
+    const names = new Map(Object.entries({ count: cause, each: cause }))
+    return { key: null, scope: withNames(this, names) }
   }
 
   private instance(key: string | number, name: string, members: Record<string, Value>): BlockInstance {
@@ -100,8 +92,12 @@ export class ModuleScope implements Scope {
   }
 
   private expandForEach(value: Value): BlockInstance[] | Unknown {
-    if (value instanceof HclSet)
+    // In `enabled ? toset(names) : []` the empty tuple becomes a set.
+    if (Array.isArray(value) && value.length === 0) return []
+    if (value instanceof HclSet) {
+      if (value.items.some((item) => typeof item !== 'string')) return new Unknown('for_each is not a set of strings')
       return value.items.map((item) => this.instance(textOf(item) ?? '', 'each', { key: item, value: item }))
+    }
     if (!(value instanceof HclObject)) return new Unknown('for_each is not a map or a set')
     return value.missing ?? value.pairs().map(([key, member]) => this.instance(key, 'each', { key, value: member }))
   }
@@ -119,13 +115,7 @@ export class ModuleScope implements Scope {
         )
       case 'terraform':
       case 'tofu':
-        return new HclObject(
-          [
-            ['workspace', workspace],
-            ['env', workspace],
-          ],
-          new Unknown('it depends on the run'),
-        )
+        return new HclObject(Object.entries({ workspace, env: workspace }), new Unknown('it depends on the run'))
       case 'path':
         return paths ? HclObject.of(paths) : new Unknown('it depends on where the module is installed')
       default:

@@ -126,9 +126,9 @@ function targetOf(body: Body, scope: Scope): ReadTarget {
   const bucket = textOr(setting('bucket'), new Unknown('it names no bucket'))
   const prefix = textOr(setting('workspace_key_prefix'), DEFAULT_WORKSPACE_PREFIX)
   const key = objectKey(textOr(setting('key'), new Unknown('it names no key')), workspace, prefix)
-  if (typeof bucket === 'string' && typeof key === 'string') return { kind: 's3', bucket, key }
+  if (backend === 's3' && typeof bucket === 'string' && typeof key === 'string') return { kind: 's3', bucket, key }
   const partsOf = (part: string | Unknown): readonly string[] => (part instanceof Unknown ? part.knownParts : [part])
-  const reason = [key, bucket].find((part) => part instanceof Unknown)?.reason ?? ''
+  const reason = [key, bucket, backend].find((part) => part instanceof Unknown)?.reason ?? ''
   return { kind: 'unresolved', bucket: partsOf(bucket), key: partsOf(key), reason }
 }
 

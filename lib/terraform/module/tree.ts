@@ -1,6 +1,7 @@
 import { posix } from 'node:path'
 import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
+import { formatNumber } from '@/lib/common/text'
 import { attributeOf } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import { Budget } from '@/lib/hcl/scope'
@@ -14,6 +15,7 @@ import type { ModuleLibrary, ModulePackage, ModuleResolution } from './library'
 import { ModuleScope } from './scope'
 
 const MAX_MODULE_DEPTH = 32
+const MAX_CALLS_PER_MODULE = 20_000
 
 /** A module and everything that it calls. Nodes are shared between all their callers. */
 export interface ModuleNode {
@@ -43,6 +45,10 @@ export function isPending(link: ModuleLink): boolean {
 
 export function isRemote(source: ModuleSource | null): source is RemoteSource {
   return source?.kind === 'git' || source?.kind === 'registry'
+}
+
+function unfollowed(source: ModuleSource | null, problem: string): ModuleLink {
+  return { source, resolution: null, node: null, problem }
 }
 
 /** Loads module trees, parsing each distinct folder once however many tags or stacks share it. */
@@ -96,16 +102,11 @@ export class ModuleLoader {
     const calls = new Map<string, ModuleLink>()
     for (const [name, call] of config.calls) {
       const source = sourceOf(config, call)
-      const unresolved = (reason: string): ModuleLink => ({
-        source: null,
-        resolution: null,
-        node: null,
-        problem: `its source is not known: ${reason}`,
-      })
-      calls.set(
-        name,
-        source instanceof Unknown ? unresolved(source.reason) : this.follow(source, modulePackage, directory),
-      )
+      const link =
+        source instanceof Unknown
+          ? unfollowed(null, `its source is not known: ${source.reason}`)
+          : this.follow(source, modulePackage, directory)
+      calls.set(name, link)
     }
     const links = [...calls.values()]
     const contentKey =
@@ -123,12 +124,7 @@ export class ModuleLoader {
 
   follow(source: ModuleSource, from: ModulePackage, directory: string): ModuleLink {
     if (source.kind === 'other') {
-      return {
-        source,
-        resolution: null,
-        node: null,
-        problem: `tfleet reads git and registry modules, not ${source.protocol} sources`,
-      }
+      return unfollowed(source, `tfleet reads git and registry modules, not ${source.protocol} sources`)
     }
     if (source.kind === 'local') {
       const path = source.url.startsWith('/')
@@ -159,8 +155,19 @@ export class ModuleLoader {
       return failed(`modules nest deeper than the limit of ${MAX_MODULE_DEPTH}`)
     if (filesLoadedBy('opentofu', modulePackage.tree.files(directory)).length === 0)
       return failed(`there are no Terraform files in ${directory}`)
-    return { node: this.load(modulePackage, directory), problem: null }
+    const node = this.load(modulePackage, directory)
+    if (callsBelow(node) <= MAX_CALLS_PER_MODULE) return { node, problem: null }
+    return failed(`it makes more than the limit of ${formatNumber(MAX_CALLS_PER_MODULE)} module calls`)
   }
+}
+
+const callCounts = new WeakMap<ModuleNode, number>()
+
+/** Nodes are shared, so a few folders can stand for more calls than any walk of the tree could visit. */
+function callsBelow(node: ModuleNode): number {
+  return cached(callCounts, node, () =>
+    [...node.calls.values()].reduce((sum, link) => sum + 1 + (link.node ? callsBelow(link.node) : 0), 0),
+  )
 }
 
 /** Recent releases allow locals here. A variable's default proves nothing, since a caller may override it. */

@@ -1,6 +1,6 @@
 import { type Expression, literalText } from '@/lib/hcl/ast'
 import { booleanOf, HclObject, HclSet, itemsOf, numberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
-import type { Budget } from '@/lib/hcl/scope'
+import { type Budget, LimitError } from '@/lib/hcl/scope'
 import { constantOf } from './config'
 
 function keywordOf(type: Expression): string | null {
@@ -26,7 +26,7 @@ export function convertToType(value: Value, type: Expression | undefined, budget
       return convertItems() ?? value
     case 'set': {
       const items = convertItems()
-      return items ? (budget.findUnknown(items) ?? new HclSet(items)) : value
+      return items ? toSet(items, budget) : value
     }
     case 'map':
       if (!(value instanceof HclObject)) return value
@@ -38,6 +38,17 @@ export function convertToType(value: Value, type: Expression | undefined, budget
       return value instanceof HclObject && inner?.kind === 'object' ? convertObject(value, inner, budget) : value
     default:
       return value
+  }
+}
+
+/** Members are converted when first used, which may be outside `evaluate`, so this must not throw either. */
+function toSet(items: Value[], budget: Budget): Value {
+  try {
+    const unknown = budget.findUnknown(items)
+    return unknown ? new Unknown(unknown.reason) : new HclSet(items)
+  } catch (error) {
+    if (error instanceof LimitError) return new Unknown(error.message)
+    throw error
   }
 }
 

@@ -38,6 +38,7 @@ export function readAtlantis(tree: FileTree): Atlantis {
   })
   const { text, problem } = tree.read(file)
   if (text === undefined) return broken(problem)
+  if (text.includes('\0')) return broken('the file is not UTF-8 text; if it is UTF-16, save it as UTF-8')
 
   const lineCounter = new LineCounter()
   const document = parseDocument(text, { merge: true, lineCounter })
@@ -59,9 +60,8 @@ export function readAtlantis(tree: FileTree): Atlantis {
   const nodes = document.get('projects')
   const exact = new Map<string, AtlantisProject[]>()
   const patterns: { matches: (directory: string) => boolean; project: AtlantisProject }[] = []
-  for (const [index, { dir, workspace, terraform_version: version, terraform_distribution }] of (
-    parsed.projects ?? []
-  ).entries()) {
+  for (const [index, entry] of (parsed.projects ?? []).entries()) {
+    const { dir, workspace, terraform_version: version, terraform_distribution } = entry
     const node = isSeq(nodes) ? (nodes.getIn([index, 'terraform_version'], true) ?? nodes.get(index, true)) : null
     const { line } = lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0)
     const tool = terraform_distribution === 'opentofu' ? 'opentofu' : 'terraform'

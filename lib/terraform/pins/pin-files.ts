@@ -74,16 +74,20 @@ function readMise(text: string): Selection[] {
   return Object.entries(fieldOf(parseToml(text), 'tools') ?? {}).flatMap(([name, request]: [string, unknown]) => {
     const tool = toolNamed(name)
     const first: unknown = Array.isArray(request) ? request[0] : request
-    return tool ? [{ tool, text: String(fieldOf(first, 'version') ?? first) }] : []
+    return tool ? [{ tool, text: quoted(fieldOf(first, 'version') ?? first) }] : []
   })
 }
 
 function readTfswitch(text: string): Selection[] {
   const settings = parseToml(text)
   const version = settings.version ?? settings['default-version']
-  return typeof version === 'string'
-    ? [{ tool: settings.product === 'opentofu' ? 'opentofu' : 'terraform', text: version }]
-    : []
+  const tool = settings.product === 'opentofu' ? 'opentofu' : 'terraform'
+  return version === undefined ? [] : [{ tool, text: quoted(version) }]
+}
+
+/** TOML reads a bare 1.10 as the number 1.1, so only a string names a version. */
+function quoted(value: unknown): string {
+  return typeof value === 'string' ? value.trim() : ''
 }
 
 function lineOf(text: string, kind: PinKind, selection: Selection): number {

@@ -68,8 +68,7 @@ function readDocument(key: string, document: unknown): StateReading {
   const has = (field: string): boolean => fieldOf(document, field) !== undefined
   if (has('encrypted_data') && has('encryption_version'))
     return unreadable('encrypted', 'OpenTofu has encrypted the state.')
-  // `.terraform/terraform.tfstate` looks like a state, but only records the backend's settings.
-  if (has('backend') && !has('resources')) return NOT_STATE
+  if (isBackendRecord(document)) return NOT_STATE
   const header = headerSchema.safeParse(document).data
   if (!header || !(has('terraform_version') || has('lineage') || (has('serial') && has('modules')))) {
     return hasStateName(key)
@@ -88,6 +87,18 @@ function readDocument(key: string, document: unknown): StateReading {
   const lineage = header.lineage ? digest(header.lineage) : null
   const tool = inferTool(writtenBy, content)
   return { kind: 'state', summary: { format, writtenBy, tool, serial: header.serial ?? 0, lineage, ...content } }
+}
+
+/**
+ * `.terraform/terraform.tfstate` looks like a state, but only records the backend's settings. Format 3 has the
+ * `backend` field for real states too, so one with resources or outputs still counts.
+ */
+function isBackendRecord(document: unknown): boolean {
+  if (fieldOf(document, 'backend') === undefined || fieldOf(document, 'resources') !== undefined) return false
+  const modules = fieldOf(document, 'modules')
+  const holdsAnything = (module: unknown): boolean =>
+    ['resources', 'outputs'].some((field) => Object.keys(fieldOf(module, field) ?? {}).length > 0)
+  return !(Array.isArray(modules) && modules.some(holdsAnything))
 }
 
 /** No field names the tool: both put their own number in `terraform_version`. */
