@@ -4,8 +4,8 @@ import {
   formatAddress,
   formatKey,
   type InstanceKey,
-  isModuleStep,
   joinAddress,
+  type Step,
 } from '@/lib/terraform/address'
 import type { Outline, OutlineCall, OutlineResource } from '@/lib/terraform/module/outline'
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
@@ -16,6 +16,8 @@ export type Block = OutlineCall | OutlineResource
 export type Existence = { declared: true } | { declared: false | 'unknown'; reason: string }
 
 const DECLARED: Existence = { declared: true }
+const absent = (reason: string): Existence => ({ declared: false, reason })
+const unknown = (reason: string): Existence => ({ declared: 'unknown', reason })
 const blocksByOutline = new WeakMap<Outline, Map<string, Block>>()
 const keySets = new WeakMap<string[], Set<InstanceKey>>()
 
@@ -45,24 +47,43 @@ export class Declarations {
     return tree ? blockNamed(tree, address.at(-1)?.name ?? '') : undefined
   }
 
+  /**
+   * Why the modules that lead to an address could not all be read, if so. What is missing from one of them may be
+   * a `moved` block or an override, so it puts in doubt even the blocks that were read.
+   */
+  unreadAbove(address: readonly Pick<Step, 'name'>[]): string | null {
+    let tree: OutlineTree | null | undefined = this.root
+    let path = ''
+    for (const { name } of address) {
+      if (tree === undefined) return null
+      if (tree === null) return `${path} could not be read`
+      if (tree.outline.errors.length > 0) return `${path || 'the root module'} has a file that does not parse`
+      tree = childAt(tree, name)
+      path = joinAddress(path, name)
+    }
+    return null
+  }
+
   /** @param whole ask about the last step's block, not one of its instances */
   existenceOf(address: Address, whole = false): Existence {
-    let tree: OutlineTree | null | undefined = this.root
+    let tree = this.root
     let instance = ''
     let doubt: Existence | null = null
     for (const [index, step] of address.entries()) {
-      if (!tree) return { declared: 'unknown', reason: `${instance} could not be read` }
+      if (tree.outline.errors.length > 0)
+        return unknown(`${instance || 'the root module'} has a file that does not parse`)
       const name = joinAddress(instance, step.name)
       const block = blockNamed(tree, step.name)
-      if (!block && tree.outline.errors.length > 0)
-        return { declared: 'unknown', reason: 'its module has a file that does not parse' }
-      if (!block) return { declared: false, reason: `${name} is not declared` }
-      const hasKey = whole && index === address.length - 1 ? true : this.hasKey(name, block, step.key)
+      if (!block) return absent(`${name} is not declared`)
+      const isLast = index === address.length - 1
+      const hasKey = (whole && isLast) || this.hasKey(name, block, step.key)
+      if (!hasKey) return absent(`${name} has no instance ${formatKey(step.key) || 'without a key'}`)
+      if (hasKey === 'unknown') doubt ??= unknown(`the ${block.repeat} of ${name} is not known`)
+      if (isLast) break
       instance = name + formatKey(step.key)
-      if (hasKey === false)
-        return { declared: false, reason: `${name} has no instance ${formatKey(step.key) || 'without a key'}` }
-      if (hasKey === 'unknown') doubt ??= { declared: 'unknown', reason: `the ${block.repeat} of ${name} is not known` }
-      if (isModuleStep(step)) tree = childAt(tree, step.name)
+      const child = childAt(tree, step.name)
+      if (!child) return unknown(`${instance} could not be read`)
+      tree = child
     }
     return doubt ?? DECLARED
   }

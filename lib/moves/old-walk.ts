@@ -1,12 +1,8 @@
 import { append } from '@/lib/common/collections'
+import { condense, type CorrectRun } from './condense'
 import type { MoveGraph } from './order'
-import type { ObjectId, WorkingState } from './state'
+import { type ObjectId, WorkingState } from './state'
 import type { Statement } from './statements'
-
-interface CorrectRun {
-  movedBy: Map<Statement, ObjectId[]>
-  finalAddresses: Map<ObjectId, string>
-}
 
 /**
  * The objects that Terraform 1.1.0 to 1.2.5 can leave at a wrong address (hashicorp/terraform#31489).
@@ -16,31 +12,37 @@ interface CorrectRun {
  * wrong when a statement that it needs runs late, so for each such statement this replays the walks that put it
  * off the longest, and compares where objects end up. Every walk tried is one that Terraform can take.
  */
-export function objectsAtRisk(graph: MoveGraph, correct: CorrectRun, freshState: () => WorkingState): ObjectId[] {
-  const joins = [...graph].filter(([, prerequisites]) => prerequisites.length > 1).map(([statement]) => statement)
-  if (joins.length === 0 || correct.movedBy.size === 0) return []
+export function objectsAtRisk(graph: MoveGraph, correct: CorrectRun): Set<ObjectId> {
+  const statements = [...graph.keys()]
+  const joins = statements.filter((statement) => (graph.get(statement)?.length ?? 0) > 1)
+  if (joins.length === 0) return new Set()
+  const starts = statements.filter((statement) => graph.get(statement)?.length === 0)
   const followers: MoveGraph = new Map()
-  for (const [statement, prerequisites] of graph)
-    for (const before of prerequisites) append(followers, before, statement)
-  const starts = [...graph].filter(([, prerequisites]) => prerequisites.length === 0).map(([statement]) => statement)
-  const beforeAJoin = withAncestors(graph, joins)
-  const atRisk = new Set<ObjectId>()
+  for (const [statement, prerequisites] of graph) {
+    for (const prerequisite of prerequisites) append(followers, prerequisite, statement)
+  }
+  const beforeAJoin = reachable(graph, joins)
 
-  for (const [late, objects] of correct.movedBy) {
+  const { resources, standInFor } = condense(correct)
+  const rightState = new WorkingState(resources, correct.carriesNested)
+  const movedBy = rightState.applyAll(correct.order)
+  const rightPlaces = rightState.places()
+  const atRisk = new Set<ObjectId>()
+  for (const [late, objects] of movedBy) {
     for (const direction of [1, -1]) {
       if (!beforeAJoin.has(late) || objects.every((id) => atRisk.has(id))) continue
-      const state = freshState()
-      for (const statement of walk(starts, followers, withAncestors(graph, [late]), late, direction))
-        state.apply(statement)
-      for (const { id, text } of state.objects()) if (text !== correct.finalAddresses.get(id)) atRisk.add(id)
+      const state = new WorkingState(resources, correct.carriesNested)
+      state.applyAll(walk(starts, followers, reachable(graph, [late]), late, direction))
+      for (const [id, place] of state.places()) if (place !== rightPlaces.get(id)) atRisk.add(id)
     }
   }
-  return [...atRisk]
+  return new Set(correct.objects.map(({ id }) => id).filter((id) => atRisk.has(standInFor(id))))
 }
 
-function withAncestors(graph: MoveGraph, statements: Statement[]): Set<Statement> {
+/** The statements themselves, and all that the graph leads to from them. */
+function reachable(graph: MoveGraph, statements: Statement[]): Set<Statement> {
   const found = new Set(statements)
-  for (const statement of found) for (const prerequisite of graph.get(statement) ?? []) found.add(prerequisite)
+  for (const statement of found) for (const next of graph.get(statement) ?? []) found.add(next)
   return found
 }
 

@@ -1,5 +1,6 @@
+import { append } from '@/lib/common/collections'
 import { stronglyConnected } from '@/lib/common/components'
-import { canMatch, type Pattern, type Statement } from './statements'
+import { canMatch, namePath, namePaths, type Pattern, type Statement } from './statements'
 
 /** For each statement, those that must run before it. */
 export type MoveGraph = Map<Statement, Statement[]>
@@ -7,17 +8,23 @@ export type MoveGraph = Map<Statement, Statement[]>
 /** @param exemptsRekeying false before 1.1.3, which saw a cycle when a module holding blocks changed key */
 export function buildGraph(statements: Statement[], exemptsRekeying: boolean): MoveGraph {
   // Implied moves of resources cannot affect each other, and a large state can have thousands.
-  const isImpliedResourceMove = ({ implied, movesModule }: Statement): boolean => implied && !movesModule
-  const others = statements.filter((statement) => !isImpliedResourceMove(statement))
-  return new Map(
-    statements.map((statement) => {
-      const candidates = isImpliedResourceMove(statement) ? others : statements
-      return [
-        statement,
-        candidates.filter((other) => other !== statement && waitsFor(statement, other, exemptsRekeying)),
-      ]
-    }),
-  )
+  const indexed = statements.filter(({ implied, movesModule }) => !implied || movesModule)
+  const byEnd = new Map<string, Statement[]>()
+  for (const statement of indexed)
+    for (const end of [statement.from, statement.to]) append(byEnd, namePath(end), statement)
+
+  // Two statements are related only when an end of one lies at or above an end of the other.
+  const prerequisites = new Map(statements.map((statement) => [statement, new Set<Statement>()]))
+  for (const statement of statements) {
+    for (const path of new Set([...namePaths(statement.from), ...namePaths(statement.to)])) {
+      for (const other of byEnd.get(path) ?? []) {
+        if (other === statement) continue
+        if (waitsFor(statement, other, exemptsRekeying)) prerequisites.get(statement)?.add(other)
+        if (waitsFor(other, statement, exemptsRekeying)) prerequisites.get(other)?.add(statement)
+      }
+    }
+  }
+  return new Map([...prerequisites].map(([statement, before]) => [statement, [...before]]))
 }
 
 function waitsFor(a: Statement, b: Statement, exemptsRekeying: boolean): boolean {

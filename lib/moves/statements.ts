@@ -1,5 +1,5 @@
 import { cached } from '@/lib/common/collections'
-import { type Address, formatAddress, type InstanceKey, isModuleStep } from '@/lib/terraform/address'
+import { type Address, formatAddress, type InstanceKey, isModuleStep, joinAddress } from '@/lib/terraform/address'
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import { modulesIn } from './declarations'
 
@@ -73,4 +73,18 @@ export function bind(statement: Statement, pattern: Pattern, matched: Address): 
     if (key !== ANY_KEY) return { name, key }
     return { name, key: index < statement.module.length ? (matched[index]?.key ?? null) : movedKey }
   })
+}
+
+/** The step names from the root to each step, without keys: `module.a`, then `module.a.aws_vpc.b`. */
+export function namePaths(pattern: Pattern): string[] {
+  let path = ''
+  return pattern.map(({ name }) => (path = joinAddress(path, name)))
+}
+
+export function namePath(pattern: Pattern): string {
+  return pattern.map(({ name }) => name).join('.')
+}
+
+export function isExact(pattern: Pattern): pattern is Address {
+  return pattern.every(({ key }) => key !== ANY_KEY)
 }

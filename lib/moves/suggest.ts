@@ -1,4 +1,4 @@
-import { groupBy } from '@/lib/common/collections'
+import { groupBy, uniqueBy } from '@/lib/common/collections'
 import { type Address, formatAddress, type InstanceKey, parseAddress } from '@/lib/terraform/address'
 import { Declarations, modulesIn } from './declarations'
 import type { InstanceResult, ReplayInput } from './types'
@@ -15,6 +15,13 @@ interface Resource {
   address: Address
   keys: InstanceKey[] | null
 }
+
+/** What a renamed resource has in common with its old self, the surest first. */
+const TRAITS: ((resource: Resource) => unknown)[] = [
+  ({ address }) => address.at(-1)?.name,
+  ({ address }) => `${formatAddress(address.slice(0, -1))} ${typeOf(address.at(-1))}`,
+  ({ address }) => typeOf(address.at(-1)),
+]
 
 /** `moved` blocks for what looks like a rename: one resource destroyed and one of its type created, and no other. */
 export function suggestMoves(
@@ -37,26 +44,27 @@ export function suggestMoves(
     )
     .filter(({ address, keys }) => keys?.length !== 0 && !occupied.has(formatAddress(address)))
 
-  const pairs = new Map<Resource, Resource>()
-  // A resource that kept its name and changed module is the surer match, so it is paired first.
-  for (const keyOf of [
-    ({ address }: Resource) => address.at(-1)?.name,
-    ({ address }: Resource) => typeOf(address.at(-1)),
-  ]) {
-    const taken = new Set(pairs.values())
-    const candidates = groupBy(
-      created.filter((resource) => !taken.has(resource)),
-      keyOf,
-    )
-    for (const [key, [from, ...rivals]] of groupBy(
-      lost.filter((resource) => !pairs.has(resource)),
-      keyOf,
-    )) {
-      const [to, ...others] = candidates.get(key) ?? []
-      if (from && to && rivals.length + others.length === 0) pairs.set(from, to)
-    }
+  const pairs: [Resource, Resource][] = []
+  for (const traitOf of TRAITS) {
+    const taken = new Set(pairs.flat())
+    const remaining = (resources: Resource[]): Resource[] => resources.filter((resource) => !taken.has(resource))
+    for (const pair of onlyMatches(remaining(lost), remaining(created), traitOf)) pairs.push(pair)
   }
-  return [...pairs].flatMap(([from, to]) => blockFor(from, to) ?? [])
+  const suggestions = pairs.flatMap(([from, to]) => blockFor(from, to) ?? [])
+  return uniqueBy(suggestions, ({ module, block }) => `${module} ${block}`)
+}
+
+/** The pairs that share a trait with each other and with nothing else. */
+function onlyMatches(
+  lost: Resource[],
+  created: Resource[],
+  traitOf: (resource: Resource) => unknown,
+): [Resource, Resource][] {
+  const candidates = groupBy(created, traitOf)
+  return [...groupBy(lost, traitOf)].flatMap(([trait, [from, ...rivals]]) => {
+    const [to, ...others] = candidates.get(trait) ?? []
+    return from && to && rivals.length + others.length === 0 ? [[from, to]] : []
+  })
 }
 
 function resourcesOf(instances: InstanceResult[]): Resource[] {

@@ -26,33 +26,34 @@ export function blockErrors(declarations: Declarations, using: Release): MoveErr
         detail: `${describePlace(path, use)}: ${formatRelease(using)} does not know ${featureOf(use.feature).what}`,
       }))
     }
-    const located = (summary: string | null, block: MovedBlock | RemovedBlock): MoveError[] =>
-      summary ? [{ summary, detail: describePlace(path, block) }] : []
+    // A block that a syntax error cut short has no fault of its own. The objects below it come out as unknown.
+    if (outline.errors.length > 0) return []
+    const located = (summaries: string[], block: MovedBlock | RemovedBlock): MoveError[] =>
+      summaries.map((summary) => ({ summary, detail: describePlace(path, block) }))
     return [
-      ...outline.moved.flatMap((block) => located(movedFault(block, using), block)),
-      ...outline.removed.flatMap((block) => located(removedFault(block, path, declarations), block)),
+      ...outline.moved.flatMap((block) => located(movedFaults(block, using), block)),
+      ...outline.removed.flatMap((block) => located(removedFaults(block, path, declarations, using), block)),
     ]
   })
 }
 
-function movedFault({ from, to }: MovedBlock, using: Release): string | null {
-  if (!from || !to) return 'Invalid expression'
+function movedFaults({ from, to }: MovedBlock, using: Release): string[] {
+  if (!from || !to)
+    return using.tool === 'opentofu' ? ['Invalid expression', 'Invalid "moved" address'] : ['Invalid expression']
   const [source, target] = [from.at(-1), to.at(-1)]
-  if (isModuleStep(source) !== isModuleStep(target)) return 'Invalid "moved" addresses'
-  if (typeOf(source) === typeOf(target)) return null
-  if (source?.name.startsWith('data.') !== target?.name.startsWith('data.')) return 'Resource mode mismatch'
-  return holds('movesAcrossTypes', using) ? null : 'Resource type mismatch'
+  if (isModuleStep(source) !== isModuleStep(target)) return ['Invalid "moved" addresses']
+  if (typeOf(source) === typeOf(target)) return []
+  if (source?.name.startsWith('data.') !== target?.name.startsWith('data.')) return ['Resource mode mismatch']
+  return holds('movesAcrossTypes', using) ? [] : ['Resource type mismatch']
 }
 
-function removedFault({ from }: RemovedBlock, path: string[], declarations: Declarations): string | null {
-  if (!from) return 'Invalid expression'
-  const kind = isModuleStep(from.at(-1)) ? 'module' : 'resource'
-  if (from.some(({ key }) => key !== null))
-    return `${kind === 'module' ? 'Module' : 'Resource'} instance keys not allowed`
-  if (from.at(-1)?.name.startsWith('data.')) return 'Data source address not allowed'
-  return declarations.blockAt([...path.map((name) => ({ name, key: null })), ...from])
-    ? `Removed ${kind} still exists`
-    : null
+function removedFaults({ from }: RemovedBlock, path: string[], declarations: Declarations, using: Release): string[] {
+  if (!from) return ['Invalid expression']
+  const kind = isModuleStep(from.at(-1)) ? 'Module' : 'Resource'
+  if (from.some(({ key }) => key !== null)) return [`${kind} instance keys not allowed`]
+  if (from.at(-1)?.name.startsWith('data.')) return ['Data source address not allowed']
+  if (!declarations.blockAt([...path.map((name) => ({ name, key: null })), ...from])) return []
+  return [`Removed ${kind.toLowerCase()} ${using.tool === 'opentofu' ? 'block ' : ''}still exists`]
 }
 
 /** Terraform checks a statement once for each instance of its module, so not at all when there is none. */
@@ -63,27 +64,22 @@ export function statementErrors(statements: Statement[], declarations: Declarati
   for (const statement of statements) {
     const { module, whole, label } = statement
     const report = (summary: string): number => errors.push({ summary, detail: label })
-    const checksPackages = holds(
-      statement.implied ? 'refusesImpliedMovesInPackages' : 'refusesCrossPackageMoves',
-      using,
-    )
-    if (
-      checksPackages &&
-      [statement.from, statement.to].some((end) => crossesPackage(end, module.length, declarations))
-    ) {
+    const boundary = statement.implied ? 'refusesImpliedMovesInPackages' : 'refusesCrossPackageMoves'
+    const leavesPackage = (end: Pattern): boolean => crossesPackage(end, module.length, declarations)
+    if (holds(boundary, using) && [statement.from, statement.to].some(leavesPackage))
       report('Cross-package move statement')
-    }
+
+    const textOf = (end: Address): string => formatAddress(end) + (whole ? '[*]' : '')
     for (const instance of cached(instancesByModule, module.join('.'), () => declarations.instancesOf(module))) {
       const source = bind(statement, statement.from, instance)
-      const [from = '', to = ''] = [source, bind(statement, statement.to, instance)].map(
-        (end) => formatAddress(end) + (whole ? '[*]' : ''),
-      )
-      if (from === to) report('Redundant move statement')
-      else {
-        if (declarations.existenceOf(source, whole).declared === true) report('Moved object still exists')
-        if (cached(destinations, from, () => to) !== to || cached(sources, to, () => from) !== from)
-          report('Ambiguous move statements')
+      const [from, to] = [textOf(source), textOf(bind(statement, statement.to, instance))]
+      if (from === to) {
+        report('Redundant move statement')
+        continue
       }
+      if (declarations.existenceOf(source, whole).declared === true) report('Moved object still exists')
+      const isAmbiguous = cached(destinations, from, () => to) !== to || cached(sources, to, () => from) !== from
+      if (isAmbiguous) report('Ambiguous move statements')
     }
   }
   return errors
