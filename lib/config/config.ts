@@ -1,4 +1,5 @@
-import { basename, resolve } from 'node:path'
+import { homedir } from 'node:os'
+import { basename, join, resolve } from 'node:path'
 import { groupBy, uniqueBy } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { redactUrls } from '@/lib/common/text'
@@ -58,7 +59,7 @@ export function resolveConfig(
   ])
   const allStates = uniqueBy(
     [...inFile(states, toStateSource), ...flagged.states.map((entry) => toStateSource(entry, workingDirectory))],
-    ({ name, source }) => `${name} ${source}`,
+    ({ name, bucket, prefix, directory }) => JSON.stringify([name, bucket, prefix, directory]),
   )
   for (const [name, namesakes] of groupBy([...allRepos, ...allStates], (source) => source.name)) {
     if (namesakes.length > 1)
@@ -73,7 +74,7 @@ export function resolveConfig(
     states: allStates,
     modules: {
       ...modules,
-      repos: modules.repos.map((source) => (/^\.\.?\//.test(source) ? resolve(fileDirectory, source) : source)),
+      repos: modules.repos.map((source) => (/^(\.\.?|~)\//.test(source) ? localPath(fileDirectory, source) : source)),
       mirrors: mirrors.sort((a, b) => b.prefix.length - a.prefix.length),
       offline: modules.offline || Boolean(flags.offline),
     },
@@ -87,13 +88,18 @@ export function hasSources({ repos, states, modules }: Config): boolean {
   return repos.length + states.length + modules.repos.length > 0
 }
 
+/** No shell expands the `~` in tfleet.yaml, and not all do in `BUCKET=~/copy`. */
+function localPath(base: string, path: string): string {
+  return resolve(base, /^~(\/|$)/.test(path) ? join(homedir(), path.slice(1)) : path)
+}
+
 type UnnamedRepo = RepoEntry & Pick<RepoSource, 'kind'>
 
 function toRepoSource(entry: RepoEntry, base: string): UnnamedRepo {
   const source = entry.source.replace(/^git::/, '')
   return isGitUrl(source)
     ? { ...entry, source, kind: 'git' }
-    : { ...entry, source: resolve(base, source), kind: 'folder' }
+    : { ...entry, source: localPath(base, source), kind: 'folder' }
 }
 
 /** A repo is called by its last folder, or by more of its path where that would clash. */
@@ -116,7 +122,7 @@ function toStateSource(entry: StateEntry, base: string): StateSource {
       `"${redactUrls(entry.source)}" is not a state source. Write s3://BUCKET[/PREFIX], or BUCKET=DIR for a local copy.`,
     )
   const name = entry.name ?? `s3://${bucket}${prefix && `/${prefix}`}`
-  return { ...entry, name, bucket, prefix, directory: directory ? resolve(base, directory) : null }
+  return { ...entry, name, bucket, prefix, directory: directory ? localPath(base, directory) : null }
 }
 
 function splitMirror(mirror: string): [string, string] {
@@ -127,6 +133,6 @@ function splitMirror(mirror: string): [string, string] {
 }
 
 function toMirror([prefix, replacement]: [string, string], base: string): ModuleSettings['mirrors'][number] {
-  const local = resolve(base, replacement) + (replacement.endsWith('/') ? '/' : '')
+  const local = localPath(base, replacement) + (replacement.endsWith('/') ? '/' : '')
   return { prefix: prefix.replace(/^git::/, ''), replacement: isGitUrl(replacement) ? replacement : local }
 }

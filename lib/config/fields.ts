@@ -47,5 +47,8 @@ export const webUrl = z.url({ protocol: /^https?$/, error: 'expected an http or 
 
 /** A list item that may be written as its `source` alone. */
 export function orSourceAlone<Shape extends z.ZodType>(full: Shape) {
-  return z.preprocess((value) => (typeof value === 'string' ? { source: value } : value), full)
+  return z.preprocess(
+    (value) => (typeof value === 'string' || typeof value === 'number' ? { source: value } : value),
+    full,
+  )
 }

@@ -7,7 +7,8 @@ const matchers = new Map<string, (text: string) => boolean>()
 export function matchesAny(globs: readonly string[], text: string): boolean {
   return globs.some((glob) => {
     const matches = cached(matchers, glob, () => {
-      const trimmed = glob.replace(/^\.\/|\/$/g, '') || '**'
+      // To picomatch, brackets as in `live (old)` would be a regular expression's group.
+      const trimmed = glob.replace(/^\.?\/|\/$/g, '').replace(/(?<!\\)[()|]/g, '\\$&') || '**'
       return picomatch([trimmed, `${trimmed}/**`], { dot: true, noextglob: true, nonegate: true })
     })
     return glob === text || glob === '**' || matches(text)

@@ -1,9 +1,11 @@
 import { closest, distance } from 'fastest-levenshtein'
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml'
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit, type YAMLError } from 'yaml'
 import type { z } from 'zod'
 import { messageOf, UserError } from '@/lib/common/errors'
 import { fieldOf } from '@/lib/terraform/state/remote-state'
 import { type ConfigFile, configFileSchema, configJsonSchema } from './schema'
+
+const QUOTING_HINT = 'Put a value that starts with * or { in quotes.'
 
 type Path = readonly PropertyKey[]
 
@@ -13,8 +15,12 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
   const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false })
   const at = (offset: number): string => `${name}:${lines.linePos(offset).line}`
   const [syntaxError] = document.errors
-  if (syntaxError) throw new UserError(`${at(syntaxError.pos[0])}: ${syntaxError.message}`)
+  if (syntaxError) throw new UserError(`${at(syntaxError.pos[0])}: ${describeSyntaxError(syntaxError, text)}`)
   visit(document, {
+    Alias(_, alias) {
+      if (alias.resolve(document)) return
+      throw new UserError(`${at(alias.range?.[0] ?? 0)}: no anchor has this name. ${QUOTING_HINT}`)
+    },
     // As numbers, 1.10 would become 1.1, and an account id would lose its leading zero.
     Scalar(_, scalar) {
       if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source
@@ -38,25 +44,34 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
   throw new UserError(faults.join('\n'))
 }
 
+function describeSyntaxError({ code, message, pos: [offset] }: YAMLError, text: string): string {
+  if (code === 'MULTIPLE_DOCS') return 'the file must hold one YAML document; remove this "---"'
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1)
+  return /[:-]\s+(\*|\{[^:}]*\})/.test(line) ? `${message}. ${QUOTING_HINT}` : message
+}
+
 function isInsideVars(ancestors: readonly unknown[]): boolean {
   return ancestors.some((ancestor) => fieldOf(fieldOf(ancestor, 'key'), 'value') === 'vars')
 }
 
 function describeIssue(issue: z.core.$ZodIssue): { path: Path; message: string }[] {
+  if (issue.code === 'invalid_union') {
+    // Of "one or a list", the form that was written has the fault worth telling.
+    const written = issue.errors.find((errors) =>
+      errors.every(({ code, path }) => path.length > 0 || !code.match(/^invalid_(type|union)$/)),
+    )
+    if (written) return written.flatMap((inner) => describeIssue({ ...inner, path: [...issue.path, ...inner.path] }))
+  }
   const where = issue.path
     .map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`))
     .join('')
     .slice(1)
   if (issue.code !== 'unrecognized_keys') {
     const isMissing = issue.input === undefined && issue.code !== 'custom'
-    return [
-      {
-        path: issue.path,
-        message: isMissing
-          ? `${where} is missing`
-          : `${where || 'the file'}: ${issue.message.replace(/^Invalid input: /, '')}`,
-      },
-    ]
+    const looksLikeTemplate = issue.code === 'invalid_union' && /\.(key|bucket|\w+_files(\[\d+\])?)$/.test(where)
+    const hint = looksLikeTemplate ? `. ${QUOTING_HINT}` : ''
+    const fault = `${where || 'the file'}: ${issue.message.replace(/^Invalid input: /, '')}${hint}`
+    return [{ path: issue.path, message: isMissing ? `${where} is missing` : fault }]
   }
   const allowed = keysAt(issue.path)
   return issue.keys.map((key) => {

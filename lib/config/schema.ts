@@ -7,7 +7,9 @@ const template = filled.superRefine((value, context) => {
   const message = templateFault(value)
   if (message) context.addIssue({ code: 'custom', message })
 })
-const templates = z.union([template, z.array(template)]).transform((value) => [value].flat())
+const templates = z
+  .union([template, z.array(template)], { error: 'expected text, or a list of text' })
+  .transform((value) => [value].flat())
 
 const pathSettings = {
   env: z.record(z.string(), text).default({}).describe('What get_env() sees. TF_VAR_ names set variables'),

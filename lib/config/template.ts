@@ -2,6 +2,7 @@ const PLACEHOLDER = /\{([^{},]*)\}/g
 const KNOWN = /^(path|path:[1-9]\d*|name|repo|-?[1-9]\d*)$/
 
 export function templateFault(template: string): string | null {
+  if (template.includes('${')) return 'write a placeholder without a dollar sign, as in {path}'
   const unknown = [...template.matchAll(PLACEHOLDER)].find(([, name = '']) => !KNOWN.test(name))
   return unknown ? `${unknown[0]} is not a placeholder; use {path}, {path:2}, {name}, {repo}, {1} or {-1}` : null
 }
