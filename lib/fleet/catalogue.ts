@@ -1,0 +1,84 @@
+import { cached } from '@/lib/common/collections'
+import { childPath, type FileTree } from '@/lib/terraform/file-tree'
+import { isModuleFile } from '@/lib/terraform/module/files'
+import type { ModuleRepository } from '@/lib/terraform/module/library'
+import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
+import type { ModuleRepo, StackCode } from './model'
+import type { ModuleReader } from './module-reader'
+
+const NOT_A_MODULE = /^(\..*|examples?|tests?|docs?|wrappers|node_modules)$/
+
+/** Visits each link that can be reached from the outlines, once per outline that holds it. */
+export function walkLinks(
+  roots: Iterable<string | null>,
+  outlines: Outlines,
+  visit: (link: OutlineLink) => void,
+): Set<string> {
+  const reached = new Set([...roots].filter((id) => id !== null))
+  for (const id of reached) {
+    const outline = outlines.get(id)
+    if (outline?.forTofu) reached.add(outline.forTofu)
+    for (const { link } of outline?.calls ?? []) {
+      visit(link)
+      if (link.outline) reached.add(link.outline)
+    }
+  }
+  return reached
+}
+
+export function rootOutlinesOf(stacks: readonly StackCode[]): (string | null)[] {
+  return stacks.flatMap(({ outline, source }) => [outline, source?.link.outline ?? null])
+}
+
+/** The subfolders of each module repo that today's code uses, directly or through other modules. */
+export function subfoldersInUse(stacks: readonly StackCode[], outlines: Outlines): Map<string, Set<string>> {
+  const inUse = new Map<string, Set<string>>()
+  const note = ({ repo, subdir }: OutlineLink): void => {
+    if (repo) cached(inUse, repo, () => new Set()).add(subdir ?? '')
+  }
+  for (const { source } of stacks) if (source) note(source.link)
+  walkLinks(rootOutlinesOf(stacks), outlines, note)
+  return inUse
+}
+
+/** The modules of the latest tag, for a repo that is configured but not used. */
+export function subfoldersOffered(repository: ModuleRepository): string[] {
+  const latest = repository.tags.at(-1)
+  const modulePackage = latest && repository.open(latest)
+  if (!modulePackage) return []
+  const below = (tree: FileTree, directory: string, subdir: string): string[] => [
+    ...(tree.files(directory).some(isModuleFile) ? [subdir] : []),
+    ...tree
+      .directories(directory)
+      .filter((name) => !NOT_A_MODULE.test(name))
+      .flatMap((name) => below(tree, childPath(directory, name), subdir ? `${subdir}/${name}` : name)),
+  ]
+  return below(modulePackage.tree, modulePackage.root, '')
+}
+
+/** Reads the subfolders at every tag. Null while a module that one of them calls has not been fetched. */
+export function catalogueRepo(
+  repository: ModuleRepository,
+  subfolders: readonly string[],
+  reader: ModuleReader,
+  earlier?: ModuleRepo,
+): ModuleRepo | null {
+  const loaded = repository.tags.map((tag) => {
+    const modulePackage = repository.open(tag)
+    const nodes = subfolders.flatMap((subdir) => {
+      const node = modulePackage && reader.loader.openSubdir(modulePackage, subdir).node
+      return node ? [{ subdir, node }] : []
+    })
+    return { tag, nodes }
+  })
+  if (loaded.some(({ nodes }) => nodes.some(({ node }) => node.pending))) return null
+
+  const earlierTags = new Map(earlier?.tags.map((tag) => [tag.name, tag]))
+  const tags = loaded.map(({ tag: { name, commit, date }, nodes }) => {
+    const before = earlierTags.get(name)
+    const movedFrom = (before?.commit === commit ? before.movedFrom : before?.commit) ?? null
+    const outlines = Object.fromEntries(nodes.map(({ subdir, node }) => [subdir, reader.outlines.idOf(node)]))
+    return { name, commit, date, movedFrom, outlines }
+  })
+  return { id: repository.id, kind: repository.kind, staleBecause: repository.staleBecause, tags }
+}

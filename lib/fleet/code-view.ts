@@ -1,0 +1,123 @@
+import type { Position } from '@/lib/terraform/module/files'
+import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
+import { asOneModule, beneath, type OutlineTree, outlineTree, withChild } from '@/lib/terraform/module/outline-tree'
+import type { Tool } from '@/lib/terraform/version'
+import { inRepo } from './evidence'
+import type { FileEvidence, StackCode } from './model'
+import { type CodePackage, evidenceIn, factsOf, folderOf, type PackageFacts, packagesBehind } from './packages'
+
+/** A source that the live repo's own code names and so can change: a Terragrunt source, or a module call. */
+export interface ModuleUse {
+  /** `module.a.module.b`; '' for a Terragrunt source. */
+  address: string
+  path: string[]
+  link: OutlineLink
+  evidence: FileEvidence
+  /** Null when the module could not be read. */
+  tree: OutlineTree | null
+  /** The variables that it is given; null when they are not all known. */
+  arguments: string[] | null
+  usedOutputs: string[]
+}
+
+export type Located<Item> = Item & { evidence: FileEvidence; use: ModuleUse | null }
+
+/** A stack's code as one tool loads it. */
+export class CodeView {
+  readonly uses: ModuleUse[] = []
+  private readonly own: OutlineTree | null
+  private readonly source: OutlineTree | null
+  private readonly ownPackages: CodePackage[] = []
+
+  constructor(
+    readonly code: StackCode,
+    readonly tool: Tool,
+    outlines: Outlines,
+  ) {
+    const { repo, path, source } = code
+    this.own = outlineTree(tool, outlines, code.outline)
+    this.source = this.beneathOwn(outlineTree(tool, outlines, source?.link.outline ?? null))
+    if (this.own) this.addOwn(this.own, path)
+    if (source?.link.kind === 'local' && this.source) this.addOwn(this.source, folderOf(path, source.link))
+    else if (source) {
+      const evidence = inRepo(repo, code.declaredAt ?? source)
+      this.uses.unshift({
+        address: '',
+        path: [],
+        link: source.link,
+        evidence,
+        tree: this.source,
+        arguments: code.inputs,
+        usedOutputs: [],
+      })
+    }
+  }
+
+  /** Whether every file and module was read, so that what is not found is not there. */
+  get isComplete(): boolean {
+    return this.code.problems.length === 0 && this.all('errors').length === 0 && this.unreadModules().length === 0
+  }
+
+  /** One kind of fact from the whole module tree. */
+  all<Kind extends keyof PackageFacts>(kind: Kind): Located<PackageFacts[Kind][number]>[] {
+    const found: Located<PackageFacts[Kind][number]>[] = []
+    const add = (codePackage: CodePackage, use: ModuleUse | null): void => {
+      for (const item of codePackage.facts[kind])
+        found.push({ ...item, evidence: evidenceIn(codePackage, item as Position), use })
+    }
+    for (const codePackage of this.ownPackages) add(codePackage, null)
+    for (const use of this.uses)
+      for (const codePackage of use.tree ? packagesBehind(use.tree, use.link) : []) add(codePackage, use)
+    return found
+  }
+
+  unreadModules(): { link: OutlineLink; evidence: FileEvidence }[] {
+    const source = this.uses.filter(({ address, tree }) => address === '' && !tree)
+    return [...source, ...this.all('outerCalls').filter(({ tree }) => !tree)]
+  }
+
+  /** The root module as Terraform sees it, optionally with another revision behind one use. Null if its source is unread. */
+  rootModule(change?: { use: ModuleUse; tree: OutlineTree }): OutlineTree | null {
+    const source = change?.use.address === '' ? this.beneathOwn(change.tree) : this.source
+    if (!this.own || (this.code.source && !source)) return null
+    const root = source ? asOneModule(this.own, source) : this.own
+    return change && change.use.address !== '' ? withChild(root, change.use.path, change.tree) : root
+  }
+
+  /** Whether the unit's own files, rather than its source, declare this resource or `module.name`. */
+  declaresItself(name: string): boolean {
+    const outline = this.own?.outline
+    return (
+      !!outline &&
+      (outline.resources.some((resource) => resource.name === name) ||
+        outline.calls.some((call) => `module.${call.name}` === name))
+    )
+  }
+
+  /** What counts of another revision of a use: the unit's own files replace a source's files of the same name. */
+  effective(use: ModuleUse, tree: OutlineTree): OutlineTree {
+    return use.address === '' ? (this.beneathOwn(tree) ?? tree) : tree
+  }
+
+  private beneathOwn(source: OutlineTree | null): OutlineTree | null {
+    return source && this.own ? beneath(this.own.outline, source) : source
+  }
+
+  private addOwn(tree: OutlineTree, directory: string): void {
+    const codePackage = { facts: factsOf(tree), repo: this.code.repo, module: null, directory }
+    this.ownPackages.push(codePackage)
+    for (const call of codePackage.facts.outerCalls) {
+      const { path, link, tree: called, usedOutputs } = call
+      const address = path.map((name) => `module.${name}`).join('.')
+      this.uses.push({
+        address,
+        path,
+        link,
+        evidence: evidenceIn(codePackage, call),
+        tree: called,
+        arguments: call.arguments,
+        usedOutputs,
+      })
+    }
+  }
+}

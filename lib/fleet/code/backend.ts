@@ -1,0 +1,75 @@
+import type { PathSettings } from '@/lib/config/schema'
+import { fillTemplate } from '@/lib/config/template'
+import { bodyAsObject } from '@/lib/hcl/ast'
+import { evaluate } from '@/lib/hcl/evaluate'
+import type { Scope } from '@/lib/hcl/scope'
+import { HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import type { BackendBlock } from '@/lib/terraform/module/config'
+import { backendFeatures, type FeatureUse } from '@/lib/terraform/module/features'
+import { DEFAULT_WORKSPACE_PREFIX, foreignLocator, workspaceKey } from '@/lib/terraform/state/location'
+import type { Backend, Place } from '../model'
+
+/** A backend's type and its settings, in rising order of precedence. */
+export interface BackendSettings extends Place {
+  type: string | Unknown
+  layers: Value[]
+}
+
+export function settingsOfBlock(block: BackendBlock, place: Place, scope: Scope): BackendSettings {
+  return { ...place, type: block.type, layers: [evaluate(bodyAsObject(block.body), scope)] }
+}
+
+export function withLayers(settings: BackendSettings, ...layers: Value[]): BackendSettings {
+  return { ...settings, layers: [...settings.layers, ...layers] }
+}
+
+/** What tfleet.yaml says wins, as `-backend-config` does. */
+export function withTemplate(
+  settings: BackendSettings,
+  { backend }: PathSettings,
+  repo: string,
+  path: string,
+): BackendSettings {
+  if (!backend) return settings
+  const entries = Object.entries(backend).map(([name, template]) => [name, fillTemplate(template, repo, path)] as const)
+  const type = settings.type === 'local' || settings.type instanceof Unknown ? 's3' : settings.type
+  return { ...withLayers(settings, new HclObject(entries)), type }
+}
+
+function settingOf({ layers }: BackendSettings, path: string): Value | undefined {
+  for (const layer of layers.toReversed()) {
+    const value = path.split('.').reduce(memberOf, layer)
+    if (value !== undefined && value !== null) return value
+  }
+  return undefined
+}
+
+function locatingText(settings: BackendSettings, name: 'bucket' | 'key'): string | Unknown {
+  const value = settingOf(settings, name)
+  return value instanceof Unknown ? value : textOf(value) || new Unknown(`the backend names no ${name}`)
+}
+
+export function workspacePrefixOf(settings: BackendSettings): string {
+  return textOf(settingOf(settings, 'workspace_key_prefix')) ?? DEFAULT_WORKSPACE_PREFIX
+}
+
+export function locateBackend(settings: BackendSettings, workspace: string): Backend {
+  const { type, file, line } = settings
+  if (typeof type === 'string' && type !== 's3') {
+    const locator = foreignLocator(type, workspace, (name) => textOf(settingOf(settings, name)))
+    return { file, line, kind: 'foreign', backend: type, locator }
+  }
+  const [bucket, key] = [locatingText(settings, 'bucket'), locatingText(settings, 'key')]
+  if (type === 's3' && typeof bucket === 'string' && typeof key === 'string') {
+    return { file, line, kind: 's3', bucket, key: workspaceKey(key, workspace, workspacePrefixOf(settings)) }
+  }
+  const partsOf = (part: string | Unknown): readonly string[] => (part instanceof Unknown ? part.knownParts : [part])
+  const reason = [type, bucket, key].find((part) => part instanceof Unknown)?.reason ?? ''
+  return { file, line, kind: 'unresolved', bucket: partsOf(bucket), key: partsOf(key), reason }
+}
+
+export function featuresOfBackend({ type, layers, file, line }: BackendSettings): FeatureUse[] {
+  if (type instanceof Unknown) return []
+  const names = new Set(layers.flatMap((layer) => (layer instanceof HclObject ? layer.keys() : [])))
+  return backendFeatures(type, names).map((feature) => ({ feature, file: `/${file}`, line }))
+}

@@ -1,0 +1,96 @@
+import { matchesAny } from '@/lib/config/globs'
+import { settingsFor } from '@/lib/config/path-settings'
+import type { Value } from '@/lib/hcl/values'
+import { childPath, type FileTree, MountedTree, parentPath, resolvePath } from '@/lib/terraform/file-tree'
+import { parseFile } from '@/lib/terraform/module/files'
+import { isRemote } from '@/lib/terraform/module/tree'
+import { STACK_FILE, TERRAGRUNT_JSON, unitFileIn } from '@/lib/terragrunt/context'
+import { GeneratedTree, originOf } from '@/lib/terragrunt/generated-tree'
+import { readStackFile, type StackEntry } from '@/lib/terragrunt/stack-file'
+import type { Place } from '../model'
+import type { ReadingInProgress } from './reading'
+import type { RepoContext } from './repo-context'
+import { contextFor, readUnitFolder, type UnitSite } from './unit-stack'
+
+const MAX_STACK_DEPTH = 10
+const MAX_GENERATED_UNITS = 20_000
+
+interface Expansion {
+  repo: RepoContext
+  progress: ReadingInProgress
+  visited: number
+}
+
+/** Reads the units that `terragrunt stack generate` would write for a stack file, without writing them. */
+export function readStackFolder(repo: RepoContext, directory: string, progress: ReadingInProgress): void {
+  expand({ repo, progress, visited: 0 }, repo.tree, childPath(directory, STACK_FILE), undefined, 0)
+}
+
+function siteIn(repo: RepoContext, tree: FileTree, directory: string): Omit<UnitSite, 'file' | 'declaredAt'> {
+  return {
+    repo,
+    directory,
+    settings: settingsFor(repo.source, directory),
+    mount: new MountedTree(tree, repo.mount.root),
+    package: { ...repo.package, key: `${repo.package.key}\n${directory}`, tree },
+    parse(path) {
+      const [origin, originalPath] = originOf(tree, path)
+      return origin === repo.tree ? repo.parse(originalPath) : parseFile(path, tree.read(path), TERRAGRUNT_JSON)
+    },
+  }
+}
+
+function expand(expansion: Expansion, tree: FileTree, file: string, values: Value | undefined, depth: number): void {
+  const { repo, progress } = expansion
+  const { problems } = progress.reading
+  for (const entry of readStackFile(contextFor(siteIn(repo, tree, parentPath(file)), problems), file, values)) {
+    const declaredAt = editablePlace(repo, tree, entry)
+    const report = (message: string): void =>
+      void problems.push({ ...declaredAt, message: `${entry.directory}: ${message}` })
+    if (depth >= MAX_STACK_DEPTH) return report(`stack files nest deeper than the limit of ${MAX_STACK_DEPTH}`)
+    if (++expansion.visited > MAX_GENERATED_UNITS)
+      return report(`the stack generates more than the limit of ${MAX_GENERATED_UNITS} units`)
+    if (matchesAny(repo.source.exclude, entry.directory)) continue
+    const template = templateOf(expansion, tree, entry)
+    if (typeof template === 'string') {
+      report(`its template could not be read: ${template}`)
+      continue
+    }
+    const generated = new GeneratedTree(tree, entry.directory, template)
+    const wanted =
+      entry.kind === 'unit' ? unitFileIn(generated, entry.directory) : childPath(entry.directory, STACK_FILE)
+    if (wanted === null || !generated.kind(wanted)) report(`its template has no ${entry.kind} file`)
+    else if (entry.kind === 'stack') expand(expansion, generated, wanted, entry.values, depth + 1)
+    else
+      readUnitFolder(
+        { ...siteIn(repo, generated, entry.directory), file: wanted, values: entry.values, declaredAt },
+        progress,
+      )
+  }
+}
+
+function editablePlace(repo: RepoContext, tree: FileTree, { file, line }: Place): Place {
+  const [origin, path] = originOf(tree, file)
+  return { file: origin === repo.tree ? path : file, line }
+}
+
+/** The template's folder, or why it cannot be read. A relative source starts from the stack file's own origin. */
+function templateOf(
+  { repo, progress }: Expansion,
+  tree: FileTree,
+  { source, file }: StackEntry,
+): { tree: FileTree; directory: string } | string {
+  if (source.kind === 'local') {
+    const [origin, from] = originOf(tree, parentPath(file))
+    const directory = resolvePath(from, `${source.url}/${source.subdir ?? ''}`)
+    if (directory === null) return 'it lies outside the scanned repo'
+    if (origin === repo.tree) progress.reading.uses.push(directory)
+    return { tree: origin, directory }
+  }
+  if (!isRemote(source)) return 'tfleet reads only local, git and registry sources'
+  const resolution = repo.modules.library.resolve(source)
+  progress.noteLink({ source, resolution, node: null, problem: null }, '.')
+  if (resolution.kind !== 'found') return resolution.kind === 'pending' ? 'it was not fetched' : resolution.reason
+  const directory = resolvePath(resolution.package.root, source.subdir ?? '.')
+  return directory === null ? 'it lies outside its repo' : { tree: resolution.package.tree, directory }
+}

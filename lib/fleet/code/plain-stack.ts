@@ -1,0 +1,109 @@
+import { Budget } from '@/lib/hcl/scope'
+import { Unknown } from '@/lib/hcl/values'
+import { readLockFile } from '@/lib/terraform/lock-file'
+import type { ModuleConfig } from '@/lib/terraform/module/config'
+import { isTofuFile } from '@/lib/terraform/module/files'
+import { nodeFor } from '@/lib/terraform/module/instance'
+import { ModuleScope } from '@/lib/terraform/module/scope'
+import { isRemoteState } from '@/lib/terraform/module/survey'
+import { automaticVariableFiles, readSettingsFile } from '@/lib/terraform/module/variable-files'
+import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
+import type { Backend, FileProblem } from '../model'
+import { type BackendSettings, settingsOfBlock } from './backend'
+import { configuredLayers, type InputLayers, inputNames, inputsFrom } from './inputs'
+import type { ReadingInProgress } from './reading'
+import { constraintsIn, pathIn, pinOf } from './stack-pin'
+import { surveyStack } from './stack-survey'
+import { type Folder, variantsOf } from './variants'
+
+const SHARED_CODE_FOLDER = /(^|\/)_?(modules?|examples|tests?|templates?|skeleton)(\/|$)|\{\{/
+const PLACEHOLDER = /[$<{]|__\w+__|change_?me|replace_?me/i
+
+export function readPlainFolder(folder: Folder, progress: ReadingInProgress): void {
+  const { repo, directory } = folder
+  const { loader, outlines, forecaster } = repo.modules
+  const { reading } = progress
+  const hasTofuFiles = repo.tree.files(directory).some(isTofuFile)
+  const { tool: declaredTool } = pinOf(folder, {
+    tool: null,
+    binaryPin: null,
+    constraints: [],
+    workspace: DEFAULT_WORKSPACE,
+  })
+  const config = loader.configOf(repo.tree, directory, hasTofuFiles ? (declaredTool ?? 'opentofu') : 'terraform')
+  const variants = isRootModule(folder, config) ? variantsOf(folder, backendOf(folder, config), true) : []
+  const real = variants.filter(({ backend }) => !SHARED_CODE_FOLDER.test(directory) || isConcrete(backend))
+  if (real.length === 0) {
+    reading.problems.push(...syntaxProblems(config, directory))
+    return
+  }
+
+  const root = loader.load(repo.package, directory)
+  progress.noteCalls(root)
+  if (progress.pending) return
+  reading.standsAlone =
+    config.backend !== null && !folder.settings.backend && real.some(({ backend }) => isConcrete(backend))
+  for (const variant of real) {
+    const { workspace } = variant
+    const constraints = constraintsIn(nodeFor(declaredTool ?? 'terraform', root))
+    const { problems, ...pin } = pinOf(folder, { tool: null, binaryPin: null, constraints, workspace })
+    const budget = new Budget()
+    const layers = layersOf(folder, variant.varFiles, budget)
+    const home = { mount: repo.mount, packageKey: repo.package.key, directory }
+    const run = { tool: pin.tool ?? 'terraform', workspace, budget, home }
+    reading.stacks.push({
+      repo: repo.source.name,
+      path: directory,
+      kind: 'terraform',
+      ...variant,
+      ...pin,
+      ...surveyStack({ root, inputs: inputsFrom(layers), run, remoteSource: null }, forecaster),
+      declaredAt: null,
+      outline: outlines.idOf(root),
+      source: null,
+      unitConstraint: null,
+      inputs: inputNames(layers),
+      dependencies: [],
+      lockedProviders: readLockFile(repo.tree, directory),
+      owners: repo.ownersOf(directory, config.files[0]?.name ?? 'main.tf'),
+      problems,
+    })
+  }
+}
+
+function isRootModule({ repo, directory, settings }: Folder, config: ModuleConfig): boolean {
+  if (config.backend || repo.atlantis.projectsIn(directory).length > 0) return true
+  if (SHARED_CODE_FOLDER.test(directory)) return false
+  if (settings.backend || repo.tree.files(directory).includes('terraform.tfstate')) return true
+  // With no backend block it keeps local state, or CI adds one. Either way its reads can break.
+  const configuresProvider = config.files.some(({ hcl }) => hcl.body.blocks.some(({ type }) => type === 'provider'))
+  return configuresProvider && [...config.resources.keys()].some(isRemoteState)
+}
+
+function isConcrete(backend: Backend): boolean {
+  if (backend.kind === 's3') return !PLACEHOLDER.test(backend.bucket + backend.key)
+  return backend.kind === 'foreign' && backend.locator !== null
+}
+
+function backendOf(folder: Folder, config: ModuleConfig): BackendSettings {
+  const { backend } = config
+  const { directory } = folder
+  if (!backend) return { type: 'local', layers: [], file: pathIn(directory, config.files[0]?.name ?? ''), line: 1 }
+  const budget = new Budget()
+  // OpenTofu allows variables and locals here.
+  const inputs = inputsFrom(layersOf(folder, [], budget))
+  const scope = new ModuleScope({ config, inputs, budget, workspace: new Unknown('it depends on the workspace') })
+  return settingsOfBlock(backend, { file: pathIn(directory, backend.file), line: backend.line }, scope)
+}
+
+function layersOf({ repo, directory, settings }: Folder, varFiles: string[], budget: Budget): InputLayers {
+  const { environment, variables } = configuredLayers(settings)
+  const files = [...automaticVariableFiles(repo.tree, directory), ...varFiles]
+  return [environment, ...files.map((file) => readSettingsFile(repo.tree, file, budget)), variables]
+}
+
+function syntaxProblems(config: ModuleConfig, directory: string): FileProblem[] {
+  return config.files.flatMap(({ name, hcl }) =>
+    hcl.errors.slice(0, 1).map((error) => ({ ...error, file: pathIn(directory, name) })),
+  )
+}

@@ -1,0 +1,58 @@
+import { matchesAny } from '@/lib/config/globs'
+import { settingsFor } from '@/lib/config/path-settings'
+import { LimitError } from '@/lib/hcl/scope'
+import { childPath, type FileTree, ROOT } from '@/lib/terraform/file-tree'
+import { isModuleFile } from '@/lib/terraform/module/files'
+import { STACK_FILE, UNIT_FILES, unitFileIn } from '@/lib/terragrunt/context'
+import { GENERATED_FOLDER } from '@/lib/terragrunt/stack-file'
+import { readStackFolder } from './generated-units'
+import { readPlainFolder } from './plain-stack'
+import { type FolderReading, ReadingInProgress } from './reading'
+import type { RepoContext } from './repo-context'
+import type { Traced } from './trace'
+import { readUnitFolder } from './unit-stack'
+
+const NEVER_CODE = new Set(['.git', '.terraform', '.terragrunt-cache', GENERATED_FOLDER, 'node_modules'])
+
+/** Every folder that holds Terraform or Terragrunt files, parents first. */
+export function codeFolders(tree: FileTree, exclude: readonly string[]): string[] {
+  const found: string[] = []
+  const waiting = [ROOT]
+  for (let directory = waiting.pop(); directory !== undefined; directory = waiting.pop()) {
+    if (tree.files(directory).some((name) => UNIT_FILES.includes(name) || name === STACK_FILE || isModuleFile(name)))
+      found.push(directory)
+    for (const name of tree.directories(directory).toReversed()) {
+      const path = childPath(directory, name)
+      if (!NEVER_CODE.has(name) && !matchesAny(exclude, path)) waiting.push(path)
+    }
+  }
+  return found
+}
+
+/** The result is null while a module that the folder needs has not been fetched. */
+export function readFolder(repo: RepoContext, directory: string): Traced<FolderReading | null> {
+  return repo.tracer.trace(() => {
+    const progress = new ReadingInProgress(repo, directory)
+    const folder = { repo, directory, settings: settingsFor(repo.source, directory) }
+    const unitFile = unitFileIn(repo.tree, directory)
+    const hasStackFile = repo.tree.files(directory).includes(STACK_FILE)
+    try {
+      if (hasStackFile) readStackFolder(repo, directory, progress)
+      if (unitFile) {
+        const site = {
+          ...folder,
+          mount: repo.mount,
+          package: repo.package,
+          parse: repo.parse,
+          file: unitFile,
+          declaredAt: null,
+        }
+        readUnitFolder(site, progress)
+      } else if (!hasStackFile) readPlainFolder(folder, progress)
+    } catch (error) {
+      if (!(error instanceof LimitError)) throw error
+      progress.reading.problems.push({ file: unitFile ?? directory, line: 1, message: error.message })
+    }
+    return progress.pending ? null : progress.reading
+  })
+}

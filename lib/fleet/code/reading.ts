@@ -1,0 +1,87 @@
+import { posix } from 'node:path'
+import { cached } from '@/lib/common/collections'
+import { redactUrls } from '@/lib/common/text'
+import { resolvePath } from '@/lib/terraform/file-tree'
+import { isPending, isRemote, type ModuleLink, type ModuleNode } from '@/lib/terraform/module/tree'
+import type { FileProblem, StackCode } from '../model'
+import type { RepoContext } from './repo-context'
+import type { Probe } from './trace'
+
+/** What one folder holds, judged without looking at the others. `selectStacks` then compares them. */
+export interface FolderReading {
+  path: string
+  stacks: StackCode[]
+  /** Whether its stacks stand even if another stack uses the folder as a module or a template. */
+  standsAlone: boolean
+  /** Folders that its stacks use as modules or templates, and files that they include. */
+  uses: string[]
+  /** Faults in a folder that gave no stack, which may be why it gave none. */
+  problems: FileProblem[]
+}
+
+interface Footprint {
+  probes: Set<Probe>
+  folders: Set<string>
+}
+
+const footprints = new WeakMap<ModuleNode, Footprint>()
+
+/** Collects a folder's reading, and notes what the cached module trees behind it depend on. */
+export class ReadingInProgress {
+  readonly reading: FolderReading
+  /** A module that it needs has not been fetched yet. */
+  pending = false
+
+  constructor(
+    private readonly repo: RepoContext,
+    path: string,
+  ) {
+    this.reading = { path, stacks: [], standsAlone: false, uses: [], problems: [] }
+  }
+
+  noteCalls(node: ModuleNode): void {
+    this.pending ||= node.pending
+    this.note(this.footprintOf(node))
+  }
+
+  noteLink(link: ModuleLink, from: string): void {
+    this.pending ||= isPending(link)
+    const footprint: Footprint = { probes: new Set(), folders: new Set() }
+    this.addLink(footprint, link, from)
+    this.note(footprint)
+  }
+
+  private note({ probes, folders }: Footprint): void {
+    for (const probe of probes) this.repo.tracer.record(probe)
+    for (const folder of folders)
+      if (folder !== this.reading.path && !this.reading.uses.includes(folder)) this.reading.uses.push(folder)
+  }
+
+  private footprintOf(node: ModuleNode): Footprint {
+    return cached(footprints, node, () => {
+      const footprint: Footprint = { probes: new Set(), folders: new Set() }
+      const from = node.package.key.startsWith(this.repo.package.key) ? node.directory : null
+      for (const link of [...node.calls.values(), ...(node.forTofu?.calls.values() ?? [])])
+        this.addLink(footprint, link, from)
+      return footprint
+    })
+  }
+
+  /** @param from the calling folder, if it lies in the live repo */
+  private addLink({ probes, folders }: Footprint, { source, node }: ModuleLink, from: string | null): void {
+    if (isRemote(source)) {
+      const text = JSON.stringify(source)
+      // Probes are stored, and credentials must not be. Such a folder is simply read on every scan.
+      probes.add(redactUrls(text) === text ? `module:${text}` : 'volatile:')
+    }
+    const folder =
+      source?.kind === 'local' && from !== null ? resolvePath(from, posix.join(source.url, source.subdir ?? '')) : null
+    if (folder !== null) {
+      probes.add(`files:${folder}`)
+      folders.add(folder)
+    }
+    const below = node && this.footprintOf(node)
+    below?.probes.forEach((probe) => probes.add(probe))
+    below?.folders.forEach((path) => folders.add(path))
+  }
+}

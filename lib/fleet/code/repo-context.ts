@@ -1,0 +1,71 @@
+import type { RepoSource } from '@/lib/config/config'
+import type { HclFile } from '@/lib/hcl/ast'
+import { type FileTree, MountedTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
+import { parseFile } from '@/lib/terraform/module/files'
+import type { ModulePackage } from '@/lib/terraform/module/library'
+import { type Atlantis, readAtlantis } from '@/lib/terraform/pins/atlantis'
+import { type DirectoryPins, readPinFiles } from '@/lib/terraform/pins/pin-files'
+import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
+import type { ModuleReader } from '../module-reader'
+import { type OwnerLookup, readOwners } from './owners'
+import { TracedTree, Tracer } from './trace'
+import type { WorkspaceIndex } from './workspace-index'
+
+const MOUNT_POINT = '/tfleet-repos'
+
+export interface RepoCheckout {
+  tree: FileTree
+  /** The name of the git top level, and the scanned folder's path below it. */
+  topName: string
+  prefix: string
+}
+
+/** What all the folders of one live repo share, so that a parent file is read once for all its units. */
+export class RepoContext {
+  readonly tracer = new Tracer()
+  readonly tree: FileTree
+  readonly mount: MountedTree
+  readonly repoRoot: string
+  readonly package: ModulePackage
+
+  readonly parse: (path: string) => HclFile = this.tracer.memoise((path) =>
+    parseFile(path, this.tree.read(path), TERRAGRUNT_JSON),
+  )
+
+  /** The pins of a folder and of its parents, nearest first. */
+  readonly pinsAbove: (directory: string) => DirectoryPins = this.tracer.memoise((directory) => {
+    const own = readPinFiles(this.tree, directory)
+    if (directory === ROOT || own.problems.length > 0) return own
+    const inherited = this.pinsAbove(parentPath(directory))
+    if (own.pins.length === 0) return inherited
+    return { pins: [...own.pins, ...inherited.pins], problems: [] }
+  })
+
+  private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree))
+  private readonly loadOwners = this.tracer.memoise(() => readOwners(this.tree))
+
+  constructor(
+    readonly source: RepoSource,
+    checkout: RepoCheckout,
+    readonly modules: ModuleReader,
+    private readonly workspaces: WorkspaceIndex,
+  ) {
+    this.tree = new TracedTree(checkout.tree, this.tracer)
+    this.repoRoot = `${MOUNT_POINT}/${checkout.topName}`
+    this.mount = new MountedTree(this.tree, checkout.prefix ? `${this.repoRoot}/${checkout.prefix}` : this.repoRoot)
+    this.package = { key: `live:${source.name}`, tree: this.tree, root: ROOT }
+  }
+
+  get atlantis(): Atlantis {
+    return this.loadAtlantis('')
+  }
+
+  get ownersOf(): OwnerLookup {
+    return this.loadOwners('')
+  }
+
+  workspacesOf(bucket: string, prefix: string, key: string): string[] {
+    this.tracer.record(`workspaces:${JSON.stringify([bucket, prefix, key])}`)
+    return this.workspaces.workspacesOf(bucket, prefix, key)
+  }
+}

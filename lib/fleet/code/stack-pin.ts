@@ -1,0 +1,66 @@
+import { posix } from 'node:path'
+import { cached } from '@/lib/common/collections'
+import { isTofuFile } from '@/lib/terraform/module/files'
+import { isRemote, type ModuleLink, type ModuleNode } from '@/lib/terraform/module/tree'
+import { choosePin } from '@/lib/terraform/pins/choose-pin'
+import type { Pin } from '@/lib/terraform/pins/pin'
+import { releaseFrom, type Tool } from '@/lib/terraform/version'
+import type { FileProblem, Place, StackCode } from '../model'
+import type { Folder } from './variants'
+
+export interface PinInputs {
+  tool: Tool | null
+  binaryPin: Pin | null
+  constraints: Pin[]
+  workspace: string
+}
+
+export type StackPin = Pick<StackCode, 'tool' | 'pin' | 'pinConflicts'> & { problems: FileProblem[] }
+
+const constraintsByNode = new WeakMap<ModuleNode, Pin[]>()
+
+export function constraintPin({ file, line, text }: Place & { text: string }): Pin {
+  return { kind: 'constraint', tool: null, version: null, spec: text, file, line }
+}
+
+/** A position in a module as a path in the module's repo. */
+export function pathIn(directory: string, file: string): string {
+  return file.startsWith('/') ? file.slice(1) : posix.join(directory, file)
+}
+
+export function constraintsIn(node: ModuleNode): Pin[] {
+  return cached(constraintsByNode, node, () => {
+    const own = node.config.constraints.map((found) =>
+      constraintPin({ ...found, file: pathIn(node.directory, found.file) }),
+    )
+    const all = [...own, ...[...node.calls.values()].flatMap(constraintsBehind)]
+    return all.filter((pin, index) => all.findIndex(({ spec }) => spec === pin.spec) === index)
+  })
+}
+
+export function constraintsBehind({ node, source }: ModuleLink): Pin[] {
+  const pins = node ? constraintsIn(node) : []
+  return isRemote(source) ? pins.map((pin) => ({ module: { repo: source.repo, ref: source.ref }, ...pin })) : pins
+}
+
+export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs): StackPin {
+  const files = repo.pinsAbove(directory)
+  const { atlantis } = repo
+  const projects = atlantis.projectsIn(directory)
+  const project = projects.find(({ workspace }) => workspace === inputs.workspace)
+  const configured = settings.version ? releaseFrom(settings.version) : null
+  const { pin, conflicts } = choosePin({
+    tool: inputs.tool,
+    explicit: [inputs.binaryPin, project?.pin].filter((candidate) => !!candidate),
+    files: files.pins,
+    constraints: inputs.constraints,
+    fallback: configured && { kind: 'config', ...configured, spec: null, file: 'tfleet.yaml', line: 1 },
+  })
+  const hasTofuFiles = repo.tree.files(directory).some(isTofuFile)
+  return {
+    tool: inputs.tool ?? pin?.tool ?? (hasTofuFiles ? 'opentofu' : null),
+    pin,
+    pinConflicts: conflicts,
+    problems: [...files.problems, ...atlantis.problems],
+  }
+}

@@ -1,0 +1,71 @@
+import { type FileContent, type FileTree, parentPath } from '@/lib/terraform/file-tree'
+
+/** A question that reading a folder asked of its surroundings. While all answers stay the same, so does the result. */
+export type Probe = `${'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 'volatile'}:${string}`
+
+export interface Traced<Result> {
+  result: Result
+  probes: ReadonlySet<Probe>
+}
+
+/** Records the probes of the work in progress, including those behind a cached value. */
+export class Tracer {
+  private current = new Set<Probe>()
+
+  record(probe: Probe): void {
+    this.current.add(probe)
+  }
+
+  trace<Result>(work: () => Result): Traced<Result> {
+    const outer = this.current
+    const probes = new Set<Probe>()
+    this.current = probes
+    try {
+      return { result: work(), probes }
+    } finally {
+      this.current = outer
+    }
+  }
+
+  memoise<Result>(compute: (key: string) => Result): (key: string) => Result {
+    const cache = new Map<string, Traced<Result>>()
+    return (key) => {
+      const known = cache.get(key) ?? this.trace(() => compute(key))
+      cache.set(key, known)
+      for (const probe of known.probes) this.record(probe)
+      return known.result
+    }
+  }
+}
+
+export class TracedTree implements FileTree {
+  constructor(
+    private readonly tree: FileTree,
+    private readonly tracer: Tracer,
+  ) {}
+
+  files(directory: string): readonly string[] {
+    this.tracer.record(`files:${directory}`)
+    return this.tree.files(directory)
+  }
+
+  directories(directory: string): readonly string[] {
+    this.tracer.record(`folders:${directory}`)
+    return this.tree.directories(directory)
+  }
+
+  kind(path: string): ReturnType<FileTree['kind']> {
+    this.tracer.record(`kind:${path}`)
+    return this.tree.kind(path)
+  }
+
+  read(path: string): FileContent {
+    this.tracer.record(`files:${parentPath(path)}`)
+    return this.tree.read(path)
+  }
+
+  fingerprint(directory: string): string {
+    this.tracer.record(`files:${directory}`)
+    return this.tree.fingerprint(directory)
+  }
+}

@@ -1,0 +1,74 @@
+import { cached } from '@/lib/common/collections'
+import { digest } from '@/lib/common/digest'
+import { buildModuleConfig, type ModuleConfig } from '@/lib/terraform/module/config'
+import { isModuleFile, type ModuleFile, parseFile } from '@/lib/terraform/module/files'
+import type { ModulePackage } from '@/lib/terraform/module/library'
+import type { ModuleLoader, ModuleNode } from '@/lib/terraform/module/tree'
+import type { Tool } from '@/lib/terraform/version'
+import type { GeneratedFile } from '@/lib/terragrunt/generate'
+
+/** The Terraform code that Terragrunt assembles for a unit. */
+export interface UnitModule {
+  /** The unit's own files and the generated ones. */
+  own: ModuleNode
+  /** Those laid over the source: what Terraform runs. */
+  root: ModuleNode
+}
+
+interface Parts {
+  home: ModulePackage
+  directory: string
+  tool: Tool
+  generated: GeneratedFile[]
+  source: ModuleNode | null
+}
+
+/** Most units of a repo generate the same files, so they share one parsed result. */
+const configsByLoader = new WeakMap<ModuleLoader, Map<string, ModuleConfig>>()
+const nodesWithoutCalls = new WeakMap<ModuleConfig, ModuleNode>()
+
+export function assembleUnit(loader: ModuleLoader, parts: Parts): UnitModule {
+  const { home, directory, source } = parts
+  const { config, key } = ownConfig(loader, parts)
+  // Calls start from where the files are copied to.
+  const link = (declarations: ModuleConfig): ModuleNode =>
+    loader.link(declarations, source?.package ?? home, source?.directory ?? directory, key)
+  const own = source && config.calls.size === 0 ? cached(nodesWithoutCalls, config, () => link(config)) : link(config)
+  if (!source) return { own, root: own }
+
+  const replaced = new Set(config.files.map(({ name }) => name))
+  const kept = source.config.files.filter(({ name }) => !replaced.has(name))
+  const declared = config.resources.size + config.calls.size + config.locals.size + config.variables.size
+  const changesNothing = declared === 0 && kept.length === source.config.files.length
+  return { own, root: changesNothing ? source : link(buildModuleConfig([...kept, ...config.files])) }
+}
+
+function ownConfig(
+  loader: ModuleLoader,
+  { home, directory, tool, generated, source }: Parts,
+): { config: ModuleConfig; key: string } {
+  const { tree } = home
+  const names = tree.files(directory)
+  const exists = (name: string): boolean =>
+    names.includes(name) || (source?.config.files.some((file) => file.name === name) ?? false)
+  const written = generated.filter(
+    ({ name, keepsExisting }) => isModuleFile(name) && !name.includes('/') && !(keepsExisting && exists(name)),
+  )
+  const hasOwnFiles = names.some(isModuleFile)
+  const texts = written.map(({ name, file, line, text }) => `${name} ${file}:${line} ${text}`)
+  const key = [hasOwnFiles ? tree.fingerprint(directory) + tool : '', ...texts].join('\0')
+  const config = cached(
+    cached(configsByLoader, loader, () => new Map<string, ModuleConfig>()),
+    key,
+    () => {
+      const onDisk = hasOwnFiles ? loader.configOf(tree, directory, tool).files : []
+      const files = written.map(({ name, text, file, line }): ModuleFile => ({
+        name,
+        hcl: parseFile(name, { text: `${text}\n` }),
+        generatedAt: { file: `/${file}`, line },
+      }))
+      return buildModuleConfig([...onDisk.filter(({ name }) => !files.some((file) => file.name === name)), ...files])
+    },
+  )
+  return { config, key: config.calls.size > 0 ? digest(key) : '' }
+}

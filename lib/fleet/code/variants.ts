@@ -1,0 +1,119 @@
+import { posix } from 'node:path'
+import { unique } from '@/lib/common/collections'
+import type { PathSettings } from '@/lib/config/schema'
+import { Budget } from '@/lib/hcl/scope'
+import type { HclObject } from '@/lib/hcl/values'
+import { parentPath } from '@/lib/terraform/file-tree'
+import { readSettingsFile } from '@/lib/terraform/module/variable-files'
+import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
+import type { StackCode } from '../model'
+import {
+  type BackendSettings,
+  featuresOfBackend,
+  locateBackend,
+  withLayers,
+  withTemplate,
+  workspacePrefixOf,
+} from './backend'
+import { backendFilesAbove, backendFilesBeside, filesNamedBy, stemOf, variableFileFor } from './backend-files'
+import type { RepoContext } from './repo-context'
+
+/** One of the states that a folder owns. */
+export type Variant = Pick<
+  StackCode,
+  'variant' | 'backend' | 'claim' | 'workspace' | 'backendFile' | 'backendFeatures' | 'varFiles'
+>
+
+export interface Folder {
+  repo: RepoContext
+  directory: string
+  settings: PathSettings
+}
+
+interface Completion {
+  backend: BackendSettings
+  file: string | null
+  claim: StackCode['claim']
+}
+
+/** @param findsFiles whether backend files are looked for by their usual names; Terragrunt passes its own settings */
+export function variantsOf(folder: Folder, backend: BackendSettings, findsFiles: boolean): Variant[] {
+  const { repo, directory, settings } = folder
+  const configuredVarFiles = filesNamedBy(repo.tree, settings.var_files, repo.source.name, directory)
+  const completions = completionsOf(folder, backend, findsFiles)
+  return completions.flatMap(({ backend: partial, file, claim }) => {
+    const completed = withTemplate(partial, settings, repo.source.name, directory)
+    const workspaces = workspacesOf(folder, completed)
+    const fileName =
+      file !== null && (completions.length > 1 || stemOf(file)) ? posix.relative(`/${directory}`, `/${file}`) : null
+    return workspaces.map(({ workspace, claim: workspaceClaim }): Variant => {
+      const isDefault = workspace === DEFAULT_WORKSPACE
+      const workspaceName = isDefault && (workspaces.length === 1 || fileName) ? null : workspace
+      const fileVariables = file === null ? [] : variableFileFor(repo.tree, directory, stemOf(file), file)
+      const workspaceVariables = isDefault ? [] : variableFileFor(repo.tree, directory, workspace, null)
+      return {
+        variant: [fileName, workspaceName].filter(Boolean).join(':') || null,
+        backend: locateBackend(completed, workspace),
+        claim: claim === 'firm' ? workspaceClaim : claim,
+        workspace,
+        backendFile: file,
+        backendFeatures: featuresOfBackend(completed),
+        varFiles: [...fileVariables, ...workspaceVariables, ...configuredVarFiles],
+      }
+    })
+  })
+}
+
+function completionsOf(
+  { repo, directory, settings }: Folder,
+  backend: BackendSettings,
+  findsFiles: boolean,
+): Completion[] {
+  const read = (file: string): HclObject => readSettingsFile(repo.tree, file, new Budget())
+  const complete = (file: string, base = backend): Completion => ({
+    backend: withLayers(base, read(file)),
+    file,
+    claim: 'firm',
+  })
+  const isPartial = (candidate: BackendSettings): boolean =>
+    locateBackend(candidate, DEFAULT_WORKSPACE).kind === 'unresolved'
+  const asWritten: Completion = { backend, file: null, claim: 'firm' }
+
+  const configured = filesNamedBy(repo.tree, settings.backend_files, repo.source.name, directory)
+  if (configured.length > 0) return configured.map((file) => complete(file))
+  if (!findsFiles || backend.type !== 's3' || settings.backend?.key) return [asWritten]
+
+  const locates = (file: string): boolean => ['bucket', 'key'].some((name) => read(file).get(name) !== undefined)
+  const beside = backendFilesBeside(repo.tree, directory).filter(locates)
+  if (!isPartial(backend)) {
+    return beside.length === 0
+      ? [asWritten]
+      : [...beside.map((file) => complete(file)), { ...asWritten, claim: 'if-present' }]
+  }
+  const above = backendFilesAbove(repo.tree, directory).filter(locates)
+  const files = beside.length > 0 ? beside : above
+  // `init` takes several files, and one with no name of its own often holds what the named ones share.
+  const shared = [...beside, ...above].find((file) => !stemOf(file) && !parentPath(file).startsWith(`${directory}/`))
+  const needsShared = shared !== undefined && files.some((file) => file !== shared && isPartial(complete(file).backend))
+  if (needsShared)
+    return files.filter((file) => file !== shared).map((file) => complete(file, complete(shared).backend))
+  return files.length > 0 ? files.map((file) => complete(file)) : [asWritten]
+}
+
+function workspacesOf(
+  { repo, directory, settings }: Folder,
+  backend: BackendSettings,
+): Pick<Variant, 'workspace' | 'claim'>[] {
+  const named = unique([
+    ...settings.workspaces,
+    ...(settings.env.TF_WORKSPACE ? [settings.env.TF_WORKSPACE] : []),
+    ...repo.atlantis.projectsIn(directory).map(({ workspace }) => workspace),
+  ])
+  const base = locateBackend(backend, DEFAULT_WORKSPACE)
+  const found = base.kind === 's3' ? repo.workspacesOf(base.bucket, workspacePrefixOf(backend), base.key) : []
+  const all = unique([...named, ...found, DEFAULT_WORKSPACE])
+  return all.map((workspace) => {
+    if (named.includes(workspace) || all.length === 1) return { workspace, claim: 'firm' }
+    return { workspace, claim: workspace === DEFAULT_WORKSPACE ? 'default-workspace' : 'if-present' }
+  })
+}

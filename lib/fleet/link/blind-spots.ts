@@ -1,0 +1,179 @@
+import { cached } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
+import type { Outlines } from '@/lib/terraform/module/outline'
+import { locationUrl } from '@/lib/terraform/state/location'
+import type { RepoCode } from '../code/select-stacks'
+import { CodeView } from '../code-view'
+import { describeEvidence, inBucket, inRepo } from '../evidence'
+import type { Evidence, FileEvidence, Problem, ProblemKind, SourceStatus, Stack, StackCode } from '../model'
+import { describePattern } from '../patterns'
+import { evidenceOfRead } from '../read-evidence'
+import { REMEDIES, UNREADABLE_STATE_REMEDIES } from '../remedies'
+import { type Links, locatorOf } from './edges'
+import { suggestTemplates } from './suggestions'
+
+interface Surroundings {
+  links: Links
+  repos: readonly RepoCode[]
+  sources: readonly SourceStatus[]
+  outlines: Outlines
+}
+
+type Cause = Pick<Problem, 'subject' | 'message' | 'remedy'> & { evidence?: Evidence | null }
+
+/** Keeps one problem for each cause, with all the stacks that it touches. */
+class ProblemList {
+  private readonly byCause = new Map<string, Problem>()
+
+  add(kind: ProblemKind, stack: Stack | null, { subject, message, remedy, evidence = null }: Cause): void {
+    const problem = cached(this.byCause, `${kind}\n${subject}\n${message}`, (): Problem => ({
+      kind,
+      subject,
+      message,
+      remedy,
+      evidence,
+      stacks: [],
+      snippet: null,
+    }))
+    if (stack && problem.stacks.at(-1) !== stack.id) problem.stacks.push(stack.id)
+  }
+
+  addAt(kind: ProblemKind, stack: Stack | null, evidence: FileEvidence, message: string, remedy: string): void {
+    const subject = evidence.module ? describeEvidence(evidence) : `${evidence.repo}/${describeEvidence(evidence)}`
+    this.add(kind, stack, { subject, message, remedy, evidence })
+  }
+
+  get all(): Problem[] {
+    return [...this.byCause.values()]
+  }
+}
+
+export function findBlindSpots(stacks: readonly Stack[], { links, repos, sources, outlines }: Surroundings): Problem[] {
+  const problems = new ProblemList()
+  for (const { name, error, readAt } of sources) {
+    if (!error) continue
+    const remedy = readAt
+      ? `What is shown of it was read at ${readAt}. Mend the cause and scan again.`
+      : 'Mend the cause and scan again.'
+    problems.add('source', null, { subject: name, message: error, remedy })
+  }
+  for (const { repo, problems: inFolders } of repos) {
+    for (const problem of inFolders)
+      problems.addAt('unreadable-code', null, inRepo(repo, problem), problem.message, REMEDIES.unreadableCode)
+  }
+  const names = new Map(stacks.map(({ id, name }) => [id, name]))
+  for (const stack of stacks) {
+    addStateProblems(problems, stack, names, repos.length > 0)
+    if (stack.code) addCodeProblems(problems, stack, stack.code, outlines)
+    addLooseReads(problems, stack, outlines)
+  }
+  for (const { stack, dependency } of links.missingDependencies) {
+    const message = `It depends on ${dependency.target}, where there is no unit.`
+    problems.addAt(
+      'missing-dependency',
+      stack,
+      inRepo(stack.code?.repo ?? '', dependency),
+      message,
+      'Correct the path, or delete the dependency.',
+    )
+  }
+  return [...problems.all, ...suggestTemplates(stacks)]
+}
+
+function addStateProblems(problems: ProblemList, stack: Stack, names: Map<string, string>, hasRepos: boolean): void {
+  const { location, state, code, missingState, sharesStateWith } = stack
+  if (!location) return
+  const about = { subject: locationUrl(location), evidence: inBucket(location) }
+  if (state?.fault)
+    problems.add('unreadable-state', stack, {
+      ...about,
+      message: state.fault.detail,
+      remedy: UNREADABLE_STATE_REMEDIES[state.fault.reason],
+    })
+  if (!code && hasRepos)
+    problems.add('state-without-code', stack, {
+      ...about,
+      message: 'No scanned code owns this state.',
+      remedy: REMEDIES.noCode,
+    })
+  if (missingState === 'absent') {
+    problems.add('code-without-state', stack, {
+      ...about,
+      message: `${stack.name} names this state, but the bucket has none there.`,
+      remedy: REMEDIES.absentState,
+    })
+  }
+  if (missingState === 'not-scanned') {
+    const subject = `s3://${location.bucket}`
+    problems.add('code-without-state', stack, {
+      subject,
+      message: 'Stacks keep their state here, outside what was scanned.',
+      remedy: `Add \`--state ${subject}\`.`,
+    })
+  }
+  if (sharesStateWith.length > 0) {
+    const claimants = [stack.id, ...sharesStateWith].map((id) => names.get(id) ?? id).sort()
+    problems.add('shared-state', stack, {
+      ...about,
+      message: `Several folders claim this state: ${listOf(claimants, 2)}.`,
+      remedy: REMEDIES.sharedState,
+    })
+  }
+}
+
+function addCodeProblems(problems: ProblemList, stack: Stack, code: StackCode, outlines: Outlines): void {
+  const { repo, backend } = code
+  const view = new CodeView(code, code.tool ?? 'terraform', outlines)
+  if (backend.kind === 'unresolved') {
+    problems.addAt(
+      'unresolved-backend',
+      stack,
+      inRepo(repo, backend),
+      `The state's location is not known: ${backend.reason}.`,
+      REMEDIES.unresolvedBackend,
+    )
+  }
+  for (const problem of code.problems)
+    problems.addAt('unreadable-code', stack, inRepo(repo, problem), problem.message, REMEDIES.unreadableCode)
+  for (const { evidence, message } of view.all('errors'))
+    problems.addAt('unreadable-code', stack, evidence, message, REMEDIES.unreadableCode)
+  for (const { link, evidence } of view.unreadModules()) {
+    const message = `The module could not be read: ${link.problem?.replace(/\.$/, '')}.`
+    if (link.repo)
+      problems.add('unread-module', stack, { subject: link.repo, message, remedy: REMEDIES.unreadModule, evidence })
+    else
+      problems.addAt(
+        'unread-module',
+        stack,
+        evidence,
+        message,
+        link.kind === 'unknown' ? REMEDIES.unreadableCode : REMEDIES.unreadModule,
+      )
+  }
+}
+
+function addLooseReads(problems: ProblemList, stack: Stack, outlines: Outlines): void {
+  for (const { block, target } of stack.looseReads) {
+    const evidence = evidenceOfRead(stack, block, outlines)
+    if (target.kind !== 'unresolved') {
+      const subject = locatorOf(target) ?? `${stack.name}: ${block}`
+      const remedy = 'Scan the bucket or repo that holds it, or delete the read if the state is gone.'
+      problems.add('unowned-read', stack, {
+        subject,
+        message: 'This state is read, but no known stack owns it.',
+        remedy,
+        evidence,
+      })
+      continue
+    }
+    const message = `${block} reads ${describePattern(target)}, which is not fully known: ${target.reason}.`
+    if (evidence?.kind === 'file') problems.addAt('unresolved-read', stack, evidence, message, REMEDIES.unresolvedRead)
+    else
+      problems.add('unresolved-read', stack, {
+        subject: stack.name,
+        message,
+        remedy: REMEDIES.unresolvedRead,
+        evidence,
+      })
+  }
+}

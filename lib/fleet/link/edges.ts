@@ -1,0 +1,102 @@
+import { append, cached, groupBy, uniqueBy } from '@/lib/common/collections'
+import { ancestry } from '@/lib/terraform/file-tree'
+import { locationUrl, type ReadTarget } from '@/lib/terraform/state/location'
+import type { StateRead } from '@/lib/terraform/state/summary'
+import { GENERATED_FOLDER } from '@/lib/terragrunt/stack-file'
+import type { Dependency, Edge, Stack } from '../model'
+
+export interface Links {
+  edges: Edge[]
+  looseReads: Map<Stack, StateRead[]>
+  missingDependencies: { stack: Stack; dependency: Dependency }[]
+}
+
+export function locatorOf(target: ReadTarget): string | null {
+  if (target.kind === 's3') return locationUrl(target)
+  return target.kind === 'foreign' ? target.locator : null
+}
+
+export function linkStacks(stacks: readonly Stack[]): Links {
+  const byState = groupBy(stacks, ({ location, code }) =>
+    location ? locationUrl(location) : code && locatorOf(code.backend),
+  )
+  byState.delete(null)
+  const byFolder = indexFolders(stacks)
+  const links: Links = { edges: [], looseReads: new Map(), missingDependencies: [] }
+
+  for (const stack of stacks) {
+    const edges = new Map<string, Edge>()
+    const edgeTo = ({ id: producer }: Stack, kind: Edge['kind'], seen: 'code' | 'state'): Edge => {
+      const edge = cached(edges, `${kind} ${producer}`, (): Edge => {
+        return {
+          consumer: stack.id,
+          producer,
+          kind,
+          seenIn: [],
+          blocks: [],
+          declaredAt: null,
+          fetchesOutputs: false,
+          usedOutputs: [],
+        }
+      })
+      addOnce(edge.seenIn, seen)
+      return edge
+    }
+
+    const loose: StateRead[] = []
+    for (const [seen, read] of readsOf(stack)) {
+      const producers = byState.get(locatorOf(read.target))
+      if (!producers) loose.push(read)
+      for (const producer of producers ?? []) addOnce(edgeTo(producer, 'remote-state', seen).blocks, read.block)
+    }
+    if (loose.length > 0)
+      links.looseReads.set(
+        stack,
+        uniqueBy(loose, (read) => JSON.stringify(read)),
+      )
+
+    for (const dependency of stack.code?.dependencies ?? []) {
+      const producers = byFolder.get(`${stack.code?.repo}\n${dependency.target}`)
+      if (!producers) links.missingDependencies.push({ stack, dependency })
+      for (const producer of inSameWorkspace(producers ?? [], stack)) {
+        const edge = edgeTo(producer, 'dependency', 'code')
+        edge.declaredAt ??= { file: dependency.file, line: dependency.line }
+        edge.fetchesOutputs ||= dependency.fetchesOutputs
+        for (const output of dependency.usedOutputs) addOnce(edge.usedOutputs, output)
+      }
+    }
+    for (const edge of edges.values()) links.edges.push(edge)
+  }
+  return links
+}
+
+function addOnce<Item>(items: Item[], item: Item): void {
+  if (!items.includes(item)) items.push(item)
+}
+
+/** State records where each read really pointed, which settles a block that the code leaves open. */
+function readsOf({ code, state }: Stack): (readonly ['code' | 'state', StateRead])[] {
+  const recorded = state?.summary?.reads ?? []
+  const settled = new Set(recorded.filter(({ target }) => target.kind !== 'unresolved').map(({ block }) => block))
+  const inCode = (code?.reads ?? []).filter(({ block, target }) => target.kind !== 'unresolved' || !settled.has(block))
+  return [...inCode.map((read) => ['code', read] as const), ...recorded.map((read) => ['state', read] as const)]
+}
+
+/** A dependency on a stack file's folder is one on every unit that it generates. */
+function indexFolders(stacks: readonly Stack[]): Map<string, Stack[]> {
+  const byFolder = new Map<string, Stack[]>()
+  for (const stack of stacks) {
+    if (!stack.code) continue
+    const { repo, path, declaredAt } = stack.code
+    const generators = declaredAt
+      ? ancestry(path).filter((folder) => path.startsWith(`${folder}/${GENERATED_FOLDER}/`))
+      : []
+    for (const folder of [path, ...generators]) append(byFolder, `${repo}\n${folder}`, stack)
+  }
+  return byFolder
+}
+
+function inSameWorkspace(producers: Stack[], consumer: Stack): Stack[] {
+  const same = producers.filter(({ code }) => code?.workspace === consumer.code?.workspace)
+  return same.length > 0 ? same : producers
+}

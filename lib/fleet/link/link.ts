@@ -1,0 +1,33 @@
+import type { Outline } from '@/lib/terraform/module/outline'
+import { rootOutlinesOf, walkLinks } from '../catalogue'
+import type { RepoCode } from '../code/select-stacks'
+import type { Fleet, Forecast, StateObject } from '../model'
+import { findBlindSpots } from './blind-spots'
+import { linkStacks } from './edges'
+import { joinStacks } from './join'
+
+export interface FleetParts extends Pick<Fleet, 'outlines' | 'forecasts' | 'moduleRepos' | 'sources'> {
+  repos: readonly RepoCode[]
+  objects: readonly StateObject[]
+}
+
+/** Makes one fleet of all that was read. It keeps only the outlines and forecasts that something refers to. */
+export function linkFleet({ repos, objects, outlines, forecasts, moduleRepos, sources }: FleetParts): Fleet {
+  const code = repos.flatMap((repo) => repo.stacks)
+  const stacks = joinStacks(code, objects, sources)
+  const links = linkStacks(stacks)
+  for (const [stack, reads] of links.looseReads) stack.looseReads = reads
+
+  const catalogued = moduleRepos.flatMap(({ tags }) => tags.flatMap((tag) => Object.values(tag.outlines)))
+  const usedOutlines = walkLinks([...rootOutlinesOf(code), ...catalogued], outlines, () => undefined)
+  const usedForecasts = new Set(code.flatMap((stack) => stack.forecasts.map(({ forecast }) => forecast)))
+  return {
+    stacks,
+    edges: links.edges,
+    outlines: new Map<string, Outline>([...outlines].filter(([id]) => usedOutlines.has(id))),
+    forecasts: new Map<string, Forecast>([...forecasts].filter(([id]) => usedForecasts.has(id))),
+    moduleRepos,
+    problems: findBlindSpots(stacks, { links, repos, sources, outlines }),
+    sources,
+  }
+}

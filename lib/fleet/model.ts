@@ -1,0 +1,197 @@
+import type { FeatureUse } from '@/lib/terraform/module/features'
+import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
+import type { Expansions } from '@/lib/terraform/module/survey'
+import type { Pin } from '@/lib/terraform/pins/pin'
+import type { ReadTarget, StateLocation } from '@/lib/terraform/state/location'
+import type { StateRead, StateSummary, UnreadableReason } from '@/lib/terraform/state/summary'
+import type { Tool } from '@/lib/terraform/version'
+import type { FileProblem, Place } from '@/lib/terragrunt/context'
+
+export type { FileProblem, Place }
+
+/** All that a scan learns. It is plain data, holds no value from any state or input, and is never modified. */
+export interface Fleet {
+  /** Sorted by name. */
+  stacks: Stack[]
+  edges: Edge[]
+  outlines: Outlines
+  forecasts: ReadonlyMap<string, Forecast>
+  moduleRepos: ModuleRepo[]
+  problems: Problem[]
+  sources: SourceStatus[]
+}
+
+/** One state object and the code that owns it. Either half may be missing. */
+export interface Stack {
+  id: string
+  /** Unique, and what people call it. */
+  name: string
+  location: StateLocation | null
+  code: StackCode | null
+  state: StateObject | null
+  /** Why `state` is null. */
+  missingState: 'absent' | 'not-scanned' | 'other-backend' | 'unresolved' | null
+  /** The ids of other stacks whose code claims the same state. */
+  sharesStateWith: string[]
+  /** Reads that lead to no known stack. */
+  looseReads: StateRead[]
+}
+
+/** Where code keeps its state, in the same terms as where a read points. */
+export type Backend = Place & ReadTarget
+
+export interface StackCode {
+  repo: string
+  path: string
+  variant: string | null
+  kind: 'terragrunt' | 'terraform'
+  backend: Backend
+  /**
+   * `firm`: the code says that this stack exists. `default-workspace`: it may be unused, as other workspaces exist.
+   * `if-present`: it counts only if the state exists and nothing else claims it.
+   */
+  claim: 'firm' | 'default-workspace' | 'if-present'
+  workspace: string
+  /** The file that `init -backend-config` takes, and those that `plan -var-file` takes, relative to the repo. */
+  backendFile: string | null
+  varFiles: string[]
+  /** For a unit that a stack file generates: the block that declares it. */
+  declaredAt: Place | null
+  tool: Tool | null
+  pin: Pin | null
+  pinConflicts: Pin[]
+  /** The outline of the Terraform files in the folder, generated ones included. */
+  outline: string
+  source: (Place & { link: OutlineLink }) | null
+  unitConstraint: (Place & { text: string }) | null
+  backendFeatures: FeatureUse[]
+  /** The names of the variables that it is given. Null when they are not all known. */
+  inputs: string[] | null
+  expansions: Expansions
+  forecasts: ForecastRef[]
+  reads: StateRead[]
+  dependencies: Dependency[]
+  lockedProviders: Record<string, string> | null
+  owners: string[]
+  /** What could not be read or worked out, and so may hide something. */
+  problems: FileProblem[]
+}
+
+export interface Dependency extends Place {
+  /** The producer's folder. */
+  target: string
+  fetchesOutputs: boolean
+  usedOutputs: string[]
+}
+
+export interface ForecastRef {
+  /** The module call, and one instance of it. Both are '' for a Terragrunt source. */
+  call: string
+  address: string
+  forecast: string
+}
+
+/** What a module instance would expand to at later tags, given today's inputs. An entry holds until the next. */
+export type Forecast = { fromTag: string; expansions: Expansions }[]
+
+/** An object in a bucket. With neither a summary nor a fault, it is not a state. */
+export interface StateObject extends StateLocation {
+  source: string
+  etag: string
+  size: number
+  modifiedAt: string
+  /** Beside a fault, this is from the last time that the object could be read. */
+  summary: StateSummary | null
+  fault: { reason: UnreadableReason; detail: string } | null
+}
+
+export interface Edge {
+  consumer: string
+  producer: string
+  kind: 'remote-state' | 'dependency'
+  seenIn: ('code' | 'state')[]
+  /** For `remote-state`: the data blocks, by address. */
+  blocks: string[]
+  /** For `dependency`: where it is declared. */
+  declaredAt: Place | null
+  fetchesOutputs: boolean
+  usedOutputs: string[]
+}
+
+export interface ModuleRepo {
+  id: string
+  kind: 'git' | 'registry'
+  staleBecause: string | null
+  /** In version order. */
+  tags: CatalogueTag[]
+}
+
+export interface CatalogueTag {
+  name: string
+  commit: string | null
+  date: string | null
+  /** The commit that an earlier scan saw under this name. */
+  movedFrom: string | null
+  /** The outline of each catalogued subfolder that the tag has; '' is the top. */
+  outlines: Record<string, string>
+}
+
+export type ProblemKind =
+  | 'source'
+  | 'unreadable-state'
+  | 'unreadable-code'
+  | 'unread-module'
+  | 'code-without-state'
+  | 'state-without-code'
+  | 'unresolved-backend'
+  | 'shared-state'
+  | 'missing-dependency'
+  | 'unowned-read'
+  | 'unresolved-read'
+  | 'suggestion'
+
+/** Something that could not be read or resolved. There is one per cause, however many stacks it touches. */
+export interface Problem {
+  kind: ProblemKind
+  subject: string
+  message: string
+  remedy: string
+  stacks: string[]
+  evidence: Evidence | null
+  /** Lines to add to tfleet.yaml. */
+  snippet: string | null
+}
+
+export type Evidence = FileEvidence | { kind: 'state'; url: string }
+
+export interface FileEvidence extends Place {
+  kind: 'file'
+  /** The name of a live repo, or the id of a module repo. */
+  repo: string
+  /** Set for a module repo: the ref that was read, which is null for its default branch. */
+  module: { ref: string | null } | null
+}
+
+export interface SourceStatus {
+  name: string
+  kind: 'repo' | 'bucket' | 'modules'
+  /** When it was last read whole; null if it never was. */
+  readAt: string | null
+  /** Why the latest attempt failed. */
+  error: string | null
+  /** For a repo: the commit that was read, and the URL under which its files can be browsed. */
+  commit: string | null
+  browseUrl: string | null
+  /** For a bucket: what the listing covers. */
+  coverage: { bucket: string; prefix: string; include: string[]; exclude: string[] } | null
+}
+
+export const EMPTY_FLEET: Fleet = {
+  stacks: [],
+  edges: [],
+  outlines: new Map(),
+  forecasts: new Map(),
+  moduleRepos: [],
+  problems: [],
+  sources: [],
+}

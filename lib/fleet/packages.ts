@@ -1,0 +1,101 @@
+import { posix } from 'node:path'
+import { cached } from '@/lib/common/collections'
+import type { VersionConstraint } from '@/lib/terraform/module/config'
+import type { FeatureUse, TriggerUse } from '@/lib/terraform/module/features'
+import type { Position } from '@/lib/terraform/module/files'
+import type { Outline, OutlineCall, OutlineLink, OutlineProvider } from '@/lib/terraform/module/outline'
+import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
+import type { FileEvidence } from './model'
+
+/** A call that leaves the package, or leads nowhere. */
+export interface OuterCall extends OutlineCall {
+  /** The names of the calls from the package's top module down to this one. */
+  path: string[]
+  tree: OutlineTree | null
+}
+
+/** A module and the local modules that it calls, flattened. Positions are relative to the top module. */
+export interface PackageFacts {
+  constraints: VersionConstraint[]
+  features: FeatureUse[]
+  triggers: TriggerUse[]
+  providers: OutlineProvider[]
+  errors: Outline['errors']
+  outerCalls: OuterCall[]
+}
+
+/** Facts, and the place in a repo to which their positions are relative. */
+export interface CodePackage extends Pick<FileEvidence, 'repo' | 'module'> {
+  facts: PackageFacts
+  directory: string
+}
+
+/** Local modules can call each other along exponentially many paths. */
+const MAX_VISITS = 5_000
+
+const factsByTree = new WeakMap<OutlineTree, PackageFacts>()
+const packagesByTree = new WeakMap<OutlineTree, Map<string, CodePackage[]>>()
+
+export function factsOf(top: OutlineTree): PackageFacts {
+  return cached(factsByTree, top, () => {
+    const facts: PackageFacts = {
+      constraints: [],
+      features: [],
+      triggers: [],
+      providers: [],
+      errors: [],
+      outerCalls: [],
+    }
+    const seen = new Set<string>()
+    let visits = 0
+
+    function visit({ outline, children }: OutlineTree, directory: string, path: string[]): void {
+      const rebase = <Item extends Position>(item: Item): Item =>
+        directory === '.' || item.file.startsWith('/') ? item : { ...item, file: posix.join(directory, item.file) }
+      if (seen.has(directory) && ++visits > MAX_VISITS) return
+      if (!seen.has(directory)) {
+        facts.constraints.push(...outline.constraints.map(rebase))
+        facts.features.push(...outline.features.map(rebase))
+        facts.triggers.push(...outline.triggers.map(rebase))
+        facts.providers.push(...outline.providers.map(rebase))
+        facts.errors.push(...outline.errors.map(rebase))
+      }
+      seen.add(directory)
+      for (const call of outline.calls) {
+        const tree = children.get(call.name) ?? null
+        if (tree && call.link.kind === 'local') visit(tree, folderOf(directory, call.link), [...path, call.name])
+        else facts.outerCalls.push({ ...rebase(call), path: [...path, call.name], tree })
+      }
+    }
+
+    visit(top, '.', [])
+    return facts
+  })
+}
+
+export function folderOf(directory: string, { url, subdir }: OutlineLink): string {
+  return posix.join(directory, url, subdir ?? '').replace(/\/$/, '')
+}
+
+/** The package that a remote link leads to, and every one that it calls in turn. */
+export function packagesBehind(
+  tree: OutlineTree,
+  { repo, tag, ref, subdir }: Pick<OutlineLink, 'repo' | 'tag' | 'ref' | 'subdir'>,
+): CodePackage[] {
+  return cached(
+    cached(packagesByTree, tree, () => new Map<string, CodePackage[]>()),
+    `${repo} ${tag ?? ref} ${subdir}`,
+    () => {
+      const facts = factsOf(tree)
+      const nested = facts.outerCalls.flatMap((call) => (call.tree ? packagesBehind(call.tree, call.link) : []))
+      return [{ facts, repo: repo ?? '', module: { ref: tag ?? ref }, directory: subdir ?? '.' }, ...new Set(nested)]
+    },
+  )
+}
+
+export function evidenceIn(
+  { repo, module, directory }: Omit<CodePackage, 'facts'>,
+  { file, line }: Position,
+): FileEvidence {
+  return { kind: 'file', repo, module, file: file.startsWith('/') ? file.slice(1) : posix.join(directory, file), line }
+}
