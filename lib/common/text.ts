@@ -29,3 +29,16 @@ export function redactUrls(text: string): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
 }
+
+/** Why text cannot be read line by line at all, or null. A parser may not notice: one comment would swallow it all. */
+export function savingFault(text: string): string | null {
+  if (text.includes('\0')) return 'the file is not UTF-8 text; if it is UTF-16, save it as UTF-8'
+  const endsLinesWithReturn = !text.includes('\n') && text.trim().includes('\r')
+  return endsLinesWithReturn ? 'its lines end in a carriage return alone; save it with LF or CRLF' : null
+}
+
+/** For a file that does not parse: the debris of copying from a web page, as a clause to add to the message. */
+export function pastingHint(text: string): string {
+  if (/^```/m.test(text)) return '; remove the ``` lines around it'
+  return text.includes('\u00a0') ? '; it has no-break spaces, which do not count as spaces' : ''
+}

@@ -2,6 +2,7 @@ import { closest, distance } from 'fastest-levenshtein'
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit, type YAMLError } from 'yaml'
 import type { z } from 'zod'
 import { messageOf, UserError } from '@/lib/common/errors'
+import { pastingHint, savingFault } from '@/lib/common/text'
 import { fieldOf } from '@/lib/terraform/state/remote-state'
 import { type ConfigFile, configFileSchema, configJsonSchema } from './schema'
 
@@ -10,7 +11,8 @@ const QUOTING_HINT = 'Put a value that starts with * or { in quotes.'
 type Path = readonly PropertyKey[]
 
 export function parseConfigFile(name: string, text: string): ConfigFile {
-  if (text.includes('\0')) throw new UserError(`${name} is not UTF-8 text. If it is UTF-16, save it as UTF-8.`)
+  const fault = savingFault(text)
+  if (fault) throw new UserError(`${name}: ${fault}`)
   const lines = new LineCounter()
   const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false })
   const at = (offset: number): string => `${name}:${lines.linePos(offset).line}`
@@ -47,7 +49,7 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
 function describeSyntaxError({ code, message, pos: [offset] }: YAMLError, text: string): string {
   if (code === 'MULTIPLE_DOCS') return 'the file must hold one YAML document; remove this "---"'
   const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1)
-  return /[:-]\s+(\*|\{[^:}]*\})/.test(line) ? `${message}. ${QUOTING_HINT}` : message
+  return /[:-]\s+(\*|\{[^:}]*\})/.test(line) ? `${message}. ${QUOTING_HINT}` : message + pastingHint(text)
 }
 
 function isInsideVars(ancestors: readonly unknown[]): boolean {

@@ -10,8 +10,18 @@ export class ParseError extends Error {
 }
 
 const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy
-const ASCII_IDENTIFIER = /[A-Za-z_][\w-]*/y
-const [TAB, NEWLINE, RETURN, SPACE, HASH, STAR, SLASH] = [9, 10, 13, 32, 35, 42, 47]
+const STARTS_NAME = asciiTable(/[A-Za-z_]/)
+const CONTINUES_NAME = asciiTable(/[\w-]/)
+const TAB = 9
+const NEWLINE = 10
+const RETURN = 13
+const SPACE = 32
+const HASH = 35
+const SLASH = 47
+
+function asciiTable(characters: RegExp): boolean[] {
+  return Array.from({ length: 128 }, (_, code) => characters.test(String.fromCharCode(code)))
+}
 
 /** A position in source text. HCL's tokens depend on their context, so the parsers read characters, not tokens. */
 export class Cursor {
@@ -34,11 +44,18 @@ export class Cursor {
 
   /** The next character, or '' at the end. */
   peek(ahead = 0): string {
-    return this.text.charAt(this.offset + ahead)
+    const offset = this.offset + ahead
+    return offset < this.text.length ? this.text.charAt(offset) : ''
   }
 
   sees(token: string): boolean {
-    return this.text.startsWith(token, this.offset)
+    if (this.codeAt(this.offset) !== token.charCodeAt(0)) return false
+    return token.length === 1 || this.text.startsWith(token, this.offset)
+  }
+
+  /** Zero at the end. Reading past it would give NaN, and slow every caller down for good. */
+  private codeAt(offset: number): number {
+    return offset < this.text.length ? this.text.charCodeAt(offset) : 0
   }
 
   /** Skips white space, then takes the token if it is next. */
@@ -64,10 +81,13 @@ export class Cursor {
 
   identifier(): string | null {
     const start = this.offset
-    const ascii = this.match(ASCII_IDENTIFIER)
-    if (!(this.text.charCodeAt(this.offset) > 127)) return ascii
-    this.offset = start
-    return this.match(IDENTIFIER)
+    let end = start
+    let code = this.codeAt(end)
+    if (code < 128 && !STARTS_NAME[code]) return null
+    while (code < 128 && CONTINUES_NAME[code]) code = this.codeAt(++end)
+    if (code >= 128) return this.match(IDENTIFIER)
+    this.offset = end
+    return this.text.slice(start, end)
   }
 
   expectIdentifier(): string {
@@ -86,22 +106,24 @@ export class Cursor {
 
   /** Skips blanks and comments, and says whether a line ended among them. */
   skipSpace(newlines = this.newlinesAreSpace): boolean {
-    const { text } = this
     let sawNewline = false
     for (;;) {
-      const code = text.charCodeAt(this.offset)
-      if (code === SPACE || code === TAB || code === RETURN) this.offset++
-      else if (code === NEWLINE && newlines) {
-        this.offset++
-        sawNewline = true
-      } else if (code === HASH || (code === SLASH && text.charCodeAt(this.offset + 1) === SLASH)) {
-        this.offset = this.endOfLine(this.offset)
-      } else if (code === SLASH && text.charCodeAt(this.offset + 1) === STAR) {
-        const end = text.indexOf('*/', this.offset + 2)
-        if (end < 0) this.fail('a comment is never closed')
-        this.offset = end + 2
-      } else return sawNewline
+      const code = this.codeAt(this.offset)
+      if (code > SLASH) return sawNewline
+      if (code === NEWLINE && newlines) sawNewline = true
+      if (code === SPACE || code === TAB || code === RETURN || (code === NEWLINE && newlines)) this.offset++
+      else if ((code !== HASH && code !== SLASH) || !this.skipComment()) return sawNewline
     }
+  }
+
+  private skipComment(): boolean {
+    if (this.sees('#') || this.sees('//')) this.offset = this.endOfLine(this.offset)
+    else if (this.sees('/*')) {
+      const end = this.text.indexOf('*/', this.offset + 2)
+      if (end < 0) this.fail('a comment is never closed')
+      this.offset = end + 2
+    } else return false
+    return true
   }
 
   /** Starts a nested construct. Pass the result to `leave`. */

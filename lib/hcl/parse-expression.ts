@@ -45,6 +45,7 @@ function parseBinary(cursor: Cursor, lowestPrecedence: number): Expression {
   let left = parseUnary(cursor)
   for (;;) {
     cursor.skipSpace()
+    if (cursor.peek() === '\n' || cursor.peek() === ',') return left
     const start = cursor.offset
     const operator = cursor.match(OPERATOR) as BinaryOperator | null
     if (operator === null || PRECEDENCE[operator] < lowestPrecedence) {
@@ -78,11 +79,11 @@ function parseSteps(cursor: Cursor, term: Expression): Expression {
 }
 
 function takeDot(cursor: Cursor): boolean {
-  return !cursor.sees('...') && cursor.take('.')
+  return cursor.peek() === '.' && !cursor.sees('...') && cursor.take('.')
 }
 
 function parseDotStep(cursor: Cursor, target: Expression): Expression {
-  const digits = cursor.match(DIGIT_STEP)
+  const digits = isDigit(cursor.peek()) ? cursor.match(DIGIT_STEP) : null
   if (digits === null) return { kind: 'attribute', target, name: cursor.expectIdentifier() }
   if (/^\d+$/.test(digits)) return { kind: 'index', target, key: literal(Number(digits)) }
   cursor.noteLegacyForm()
@@ -92,7 +93,7 @@ function parseDotStep(cursor: Cursor, target: Expression): Expression {
 /** `a.*.b` takes only the dotted steps after it, where `a[*].b` takes every step. */
 function parseAttributeSplat(cursor: Cursor, target: Expression): Expression {
   let each: Expression = { kind: 'splat-item' }
-  while (cursor.peek() === '.' && takeDot(cursor)) each = parseDotStep(cursor, each)
+  while (takeDot(cursor)) each = parseDotStep(cursor, each)
   return { kind: 'splat', target, each }
 }
 
@@ -116,13 +117,17 @@ function parseTerm(cursor: Cursor): Expression {
   if (first === '{') return parseEnclosed(cursor, '}', parseObject)
   if (first === '(') return parseEnclosed(cursor, ')', parseExpression)
   if (cursor.sees('<<')) return parseHeredoc(cursor)
-  if (first >= '0' && first <= '9') return parseNumber(cursor)
+  if (isDigit(first)) return parseNumber(cursor)
 
   let name = cursor.identifier() ?? cursor.fail('expected an expression')
   while (cursor.sees('::') && cursor.take('::')) name += `::${cursor.expectIdentifier()}`
   cursor.skipSpace()
   if (cursor.peek() === '(') return parseEnclosed(cursor, ')', () => parseCall(cursor, name))
   return KEYWORDS.get(name) ?? { kind: 'variable', name }
+}
+
+function isDigit(character: string): boolean {
+  return character >= '0' && character <= '9'
 }
 
 function parseNumber(cursor: Cursor): Expression {

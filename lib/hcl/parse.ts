@@ -1,3 +1,4 @@
+import { savingFault } from '@/lib/common/text'
 import { type Block, type Body, type Expression, type HclFile, literalText, type SyntaxProblem } from './ast'
 import { Cursor, ParseError } from './cursor'
 import { LIMITS } from './limits'
@@ -14,10 +15,8 @@ const TOP_LEVEL_ITEM = /\n(?=[A-Za-z_][\w-]*[ \t]*[={"A-Za-z_])/g
 export function parseHcl(text: string): HclFile {
   const cursor = new Cursor(text)
   const file: HclFile = { body: { attributes: [], blocks: [] }, errors: [], legacyLines: cursor.legacyLines }
-  if (text.includes('\0')) {
-    file.errors.push({ message: 'the file is not UTF-8 text; if it is UTF-16, save it as UTF-8', line: 1 })
-    return file
-  }
+  const fault = savingFault(text)
+  if (fault) return { ...file, errors: [{ message: fault, line: 1 }] }
   while (!cursor.atEnd && file.errors.length < LIMITS.errorsPerFile) {
     let start = cursor.offset
     try {
@@ -73,7 +72,7 @@ function parseItemName(cursor: Cursor): string {
     return parseQuotedName(cursor)
   }
   const name = cursor.identifier() ?? cursor.fail('expected an argument or a block')
-  const rest = cursor.match(LEGACY_KEY_REST)
+  const rest = cursor.peek() === '.' ? cursor.match(LEGACY_KEY_REST) : null
   if (rest === null) return name
   cursor.noteLegacyForm()
   return name + rest

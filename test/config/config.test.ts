@@ -71,6 +71,9 @@ attestations: [{ stacks: a, version: 1.5.7, date: 2027-01-31 }]
     ['target: 1.9\ntarget: 1.8', ':2: Map keys must be unique'],
     ['plan:\n\tscope: a', ':2: Tabs are not allowed'],
     ['target: 1.9\n---\ntarget: 1.8', ':2: the file must hold one YAML document'],
+    ['# note\rtarget: 1.9\r', 'carriage return alone'],
+    ['target:\u00a01.9\nrepos: []', 'no-break spaces'],
+    ['```yaml\ntarget: 1.9\n```', 'remove the ``` lines'],
     ['- a', ':1: the file: expected object'],
     ['t\0a\0', 'UTF-16'],
   ])('explains %j', (text, message) => {

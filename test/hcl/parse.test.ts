@@ -31,6 +31,10 @@ describe('native syntax', () => {
     expect(parseHcl(saved)).toMatchObject({ errors: [], legacyLines: [] })
   })
 
+  test('does not let a comment swallow a file whose lines end in CR', () => {
+    expect(parseHcl('# note\ra = 1\r').errors[0].message).toMatch(/carriage return/)
+  })
+
   test('names UTF-16 as the cause', () => {
     expect(parseHcl(decodeText(Buffer.from('\uFEFFa = 1', 'utf16le'))).errors[0].message).toMatch(/UTF-16/)
   })

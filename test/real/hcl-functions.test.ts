@@ -50,6 +50,8 @@ const FILE_EXPRESSIONS = [
 const folder = mkdtempSync(join(tmpdir(), 'tfleet-console-'))
 afterAll(() => rmSync(folder, { recursive: true }))
 
+const withoutNegativeZero = (_, value) => (value === 0 ? 0 : value)
+
 /** One run answers them all: `try` turns each failure into a value. */
 function askTerraform(expressions) {
   const attempts = expressions.map((expression) => `try({ value = ${expression} }, { fails = true })`)
@@ -58,7 +60,7 @@ function askTerraform(expressions) {
     input: `base64encode(jsonencode([${attempts.join(', ')}]))\n`,
     encoding: 'utf8',
   })
-  const results = JSON.parse(Buffer.from(JSON.parse(output), 'base64').toString())
+  const results = JSON.parse(Buffer.from(JSON.parse(output), 'base64').toString(), withoutNegativeZero)
   return expressions.map((expression, index) => ({ expression, ...results[index] }))
 }
 

@@ -2,6 +2,7 @@ import picomatch from 'picomatch'
 import { isNode, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml'
 import { z } from 'zod'
 import { append } from '@/lib/common/collections'
+import { pastingHint, savingFault } from '@/lib/common/text'
 import { type FileTree, resolvePath, ROOT } from '../file-tree'
 import { DEFAULT_WORKSPACE } from '../state/location'
 import { type Pin, pinFrom, type PinProblem } from './pin'
@@ -38,11 +39,16 @@ export function readAtlantis(tree: FileTree): Atlantis {
   })
   const { text, problem } = tree.read(file)
   if (text === undefined) return broken(problem)
-  if (text.includes('\0')) return broken('the file is not UTF-8 text; if it is UTF-16, save it as UTF-8')
+  const fault = savingFault(text)
+  if (fault) return broken(fault)
 
   const lineCounter = new LineCounter()
   const document = parseDocument(text, { merge: true, lineCounter })
-  if (document.errors[0]) return broken('the file is not valid YAML', document.errors[0].linePos?.[0].line)
+  const [error] = document.errors
+  if (error) {
+    const hint = error.code === 'TAB_AS_INDENT' ? '; indent with spaces, not tabs' : pastingHint(text)
+    return broken(`the file is not valid YAML${hint}`, error.linePos?.[0].line)
+  }
   // `terraform_version: 1.10` and `dir: 2024` are text to Atlantis.
   visit(document, {
     Scalar(_, scalar) {

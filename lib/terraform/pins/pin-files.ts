@@ -1,4 +1,5 @@
 import { parse as parseToml, TomlError } from 'smol-toml'
+import { pastingHint, savingFault } from '@/lib/common/text'
 import { childPath, type FileTree } from '../file-tree'
 import { fieldOf } from '../state/remote-state'
 import type { Tool } from '../version'
@@ -101,29 +102,31 @@ function lineOf(text: string, kind: PinKind, selection: Selection): number {
 }
 
 export function readPinFiles(tree: FileTree, directory: string): DirectoryPins {
-  const found: DirectoryPins = { pins: [], problems: [] }
   const [files, directories] = [tree.files(directory), tree.directories(directory)]
-  for (const { path, kind, read } of FORMATS) {
-    const [first = '', nested] = path.split('/')
-    const file = childPath(directory, path)
-    if (nested ? !directories.includes(first) || tree.kind(file) !== 'file' : !files.includes(path)) continue
-    const report = (message: string, line = 1): number => found.problems.push({ file, line, message })
-    const { text, problem } = tree.read(file)
-    if (text === undefined) report(problem)
-    else if (text.includes('\0')) report('the file is not UTF-8 text; if it is UTF-16, save it as UTF-8')
-    else {
-      try {
-        for (const selection of read(text)) {
-          const line = lineOf(text, kind, selection)
-          if (PLAUSIBLE_SPEC.test(selection.text))
-            found.pins.push(pinFrom(kind, selection.tool, selection.text, file, line))
-          else report('it names no version', line)
-        }
-      } catch (error) {
-        if (!(error instanceof TomlError)) throw error
-        report('the file is not valid TOML', error.line)
-      }
-    }
+  const found: DirectoryPins = { pins: [], problems: [] }
+  for (const format of FORMATS) {
+    const [first = '', nested] = format.path.split('/')
+    const file = childPath(directory, format.path)
+    const exists = nested ? directories.includes(first) && tree.kind(file) === 'file' : files.includes(first)
+    if (exists) readPinFile(tree, file, format, found)
   }
   return found
+}
+
+function readPinFile(tree: FileTree, file: string, { kind, read }: PinFormat, into: DirectoryPins): void {
+  const report = (message: string, line = 1): void => void into.problems.push({ file, line, message })
+  const { text, problem } = tree.read(file)
+  if (text === undefined) return report(problem)
+  const fault = savingFault(text)
+  if (fault) return report(fault)
+  try {
+    for (const selection of read(text)) {
+      const line = lineOf(text, kind, selection)
+      if (PLAUSIBLE_SPEC.test(selection.text)) into.pins.push(pinFrom(kind, selection.tool, selection.text, file, line))
+      else report('it names no version', line)
+    }
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error
+    report(`the file is not valid TOML${pastingHint(text)}`, error.line)
+  }
 }
