@@ -28,9 +28,18 @@ export function objectsAtRisk(graph: MoveGraph, correct: CorrectRun): Set<Object
   const movedBy = rightState.applyAll(correct.order)
   const rightPlaces = rightState.places()
   const atRisk = new Set<ObjectId>()
+  const triedEnds = new Set<string>()
   for (const [late, objects] of movedBy) {
+    const isSettled = (): boolean => objects.every((id) => atRisk.has(id))
+    if (!beforeAJoin.has(late) || isSettled()) continue
+    if (!followers.has(late)) {
+      // Statements that nothing waits for give the same walks when they wait for the same ones.
+      const prerequisites = (graph.get(late) ?? []).map(({ label }) => label).join('\n')
+      if (triedEnds.has(prerequisites)) continue
+      triedEnds.add(prerequisites)
+    }
     for (const direction of [1, -1]) {
-      if (!beforeAJoin.has(late) || objects.every((id) => atRisk.has(id))) continue
+      if (isSettled()) break
       const state = new WorkingState(resources, correct.carriesNested)
       state.applyAll(walk(starts, followers, reachable(graph, [late]), late, direction))
       for (const [id, place] of state.places()) if (place !== rightPlaces.get(id)) atRisk.add(id)

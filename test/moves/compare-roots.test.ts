@@ -143,3 +143,19 @@ describe('old releases', () => {
     expect(outcomes).toEqual(['Unsupported block type', 'Cross-package move statement', 'moved'])
   })
 })
+
+test('the replay of many objects finds the same risks as that of each alone', () => {
+  const files = {
+    'main.tf': call('m', './m', 'for_each = { x = 1, y = 2 }'),
+    'm/main.tf':
+      resource('b', 'for_each = { p = 1, q = 2 }') +
+      resource('c') +
+      moved('t.a[0]', 't.a["p"]') +
+      moved('t.a[1]', 't.a["q"]') +
+      moved('t.a', 't.b'),
+  }
+  const atRisk = (addresses) => run(addresses, files, { using: '1.2.5' }).replay.atRisk
+  const behind = ['module.m["x"].t.a[0]', 'module.m["x"].t.a[1]']
+  const others = ['module.m["x"].t.c', 'module.m["y"].t.b["p"]', 'module.m["y"].t.b["q"]']
+  expect([atRisk(behind), atRisk(others), atRisk([...behind, ...others])]).toEqual([behind, [], behind])
+})
