@@ -1,0 +1,111 @@
+import { cached, unique } from '@/lib/common/collections'
+import { listOf, plural } from '@/lib/common/text'
+import type { Policy } from '@/lib/config/policy'
+import type { Fleet } from '@/lib/fleet/model'
+import { isKnownRelease } from '@/lib/terraform/compatibility/releases'
+import type { Release } from '@/lib/terraform/version'
+import { FleetView } from './fleet-view'
+import type { Profile } from './profile'
+import { RULES, rulesThatOrder } from './rules'
+import { newerTargetMessage } from './rules/newer-target'
+import type { Move } from './rules/rule'
+import { type Finding, SEVERITIES, type Verdict } from './types'
+import { hasReached } from './versions'
+import { withWaiver } from './waivers'
+
+export interface StackAssessment {
+  profile: Profile
+  /** The target or, for a stack that has reached it, the version that it runs. */
+  destination: Release
+  verdict: Verdict
+  /** Reads that are broken today first, then by severity. */
+  findings: Finding[]
+}
+
+export interface Assessment {
+  view: FleetView
+  target: Release
+  /** Sorted by name. */
+  stacks: StackAssessment[]
+  byId: ReadonlyMap<string, StackAssessment>
+  /** What holds for the whole fleet, said once. */
+  notices: string[]
+}
+
+const assessments = new WeakMap<StackAssessment[], Map<Verdict, number>>()
+
+export function assess(fleet: Fleet, target: Release, policy: Policy, now: Date): Assessment {
+  return assessView(new FleetView(fleet, policy, now), target)
+}
+
+export function assessView(view: FleetView, target: Release): Assessment {
+  const stacks = view.profiles.map((profile) => assessStack(view, profile, target))
+  return {
+    view,
+    target,
+    stacks,
+    byId: new Map(stacks.map((stack) => [stack.profile.id, stack])),
+    notices: noticesOf(view, target),
+  }
+}
+
+/** The verdict for moving this stack alone, straight to the target. */
+export function assessStack(view: FleetView, profile: Profile, target: Release): StackAssessment {
+  const { release } = profile.versions
+  const hasArrived = hasReached(release, target)
+  const to = hasArrived && release ? release : target
+  const move: Move = {
+    view,
+    profile,
+    to,
+    hasArrived,
+    code: profile.codeFor(to.tool),
+    writes: profile.writes(to),
+    mayWrite: profile.mayWrite(to),
+  }
+  const findings: Finding[] = []
+  for (const rule of RULES) {
+    for (const { severity, message, remedy, related = [], evidence = [], fix = null } of rule.check(move)) {
+      findings.push(
+        withWaiver(view, profile, { rule: rule.id, severity, message, remedy, related, evidence, fix, waived: null }),
+      )
+    }
+  }
+  findings.sort((a, b) => rankOf(a) - rankOf(b))
+  return { profile, destination: to, verdict: verdictOf(findings, hasArrived), findings }
+}
+
+function rankOf({ rule, severity, waived }: Finding): number {
+  return rule === 'broken-read' && !waived ? -1 : SEVERITIES.indexOf(severity)
+}
+
+function verdictOf(findings: Finding[], hasArrived: boolean): Verdict {
+  const blockers = findings.filter(({ severity }) => severity === 'blocker')
+  if (blockers.some(({ rule }) => rulesThatOrder.has(rule))) return 'blocked'
+  if (blockers.length > 0) return 'needs-work'
+  if (hasArrived) return 'done'
+  return findings.some(({ severity }) => severity === 'gap') ? 'unverified' : 'ready'
+}
+
+export function countOf(stacks: StackAssessment[], verdict: Verdict): number {
+  const counts = cached(assessments, stacks, () => new Map<Verdict, number>())
+  return cached(counts, verdict, () => stacks.filter((stack) => stack.verdict === verdict).length)
+}
+
+function noticesOf({ profiles, policy, today, retired, partners }: FleetView, target: Release): string[] {
+  const unreadable = profiles.filter(({ stack }) => stack.state?.fault && !stack.code).length
+  const expired = policy.waivers.filter(({ expires }) => expires && expires < today)
+  const readingPartners = new Set(
+    profiles.flatMap(({ readers }) => readers.filter(({ edge }) => !edge).map(({ reader }) => reader)),
+  )
+  const idlePartners = partners.filter((partner) => !readingPartners.has(partner)).map(({ name }) => name)
+  return [
+    !isKnownRelease(target) && newerTargetMessage(target),
+    unreadable > 0 &&
+      `${plural(unreadable, 'state')} could not be read and ${unreadable === 1 ? 'has' : 'have'} no code, so some reads in the fleet may be unknown.`,
+    expired.length > 0 &&
+      `${plural(expired.length, 'waiver has', 'waivers have')} expired: ${listOf(unique(expired.map(({ rule }) => rule)))}.`,
+    idlePartners.length > 0 && `No scanned state matches what tfleet.yaml says that ${listOf(idlePartners)} reads.`,
+    retired.length > 0 && `${plural(retired.length, 'retired state is', 'retired states are')} left out.`,
+  ].filter((notice) => notice !== false)
+}

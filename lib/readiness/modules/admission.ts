@@ -1,0 +1,96 @@
+import { cached } from '@/lib/common/collections'
+import type { CodeView, Located, ModuleUse } from '@/lib/fleet/code-view'
+import { inRepo } from '@/lib/fleet/evidence'
+import type { FileEvidence } from '@/lib/fleet/model'
+import { evidenceIn, factsOf } from '@/lib/fleet/packages'
+import { featureStatus } from '@/lib/terraform/compatibility/features'
+import { checkRequiredVersion } from '@/lib/terraform/compatibility/required-version'
+import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
+import type { FeatureUse } from '@/lib/terraform/module/features'
+import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
+import type { Release } from '@/lib/terraform/version'
+
+export interface Refusal {
+  text: string
+  isInvalid: boolean
+  /** It is `terraform_version_constraint`, not `required_version`. */
+  isTerragrunts: boolean
+  evidence: FileEvidence
+  use: ModuleUse | null
+}
+
+const admissions = new WeakMap<OutlineTree, Map<Release, boolean>>()
+const acceptances = new WeakMap<OutlineTree, Map<Release, boolean>>()
+
+/** Whether every `required_version` that was read in the tree is satisfied. */
+export function admits(tree: OutlineTree, release: Release): boolean {
+  return cached(
+    cached(admissions, tree, () => new Map()),
+    release,
+    () => {
+      const { constraints, outerCalls } = factsOf(tree)
+      return (
+        constraints.every(({ text, file }) => checkRequiredVersion(text, release, file) === 'satisfied') &&
+        outerCalls.every((call) => !call.tree || admits(call.tree, release))
+      )
+    },
+  )
+}
+
+/** Whether the release has all the syntax and functions that the tree uses. */
+export function isUnderstood(tree: OutlineTree, release: Release): boolean {
+  return cached(
+    cached(acceptances, tree, () => new Map()),
+    release,
+    () => {
+      const { features, outerCalls } = factsOf(tree)
+      return (
+        features.every(({ feature }) => featureStatus(feature, release) !== 'error') &&
+        outerCalls.every((call) => !call.tree || isUnderstood(call.tree, release))
+      )
+    },
+  )
+}
+
+export function worksOn(tree: OutlineTree, release: Release): boolean {
+  return admits(tree, release) && isUnderstood(tree, release)
+}
+
+/** Every constraint of a stack that refuses the release. */
+export function refusalsIn(view: CodeView, release: Release): Refusal[] {
+  const refusals = view.all('constraints').flatMap(({ text, file, evidence, use }): Refusal[] => {
+    // A generated constraint is known by the Terragrunt file that holds it, but Terraform finds it in a .tf file.
+    const result = checkRequiredVersion(text, release, file.startsWith('/') ? undefined : file)
+    return result === 'satisfied'
+      ? []
+      : [{ text, isInvalid: result === 'invalid', isTerragrunts: false, evidence, use }]
+  })
+  const { unitConstraint: unit, repo } = view.code
+  if (!unit || satisfies(release.version, unit.text)) return refusals
+  return [
+    ...refusals,
+    {
+      text: unit.text,
+      isInvalid: !parseConstraint(unit.text),
+      isTerragrunts: true,
+      evidence: inRepo(repo, unit),
+      use: null,
+    },
+  ]
+}
+
+export function featuresIn(view: CodeView): Located<FeatureUse>[] {
+  const { backendFeatures, repo, path } = view.code
+  const inBackend = backendFeatures.map((feature) => ({
+    ...feature,
+    evidence: evidenceIn({ repo, module: null, directory: path }, feature),
+    use: null,
+  }))
+  return [...view.all('features'), ...inBackend]
+}
+
+/** "`vpc` at `v1.2.0`" */
+export function describeUse({ link: { repo, url, subdir, tag, ref } }: ModuleUse): string {
+  const name = [(repo ?? url).split('/').slice(-2).join('/'), subdir].filter(Boolean).join('//')
+  return `\`${name}\` at \`${tag ?? ref ?? 'HEAD'}\``
+}

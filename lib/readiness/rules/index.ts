@@ -1,0 +1,75 @@
+import { brokenRead } from './broken-read'
+import { dependencyOutputs } from './dependency-outputs'
+import { dormantState } from './dormant-state'
+import { language } from './language'
+import { legacyProviders } from './legacy-providers'
+import { moduleRef } from './module-ref'
+import { newerTarget } from './newer-target'
+import { noCode } from './no-code'
+import { noState } from './no-state'
+import { outsideReaders } from './outside-readers'
+import { ownState } from './own-state'
+import { pendingDestroy } from './pending-destroy'
+import { pinConflict } from './pin-conflict'
+import { pinDrift } from './pin-drift'
+import { producerUnreadable } from './producer-unreadable'
+import { readerBreaks } from './reader-breaks'
+import { readerMayBreak } from './reader-may-break'
+import { refusedMoves } from './refused-moves'
+import { requiredStop } from './required-stop'
+import { requiredVersion } from './required-version'
+import type { Rule } from './rule'
+import { sharedState } from './shared-state'
+import { staleSource } from './stale-source'
+import { strandedObjects } from './stranded-objects'
+import { tagJump } from './tag-jump'
+import { toolSwitch } from './tool-switch'
+import { unboundedProvider } from './unbounded-provider'
+import { unknownProducer } from './unknown-producer'
+import { unknownReader } from './unknown-reader'
+import { unreadModule } from './unread-module'
+import { unreadableCode } from './unreadable-code'
+import { unreadableState } from './unreadable-state'
+import { unresolvedRead } from './unresolved-read'
+
+/** Findings of one severity are shown in this order. */
+export const RULES: readonly Rule[] = [
+  brokenRead,
+  readerBreaks,
+  producerUnreadable,
+  dependencyOutputs,
+  requiredStop,
+  legacyProviders,
+  requiredVersion,
+  language,
+  ownState,
+  strandedObjects,
+  refusedMoves,
+  noCode,
+  noState,
+  unreadableState,
+  unreadableCode,
+  unreadModule,
+  readerMayBreak,
+  unknownReader,
+  unknownProducer,
+  unresolvedRead,
+  outsideReaders,
+  pinConflict,
+  sharedState,
+  staleSource,
+  pendingDestroy,
+  tagJump,
+  moduleRef,
+  pinDrift,
+  dormantState,
+  unboundedProvider,
+  toolSwitch,
+  newerTarget,
+]
+
+export const rulesThatOrder: ReadonlySet<string> = new Set(RULES.filter(({ orders }) => orders).map(({ id }) => id))
+
+export function ruleTitle(id: string): string {
+  return RULES.find((rule) => rule.id === id)?.title ?? id
+}

@@ -1,0 +1,36 @@
+import { groupBy } from '@/lib/common/collections'
+import { plural } from '@/lib/common/text'
+import { featureOf, featureStatus } from '@/lib/terraform/compatibility/features'
+import { describeReleases } from '@/lib/terraform/compatibility/state-reads'
+import { formatRelease } from '@/lib/terraform/version'
+import { describeUse, featuresIn } from '../modules/admission'
+import { type Draft, MAX_EVIDENCE, type Rule } from './rule'
+
+export const language: Rule = {
+  id: 'language',
+  title: 'The code uses what the release lacks or deprecates',
+  check({ code, to, hasArrived }) {
+    const flagged = code ? featuresIn(code).filter(({ feature }) => featureStatus(feature, to) !== 'accepted') : []
+    return [...groupBy(flagged, ({ feature, use }) => `${feature} ${use?.address}`).values()].flatMap(
+      (uses): Draft[] => {
+        const [first] = uses
+        if (!first) return []
+        const { feature, use } = first
+        const { what, instead } = featureOf(feature)
+        const isError = featureStatus(feature, to) === 'error'
+        const where = `${use ? `In ${describeUse(use)}, the` : 'The'} code uses ${what}${uses.length > 1 ? ` in ${plural(uses.length, 'place')}` : ''}`
+        const acceptedBy = (): string =>
+          `It needs one of these: ${describeReleases((release) => featureStatus(feature, release) !== 'error').join(', ')}.`
+        return [
+          {
+            severity: isError ? 'blocker' : hasArrived ? 'note' : 'warning',
+            message: `${where}, which ${formatRelease(to)} ${isError ? 'rejects' : 'warns about'}.`,
+            remedy: `${instead ?? acceptedBy()}${use ? ' Look for a later tag that does without it.' : ''}`,
+            evidence: uses.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
+            fix: isError ? { title: `Remove ${what}${use ? ` from \`${use.link.repo}\`` : ''}`, stack: null } : null,
+          },
+        ]
+      },
+    )
+  },
+}

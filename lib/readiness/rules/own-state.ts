@@ -1,0 +1,38 @@
+import { holds } from '@/lib/terraform/compatibility/boundaries'
+import { formatRelease } from '@/lib/terraform/version'
+import { failureOf, smallestFix } from '../traits'
+import { causeOf } from './read-findings'
+import { type Draft, type Rule, stateEvidence } from './rule'
+
+export const ownState: Rule = {
+  id: 'own-state',
+  title: 'The release could not load its own state',
+  check({ profile, to }) {
+    const { stored, stack } = profile
+    const findings: Draft[] = []
+    const evidence = stateEvidence(profile)
+    const rule = stored && failureOf(to, stored, 'output')
+    if (stored && rule) {
+      const fix = smallestFix(to, stored, 'output')
+      const remedy =
+        rule === 'R6'
+          ? 'Decrypt the state with OpenTofu first, or stay on OpenTofu.'
+          : `Use ${fix ? formatRelease(fix) : 'the release that wrote it'} or later.`
+      findings.push({
+        severity: 'blocker',
+        message: `${formatRelease(to)} cannot load this stack’s own state: it fails on ${causeOf(rule)}.`,
+        remedy,
+        evidence,
+      })
+    }
+    if (stack.state?.summary?.usesProviderForEach && !holds('loadsProviderForEach', to)) {
+      findings.push({
+        severity: 'blocker',
+        message: `Its state has resources whose provider uses for_each. ${formatRelease(to)} drops them on load, with no error, and plans to create them again.`,
+        remedy: 'Move those resources to providers without for_each and apply, with OpenTofu 1.9 or later.',
+        evidence,
+      })
+    }
+    return findings
+  },
+}

@@ -1,0 +1,31 @@
+import { inRepo } from '@/lib/fleet/evidence'
+import { compareVersions, formatRelease } from '@/lib/terraform/version'
+import { type Rule, stateEvidence } from './rule'
+
+export const pinDrift: Rule = {
+  id: 'pin-drift',
+  title: 'The pin and the state disagree',
+  check({ profile }) {
+    const { pinned, stateRelease } = profile.versions
+    const { code } = profile.stack
+    if (!pinned || !stateRelease || pinned === stateRelease || !code?.pin) return []
+    const evidence = [...(code.pin.module ? [] : [inRepo(code.repo, code.pin)]), ...stateEvidence(profile)]
+    const [pin, written] = [formatRelease(pinned), formatRelease(stateRelease)]
+    const isStateAhead = pinned.tool === stateRelease.tool && compareVersions(stateRelease.version, pinned.version) > 0
+    if (isStateAhead) {
+      const message = `Its state was written by ${written}, which is newer than its pin, ${pin}. Someone runs it with another binary.`
+      return [
+        {
+          severity: 'warning',
+          message,
+          remedy: `Raise the pin to ${written}, and find out what ignores it.`,
+          evidence,
+        },
+      ]
+    }
+    const message = `The pin says ${pin}, but its state was last written by ${written}. Either it has not been applied, or the apply changed nothing.`
+    return [
+      { severity: 'note', message, remedy: 'The next apply that changes something confirms the version.', evidence },
+    ]
+  },
+}

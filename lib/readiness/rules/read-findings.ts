@@ -1,0 +1,141 @@
+import { cached, unique } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
+import { inRepo } from '@/lib/fleet/evidence'
+import type { Evidence } from '@/lib/fleet/model'
+import { evidenceOfRead } from '@/lib/fleet/read-evidence'
+import { latestPatches } from '@/lib/terraform/compatibility/releases'
+import { READ_RULES, type ReadRule, type StateTraits, TRIGGER_OF_RULE } from '@/lib/terraform/compatibility/state-reads'
+import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
+import type { FleetView } from '../fleet-view'
+import type { Read, Reader } from '../profile'
+import { failureOf, smallestFix } from '../traits'
+import { type Draft, MAX_EVIDENCE, type Move, stateEvidence } from './rule'
+
+const CODE_TO_REMOVE: Partial<Record<ReadRule, string>> = {
+  R3: 'the check blocks',
+  R4: 'the validations of',
+  R5: 'the conditions on',
+}
+
+const waysOutByMove = new WeakMap<Move, Map<string, { text: string; evidence: Evidence[] }>>()
+
+export function nameOf({ name, profile }: Reader): string {
+  return profile ? `\`${name}\`` : `the partner \`${name}\``
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1)
+}
+
+/** "`prod/app` runs 1.5.6", or what is known instead. */
+export function whoRuns(reader: Reader, release: Release): string {
+  const { basis, release: known } = reader.versions
+  const verb = basis !== 'state' ? 'runs' : known === release ? 'last wrote its state with' : 'runs at least'
+  return `${capitalised(nameOf(reader))} ${verb} ${formatRelease(release)}`
+}
+
+export function causeOf(rule: ReadRule): string {
+  return `${READ_RULES[rule].cause} (${rule}: ${READ_RULES[rule].error})`
+}
+
+/** How the read fails today, as far as is known. */
+export function failureToday({ reader, producer, method }: Read): ReadRule | null {
+  const { assumed } = reader.versions
+  return assumed && producer.stored && failureOf(assumed, producer.stored, method)
+}
+
+export function readEvidence({ fleet }: FleetView, { reader: { profile }, edge }: Read): Evidence[] {
+  if (!profile || !edge) return []
+  if (edge.declaredAt) return [inRepo(profile.stack.code?.repo ?? '', edge.declaredAt)]
+  return edge.blocks.slice(0, 1).flatMap((block) => evidenceOfRead(profile.stack, block, fleet.outlines) ?? [])
+}
+
+/** The reader's smallest upgrade, as advice and as a fix. */
+export function moveReader({ reader, method }: Read, from: Release, state: StateTraits): Pick<Draft, 'remedy' | 'fix'> {
+  const fix = smallestFix(from, state, method)
+  const version = fix ? formatRelease(fix) : 'a release that can read it'
+  const title = reader.profile ? `Move ${nameOf(reader)} to ${version}` : `Ask ${nameOf(reader)} to move to ${version}`
+  const dormancy = reader.profile?.isDormant
+    ? ' It is dormant: if it is no longer in use, retire it in tfleet.yaml.'
+    : ''
+  const unpinned = reader.versions.basis === 'state' ? ' If it already runs that, pin or attest its version.' : ''
+  return { remedy: `${title} first.${dormancy || unpinned}`, fix: { title, stack: reader.profile?.id ?? null } }
+}
+
+/** For a read that works today and would fail once the producer has moved. */
+export function readerWouldBreak(move: Move, read: Read): Draft[] {
+  const { reader, method } = read
+  const { assumed } = reader.versions
+  const rule = assumed && failureOf(assumed, move.writes, method)
+  if (!assumed || !rule || failureToday(read)) return []
+  const how = method === 'output' ? 'fetches this stack’s outputs with its own binary' : 'reads this stack’s state'
+  const when = move.hasArrived
+    ? `the next apply with ${formatRelease(move.to)}`
+    : `an apply with ${formatRelease(move.to)}`
+  const { remedy, fix } = moveReader(read, assumed, move.writes)
+  const waysOut = cached(
+    cached(waysOutByMove, move, () => new Map()),
+    `${formatRelease(assumed)} ${method}`,
+    () => otherWaysOut(move, read, assumed, rule),
+  )
+  return [
+    {
+      severity: 'blocker',
+      message: `${whoRuns(reader, assumed)} and ${how}. After ${when} it would fail on ${causeOf(rule)}.`,
+      remedy: remedy + waysOut.text,
+      related: [reader.id],
+      evidence: [...readEvidence(move.view, read), ...waysOut.evidence],
+      fix,
+    },
+  ]
+}
+
+function otherWaysOut(
+  { profile, code, to }: Move,
+  { method }: Read,
+  reader: Release,
+  rule: ReadRule,
+): { text: string; evidence: Evidence[] } {
+  const floor = profile.versions.stateRelease ?? profile.versions.release
+  const stop = latestPatches(floor?.tool ?? to.tool)
+    .filter(
+      ({ tool, version }) =>
+        (tool !== to.tool || compareVersions(version, to.version) < 0) &&
+        compareVersions(version, floor?.version ?? '0') >= 0,
+    )
+    .findLast((candidate) => !failureOf(reader, profile.writes(candidate), method))
+  const triggers = code?.all('triggers').filter(({ trigger }) => trigger === TRIGGER_OF_RULE[rule]) ?? []
+  const names = listOf(unique(triggers.map(({ name }) => `\`${name}\``)), 3)
+  const ways = [
+    stop && `stay on ${formatRelease(stop)} for now`,
+    triggers.length > 0 && CODE_TO_REMOVE[rule] && `remove ${CODE_TO_REMOVE[rule]} ${names}`,
+  ].filter(Boolean)
+  return {
+    text: ways.length > 0 ? ` Or ${ways.join(', or ')}.` : '',
+    evidence: triggers.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
+  }
+}
+
+/** For a read that works today and would fail once the reader has moved. Tolerance is not monotonic. */
+export function producerWouldBeUnreadable({ view, to }: Move, read: Read): Draft[] {
+  const { producer, method } = read
+  const { assumed } = producer.versions
+  const pending = assumed && producer.writes(assumed)
+  const state = [producer.stored, pending].find((traits) => traits && failureOf(to, traits, method))
+  const rule = state && failureOf(to, state, method)
+  if (!state || !rule || (failureToday(read) && state === producer.stored)) return []
+  const fix = smallestFix(to, state, method)
+  const holding = state === producer.stored ? 'holds' : 'will, after its next apply, hold'
+  return [
+    {
+      severity: 'blocker',
+      message: `This stack reads \`${producer.name}\`, whose state ${holding} ${causeOf(rule)}. ${formatRelease(to)} cannot read that.`,
+      remedy: fix
+        ? `Go to ${formatRelease(fix)} or a later release that can read it.`
+        : 'Stop reading that state directly.',
+      related: [producer.id],
+      evidence: [...readEvidence(view, read), ...stateEvidence(producer)],
+      fix: fix && { title: `Choose ${formatRelease(fix)} in place of ${formatRelease(to)}`, stack: null },
+    },
+  ]
+}

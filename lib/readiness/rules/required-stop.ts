@@ -1,0 +1,20 @@
+import { formatRelease, isAtLeast } from '@/lib/terraform/version'
+import { type Rule, stateEvidence } from './rule'
+
+export const requiredStop: Rule = {
+  id: 'required-stop',
+  title: 'It must stop at 0.12',
+  check({ profile, to }) {
+    const { assumed } = profile.versions
+    if (!assumed || isAtLeast(assumed.version, '0.12.0') || !isAtLeast(to.version, '0.13.0')) return []
+    return [
+      {
+        severity: 'blocker',
+        message: `It is on ${assumed.version}. Its code must be converted on the way to ${formatRelease(to)}, and only 0.12 has the converter.`,
+        remedy: 'Move to 0.12.31, run `terraform 0.12upgrade`, and apply.',
+        evidence: stateEvidence(profile),
+        fix: { title: 'Convert the code with 0.12 and apply', stack: null },
+      },
+    ]
+  },
+}

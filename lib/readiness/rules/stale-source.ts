@@ -1,0 +1,38 @@
+import type { SourceStatus } from '@/lib/fleet/model'
+import type { Profile } from '../profile'
+import { lockedOut } from '../traits'
+import type { Draft, Move, Rule } from './rule'
+
+function comesFrom({ stack }: Profile, { kind, name }: SourceStatus): boolean {
+  return kind === 'repo' ? stack.code?.repo === name : stack.state?.source === name
+}
+
+/** Why the source's age matters to this move, if it does. */
+function bearingOn({ profile, mayWrite }: Move, source: SourceStatus): string | null {
+  if (comesFrom(profile, source)) return 'This stack may have changed since.'
+  if (profile.producers.some(({ producer }) => comesFrom(producer, source)))
+    return 'A state that this stack reads may have changed since.'
+  if (lockedOut(profile.stored, mayWrite).length === 0) return null
+  if (!source.readAt) return 'It may hold a reader that the move would break.'
+  return profile.readers.some(({ reader }) => reader.profile && comesFrom(reader.profile, source))
+    ? 'A reader of this stack may have changed since.'
+    : null
+}
+
+export const staleSource: Rule = {
+  id: 'stale-source',
+  title: 'A source is out of date',
+  check: (move) =>
+    move.view.staleSources.flatMap((source): Draft[] => {
+      const bearing = bearingOn(move, source)
+      if (!bearing) return []
+      const age = source.readAt ? `was last read on ${source.readAt.slice(0, 10)}` : 'has never been read'
+      return [
+        {
+          severity: 'gap',
+          message: `\`${source.name}\` ${age}. ${bearing}`,
+          remedy: source.error ? `Mend this and scan again: ${source.error}` : 'Scan again.',
+        },
+      ]
+    }),
+}

@@ -1,0 +1,36 @@
+import { cached } from '@/lib/common/collections'
+import { listOf, plural } from '@/lib/common/text'
+import { holds } from '@/lib/terraform/compatibility/boundaries'
+import { formatRelease, type Release } from '@/lib/terraform/version'
+import { waysAround } from '../modules/ways-around'
+import { type Rule, stateEvidence } from './rule'
+
+const buggyAmong = new WeakMap<readonly Release[], Release | null>()
+
+export const strandedObjects: Rule = {
+  id: 'stranded-objects',
+  title: 'The ordering bug before 1.2.6 can destroy objects',
+  check({ view, profile, to }) {
+    const { assumed, possible } = profile.versions
+    // With no version at all, it may be running any that its constraints admit.
+    const today =
+      assumed ??
+      cached(buggyAmong, possible, () => possible.findLast((release) => holds('misordersMoves', release)) ?? null)
+    const using = [to, today].find(
+      (release) =>
+        release && holds('misordersMoves', release) && view.replays.ofCurrentCode(profile, release)?.atRisk.length,
+    )
+    const atRisk = using && view.replays.ofCurrentCode(profile, using)?.atRisk
+    if (!using || !atRisk) return []
+    const stops = waysAround(view, profile, using)
+    return [
+      {
+        severity: using === to ? 'blocker' : 'warning',
+        message: `${formatRelease(using)} can run its \`moved\` blocks in the wrong order, and so destroy ${plural(atRisk.length, 'object')} at the next apply: ${listOf(atRisk.map((address) => `\`${address}\``))}.`,
+        remedy: `Do not apply this code with ${formatRelease(using)}. Move to 1.2.6 or later first.${stops ? ` Or: ${stops}.` : ''}`,
+        evidence: stateEvidence(profile),
+        fix: { title: 'Use 1.2.6 or later', stack: null },
+      },
+    ]
+  },
+}

@@ -1,0 +1,63 @@
+import { cached, uniqueBy } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
+import { couldName, describePattern } from '@/lib/fleet/patterns'
+import { evidenceOfRead } from '@/lib/fleet/read-evidence'
+import { REMEDIES } from '@/lib/fleet/remedies'
+import type { StateTraits } from '@/lib/terraform/compatibility/state-reads'
+import type { FleetView, OpenRead } from '../fleet-view'
+import { MAX_EVIDENCE, type Rule } from './rule'
+import { failingAmong } from './unknown-reader'
+
+/** Thousands of stacks can share one cause; the problem list names all the readers. */
+const MAX_NAMED_READERS = 25
+
+const fragileByView = new WeakMap<FleetView, Map<StateTraits, OpenRead[]>>()
+
+function fragileReads(view: FleetView, state: StateTraits): OpenRead[] {
+  return cached(
+    cached(fragileByView, view, () => new Map()),
+    state,
+    () =>
+      view.openReads
+        .map(({ pattern, readers }) => ({
+          pattern,
+          readers: readers.filter(({ reader }) => failingAmong(reader.versions.possible, state, 'remote-state')),
+        }))
+        .filter(({ readers }) => readers.length > 0),
+  )
+}
+
+export const unresolvedRead: Rule = {
+  id: 'unresolved-read',
+  title: 'An unresolved read could name it',
+  check({ view, profile, mayWrite }) {
+    const { location } = profile.stack
+    if (!location || mayWrite === profile.stored) return []
+    const reads = fragileReads(view, mayWrite).filter(
+      ({ pattern, readers }) => couldName(pattern, location) && readers.some(({ reader }) => reader !== profile),
+    )
+    const sites = reads
+      .flatMap(({ readers }) => readers.slice(0, MAX_NAMED_READERS + 1))
+      .filter(({ reader }) => reader !== profile)
+    const named = uniqueBy(sites, ({ reader }) => reader.id).slice(0, MAX_NAMED_READERS)
+    if (named.length === 0) return []
+    const patterns = listOf(
+      reads.map(({ pattern }) => `\`${describePattern(pattern)}\``),
+      2,
+    )
+    return [
+      {
+        severity: 'gap',
+        message: `A read of ${patterns} could name this state, and the move could break its reader: ${listOf(
+          named.map(({ reader }) => `\`${reader.name}\``),
+          3,
+        )}.`,
+        remedy: REMEDIES.unresolvedRead,
+        related: named.map(({ reader }) => reader.id),
+        evidence: named
+          .slice(0, MAX_EVIDENCE)
+          .flatMap(({ reader, block }) => evidenceOfRead(reader.stack, block, view.fleet.outlines) ?? []),
+      },
+    ]
+  },
+}

@@ -1,0 +1,89 @@
+import { cached } from '@/lib/common/collections'
+import { KNOWN_RELEASES } from '@/lib/terraform/compatibility/releases'
+import {
+  describeReleases,
+  type ReadMethod,
+  type ReadRule,
+  readFailure,
+  smallestReader,
+  type StateTraits,
+  type Trigger,
+  TRIGGERS,
+  writtenBy,
+} from '@/lib/terraform/compatibility/state-reads'
+import { compareVersions, type Release } from '@/lib/terraform/version'
+
+// A fleet has thousands of reads but few distinct versions and kinds of state, so every answer here is kept.
+const interned = new Map<string, StateTraits>()
+const written = new Map<Release, Map<string, StateTraits>>()
+const failures = {
+  'remote-state': new Map<StateTraits, Map<Release, ReadRule | null>>(),
+  output: new Map<StateTraits, Map<Release, ReadRule | null>>(),
+}
+const fixes = new Map<StateTraits, Map<string, Release | null>>()
+const lockouts = new Map<StateTraits | null, Map<StateTraits, string[]>>()
+const merges = new Map<StateTraits, Map<StateTraits, StateTraits>>()
+
+/** Equal traits are the same object. Every function here expects traits that came through this one. */
+export function internTraits({ format, stamp, triggers }: StateTraits): StateTraits {
+  const ordered = TRIGGERS.filter((trigger) => triggers.includes(trigger))
+  return cached(interned, `${format} ${stamp} ${ordered.join()}`, () => ({ format, stamp, triggers: ordered }))
+}
+
+export function traitsWrittenBy(writer: Release, triggers: readonly Trigger[]): StateTraits {
+  return cached(
+    cached(written, writer, () => new Map()),
+    triggers.join(),
+    () => internTraits(writtenBy(writer, triggers)),
+  )
+}
+
+/** The worst of both, for a state that may or may not have been rewritten. */
+export function eitherOf(a: StateTraits, b: StateTraits): StateTraits {
+  return cached(
+    cached(merges, a, () => new Map()),
+    b,
+    () =>
+      internTraits({
+        format: a.format === 4 ? 4 : b.format,
+        stamp: compareVersions(a.stamp ?? '0', b.stamp ?? '0') > 0 ? a.stamp : b.stamp,
+        triggers: [...a.triggers, ...b.triggers],
+      }),
+  )
+}
+
+export function failureOf(reader: Release, state: StateTraits, method: ReadMethod): ReadRule | null {
+  return cached(
+    cached(failures[method], state, () => new Map()),
+    reader,
+    () => readFailure(reader, state, method),
+  )
+}
+
+/** The smallest upgrade after which the reader can read the state. */
+export function smallestFix(reader: Release, state: StateTraits, method: ReadMethod): Release | null {
+  return cached(
+    cached(fixes, state, () => new Map()),
+    `${reader.tool} ${reader.version} ${method}`,
+    () => smallestReader(reader, state, method),
+  )
+}
+
+/** The releases that can read `before` and not `after`, as ranges. */
+export function lockedOut(before: StateTraits | null, after: StateTraits): string[] {
+  return cached(
+    cached(lockouts, before, () => new Map()),
+    after,
+    () =>
+      describeReleases(
+        (reader) =>
+          !(before && failureOf(reader, before, 'remote-state')) && failureOf(reader, after, 'remote-state') !== null,
+      ),
+  )
+}
+
+export function ableToRead(state: StateTraits): string[] {
+  return describeReleases((reader) => !failureOf(reader, state, 'remote-state'))
+}
+
+export const EVERY_RELEASE: readonly Release[] = [...KNOWN_RELEASES.terraform, ...KNOWN_RELEASES.opentofu]

@@ -1,0 +1,38 @@
+import type { Evidence } from '@/lib/fleet/model'
+
+export type Severity = 'blocker' | 'gap' | 'warning' | 'note'
+export type Verdict = 'done' | 'blocked' | 'needs-work' | 'unverified' | 'ready'
+export type EdgeStatus = 'ok' | 'broken' | 'unknown'
+
+export const SEVERITIES: readonly Severity[] = ['blocker', 'gap', 'warning', 'note']
+/** From the furthest from the target to the nearest. */
+export const VERDICTS: readonly Verdict[] = ['blocked', 'needs-work', 'unverified', 'ready', 'done']
+
+export const VERDICT_MEANINGS: Record<Verdict, string> = {
+  blocked: 'The move would break a read, by it or of it: another stack goes first.',
+  'needs-work': 'Its own code, modules or state must change first, or it needs an intermediate stop.',
+  unverified: 'No blocker was found, but missing evidence could hide one.',
+  ready: 'Change the pin and apply.',
+  done: 'It runs the target or a later version, with no blocker there.',
+}
+
+/** One piece of work that clears a blocker. Findings that the same work clears share its title. */
+export interface Fix {
+  title: string
+  /** The stack that the work is done on, if it is one stack. */
+  stack: string | null
+}
+
+/** In `message` and `remedy`, code and names may stand between backticks. */
+export interface Finding {
+  rule: string
+  severity: Severity
+  message: string
+  remedy: string
+  /** Ids of stacks, or `partner:NAME`. */
+  related: string[]
+  evidence: Evidence[]
+  fix: Fix | null
+  /** A waived finding counts as a note. This holds the severity that it would have. */
+  waived: { severity: Severity; reason: string; expires: string | null } | null
+}
