@@ -1,9 +1,9 @@
-import { cached } from '@/lib/common/collections'
+import { cached, compareText } from '@/lib/common/collections'
 import { childPath, type FileTree } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
 import type { ModuleRepository } from '@/lib/terraform/module/library'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
-import type { ModuleRepo, StackCode } from './model'
+import type { CatalogueTag, ModuleRepo, StackCode } from './model'
 import type { ModuleReader } from './module-reader'
 
 const NOT_A_MODULE = /^(\..*|examples?|tests?|docs?|wrappers|node_modules)$/
@@ -81,4 +81,23 @@ export function catalogueRepo(
     return { name, commit, date, movedFrom, outlines }
   })
   return { id: repository.id, kind: repository.kind, staleBecause: repository.staleBecause, tags }
+}
+
+/** Live repos use different subfolders of one module repo. The first copy of each says which tags there are. */
+export function mergeCatalogues(copies: readonly ModuleRepo[]): ModuleRepo[] {
+  const merged = new Map<string, ModuleRepo>()
+  for (const copy of copies) {
+    const first = merged.get(copy.id)
+    const tags = new Map(copy.tags.map((tag) => [`${tag.name} ${tag.commit}`, tag]))
+    const withCopy = (tag: CatalogueTag): CatalogueTag => {
+      const other = tags.get(`${tag.name} ${tag.commit}`)
+      return {
+        ...tag,
+        movedFrom: tag.movedFrom ?? other?.movedFrom ?? null,
+        outlines: { ...other?.outlines, ...tag.outlines },
+      }
+    }
+    merged.set(copy.id, first ? { ...first, tags: first.tags.map(withCopy) } : copy)
+  }
+  return [...merged.values()].sort((a, b) => compareText(a.id, b.id))
 }

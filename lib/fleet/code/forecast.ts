@@ -8,6 +8,7 @@ import type { Inputs } from '@/lib/terraform/module/scope'
 import { type Expansions, needsSurvey, surveyModule } from '@/lib/terraform/module/survey'
 import type { ModuleLink, ModuleLoader, ModuleNode } from '@/lib/terraform/module/tree'
 import { tagsFrom } from '@/lib/terraform/tags'
+import type { Downloads } from '../downloads'
 import type { Forecast } from '../model'
 
 /** Past this many revisions, only those that change a constraint and the latest are worked out. */
@@ -19,19 +20,20 @@ interface Revision {
   tag: string
   /** Null where nothing repeats, or the revision is not worked out. */
   node: ModuleNode | null
+  pending: boolean
 }
 
-/** Results for callers whose inputs agree on every name that evaluation has asked for. */
+/**
+ * Results for callers whose inputs agree on every name that evaluation has asked for. Looking one up asks for
+ * those names again, so a memo around this one learns them too.
+ */
 class InputMemo<Result> {
   private readonly names = new Set<string>()
   private readonly results = new Map<string, Result>()
 
   get(inputs: Inputs, compute: (inputs: Inputs) => Result): Result {
     const known = this.results.get(this.keyOf(inputs))
-    if (known !== undefined) {
-      // An outer memo must still learn which names decided the result. `keyOf` has asked for each.
-      return known
-    }
+    if (known !== undefined) return known
     const namesBefore = this.names.size
     const result = compute((name) => {
       this.names.add(name)
@@ -61,7 +63,13 @@ export class Forecaster {
   private series = new Map<string, { revisions: Revision[]; memo: InputMemo<string> }>()
   private readonly surveys = new Map<string, InputMemo<Expansions>>()
 
-  constructor(private readonly loader: ModuleLoader) {}
+  /** How often a forecast had to wait for a fetch. Whatever asked for it must be read again. */
+  postponed = 0
+
+  constructor(
+    private readonly loader: ModuleLoader,
+    private readonly downloads: Downloads,
+  ) {}
 
   forgetPending(): void {
     this.series = new Map()
@@ -72,6 +80,7 @@ export class Forecaster {
     if (resolution?.kind !== 'found' || resolution.tag === null) return null
     const { repository, tag } = resolution
     const subdir = source?.subdir ?? null
+    if (!this.downloads.haveAllFrom(repository, tag)) return this.postpone()
     const { revisions, memo } = cached(
       this.series,
       [repository.id, subdir, tag, run.tool, run.workspace].join('\n'),
@@ -80,6 +89,7 @@ export class Forecaster {
         memo: new InputMemo<string>(),
       }),
     )
+    if (revisions.some(({ pending }) => pending)) return this.postpone()
     if (revisions.every(({ node }) => !node)) return null
     try {
       return memo.get(inputs, (watched) => this.record(revisions, watched, run))
@@ -87,6 +97,11 @@ export class Forecaster {
       if (error instanceof LimitError) return null
       throw error
     }
+  }
+
+  private postpone(): null {
+    this.postponed++
+    return null
   }
 
   private revisionsOf(repository: ModuleRepository, tags: ModuleTag[], subdir: string | null): Revision[] {
@@ -102,7 +117,7 @@ export class Forecaster {
     return distinct.map(({ tag, node }, index) => {
       const matters =
         index < NEAREST_REVISIONS || index === distinct.length - 1 || constraintsAt(index) !== constraintsAt(index - 1)
-      return { tag, node: node && matters && needsSurvey(node) ? node : null }
+      return { tag, node: node && matters && needsSurvey(node) ? node : null, pending: node?.pending ?? false }
     })
   }
 

@@ -12,7 +12,7 @@ import type { RepoContext } from './repo-context'
 import type { Traced } from './trace'
 import { readUnitFolder } from './unit-stack'
 
-const NEVER_CODE = new Set(['.git', '.terraform', '.terragrunt-cache', GENERATED_FOLDER, 'node_modules'])
+const NEVER_CODE = new Set(['.git', '.tfleet', '.terraform', '.terragrunt-cache', GENERATED_FOLDER, 'node_modules'])
 
 /** Every folder that holds Terraform or Terragrunt files, parents first. */
 export function codeFolders(tree: FileTree, exclude: readonly string[]): string[] {
@@ -36,6 +36,7 @@ export function readFolder(repo: RepoContext, directory: string): Traced<FolderR
     const folder = { repo, directory, settings: settingsFor(repo.source, directory) }
     const unitFile = unitFileIn(repo.tree, directory)
     const hasStackFile = repo.tree.files(directory).includes(STACK_FILE)
+    const { postponed } = repo.modules.forecaster
     try {
       if (hasStackFile) readStackFolder(repo, directory, progress)
       if (unitFile) {
@@ -53,6 +54,6 @@ export function readFolder(repo: RepoContext, directory: string): Traced<FolderR
       if (!(error instanceof LimitError)) throw error
       progress.reading.problems.push({ file: unitFile ?? directory, line: 1, message: error.message })
     }
-    return progress.pending ? null : progress.reading
+    return progress.pending || repo.modules.forecaster.postponed > postponed ? null : progress.reading
   })
 }

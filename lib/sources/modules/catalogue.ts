@@ -101,6 +101,11 @@ export class ModuleCatalogue implements ModuleLibrary {
     return [...this.read.values()].sort((a, b) => compareText(a.id, b.id))
   }
 
+  /** Those that `addConfigured` has read. */
+  configuredRepositories(): ModuleRepository[] {
+    return [...new Set([...this.configured.values()].flatMap((source) => this.read.get(identityOf(source)) ?? []))]
+  }
+
   /** Makes registry versions ready for `open`, which gives null for one that failed. Git needs nothing. */
   async download(repository: ModuleRepository, tags: readonly ModuleTag[]): Promise<void> {
     if (repository instanceof RegistryModule)

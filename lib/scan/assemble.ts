@@ -1,0 +1,26 @@
+import { mergeCatalogues } from '@/lib/fleet/catalogue'
+import { selectStacks } from '@/lib/fleet/code/select-stacks'
+import { linkFleet } from '@/lib/fleet/link/link'
+import type { Fleet, SourceStatus, StateObject } from '@/lib/fleet/model'
+import type { CodeReading } from '@/lib/fleet/readings'
+
+/** @param code by source name */
+export function assembleFleet(
+  sources: SourceStatus[],
+  objects: readonly StateObject[],
+  code: ReadonlyMap<string, CodeReading>,
+): Fleet {
+  const readingsOf = (statuses: SourceStatus[]): CodeReading[] => statuses.flatMap(({ name }) => code.get(name) ?? [])
+  const readings = readingsOf(sources)
+  const newestFirst = readingsOf(sources.toSorted((a, b) => Date.parse(b.readAt ?? '0') - Date.parse(a.readAt ?? '0')))
+  return linkFleet({
+    sources,
+    objects,
+    repos: sources
+      .filter(({ kind }) => kind === 'repo')
+      .map(({ name }) => selectStacks(name, code.get(name)?.folders.map(({ reading }) => reading) ?? [])),
+    moduleRepos: mergeCatalogues(newestFirst.flatMap(({ moduleRepos }) => moduleRepos.map(({ repo }) => repo))),
+    outlines: new Map([...new Set(readings.map(({ outlines }) => outlines))].flatMap((outlines) => [...outlines])),
+    forecasts: new Map([...new Set(readings.map(({ forecasts }) => forecasts))].flatMap((forecasts) => [...forecasts])),
+  })
+}

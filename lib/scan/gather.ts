@@ -1,0 +1,60 @@
+import type { Config } from '@/lib/config/config'
+import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
+import type { Fleet, SourceStatus, StateObject } from '@/lib/fleet/model'
+import { type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
+import { openBucket } from '@/lib/sources/bucket'
+import { assembleFleet } from './assemble'
+import type { ProgressListener } from './progress'
+import { bucketStatus, listStates, readObjects } from './read-bucket'
+import { MODULES_SOURCE, modulesStatus, readConfiguredModules } from './read-modules'
+import { readRepo } from './read-repo'
+import { Workbench } from './workbench'
+
+/** A whole scan with no database. A source that cannot be read is a UserError, since there is no earlier view to keep. */
+export async function gatherFleet(
+  config: Config,
+  cacheDirectory: string,
+  onProgress: ProgressListener = () => {},
+): Promise<Fleet> {
+  const now = new Date().toISOString()
+  const bench = await Workbench.open(config, cacheDirectory)
+  try {
+    // A mistyped repo should not cost a whole bucket's download first.
+    await Promise.all(config.repos.map((source) => bench.openRepo(source)))
+    const objects = await readBuckets(config, onProgress)
+    const workspaces = new WorkspaceIndex(objects)
+    const sources: SourceStatus[] = config.states.map((source) => bucketStatus(source, now))
+    const code = new Map<string, CodeReading>()
+    for (const source of config.repos) {
+      const { reading, status } = await readRepo(bench, { source, workspaces, earlier: null, onProgress })
+      code.set(source.name, reading)
+      sources.push(status)
+    }
+    if (config.modules.repos.length > 0) {
+      code.set(MODULES_SOURCE, await readConfiguredModules(bench, NO_CODE_READING))
+      sources.push(modulesStatus(now))
+    }
+    return assembleFleet(sources, objects, code)
+  } finally {
+    await bench.close()
+  }
+}
+
+async function readBuckets({ states }: Config, onProgress: ProgressListener): Promise<StateObject[]> {
+  const objects: StateObject[][] = []
+  for (const source of states) {
+    const bucket = await openBucket(source)
+    try {
+      onProgress({ source: source.name, activity: 'listing', done: 0, total: 0 })
+      const listed = await listStates(bucket)
+      objects.push(
+        await readObjects(source, bucket, listed, (done) =>
+          onProgress({ source: source.name, activity: 'reading states', done, total: listed.length }),
+        ),
+      )
+    } finally {
+      bucket.close()
+    }
+  }
+  return objects.flat()
+}

@@ -1,0 +1,138 @@
+import { setImmediate } from 'node:timers/promises'
+import type { RepoSource } from '@/lib/config/config'
+import { subfoldersInUse, walkLinks, rootOutlinesOf } from '@/lib/fleet/catalogue'
+import { Freshness } from '@/lib/fleet/code/freshness'
+import { codeFolders, readFolder } from '@/lib/fleet/code/read-folder'
+import { RepoContext } from '@/lib/fleet/code/repo-context'
+import { selectStacks } from '@/lib/fleet/code/select-stacks'
+import type { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
+import { browseUrlOf } from '@/lib/fleet/evidence'
+import type { SourceStatus, StackCode } from '@/lib/fleet/model'
+import { type CachedFolder, type CachedModuleRepo, type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
+import type { LiveRepo } from '@/lib/sources/live-repo'
+import { identifyGitRepo } from '@/lib/terraform/module-source'
+import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
+import type { ProgressListener } from './progress'
+import { readModuleRepo } from './read-modules'
+import type { Workbench } from './workbench'
+
+const MAX_BATCH = 500
+
+export interface RepoJob {
+  source: RepoSource
+  workspaces: WorkspaceIndex
+  /** What the last scan read. Null when the result will not be kept either. */
+  earlier: CodeReading | null
+  onProgress: ProgressListener
+}
+
+export interface RepoResult {
+  reading: CodeReading
+  status: SourceStatus
+  /** How many folders had to be parsed. */
+  parsed: number
+}
+
+export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResult> {
+  const { source, workspaces, earlier, onProgress } = job
+  const { catalogue, reader } = bench
+  onProgress({ source: source.name, activity: 'fetching', done: 0, total: 0 })
+  const readAt = new Date().toISOString()
+  const live = await bench.openRepo(source)
+  const paths = codeFolders(live.tree, source.exclude)
+  const freshness = earlier && new Freshness(source, live.tree, catalogue, workspaces)
+  const folders = freshness
+    ? await stillFresh(bench, freshness, earlier.folders, new Set(paths))
+    : new Map<string, CachedFolder>()
+
+  const context = new RepoContext(source, live, reader, workspaces)
+  const waiting = paths.filter((path) => !folders.has(path))
+  const parsed = waiting.length
+  // Batches start small, so that the modules which every folder needs are fetched before most are read.
+  for (let start = 0, size = 4; start < waiting.length; size = Math.min(size * 2, MAX_BATCH)) {
+    const batch = waiting.slice(start, start + size)
+    start += batch.length
+    for (const path of batch) {
+      const { result, probes } = readFolder(context, path)
+      if (result)
+        folders.set(path, {
+          reading: result,
+          probes: freshness ? [...probes] : [],
+          digest: freshness?.digestOf([...probes]) ?? '',
+        })
+      else waiting.push(path)
+    }
+    onProgress({ source: source.name, activity: 'reading code', done: folders.size, total: paths.length })
+    if (!(await bench.fetchWanted())) await setImmediate()
+  }
+
+  const ordered = paths.flatMap((path) => folders.get(path) ?? [])
+  const { stacks } = selectStacks(
+    source.name,
+    ordered.map(({ reading }) => reading),
+  )
+  const knownOutlines = (): Outlines => new Map([...(earlier?.outlines ?? []), ...reader.outlines.outlines])
+  const moduleRepos = await readModulesInUse(bench, job, stacks, knownOutlines())
+  const forecasts = new Map([...(earlier?.forecasts ?? []), ...reader.forecaster.forecasts])
+  return {
+    reading: { folders: ordered, moduleRepos, outlines: knownOutlines(), forecasts },
+    status: repoStatus(source, readAt, null, live),
+    parsed,
+  }
+}
+
+async function stillFresh(
+  bench: Workbench,
+  freshness: Freshness,
+  earlier: CachedFolder[],
+  present: Set<string>,
+): Promise<Map<string, CachedFolder>> {
+  const candidates = earlier.filter(({ reading }) => present.has(reading.path))
+  const probes = new Set(candidates.flatMap((folder) => folder.probes))
+  do freshness.request(probes)
+  while (await bench.fetchWanted())
+  return new Map(
+    candidates
+      .filter((folder) => freshness.digestOf(folder.probes) === folder.digest)
+      .map((folder) => [folder.reading.path, folder]),
+  )
+}
+
+async function readModulesInUse(
+  bench: Workbench,
+  { source, earlier, onProgress }: RepoJob,
+  stacks: StackCode[],
+  outlines: Outlines,
+): Promise<CachedModuleRepo[]> {
+  const repositories = new Map(bench.catalogue.repositories().map((repository) => [repository.id, repository]))
+  const wantLaterVersions = ({ repo, tag }: OutlineLink): void => {
+    const repository = repositories.get(repo ?? '')
+    if (repository && tag) bench.reader.downloads.haveAllFrom(repository, tag)
+  }
+  for (const stack of stacks) if (stack.source) wantLaterVersions(stack.source.link)
+  walkLinks(rootOutlinesOf(stacks), outlines, wantLaterVersions)
+  await bench.fetchWanted()
+
+  const inUse = [...subfoldersInUse(stacks, outlines)]
+  const moduleRepos: CachedModuleRepo[] = []
+  for (const [index, [id, subfolders]] of inUse.entries()) {
+    const repository = repositories.get(id)
+    onProgress({ source: source.name, activity: 'reading tags', done: index, total: inUse.length })
+    if (repository) moduleRepos.push(await readModuleRepo(bench, repository, subfolders, earlier ?? NO_CODE_READING))
+  }
+  return moduleRepos
+}
+
+export function repoStatus(
+  source: RepoSource,
+  readAt: string | null,
+  error: string | null,
+  live?: LiveRepo,
+): SourceStatus {
+  const remote = live?.remoteUrl ? identifyGitRepo(live.remoteUrl) : null
+  const webUrl =
+    source.web_url ??
+    (remote?.host?.includes('.') && URL.canParse(`https://${remote.repo}`) ? `https://${remote.repo}` : null)
+  const browseUrl = webUrl && browseUrlOf(webUrl, live?.commit ?? 'HEAD', live?.prefix)
+  return { name: source.name, kind: 'repo', readAt, error, commit: live?.commit ?? null, browseUrl, coverage: null }
+}
