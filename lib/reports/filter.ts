@@ -1,0 +1,211 @@
+import { cached, compareText, unique } from '@/lib/common/collections'
+import { UserError } from '@/lib/common/errors'
+import { listOf } from '@/lib/common/text'
+import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
+import type { Migration } from '@/lib/readiness/plan/migration'
+import { planFor } from '@/lib/readiness/plan/plan'
+import type { Plan } from '@/lib/readiness/plan/types'
+import { RULES } from '@/lib/readiness/rules'
+import { VERDICTS } from '@/lib/readiness/types'
+import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
+import { locationUrl } from '@/lib/terraform/state/location'
+import { compareReleases, formatRelease, parseVersion, releaseFrom } from '@/lib/terraform/version'
+
+export const FACET_NAMES = ['verdict', 'version', 'repo', 'environment', 'owner', 'module', 'rule', 'wave'] as const
+export const FILTER_NAMES = ['q', ...FACET_NAMES, 'stack'] as const
+
+export type FacetName = (typeof FACET_NAMES)[number]
+export type FilterName = (typeof FILTER_NAMES)[number]
+
+/** A stack must match every name, by any one of its values. `{}` selects the whole fleet. */
+export type StackFilter = Partial<Record<FilterName, readonly string[]>>
+
+export interface FacetValue {
+  /** As the filter takes it. */
+  value: string
+  count: number
+}
+
+export type Facets = Record<FacetName, FacetValue[]>
+
+/** The value for a stack that has no repo, environment, owner or module. */
+const NONE = '(none)'
+const UNKNOWN_VERSION = 'unknown'
+const UNPLANNED = 'unplanned'
+const MAX_VALUE_LENGTH = 2_000
+
+type Test = (stack: StackAssessment) => boolean
+type ValuesOf = (stack: StackAssessment) => readonly string[]
+
+const wavesByPlan = new WeakMap<Plan, Map<string, string[]>>()
+
+/** Other parameters, such as `target`, and empty values are ignored. */
+export function parseFilter(params: URLSearchParams): StackFilter {
+  const filter: StackFilter = {}
+  for (const name of FILTER_NAMES) {
+    const values = params.getAll(name).filter((value) => value.trim() !== '')
+    if (values.length > 0) filter[name] = unique(values.map((value) => checkedValue(name, value)))
+  }
+  return filter
+}
+
+function checkedValue(name: FilterName, written: string): string {
+  if (written.length > MAX_VALUE_LENGTH) throw new UserError(`A value of the filter "${name}" is too long.`)
+  const value = written.trim()
+  const refuse = (advice: string): never => {
+    throw new UserError(`"${value}" is not a ${name}. ${advice}`)
+  }
+  const oneOf = (known: readonly string[]): string =>
+    known.includes(value) ? value : refuse(`The ${name}s are ${listOf(known, Infinity)}.`)
+  switch (name) {
+    case 'verdict':
+      return oneOf(VERDICTS)
+    case 'rule':
+      return oneOf(RULES.map(({ id }) => id))
+    case 'wave':
+      return value === UNPLANNED || /^[1-9]\d*$/.test(value)
+        ? value
+        : refuse(`Give a number from 1, or "${UNPLANNED}".`)
+    case 'version':
+      return versionTest(value) ? value : refuse('Write it as 1.5.7, 1.5, tofu-1.9.1, "< 1.5.7" or "unknown".')
+    default:
+      return written
+  }
+}
+
+/** A bare version names one tool's release or series. A range compares the number, whichever the tool. */
+function versionTest(value: string): ((version: string) => boolean) | null {
+  if (value === UNKNOWN_VERSION) return (version) => version === value
+  const { tool, version: written } = releaseFrom(value)
+  if (parseVersion(written)) {
+    const wanted = formatRelease({ tool, version: written.replace(/^v/, '') })
+    return (version) => version === wanted || version.startsWith(`${wanted}.`)
+  }
+  return parseConstraint(value) && ((version) => satisfies(releaseFrom(version).version, value))
+}
+
+export function isFiltered(filter: StackFilter): boolean {
+  return FILTER_NAMES.some((name) => filter[name]?.length)
+}
+
+/** In the assessment's order. With a migration, `wave` means its saved waves. */
+export function filterStacks(
+  assessment: Assessment,
+  filter: StackFilter,
+  migration?: Migration | null,
+): StackAssessment[] {
+  const tests = [...testsOf(filter, facetReaders(assessment, migration)).values()]
+  return tests.length === 0
+    ? assessment.stacks
+    : assessment.stacks.filter((stack) => tests.every((test) => test(stack)))
+}
+
+/** Each facet is counted under all the other parts of the filter, so that choosing a value does not hide its rivals. */
+export function facetsOf(assessment: Assessment, filter: StackFilter = {}, migration?: Migration | null): Facets {
+  const readers = facetReaders(assessment, migration)
+  const tests = [...testsOf(filter, readers)]
+  const failures = assessment.stacks.map((stack) => tests.filter(([, test]) => !test(stack)))
+  const facet = (name: FacetName): FacetValue[] => {
+    const counts = new Map(filter[name]?.filter(() => name !== 'version').map((value) => [value, 0]))
+    for (const [index, stack] of assessment.stacks.entries()) {
+      if (failures[index]?.some(([failed]) => failed !== name)) continue
+      for (const value of readers[name](stack)) counts.set(value, (counts.get(value) ?? 0) + 1)
+    }
+    return [...counts].map(([value, count]) => ({ value, count })).sort((a, b) => compareValues(name, a, b))
+  }
+  return Object.fromEntries(FACET_NAMES.map((name) => [name, facet(name)])) as Facets
+}
+
+function compareValues(name: FacetName, a: FacetValue, b: FacetValue): number {
+  const isLast = ({ value }: FacetValue): number => Number([NONE, UNKNOWN_VERSION, UNPLANNED].includes(value))
+  if (isLast(a) || isLast(b)) return isLast(a) - isLast(b)
+  const verdicts: readonly string[] = VERDICTS
+  if (name === 'verdict') return verdicts.indexOf(a.value) - verdicts.indexOf(b.value)
+  if (name === 'version') return compareReleases(releaseFrom(a.value), releaseFrom(b.value))
+  if (name === 'wave') return Number(a.value) - Number(b.value)
+  return b.count - a.count || compareText(a.value, b.value)
+}
+
+/** "verdict blocked or needs-work; repo core", or '' for the whole fleet. With an assessment, stack ids become names. */
+export function describeFilter(filter: StackFilter, assessment?: Assessment): string {
+  return FILTER_NAMES.flatMap((name) => {
+    const values = filter[name] ?? []
+    if (values.length === 0) return []
+    if (name === 'q') return `matching ${values.map((value) => `"${value.trim()}"`).join(' or ')}`
+    const shown = name === 'stack' ? values.map((value) => assessment?.view.nameOf(value) ?? value) : values
+    return `${name} ${shown.length > 5 ? listOf(shown) : shown.join(' or ')}`
+  }).join('; ')
+}
+
+function facetReaders(assessment: Assessment, migration: Migration | null | undefined): Record<FacetName, ValuesOf> {
+  const orNone = (values: readonly string[] | undefined): readonly string[] => (values?.length ? values : [NONE])
+  return {
+    verdict: ({ verdict }) => [verdict],
+    version: ({ profile: { versions } }) => [versions.release ? formatRelease(versions.release) : UNKNOWN_VERSION],
+    repo: ({ profile }) => [profile.stack.code?.repo ?? NONE],
+    environment: ({ profile }) => [profile.environment ?? NONE],
+    owner: ({ profile }) => orNone(profile.stack.code?.owners),
+    module: (stack) => orNone(unique(modulesOf(stack).map(({ module }) => module))),
+    rule: ({ findings }) => unique(findings.map(({ rule }) => rule)),
+    wave: ({ profile }) => wavesByStack(migration?.plan ?? planFor(assessment)).get(profile.id) ?? [],
+  }
+}
+
+function modulesOf({ profile }: StackAssessment): { repo: string; module: string; ref: string }[] {
+  return (profile.code?.uses ?? []).flatMap(({ link: { repo, subdir, tag, ref } }) =>
+    repo ? [{ repo, module: subdir ? `${repo}//${subdir}` : repo, ref: tag ?? ref ?? 'HEAD' }] : [],
+  )
+}
+
+function wavesByStack(plan: Plan): Map<string, string[]> {
+  return cached(wavesByPlan, plan, () => {
+    const waves = new Map(plan.unplanned.map(({ stack }) => [stack, [UNPLANNED]]))
+    for (const { number, steps } of plan.waves)
+      for (const { stack } of steps) waves.set(stack, unique([...(waves.get(stack) ?? []), String(number)]))
+    return waves
+  })
+}
+
+function testsOf(filter: StackFilter, readers: Record<FacetName, ValuesOf>): Map<FilterName, Test> {
+  return new Map(
+    FILTER_NAMES.flatMap((name) => {
+      const values = filter[name]
+      return values?.length ? [[name, testOf(name, values, readers)] as const] : []
+    }),
+  )
+}
+
+function testOf(name: FilterName, values: readonly string[], readers: Record<FacetName, ValuesOf>): Test {
+  const wanted = new Set(values)
+  const isWanted = (label: string): boolean => wanted.has(label)
+  switch (name) {
+    case 'q':
+      return searchTest(values)
+    case 'stack':
+      return ({ profile }) => isWanted(profile.id) || isWanted(profile.name)
+    case 'version': {
+      const tests = values.flatMap((value) => versionTest(value) ?? [])
+      return (stack) => readers.version(stack).some((version) => tests.some((test) => test(version)))
+    }
+    case 'module':
+      return (stack) =>
+        readers.module(stack).some(isWanted) ||
+        modulesOf(stack).some(({ repo, module, ref }) => [repo, `${repo}@${ref}`, `${module}@${ref}`].some(isWanted))
+    default:
+      return (stack) => readers[name](stack).some(isWanted)
+  }
+}
+
+function searchTest(searches: readonly string[]): Test {
+  const wordLists = searches.map((search) => search.toLowerCase().trim().split(/\s+/))
+  return ({
+    profile: {
+      name,
+      stack: { code, location },
+    },
+  }) => {
+    const labels = [name, code && `${code.repo}/${code.path}`, location && locationUrl(location)]
+    const text = labels.join(' ').toLowerCase()
+    return wordLists.some((words) => words.every((word) => text.includes(word)))
+  }
+}

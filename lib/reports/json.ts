@@ -1,0 +1,113 @@
+import type { ModuleUse } from '@/lib/fleet/code-view'
+import { describeEvidence } from '@/lib/fleet/evidence'
+import { type Assessment, countOf, type StackAssessment } from '@/lib/readiness/assess'
+import type { Step } from '@/lib/readiness/plan/types'
+import { VERDICTS } from '@/lib/readiness/types'
+import type { OutlineLink } from '@/lib/terraform/module/outline'
+import type { ModuleRef, Report, ReportStack, ReportStep } from './json-schema'
+import type { Scope } from './scope'
+
+/** Indenting a large fleet's report would take longer than writing it, and nobody reads that one by eye. */
+const MAX_INDENTED_STACKS = 1_000
+
+export function jsonReport(scope: Scope): string {
+  return `${JSON.stringify(reportOf(scope), null, scope.stacks.length > MAX_INDENTED_STACKS ? 0 : 2)}\n`
+}
+
+function reportOf(scope: Scope): Report {
+  const { assessment, stacks, plan, migration } = scope
+  return {
+    schemaVersion: 1,
+    target: scope.target,
+    generatedAt: assessment.view.now.toISOString(),
+    sample: scope.isSample,
+    filter: scope.description || null,
+    summary: Object.fromEntries(VERDICTS.map((verdict) => [verdict, countOf(stacks, verdict)])) as Report['summary'],
+    stacks: stacks.map((stack) => stackOf(assessment, stack)),
+    edges: assessment.view.edges
+      .filter(({ consumer, producer }) => scope.includes(consumer) || scope.includes(producer))
+      .map(({ consumer, producer, kind, status }) => ({ consumer, producer, kind, status })),
+    plan: {
+      migration: migration && { name: migration.name, createdAt: migration.createdAt },
+      releases: scope.releases.map(({ repo, from, tag, constraint }) => ({ repo, from, tag, constraint })),
+      waves: scope.waves.map(({ number, requests, steps }) => ({
+        number,
+        requests,
+        steps: steps.map((step) => stepOf(scope, step)),
+      })),
+      unplanned: scope.unplanned,
+      notes: plan.notes,
+    },
+    problems: scope.problems.map(({ subject, message, kind, remedy, stacks }) => ({
+      subject,
+      message,
+      kind,
+      remedy,
+      stacks,
+    })),
+    notices: assessment.notices,
+  }
+}
+
+function stackOf({ view, target }: Assessment, { profile, verdict, findings }: StackAssessment): ReportStack {
+  const { id, name, stack, versions, environment } = profile
+  const { code, location } = stack
+  const codeView = profile.codeFor(target.tool)
+  const uses = codeView?.uses ?? []
+  const refOf = ({ url, subdir, ref }: OutlineLink, use: ModuleUse | undefined): ModuleRef => {
+    const nearest = codeView && use && view.modules.adviceFor(codeView, use, target).nearest
+    return { url, subdir, ref, nearestRef: nearest?.name ?? null }
+  }
+  const source = code?.source && code.source.link.kind !== 'unknown' ? code.source.link : null
+  return {
+    id,
+    name,
+    repo: code?.repo ?? null,
+    path: code?.path ?? null,
+    variant: code?.variant ?? null,
+    backend: location && { bucket: location.bucket, key: location.key },
+    source:
+      source &&
+      refOf(
+        source,
+        uses.find(({ address }) => address === ''),
+      ),
+    modules: uses
+      .filter(({ address, link: { kind } }) => address !== '' && (kind === 'git' || kind === 'registry'))
+      .map((use) => ({ address: use.address, ...refOf(use.link, use) })),
+    tool: versions.tool,
+    version: versions.release?.version ?? null,
+    versionBasis: versions.basis,
+    pinnedVersion: versions.pinned?.version ?? null,
+    stateVersion: versions.stateRelease?.version ?? null,
+    environment,
+    owners: code?.owners ?? [],
+    verdict,
+    findings: findings.map(({ rule, severity, message, remedy, related, evidence, waived }) => ({
+      rule,
+      severity,
+      message,
+      remedy,
+      related,
+      evidence: evidence.map(describeEvidence),
+      waived,
+    })),
+  }
+}
+
+function stepOf(scope: Scope, step: Step): ReportStep {
+  const { id, stack, from, to, group, purpose, reason, waitsFor, actions } = step
+  const progress = scope.progressOf(step)
+  return {
+    id,
+    stack,
+    from,
+    to,
+    group,
+    purpose,
+    reason,
+    waitsFor: waitsFor.map((wait) => wait.stack),
+    actions: actions.map(({ text }) => text),
+    progress: progress && { status: progress.status, done: progress.isDone, warnings: progress.warnings },
+  }
+}

@@ -1,0 +1,42 @@
+import { UserError } from '@/lib/common/errors'
+import { FORMAT_DETAILS, type ReportFormat } from './formats'
+import { type ReportRequest, Scope } from './scope'
+
+export type { ReportRequest }
+
+export interface RenderedReport {
+  body: string
+  contentType: string
+  /** Only lower-case letters, digits, dots and dashes, so it is safe in a header and as a path. */
+  fileName: string
+}
+
+type Renderer = (scope: Scope, colour: boolean) => string
+
+/** Each is loaded when it is first asked for, so that one format does not pay for the others. */
+const RENDERERS: Partial<Record<ReportFormat, () => Promise<Renderer>>> = {
+  json: async () => (await import('./json')).jsonReport,
+}
+
+/** Throws a `UserError` for a stack or wave that does not exist, or a migration to another target. */
+export async function renderReport(format: ReportFormat, request: ReportRequest): Promise<RenderedReport> {
+  const scope = new Scope(request)
+  const render = await RENDERERS[format]?.()
+  if (!render) throw new UserError(`The format ${format} is not available.`)
+  const { mediaType, extension } = FORMAT_DETAILS[format]
+  return {
+    body: render(scope, request.colour ?? false),
+    contentType: `${mediaType}; charset=utf-8`,
+    fileName: `${fileStem(format, scope)}.${extension}`,
+  }
+}
+
+function fileStem(format: ReportFormat, { isSample, target, description }: Scope): string {
+  const words = ['tfleet', isSample && 'sample', format === 'notice' && 'notice', target, description.slice(0, 60)]
+  return words
+    .filter(Boolean)
+    .join('-')
+    .toLowerCase()
+    .replace(/[^a-z\d.]+/g, '-')
+    .replace(/[-.]+$/, '')
+}

@@ -1,0 +1,130 @@
+import { closest } from 'fastest-levenshtein'
+import { UserError } from '@/lib/common/errors'
+import { plural } from '@/lib/common/text'
+import type { Problem } from '@/lib/fleet/model'
+import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
+import type { Migration } from '@/lib/readiness/plan/migration'
+import { planFor } from '@/lib/readiness/plan/plan'
+import { type Progress, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
+import type { Plan, Step, Wave } from '@/lib/readiness/plan/types'
+import { formatRelease } from '@/lib/terraform/version'
+import { describeFilter, filterStacks, isFiltered, type StackFilter } from './filter'
+
+export interface ReportRequest {
+  assessment: Assessment
+  filter?: StackFilter
+  /** Its saved waves and their progress stand in for a fresh plan. The assessment must be for its target. */
+  migration?: Migration | null
+  /** The fleet is the generated sample. */
+  sample?: boolean
+  /** For `text`: whether to use terminal colours. */
+  colour?: boolean
+}
+
+/** The part of a fleet and of its plan that one report is about. Every format starts from this. */
+export class Scope {
+  readonly assessment: Assessment
+  readonly filter: StackFilter
+  readonly migration: Migration | null
+  readonly isSample: boolean
+  readonly isFiltered: boolean
+  readonly target: string
+  readonly stacks: StackAssessment[]
+  /** For the whole fleet, whatever the filter. */
+  readonly plan: Plan
+  readonly progress: Progress | null
+  /** Every wave of the plan, with only the steps in scope, so some may be empty. */
+  readonly waves: Wave[]
+  private readonly ids: ReadonlySet<string> | null
+  private readonly progressByStep: ReadonlyMap<Step, StepProgress>
+
+  constructor({ assessment, filter = {}, migration = null, sample = false }: ReportRequest) {
+    this.assessment = assessment
+    this.filter = filter
+    this.migration = migration
+    this.isSample = sample
+    this.isFiltered = isFiltered(filter)
+    this.target = formatRelease(assessment.target)
+    if (migration && migration.plan.target !== this.target)
+      throw new UserError(`The migration "${migration.name}" goes to ${migration.plan.target}, not to ${this.target}.`)
+    this.plan = migration?.plan ?? planFor(assessment)
+    this.refuseUnknownNames()
+    this.stacks = filterStacks(assessment, filter, migration)
+    this.ids = this.isFiltered ? new Set(this.stacks.map(({ profile }) => profile.id)) : null
+    this.waves = this.ids ? this.plan.waves.map((wave) => this.narrowed(wave)) : this.plan.waves
+    this.progress = migration && progressOf(migration, assessment.view)
+    this.progressByStep = new Map(this.progress?.waves.flatMap(({ steps }) => steps.map((one) => [one.step, one])))
+  }
+
+  /** '' for the whole fleet. */
+  get description(): string {
+    return describeFilter(this.filter, this.assessment)
+  }
+
+  get unplanned(): Plan['unplanned'] {
+    return this.plan.unplanned.filter(({ stack }) => this.includes(stack))
+  }
+
+  /** The module releases that the steps in scope wait for. */
+  get releases(): Plan['releases'] {
+    if (!this.isFiltered) return this.plan.releases
+    const actions = this.waves.flatMap(({ steps }) => steps.flatMap((step) => step.actions))
+    const awaited = new Set(
+      actions.flatMap((action) => (action.kind === 'module' ? `${action.repo} ${action.to}` : [])),
+    )
+    return this.plan.releases.filter(({ repo, tag }) => awaited.has(`${repo} ${tag}`))
+  }
+
+  /** A problem that names no stack may touch any. */
+  get problems(): Problem[] {
+    const { problems } = this.assessment.view.fleet
+    return problems.filter(({ stacks }) => stacks.length === 0 || stacks.some((id) => this.includes(id)))
+  }
+
+  includes(id: string): boolean {
+    return this.ids?.has(id) ?? true
+  }
+
+  /** Also for a partner, and for a stack that has left the fleet since the migration was saved. */
+  nameOf(id: string): string {
+    const { view } = this.assessment
+    const saved = this.migration && Object.hasOwn(this.migration.names, id) && this.migration.names[id]
+    return view.byId.get(id)?.name ?? (saved || view.nameOf(id))
+  }
+
+  /** Null without a migration. */
+  progressOf(step: Step): StepProgress | null {
+    return this.progressByStep.get(step) ?? null
+  }
+
+  private narrowed({ number, requests, steps }: Wave): Wave {
+    if (this.filter.wave?.length && !this.filter.wave.includes(String(number)))
+      return { number, requests: [], steps: [] }
+    return {
+      number,
+      requests: requests.filter(({ stacks }) => stacks.length === 0 || stacks.some((id) => this.includes(id))),
+      steps: steps.filter(({ stack }) => this.includes(stack)),
+    }
+  }
+
+  /** An empty report for a mistyped name would read as "nothing to do". */
+  private refuseUnknownNames(): void {
+    const { byId, stacks } = this.assessment
+    const unknown = this.filter.stack?.filter((wanted) => !byId.has(wanted)) ?? []
+    const names = unknown.length > 0 ? stacks.map(({ profile }) => profile.name) : []
+    const known = new Set(names)
+    const missing = unknown.find((wanted) => !known.has(wanted))
+    if (missing !== undefined) {
+      const hint = names.length > 0 ? ` The nearest name is "${closest(missing, names)}".` : ''
+      throw new UserError(`No stack is called "${missing}".${hint}`)
+    }
+    for (const wave of this.filter.wave ?? []) if (/^\d/.test(wave)) waveNumbered(this.plan, Number(wave))
+  }
+}
+
+export function waveNumbered({ waves, target }: Plan, number: number): Wave {
+  const wave = waves.find((candidate) => candidate.number === number)
+  if (!wave)
+    throw new UserError(`There is no wave ${number}: the plan for ${target} has ${plural(waves.length, 'wave')}.`)
+  return wave
+}
