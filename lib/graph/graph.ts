@@ -1,0 +1,141 @@
+import { append, cached } from '@/lib/common/collections'
+import type { Stack } from '@/lib/fleet/model'
+import type { Assessment } from '@/lib/readiness/assess'
+import { statusOf } from '@/lib/readiness/fleet-view'
+import { planFor } from '@/lib/readiness/plan/plan'
+import type { Reader } from '@/lib/readiness/profile'
+import { failureOf } from '@/lib/readiness/traits'
+import type { EdgeStatus } from '@/lib/readiness/types'
+import type { ReadMethod } from '@/lib/terraform/compatibility/state-reads'
+import { formatRelease, releaseFrom } from '@/lib/terraform/version'
+import { sortReleases } from './colours'
+import { subgraph } from './subgraph'
+import type { EdgeKind, Graph, GraphEdge, GraphNode } from './types'
+
+/** An edge of the fleet, or a partner's read. Its ends are ids. */
+interface Relation {
+  consumer: string
+  producer: string
+  kind: EdgeKind
+  status: EdgeStatus
+  method: ReadMethod | null
+}
+
+const graphs = new WeakMap<Assessment, Graph>()
+const releases = new WeakMap<Assessment, string[]>()
+
+/** The whole fleet or, given ids, those stacks with the partners that read them. Do not modify the result. */
+export function graphOf(assessment: Assessment, stackIds?: Iterable<string>): Graph {
+  const whole = cached(graphs, assessment, () => buildGraph(assessment))
+  if (!stackIds) return whole
+  const wanted = new Set(stackIds)
+  const kept = new Set(whole.nodes.flatMap(({ id }, index) => (wanted.has(id) ? [index] : [])))
+  for (const { consumer, producer } of whole.edges) {
+    if (kept.has(producer) && whole.nodes[consumer]?.verdict === null) kept.add(consumer)
+  }
+  return subgraph(whole, kept)
+}
+
+/** Every release in use, in the plan or aimed at, oldest first. Pass it to `versionScale`, and colours agree everywhere. */
+export function releasesOf(assessment: Assessment): string[] {
+  return cached(releases, assessment, () => {
+    const { view, target } = assessment
+    const inUse = [...view.profiles, ...view.partners].flatMap(({ versions }) => versions.release ?? [])
+    const planned = planFor(assessment).waves.flatMap(({ steps, requests }) => [...steps, ...requests])
+    return sortReleases([...[...inUse, target].map(formatRelease), ...planned.map(({ to }) => to)])
+  })
+}
+
+function buildGraph(assessment: Assessment): Graph {
+  const { view, stacks, target } = assessment
+  const moves = movesOf(assessment)
+  const common = ({ id, name, versions }: Reader): Pick<GraphNode, 'id' | 'name' | 'release' | 'moves'> => ({
+    id,
+    name,
+    release: versions.release && formatRelease(versions.release),
+    moves: moves.get(id) ?? [],
+  })
+  const nodes: GraphNode[] = [
+    ...stacks.map(({ profile, verdict }) => ({ ...common(profile), verdict, ...placeOf(profile.stack) })),
+    ...view.partners.map((partner) => ({ ...common(partner), verdict: null, source: 'Partners', folder: '' })),
+  ]
+  const indexes = new Map(nodes.map(({ id }, index) => [id, index]))
+  const blocking = blockingRelations(assessment)
+  const edges = relationsOf(assessment).flatMap((relation): GraphEdge[] => {
+    const [consumer, producer] = [indexes.get(relation.consumer), indexes.get(relation.producer)]
+    if (consumer === undefined || producer === undefined) return []
+    const { kind, status } = relation
+    const blocks = blocking.has(relationKey(kind, relation.consumer, relation.producer))
+    const health = blocks && status !== 'broken' ? 'blocking' : status
+    const isTroubled = health === 'blocking' || health === 'broken'
+    const mendedIn = isTroubled ? mendingWave(assessment, relation, moves.get(relation.consumer) ?? []) : null
+    return [{ consumer, producer, kind, health, mendedIn }]
+  })
+  return {
+    target: formatRelease(target),
+    releases: releasesOf(assessment),
+    waves: planFor(assessment).waves.at(-1)?.number ?? 0,
+    nodes,
+    edges,
+  }
+}
+
+function placeOf({ name, code, location }: Stack): Pick<GraphNode, 'source' | 'folder'> {
+  const parentOf = (path: string): string => path.split('/').slice(0, -1).join('/')
+  if (code) return { source: code.repo, folder: parentOf(code.path) }
+  // The usual key ends in a file name that says nothing, so the folder that holds it is the stack itself.
+  const path = location?.key.replace(/\/(terraform|tofu|default)\.tfstate$/, '') ?? name
+  return { source: `s3://${location?.bucket ?? ''}`, folder: parentOf(path) }
+}
+
+function movesOf(assessment: Assessment): Map<string, GraphNode['moves']> {
+  const moves = new Map<string, GraphNode['moves']>()
+  for (const { number: wave, requests, steps } of planFor(assessment).waves) {
+    for (const { partner, to } of requests) append(moves, `partner:${partner}`, { wave, to })
+    for (const { stack, to } of steps) append(moves, stack, { wave, to })
+  }
+  return moves
+}
+
+function relationsOf({ view }: Assessment): Relation[] {
+  const partnerReads = view.profiles.flatMap(({ readers }) => readers.filter(({ edge }) => !edge))
+  return [
+    ...view.edges,
+    ...partnerReads.map((read): Relation => ({
+      consumer: read.reader.id,
+      producer: read.producer.id,
+      kind: 'remote-state',
+      status: statusOf(read),
+      method: read.method,
+    })),
+  ]
+}
+
+function relationKey(kind: EdgeKind, consumer: string, producer: string): string {
+  return `${kind}\n${consumer}\n${producer}`
+}
+
+/** Taken from the findings, so that an edge blocks exactly when a verdict says so, waivers included. */
+function blockingRelations({ stacks }: Assessment): Set<string> {
+  const keys = new Set<string>()
+  for (const { profile, findings } of stacks) {
+    for (const { rule, severity, related } of findings) {
+      const [other] = related
+      if (severity !== 'blocker' || other === undefined) continue
+      if (rule === 'reader-breaks') keys.add(relationKey('remote-state', other, profile.id))
+      if (rule === 'producer-unreadable') keys.add(relationKey('remote-state', profile.id, other))
+      // This rule speaks for both ends. Terragrunt refuses cycles, so only one of the two edges exists.
+      if (rule === 'dependency-outputs')
+        keys.add(relationKey('dependency', other, profile.id)).add(relationKey('dependency', profile.id, other))
+    }
+  }
+  return keys
+}
+
+function mendingWave({ byId }: Assessment, { producer, method }: Relation, moves: GraphNode['moves']): number | null {
+  const assessed = byId.get(producer)
+  if (!assessed || !method) return null
+  const states = [assessed.profile.stored, assessed.profile.writes(assessed.destination)]
+  const mending = moves.find(({ to }) => states.every((state) => !state || !failureOf(releaseFrom(to), state, method)))
+  return mending?.wave ?? null
+}

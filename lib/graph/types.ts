@@ -1,0 +1,45 @@
+import type { Verdict } from '@/lib/readiness/types'
+
+/** Plain data, enough to draw a fleet. Releases are written as on the command line: `1.9.8` or `tofu-1.9.1`. */
+export interface Graph {
+  target: string
+  /** What the colour scale spans. It is the same for every part of one fleet. */
+  releases: string[]
+  /** How many waves the plan has. */
+  waves: number
+  nodes: GraphNode[]
+  edges: GraphEdge[]
+}
+
+export interface GraphNode {
+  /** A stack's id, or `partner:NAME`. */
+  id: string
+  name: string
+  release: string | null
+  /** Null for a partner, which is not ours to judge. */
+  verdict: Verdict | null
+  /** Its repo, or `s3://BUCKET` for state without code. */
+  source: string
+  /** The folder above it in the source; '' at the top. */
+  folder: string
+  /** Its steps in the plan, in order. */
+  moves: { wave: number; to: string }[]
+}
+
+export type EdgeKind = 'remote-state' | 'dependency'
+
+/** `broken` fails today. `blocking` works today, and would fail if one of its ends went to the target alone. */
+export type EdgeHealth = 'ok' | 'unknown' | 'blocking' | 'broken'
+
+/** From the best to the worst. */
+export const EDGE_HEALTHS: readonly EdgeHealth[] = ['ok', 'unknown', 'blocking', 'broken']
+
+export interface GraphEdge {
+  /** Indexes into `nodes`. */
+  consumer: number
+  producer: number
+  kind: EdgeKind
+  health: EdgeHealth
+  /** For a broken or blocking edge: the wave after which its reader can read the producer, before and after its move. */
+  mendedIn: number | null
+}
