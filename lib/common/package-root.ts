@@ -1,0 +1,7 @@
+import { createRequire } from 'node:module'
+import { dirname } from 'node:path'
+
+/** The folder of tfleet's own package.json, from the source and from a bundle alike. */
+export function packageRoot(): string {
+  return dirname(createRequire(import.meta.url).resolve('tfleet/package.json'))
+}

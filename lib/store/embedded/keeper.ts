@@ -1,0 +1,120 @@
+import { once } from 'node:events'
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { connect, createServer, type Server, type Socket } from 'node:net'
+import { resolve } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { PGlite } from '@electric-sql/pglite'
+import { lock } from 'proper-lockfile'
+import { codeOf, messageOf } from '@/lib/common/errors'
+import { createBridge } from './bridge'
+import { CLUSTER, type Greeting, KEEPER_SOCKET, POSTGRES_SOCKET, UNFINISHED_MARK } from './layout'
+
+/** How long it waits for the process that started it. */
+const FIRST_USER_MS = 10_000
+
+/**
+ * Runs the embedded database for as long as any process uses it. It is a process of its own because PGlite runs
+ * queries on the calling thread, and so that no user's exit takes the database from the others.
+ */
+export async function keepDatabase(directory: string): Promise<void> {
+  // Socket paths are limited to about 100 bytes, which relative ones always meet.
+  process.chdir(directory)
+  const door = createServer({ allowHalfOpen: true })
+  const users = new Users(door)
+  if (!(await takeOwnership(door))) return
+
+  const opened = await openCluster().catch((error: unknown) => ({ fault: messageOf(error) }))
+  if ('fault' in opened) {
+    await users.serve(() => ({ kind: 'failed', reason: opened.fault }))
+  } else {
+    rmSync(POSTGRES_SOCKET, { force: true })
+    const bridge = createBridge(opened).listen(POSTGRES_SOCKET)
+    await once(bridge, 'listening')
+    await users.serve((isFirst) => ({ kind: 'ready', isFirst }))
+    bridge.close()
+    await opened.close()
+  }
+  door.close()
+}
+
+/** PGlite lets two processes open one folder, and then loses rows. The lock keeps two from clearing a dead socket at once. */
+async function takeOwnership(door: Server): Promise<boolean> {
+  const unlock = await lock(resolve(KEEPER_SOCKET), { realpath: false, retries: { retries: 150, factor: 1, minTimeout: 100 } })
+  try {
+    if (await isAnswered(KEEPER_SOCKET)) return false
+    rmSync(KEEPER_SOCKET, { force: true })
+    await once(door.listen(KEEPER_SOCKET), 'listening')
+    return true
+  } finally {
+    await unlock()
+  }
+}
+
+async function isAnswered(path: string): Promise<boolean> {
+  const socket = connect(path)
+  try {
+    await once(socket, 'connect')
+    return true
+  } catch (error) {
+    return !['ENOENT', 'ECONNREFUSED'].includes(codeOf(error) ?? '')
+  } finally {
+    socket.destroy()
+  }
+}
+
+async function openCluster(): Promise<PGlite> {
+  // A process that was killed while it created the cluster left one that cannot start, and holds nothing.
+  if (existsSync(UNFINISHED_MARK)) rmSync(CLUSTER, { recursive: true, force: true })
+  if (!existsSync(CLUSTER)) writeFileSync(UNFINISHED_MARK, '')
+  const db = await PGlite.create(resolve(CLUSTER))
+  rmSync(UNFINISHED_MARK, { force: true })
+  await db.exec("SET TIME ZONE 'UTC'")
+  return db
+}
+
+/** The processes that hold the database open. A user asks with one byte, which tells it from a keeper's probe. */
+class Users {
+  private readonly waiting = new Set<Socket>()
+  private readonly served = new Set<Socket>()
+  private onChange = (): void => {}
+
+  constructor(door: Server) {
+    door.on('connection', (socket) => {
+      const leave = (): void => {
+        this.waiting.delete(socket)
+        const wasLast = this.served.delete(socket) && this.served.size + this.waiting.size === 0
+        // The last user's connection closes with this process, which tells it that the files are at rest.
+        if (!wasLast) socket.destroy()
+        this.onChange()
+      }
+      socket.on('error', leave).on('end', leave)
+      socket.once('data', () => {
+        this.waiting.add(socket)
+        this.onChange()
+      })
+    })
+  }
+
+  /** Resolves when the last user has left. Those who come later are not greeted, and start a new keeper. */
+  serve(greetingFor: (isFirst: boolean) => Greeting): Promise<void> {
+    let isFirst = true
+    return new Promise((finish) => {
+      const finishIfUnused = (): void => {
+        if (this.served.size > 0) return
+        this.onChange = () => {}
+        finish()
+      }
+      this.onChange = () => {
+        for (const socket of this.waiting) {
+          socket.write(`${JSON.stringify(greetingFor(isFirst))}\n`)
+          this.served.add(socket)
+          isFirst = false
+        }
+        this.waiting.clear()
+        if (!isFirst) finishIfUnused()
+      }
+      this.onChange()
+      void sleep(FIRST_USER_MS).then(finishIfUnused)
+    })
+  }
+}

@@ -1,0 +1,69 @@
+import pg from 'pg'
+import { messageOf, UserError } from '@/lib/common/errors'
+import { connect, type Database } from './client'
+import { attach, type Attachment, type KeeperCommand } from './embedded/attach'
+import { migrate } from './migrate'
+import { expireLeases } from './tasks'
+
+export type DatabaseLocation =
+  | { kind: 'server'; url: string }
+  | { kind: 'embedded'; directory: string; keeperCommand: KeeperCommand }
+
+export interface OpenDatabase {
+  db: Database
+  url: string
+  close(): Promise<void>
+}
+
+const SERVER_CONNECT_MS = 15_000
+
+/** Starts the embedded database if need be, and brings the schema up to date. */
+export async function openDatabase(location: DatabaseLocation): Promise<OpenDatabase> {
+  const attachment: Attachment =
+    location.kind === 'embedded'
+      ? await attach(location.directory, location.keeperCommand)
+      : { url: checkedUrl(location.url), isFirst: false, detach: async () => {} }
+  const { url } = attachment
+  const db = connect(url)
+  const close = async (): Promise<void> => {
+    await db.$disconnect()
+    await attachment.detach()
+  }
+  try {
+    await migrateAt(url, location.kind === 'server' ? SERVER_CONNECT_MS : 0)
+    // Whoever held a lease would have kept the database running, so there is no need to wait for it to lapse.
+    if (attachment.isFirst) await expireLeases(db)
+  } catch (error) {
+    await close()
+    throw error
+  }
+  return { db, url, close }
+}
+
+function checkedUrl(url: string): string {
+  if (/^postgres(ql)?:\/\//.test(url)) return url
+  throw new UserError('DATABASE_URL is not a Postgres URL. Write postgres://USER:PASSWORD@HOST:PORT/DATABASE.')
+}
+
+async function migrateAt(connectionString: string, connectionTimeoutMillis: number): Promise<void> {
+  const client = await connectClient({ connectionString, connectionTimeoutMillis })
+  try {
+    await migrate(client)
+  } finally {
+    await client.end()
+  }
+}
+
+async function connectClient(settings: pg.ClientConfig): Promise<pg.Client> {
+  let client: pg.Client | undefined
+  try {
+    client = new pg.Client(settings)
+    // A lost connection also fails the query that is waiting, which is where it is reported.
+    client.on('error', () => {})
+    await client.connect()
+    return client
+  } catch (error) {
+    const place = client ? `at ${client.host}:${client.port}` : 'that DATABASE_URL names'
+    throw new UserError(`Cannot connect to the Postgres server ${place}: ${messageOf(error)}.`)
+  }
+}
