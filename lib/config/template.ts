@@ -10,7 +10,9 @@ export function templateFault(template: string): string | null {
 /** `{1}` is the path's first folder, `{-1}` its last, and `{path:2}` the path from the second on. */
 export function fillTemplate(template: string, repo: string, path: string): string {
   const folders = path.split('/')
-  return template.replace(PLACEHOLDER, (_, name: string) => {
+  // At the top of a repo there is no folder to put before the rest.
+  const applicable = path === '.' ? template.replace(/\{path(:\d+)?\}\//g, '') : template
+  return applicable.replace(PLACEHOLDER, (_, name: string) => {
     if (name === 'repo') return repo
     if (name.startsWith('path')) return folders.slice(Number(name.split(':')[1] ?? 1) - 1).join('/')
     const position = name === 'name' ? -1 : Number(name)

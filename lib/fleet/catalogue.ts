@@ -3,7 +3,7 @@ import { childPath, type FileTree } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
 import type { ModuleRepository } from '@/lib/terraform/module/library'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
-import type { CatalogueTag, ModuleRepo, StackCode } from './model'
+import type { CatalogueTag, Fleet, ModuleRepo, StackCode } from './model'
 import type { ModuleReader } from './module-reader'
 
 const NOT_A_MODULE = /^(\..*|examples?|tests?|docs?|wrappers|node_modules)$/
@@ -28,6 +28,24 @@ export function walkLinks(
 
 export function rootOutlinesOf(stacks: readonly StackCode[]): (string | null)[] {
   return stacks.flatMap(({ outline, source }) => [outline, source?.link.outline ?? null])
+}
+
+export function cataloguedOutlinesOf(repos: readonly ModuleRepo[]): string[] {
+  return repos.flatMap(({ tags }) => tags.flatMap((tag) => Object.values(tag.outlines)))
+}
+
+/** Only the outlines and forecasts that the stacks and module repos refer to. */
+export function referredTo(
+  stacks: readonly StackCode[],
+  repos: readonly ModuleRepo[],
+  { outlines, forecasts }: Pick<Fleet, 'outlines' | 'forecasts'>,
+): Pick<Fleet, 'outlines' | 'forecasts'> {
+  const usedOutlines = walkLinks([...rootOutlinesOf(stacks), ...cataloguedOutlinesOf(repos)], outlines, () => undefined)
+  const usedForecasts = new Set(stacks.flatMap((stack) => stack.forecasts.map(({ forecast }) => forecast)))
+  return {
+    outlines: new Map([...outlines].filter(([id]) => usedOutlines.has(id))),
+    forecasts: new Map([...forecasts].filter(([id]) => usedForecasts.has(id))),
+  }
 }
 
 /** The subfolders of each module repo that today's code uses, directly or through other modules. */

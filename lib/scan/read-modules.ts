@@ -1,18 +1,21 @@
 import { setImmediate } from 'node:timers/promises'
 import { digest } from '@/lib/common/digest'
 import { UserError } from '@/lib/common/errors'
-import { catalogueRepo, subfoldersOffered, walkLinks } from '@/lib/fleet/catalogue'
+import { cataloguedOutlinesOf, catalogueRepo, referredTo, subfoldersOffered, walkLinks } from '@/lib/fleet/catalogue'
+import { describeResolution } from '@/lib/fleet/code/freshness'
 import type { ModuleRepo, SourceStatus } from '@/lib/fleet/model'
 import { READER_VERSION } from '@/lib/fleet/reader-version'
 import type { CachedModuleRepo, CodeReading } from '@/lib/fleet/readings'
 import type { ModuleRepository } from '@/lib/terraform/module/library'
 import type { Outlines } from '@/lib/terraform/module/outline'
+import { isRemote } from '@/lib/terraform/module/tree'
+import { parseModuleSource, type RemoteSource } from '@/lib/terraform/module-source'
 import type { Workbench } from './workbench'
 
 /** The name of the source that stands for `modules.repos` in tfleet.yaml. */
 export const MODULES_SOURCE = 'modules.repos'
 
-/** Reads the subfolders at every tag, unless the earlier reading was of the same tags and subfolders. */
+/** Reads the subfolders at every tag, unless the earlier reading was of the same tags, subfolders and calls. */
 export async function readModuleRepo(
   bench: Workbench,
   repository: ModuleRepository,
@@ -21,34 +24,32 @@ export async function readModuleRepo(
 ): Promise<CachedModuleRepo> {
   const sorted = [...subfolders].sort()
   const opened = repository.kind === 'registry' ? repository.tags.map((tag) => repository.open(tag)?.key) : null
-  const identity = digest(
-    JSON.stringify([READER_VERSION, repository.fingerprint, repository.staleBecause, sorted, opened]),
-  )
+  const identity = [READER_VERSION, repository.fingerprint, repository.staleBecause, sorted, opened]
+  const digestOf = async (repo: ModuleRepo, outlines: Outlines): Promise<string> =>
+    digest(JSON.stringify([identity, await describeCalls(bench, repo, outlines)]))
   const before = earlier.moduleRepos.find(({ repo }) => repo.id === repository.id)
-  if (before?.digest === identity && isSettled(before.repo, earlier.outlines)) return before
+  if (before && before.digest === (await digestOf(before.repo, earlier.outlines))) return before
   for (;;) {
     await setImmediate()
     const repo = catalogueRepo(repository, sorted, bench.reader, before?.repo)
-    if (repo) return { repo, digest: identity }
+    if (repo) return { repo, digest: await digestOf(repo, bench.reader.outlines.outlines) }
     if (!(await bench.fetchWanted())) bench.reader.forgetPending()
   }
 }
 
-/** Whether all that its tags call is fixed too: no branch, no version range, and nothing that could not be fetched. */
-function isSettled({ tags }: ModuleRepo, outlines: Outlines): boolean {
-  let settled = true
-  walkLinks(
-    tags.flatMap((tag) => Object.values(tag.outlines)),
-    outlines,
-    ({ repo, kind, refKind, ref, tag }) => {
-      if (repo)
-        settled &&=
-          kind === 'registry'
-            ? tag !== null && ref?.replace(/^=\s*/, '') === tag
-            : refKind === 'tag' || refKind === 'commit'
-    },
-  )
-  return settled
+/** What the modules that its tags call come to today. Their tags and branches can move while its own stay. */
+async function describeCalls(bench: Workbench, repo: ModuleRepo, outlines: Outlines): Promise<string[]> {
+  const sources = new Map<string, RemoteSource>()
+  walkLinks(cataloguedOutlinesOf([repo]), outlines, ({ kind, url, ref, subdir }) => {
+    const source =
+      kind === 'git' || kind === 'registry' ? parseModuleSource(kind === 'git' ? `git::${url}` : url) : null
+    if (isRemote(source)) sources.set(`${url} ${ref} ${subdir}`, { ...source, ref, subdir })
+  })
+  const describe = (): string[] =>
+    [...sources.values()].map((source) => describeResolution(bench.catalogue.resolve(source)))
+  let answers = describe()
+  while (await bench.fetchWanted()) answers = describe()
+  return answers
 }
 
 /** The module repos that tfleet.yaml names, whether or not a stack uses them. */
@@ -61,12 +62,9 @@ export async function readConfiguredModules(bench: Workbench, earlier: CodeReadi
     await catalogue.download(repository, repository.tags)
     moduleRepos.push(await readModuleRepo(bench, repository, subfoldersOffered(repository), earlier))
   }
-  return {
-    folders: [],
-    moduleRepos,
-    outlines: new Map([...earlier.outlines, ...reader.outlines.outlines]),
-    forecasts: new Map(),
-  }
+  const outlines = new Map([...earlier.outlines, ...reader.outlines.outlines])
+  const repos = moduleRepos.map(({ repo }) => repo)
+  return { folders: [], moduleRepos, ...referredTo([], repos, { outlines, forecasts: new Map() }) }
 }
 
 export function modulesStatus(readAt: string | null, error: string | null = null): SourceStatus {

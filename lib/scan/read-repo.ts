@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { RepoSource } from '@/lib/config/config'
-import { subfoldersInUse, walkLinks, rootOutlinesOf } from '@/lib/fleet/catalogue'
+import { referredTo, rootOutlinesOf, subfoldersInUse, walkLinks } from '@/lib/fleet/catalogue'
 import { Freshness } from '@/lib/fleet/code/freshness'
 import { codeFolders, readFolder } from '@/lib/fleet/code/read-folder'
 import { RepoContext } from '@/lib/fleet/code/repo-context'
@@ -40,7 +40,7 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
   const readAt = new Date().toISOString()
   const live = await bench.openRepo(source)
   const paths = codeFolders(live.tree, source.exclude)
-  const freshness = earlier && new Freshness(source, live.tree, catalogue, workspaces)
+  const freshness = earlier && new Freshness(source, live, catalogue, workspaces)
   const folders = freshness
     ? await stillFresh(bench, freshness, earlier.folders, new Set(paths))
     : new Map<string, CachedFolder>()
@@ -74,8 +74,13 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
   const knownOutlines = (): Outlines => new Map([...(earlier?.outlines ?? []), ...reader.outlines.outlines])
   const moduleRepos = await readModulesInUse(bench, job, stacks, knownOutlines())
   const forecasts = new Map([...(earlier?.forecasts ?? []), ...reader.forecaster.forecasts])
+  const kept = referredTo(
+    ordered.flatMap(({ reading }) => reading.stacks),
+    moduleRepos.map(({ repo }) => repo),
+    { outlines: knownOutlines(), forecasts },
+  )
   return {
-    reading: { folders: ordered, moduleRepos, outlines: knownOutlines(), forecasts },
+    reading: { folders: ordered, moduleRepos, ...kept },
     status: repoStatus(source, readAt, null, live),
     parsed,
   }

@@ -51,6 +51,8 @@ class FolderTree implements FileTree {
   }
 
   read(path: string): FileContent {
+    // Taken after the read, a fingerprint could vouch for an edit that the reader never saw.
+    this.fingerprint(parentPath(path))
     const entry = this.entry(path)
     if (entry?.kind === 'refused') return { problem: entry.problem }
     return entry?.kind === 'file' ? readFile(entry.location) : { problem: FILE_PROBLEMS.missing }

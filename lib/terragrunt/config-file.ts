@@ -1,17 +1,17 @@
 import { cached } from '@/lib/common/collections'
-import { attributeOf, type Block, blocksOf, type Body, type Expression, literalText } from '@/lib/hcl/ast'
+import { attributeOf, type Block, blocksOf, type Body } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import { PURE_FUNCTIONS } from '@/lib/hcl/functions'
 import { FILE_FUNCTION_NAMES, fileFunctions } from '@/lib/hcl/functions/files'
 import type { Budget, HclFunction, Scope } from '@/lib/hcl/scope'
-import { booleanOf, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
-import { parentPath } from '@/lib/terraform/file-tree'
-import { type Place, type TerragruntContext, unitFileIn } from './context'
+import { booleanOf, failure, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { parentPath, resolvePath } from '@/lib/terraform/file-tree'
+import { GENERATED_FOLDER, type Place, type TerragruntContext, unitFileIn } from './context'
 import { type Caller, terragruntFunction } from './functions'
+import { includeBlocks } from './include-blocks'
 import { mergeValues } from './merge'
 
 const MAX_READ_DEPTH = 20
-const LABELLED_BLOCKS = ['generate', 'dependency', 'feature', 'unit', 'stack']
 const READABLE_SETTINGS = [
   'terraform',
   'remote_state',
@@ -43,6 +43,10 @@ interface Origin {
   includer?: ConfigFile
   /** How many `read_terragrunt_config` calls led here. */
   depth: number
+  /** What an `autoinclude` lays over the unit. */
+  overlay?: ConfigFile
+  /** For an `autoinclude` block: its body, and the stack file whose names it sees. */
+  block?: { body: Body; stackFile: ConfigFile }
 }
 
 /** One Terragrunt file as one unit sees it. Nothing in it is evaluated until it is asked for. */
@@ -50,10 +54,11 @@ export class ConfigFile implements Scope, Caller {
   readonly body: Body
   readonly budget: Budget
   readonly directory: string
+  /** A syntax error, behind which any setting may be lost. */
+  readonly damage: Unknown | null = null
   private readonly namespaces = new Map<string, Value>()
   private readonly settings = new Map<string, Setting | null>()
   private readonly reads = new Map<string, Value>()
-  private readonly damage: Unknown | null = null
   private loadedIncludes: Include[] | undefined
 
   constructor(
@@ -65,7 +70,7 @@ export class ConfigFile implements Scope, Caller {
       body,
       errors: [error],
     } = context.parse(path)
-    this.body = body
+    this.body = origin.block?.body ?? body
     this.budget = context.budget
     this.directory = origin.directory
     if (!error) return
@@ -100,7 +105,8 @@ export class ConfigFile implements Scope, Caller {
         ? []
         : [{ file: config, mergesDeeply: strategy.startsWith('deep') }],
     )
-    return [...parents, { file: this, mergesDeeply: false }]
+    const { overlay } = this.origin
+    return [...parents, ...(overlay ? [this, overlay] : [this]).map((file) => ({ file, mergesDeeply: false }))]
   }
 
   /** A top-level argument or unlabelled block of this file alone. */
@@ -157,9 +163,24 @@ export class ConfigFile implements Scope, Caller {
   readConfig(path: string): Value {
     const depth = this.origin.depth + 1
     if (depth > MAX_READ_DEPTH) return new Unknown(`files read each other deeper than the limit of ${MAX_READ_DEPTH}`)
-    return cached(this.reads, path, () =>
-      new ConfigFile(this.context, path, { directory: parentPath(path), values: undefined, depth }).asValue(),
-    )
+    const origin = { directory: parentPath(path), values: this.origin.values, depth }
+    return cached(this.reads, path, () => new ConfigFile(this.context, path, origin).asValue())
+  }
+
+  /** The `autoinclude` of one of this stack file's blocks, as a layer for what the block generates. */
+  autoinclude(type: string, label: string): ConfigFile | undefined {
+    const block = blocksOf(this.body, type).findLast(({ labels }) => labels[0] === label)
+    const body = blocksOf(block?.body, 'autoinclude')[0]?.body
+    return body && new ConfigFile(this.context, this.path, { ...this.origin, block: { body, stackFile: this } })
+  }
+
+  /** The folder that a `unit` or `stack` block generates; null if it is not known, or not below this file. */
+  generatedFolder(block: Value): string | null {
+    const path = memberOf(block, 'path')
+    if (typeof path !== 'string' || path.startsWith('/')) return null
+    const parent = booleanOf(memberOf(block, 'no_dot_terragrunt_stack')) ? '.' : GENERATED_FOLDER
+    const below = resolvePath('.', path)
+    return below === null || below === '.' ? null : resolvePath(this.directory, `${parent}/${below}`)
   }
 
   /** What `read_terragrunt_config` and an exposed include give. */
@@ -168,13 +189,11 @@ export class ConfigFile implements Scope, Caller {
     const entries: (readonly [string, () => Value])[] = [
       ['locals', () => this.lookup('local')],
       ['inputs', () => this.mergedValue('inputs')],
-      ...LABELLED_BLOCKS.map(
-        (type) =>
-          [
-            type,
-            () => (type === 'dependency' || type === 'feature' ? this.lookup(type) : valuesOf(this.merged(type))),
-          ] as const,
-      ),
+      // A stack file's locals go by this name.
+      ['local', () => this.lookup('local')],
+      ['dependency', () => this.dependencyValues()],
+      ['feature', () => this.featureValues()],
+      ...['generate', 'unit', 'stack'].map((type) => [type, () => valuesOf(this.merged(type))] as const),
       ...present.map(
         (name) =>
           [name, () => (name === 'terraform' ? this.mergedValue(name) : (this.nearest(name)?.value ?? null))] as const,
@@ -201,7 +220,8 @@ export class ConfigFile implements Scope, Caller {
   }
 
   private namespace(name: string): Value {
-    const unit = this.origin.includer ?? this
+    const { includer: unit = this, block, values } = this.origin
+    if (block && name !== 'dependency') return block.stackFile.lookup(name)
     switch (name) {
       case 'local': {
         const locals = blocksOf(this.body, 'locals').flatMap(({ body }) => body.attributes)
@@ -217,19 +237,38 @@ export class ConfigFile implements Scope, Caller {
         return bare ? valueOf(bare) : new HclObject(exposed.map((include) => [include.name, () => valueOf(include)]))
       }
       case 'dependency':
-        return valuesOf(unit.merged(name), (label, block) => {
-          const known = [['config_path', () => memberOf(block, 'config_path') ?? null] as const]
-          return new HclObject(known, new Unknown(`it depends on the outputs of dependency "${label}"`))
-        })
+        return unit.dependencyValues()
       case 'feature':
-        return valuesOf(unit.merged(name), (_, block) =>
-          HclObject.of({ value: () => memberOf(block, 'default') ?? null }),
-        )
+        return unit.featureValues()
+      case 'unit':
+      case 'stack':
+        return valuesOf(unit.merged(name), (_, declared) => HclObject.of({ path: () => this.generatedPath(declared) }))
       case 'values':
-        return this.origin.values ?? new Unknown('it uses `values`, which no stack file gives it')
+        return values ?? failure('it uses `values`, which no stack file gives it')
       default:
         return new Unknown(`"${name}" is not defined`)
     }
+  }
+
+  private dependencyValues(): Value {
+    return valuesOf(this.merged('dependency'), (label, block) => {
+      const written = block instanceof HclObject ? block.keys() : []
+      const settings = written.map((name) => [name, () => memberOf(block, name) ?? null] as const)
+      return new HclObject(settings, new Unknown(`it depends on the outputs of dependency "${label}"`))
+    })
+  }
+
+  private featureValues(): Value {
+    return valuesOf(this.merged('feature'), (_, block) =>
+      HclObject.of({ value: () => memberOf(block, 'default') ?? null }),
+    )
+  }
+
+  private generatedPath(block: Value): Value {
+    const folder = this.generatedFolder(block)
+    return folder === null
+      ? new Unknown('the path of a unit or stack is not known')
+      : this.context.mount.absolute(folder)
   }
 
   private loadInclude({ labels: [name = ''], body, line }: Block): Include {
@@ -253,7 +292,7 @@ export class ConfigFile implements Scope, Caller {
     if (located === null) return new Unknown('it lies outside the scanned repo')
     const path = mount.tree.kind(located) === 'directory' ? unitFileIn(mount.tree, located) : located
     if (path === null || !mount.tree.kind(path)) return new Unknown(`${located} does not exist`)
-    return new ConfigFile(this.context, path, { ...this.origin, includer: this })
+    return new ConfigFile(this.context, path, { ...this.origin, overlay: undefined, includer: this })
   }
 }
 
@@ -262,27 +301,4 @@ function valuesOf(
   convert: (label: string, value: Value) => Value = (_, value) => value,
 ): HclObject {
   return new HclObject([...settings].map(([label, { value }]) => [label, () => convert(label, value)]))
-}
-
-/** In JSON an include is an object, with or without a level of labels. */
-function includeBlocks(body: Body): Block[] {
-  const json = attributeOf(body, 'include')
-  if (!json) return blocksOf(body, 'include')
-  const { line, start, end } = json
-  const toBlocks = (expression: Expression, labels: string[]): Block[] => {
-    if (expression.kind === 'tuple') return expression.items.flatMap((item) => toBlocks(item, labels))
-    if (expression.kind !== 'object') return []
-    const attributes = expression.items.map(({ key, value }) => ({
-      name: literalText(key) ?? '',
-      value,
-      line,
-      start,
-      end,
-    }))
-    const isBody = attributes.some(({ name }) => name === 'path')
-    return isBody
-      ? [{ type: 'include', labels, line, start, body: { attributes, blocks: [] } }]
-      : attributes.flatMap(({ name, value }) => toBlocks(value, [name]))
-  }
-  return toBlocks(json.value, [])
 }

@@ -1,11 +1,15 @@
 import type { HclFile } from '@/lib/hcl/ast'
 import type { JsonSchema } from '@/lib/hcl/parse-json'
 import type { Budget } from '@/lib/hcl/scope'
+import type { Value } from '@/lib/hcl/values'
 import { childPath, type FileTree, type MountedTree } from '@/lib/terraform/file-tree'
+import { readSettingsFile } from '@/lib/terraform/module/variable-files'
 
 export const UNIT_FILES = ['terragrunt.hcl.json', 'terragrunt.hcl']
 export const STACK_FILE = 'terragrunt.stack.hcl'
 export const VALUES_FILE = 'terragrunt.values.hcl'
+export const AUTOINCLUDE_FILE = 'terragrunt.autoinclude.hcl'
+export const GENERATED_FOLDER = '.terragrunt-stack'
 
 export const TERRAGRUNT_JSON: JsonSchema = {
   blocks: {
@@ -46,4 +50,10 @@ export function unitFileIn(tree: FileTree, directory: string): string | null {
   const names = tree.files(directory)
   const name = UNIT_FILES.find((candidate) => names.includes(candidate))
   return name ? childPath(directory, name) : null
+}
+
+/** The `values` that a file in the folder gives. */
+export function valuesIn({ mount: { tree }, budget }: TerragruntContext, directory: string): Value | undefined {
+  if (!tree.files(directory).includes(VALUES_FILE)) return undefined
+  return readSettingsFile(tree, childPath(directory, VALUES_FILE), budget)
 }

@@ -52,7 +52,9 @@ export function extraArgumentsOf(unit: ConfigFile): ExtraArguments {
     if (!runsOn('plan', 'apply')) continue
     const environment = memberOf(block, 'env_vars')
     if (environment instanceof HclObject) extra.environment.push(environment)
+    const whole = memberOf(block, 'arguments')
     extra.variables.push(
+      ...(whole instanceof Unknown ? [anything(whole)] : []),
       ...flags
         .filter(([flag]) => flag !== 'backend-config')
         .map(([flag, value]) => (flag === 'var' ? fromAssignment(value) : fromFile(value, false))),

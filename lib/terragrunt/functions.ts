@@ -3,9 +3,9 @@ import { type FunctionTable, ofText, reject, strict, text } from '@/lib/hcl/func
 import type { HclFunction } from '@/lib/hcl/scope'
 import { failure, HclObject, toPlain, Unknown, type Value } from '@/lib/hcl/values'
 import { satisfies } from '@/lib/terraform/constraint'
-import { ancestry, resolvePath } from '@/lib/terraform/file-tree'
+import { ancestry, baseName, parentPath, resolvePath } from '@/lib/terraform/file-tree'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
-import { type TerragruntContext, unitFileIn } from './context'
+import { type TerragruntContext, unitFileIn, VALUES_FILE, valuesIn } from './context'
 import { mergeValues } from './merge'
 
 /** The file in which a function is called. */
@@ -63,8 +63,9 @@ function readTerragruntConfig(caller: Caller, [written, fallback]: Value[]): Val
   const path = mount.locate(caller.directory, text(written))
   if (path === null) return new Unknown('read_terragrunt_config() names a file outside the scanned repo')
   const file = mount.tree.kind(path) === 'directory' ? unitFileIn(mount.tree, path) : path
-  if (file !== null && mount.tree.kind(file)) return caller.readConfig(file)
-  return fallback === undefined ? failure(`${path} does not exist`) : fallback
+  if (file === null || !mount.tree.kind(file))
+    return fallback === undefined ? failure(`${path} does not exist`) : fallback
+  return (baseName(file) === VALUES_FILE && valuesIn(caller.context, parentPath(file))) || caller.readConfig(file)
 }
 
 function readTfvarsFile({ context: { mount, budget }, directory }: Caller, written: string): Value {

@@ -4,6 +4,11 @@ import type { Place } from './context'
 
 /** Stands in generated text for each piece that could not be worked out. It evaluates to an unknown again. */
 const UNKNOWN_PIECE = 'a_terragrunt_value'
+const STATEMENT = new RegExp(`^([ \\t]*${UNKNOWN_PIECE})+(?![ \\t]*[=,:])`, 'm')
+const CONSTRAINT = new RegExp(
+  `\\brequired_version[ \\t]*=[ \\t]*("[^"\\n]*${UNKNOWN_PIECE}[^"\\n]*"|${UNKNOWN_PIECE})`,
+  'm',
+)
 
 export interface GeneratedFile extends Place {
   name: string
@@ -34,4 +39,15 @@ function fillUnknown(knownParts: readonly string[]): string {
     const isInsideQuotes = (line.replace(/\\./g, '').split('"').length - 1) % 2 === 1
     return text + (isInsideQuotes ? `\${${UNKNOWN_PIECE}}` : UNKNOWN_PIECE) + part
   })
+}
+
+/** Whether an unknown piece stands where it could be a whole block or a version constraint. */
+export function hidesDeclarations({ text, unknown }: GeneratedFile): boolean {
+  return unknown !== null && (STATEMENT.test(text) || CONSTRAINT.test(text))
+}
+
+/** The text without those pieces, which would only be syntax errors or constraints that nothing meets. */
+export function readableText({ text, unknown }: GeneratedFile): string {
+  if (!unknown) return text
+  return text.replace(new RegExp(STATEMENT, 'gm'), '').replace(new RegExp(CONSTRAINT, 'gm'), '')
 }

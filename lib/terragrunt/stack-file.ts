@@ -1,48 +1,44 @@
-import { posix } from 'node:path'
-import { booleanOf, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
-import { parentPath, resolvePath } from '@/lib/terraform/file-tree'
+import { memberOf, Unknown, type Value } from '@/lib/hcl/values'
+import { parentPath } from '@/lib/terraform/file-tree'
 import type { ModuleSource } from '@/lib/terraform/module-source'
 import { ConfigFile } from './config-file'
-import type { Place, TerragruntContext } from './context'
-import { parseUnitSource } from './unit'
+import { type Place, type TerragruntContext, valuesIn } from './context'
+import { parseUnitSource } from './source'
 
-export const GENERATED_FOLDER = '.terragrunt-stack'
+/** What a stack file hands to a unit or stack that it generates. */
+export interface Inheritance {
+  values?: Value
+  autoinclude?: ConfigFile
+}
 
 /** A `unit` or `stack` block: a template folder that Terragrunt copies to `directory`. */
-export interface StackEntry extends Place {
+export interface StackEntry extends Place, Inheritance {
   kind: 'unit' | 'stack'
   directory: string
   source: ModuleSource
-  values: Value
 }
 
-export function readStackFile(context: TerragruntContext, file: string, values?: Value): StackEntry[] {
-  const config = new ConfigFile(context, file, { directory: parentPath(file), values, depth: 0 })
+export function readStackFile(context: TerragruntContext, file: string, inherited: Inheritance = {}): StackEntry[] {
+  const directory = parentPath(file)
+  const values = inherited.values ?? valuesIn(context, directory)
+  const config = new ConfigFile(context, file, { directory, values, depth: 0, overlay: inherited.autoinclude })
+  for (const { config: included, file: includer, line } of config.includes) {
+    if (included instanceof Unknown)
+      context.report({ file: includer, line, message: `an include could not be loaded: ${included.reason}` })
+  }
   return (['unit', 'stack'] as const).flatMap((kind) =>
-    [...config.merged(kind)].flatMap(([label, { file: declaredIn, line, value: block }]): StackEntry[] => {
-      const report = (fault: string): void =>
-        context.report({ file: declaredIn, line, message: `${kind} "${label}" ${fault}` })
-      const [source, path] = [memberOf(block, 'source'), memberOf(block, 'path')]
-      const parent = booleanOf(memberOf(block, 'no_dot_terragrunt_stack')) ? '' : GENERATED_FOLDER
-      const directory = typeof path === 'string' ? resolvePath(config.directory, posix.join(parent, path)) : null
-      if (directory === null || directory === config.directory || textOf(source) === null) {
-        report(
-          `is not known: ${[source, path].find((value) => value instanceof Unknown)?.reason ?? 'it needs a source and a path inside the repo'}`,
-        )
+    [...config.merged(kind)].flatMap(([label, { value: block, ...place }]): StackEntry[] => {
+      const source = parseUnitSource(config, memberOf(block, 'source'))
+      const generated = config.generatedFolder(block)
+      if (generated === null || source instanceof Unknown) {
+        const cause = [memberOf(block, 'path'), source].find((value) => value instanceof Unknown)
+        const reason = cause?.reason ?? 'its path must lie below the stack file'
+        context.report({ ...place, message: `${kind} "${label}" is not known: ${reason}` })
         return []
       }
-      if (memberOf(block, 'autoinclude') !== undefined) report('has an autoinclude block, which is not evaluated')
-      const unitValues = memberOf(block, 'values') ?? new HclObject()
-      return [
-        {
-          kind,
-          directory,
-          source: parseUnitSource(config, String(source)),
-          values: unitValues,
-          file: declaredIn,
-          line,
-        },
-      ]
+      const declaring = config.layers.findLast((layer) => layer.file.path === place.file)?.file
+      const autoinclude = declaring?.autoinclude(kind, label)
+      return [{ kind, directory: generated, source, values: memberOf(block, 'values'), autoinclude, ...place }]
     }),
   )
 }

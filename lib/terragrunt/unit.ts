@@ -1,25 +1,24 @@
 import { posix } from 'node:path'
-import { attributeOf, blocksOf } from '@/lib/hcl/ast'
-import { memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { textOf, Unknown, type Value } from '@/lib/hcl/values'
 import { childPath, parentPath } from '@/lib/terraform/file-tree'
-import { type ModuleSource, parseModuleSource } from '@/lib/terraform/module-source'
-import { readSettingsFile } from '@/lib/terraform/module/variable-files'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import type { Tool } from '@/lib/terraform/version'
 import { ConfigFile, type Setting } from './config-file'
-import { type Place, type TerragruntContext, VALUES_FILE } from './context'
+import { AUTOINCLUDE_FILE, type Place, type TerragruntContext, valuesIn } from './context'
 import { dependenciesOf, type UnitDependency } from './dependencies'
 import { type ExtraArguments, extraArgumentsOf } from './extra-arguments'
 import { type GeneratedFile, generatedFiles } from './generate'
+import { sourceOf, type UnitSource } from './source'
+import type { Inheritance } from './stack-file'
 
 /** A unit with its includes merged in. */
 export interface Unit {
   file: string
   includedFiles: string[]
   hasIncludes: boolean
-  /** Why the merged configuration may lack something: an include that could not be loaded. */
+  /** Why the merged configuration may lack something: a syntax error, or an include that could not be loaded. */
   incomplete: Unknown | null
-  source: (Place & { value: ModuleSource | Unknown }) | null
+  source: UnitSource | null
   remoteState: Setting | null
   generated: GeneratedFile[]
   dependencies: UnitDependency[]
@@ -30,16 +29,15 @@ export interface Unit {
   extraArguments: ExtraArguments
 }
 
-/** @param values what a stack file gives the unit */
-export function readUnit(context: TerragruntContext, file: string, values?: Value): Unit {
+export function readUnit(context: TerragruntContext, file: string, inherited: Inheritance = {}): Unit {
   const directory = parentPath(file)
-  const { tree } = context.mount
-  const valuesBeside = tree.files(directory).includes(VALUES_FILE)
-    ? readSettingsFile(tree, childPath(directory, VALUES_FILE), context.budget)
+  const origin = { directory, values: inherited.values ?? valuesIn(context, directory), depth: 0 }
+  const overlayBeside = context.mount.tree.files(directory).includes(AUTOINCLUDE_FILE)
+    ? new ConfigFile(context, childPath(directory, AUTOINCLUDE_FILE), origin)
     : undefined
-  const config = new ConfigFile(context, file, { directory, values: values ?? valuesBeside, depth: 0 })
+  const config = new ConfigFile(context, file, { ...origin, overlay: inherited.autoinclude ?? overlayBeside })
 
-  let incomplete: Unknown | null = null
+  let incomplete = config.layers.find((layer) => layer.file.damage)?.file.damage ?? null
   for (const include of config.layers.flatMap((layer) => layer.file.includes)) {
     if (!(include.config instanceof Unknown)) continue
     context.report({
@@ -90,37 +88,5 @@ function binaryOf(binary: (Place & { text: string }) | null): Pick<Unit, 'tool' 
     binaryPin: isVersioned
       ? { kind: 'terraform-binary', tool, version, spec: version ? null : name, file, line }
       : null,
-  }
-}
-
-function sourceOf(unit: ConfigFile): Unit['source'] {
-  for (const { file } of unit.layers.toReversed()) {
-    const settings = file.own('terraform')
-    const written = memberOf(settings?.value, 'source')
-    if (!settings || written === undefined || written === null) continue
-    const line = attributeOf(blocksOf(file.body, 'terraform')[0]?.body, 'source')?.line ?? settings.line
-    const version = textOf(memberOf(settings.value, 'version'))
-    const value = written instanceof Unknown ? written : parseUnitSource(unit, textOf(written) ?? '', version)
-    return { file: file.path, line, value }
-  }
-  return null
-}
-
-/** Terragrunt takes any path as a folder, and reaches registries only through `tfr://`. */
-export function parseUnitSource(
-  { context: { mount }, directory }: ConfigFile,
-  written: string,
-  version: string | null = null,
-): ModuleSource {
-  const source = parseModuleSource(written, version)
-  const isPath = source.kind === 'local' || (source.kind !== 'git' && !written.includes(':'))
-  if (!isPath) return source
-  const { subdir, ref } = source
-  const inside = source.url.startsWith('/') ? mount.locate(directory, source.url) : null
-  return {
-    kind: 'local',
-    subdir,
-    ref,
-    url: inside === null ? source.url : posix.relative(`/${directory}`, `/${inside}`) || '.',
   }
 }

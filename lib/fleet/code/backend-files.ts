@@ -7,6 +7,7 @@ import { isModuleFile } from '@/lib/terraform/module/files'
 const BACKEND_NAME = /\.(tfbackend|backend)$|(^|[._-])backend([._-].*)?\.(hcl|tfvars|conf|config|cfg)$/i
 const SETTINGS_NAME = /\.(hcl|tfvars|conf|config|cfg)$/
 const BACKEND_FOLDER = /^_?(tf-?)?backends?([_-]?(configs?|vars))?$/i
+const SETTINGS_FOLDER = /^_?configs?$/i
 const SAMPLE_NAME = /(^|[._-])(example|sample|template)([._-]|$)/i
 const VARIABLE_FOLDERS = ['.', 'env', 'envs', 'environments', 'vars', 'tfvars', 'config']
 const SEARCH_DEPTH = 2
@@ -31,10 +32,14 @@ export function backendFilesBeside(tree: FileTree, directory: string, depth = 0)
   return [...backendFilesIn(tree, directory), ...nested]
 }
 
-/** Those of the nearest parent folder that has any. */
+/** Those of the nearest parent folder that has any, in itself or in a subfolder for settings. */
 export function backendFilesAbove(tree: FileTree, directory: string): string[] {
   for (const folder of ancestry(directory).slice(1)) {
-    const files = backendFilesIn(tree, folder)
+    const forSettings = tree
+      .directories(folder)
+      .filter((name) => SETTINGS_FOLDER.test(name) || BACKEND_FOLDER.test(name))
+      .map((name) => childPath(folder, name))
+    const files = [folder, ...forSettings].flatMap((candidate) => backendFilesIn(tree, candidate))
     if (files.length > 0) return files
   }
   return []

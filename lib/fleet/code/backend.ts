@@ -6,7 +6,8 @@ import type { Scope } from '@/lib/hcl/scope'
 import { HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
 import type { BackendBlock } from '@/lib/terraform/module/config'
 import { backendFeatures, type FeatureUse } from '@/lib/terraform/module/features'
-import { DEFAULT_WORKSPACE_PREFIX, foreignLocator, workspaceKey } from '@/lib/terraform/state/location'
+import { objectKey } from '@/lib/terraform/module/survey'
+import { DEFAULT_WORKSPACE_PREFIX, foreignLocator } from '@/lib/terraform/state/location'
 import type { Backend, Place } from '../model'
 
 /** A backend's type and its settings, in rising order of precedence. */
@@ -59,9 +60,11 @@ export function locateBackend(settings: BackendSettings, workspace: string): Bac
     const locator = foreignLocator(type, workspace, (name) => textOf(settingOf(settings, name)))
     return { file, line, kind: 'foreign', backend: type, locator }
   }
-  const [bucket, key] = [locatingText(settings, 'bucket'), locatingText(settings, 'key')]
+  const [bucket, baseKey] = [locatingText(settings, 'bucket'), locatingText(settings, 'key')]
+  const prefix = settingOf(settings, 'workspace_key_prefix')
+  const key = objectKey(baseKey, workspace, prefix instanceof Unknown ? prefix : workspacePrefixOf(settings))
   if (type === 's3' && typeof bucket === 'string' && typeof key === 'string') {
-    return { file, line, kind: 's3', bucket, key: workspaceKey(key, workspace, workspacePrefixOf(settings)) }
+    return { file, line, kind: 's3', bucket, key }
   }
   const partsOf = (part: string | Unknown): readonly string[] => (part instanceof Unknown ? part.knownParts : [part])
   const reason = [type, bucket, key].find((part) => part instanceof Unknown)?.reason ?? ''

@@ -6,10 +6,11 @@ import { ModuleInstance, type RunContext } from '@/lib/terraform/module/instance
 import type { ModuleRepository, ModuleTag } from '@/lib/terraform/module/library'
 import type { Inputs } from '@/lib/terraform/module/scope'
 import { type Expansions, needsSurvey, surveyModule } from '@/lib/terraform/module/survey'
-import type { ModuleLink, ModuleLoader, ModuleNode } from '@/lib/terraform/module/tree'
+import { isRemote, type ModuleLink, type ModuleLoader, type ModuleNode } from '@/lib/terraform/module/tree'
 import { tagsFrom } from '@/lib/terraform/tags'
 import type { Downloads } from '../downloads'
 import type { Forecast } from '../model'
+import { moduleProbe, type Probe, type Tracer, VOLATILE } from './trace'
 
 /** Past this many revisions, only those that change a constraint and the latest are worked out. */
 const NEAREST_REVISIONS = 80
@@ -21,6 +22,14 @@ interface Revision {
   /** Null where nothing repeats, or the revision is not worked out. */
   node: ModuleNode | null
   pending: boolean
+}
+
+/** The tags that follow one in use. */
+interface Series {
+  revisions: Revision[]
+  /** What they depend on outside their own repo. */
+  probes: Probe[]
+  memo: InputMemo<string>
 }
 
 /**
@@ -60,7 +69,7 @@ class InputMemo<Result> {
  */
 export class Forecaster {
   readonly forecasts = new Map<string, Forecast>()
-  private series = new Map<string, { revisions: Revision[]; memo: InputMemo<string> }>()
+  private series = new Map<string, Series>()
   private readonly surveys = new Map<string, InputMemo<Expansions>>()
 
   /** How often a forecast had to wait for a fetch. Whatever asked for it must be read again. */
@@ -76,20 +85,18 @@ export class Forecaster {
   }
 
   /** The id of the forecast; null when no later tag has anything to expand. */
-  forecast({ source, resolution }: ModuleLink, inputs: Inputs, run: Run): string | null {
+  forecast({ source, resolution }: ModuleLink, inputs: Inputs, run: Run, tracer: Tracer): string | null {
     if (resolution?.kind !== 'found' || resolution.tag === null) return null
     const { repository, tag } = resolution
     const subdir = source?.subdir ?? null
     if (!this.downloads.haveAllFrom(repository, tag)) return this.postpone()
-    const { revisions, memo } = cached(
+    const { revisions, probes, memo } = cached(
       this.series,
       [repository.id, subdir, tag, run.tool, run.workspace].join('\n'),
-      () => ({
-        revisions: this.revisionsOf(repository, tagsFrom(repository.tags, tag).slice(1), subdir),
-        memo: new InputMemo<string>(),
-      }),
+      () => this.seriesOf(repository, tagsFrom(repository.tags, tag).slice(1), subdir),
     )
     if (revisions.some(({ pending }) => pending)) return this.postpone()
+    for (const probe of probes) tracer.record(probe)
     if (revisions.every(({ node }) => !node)) return null
     try {
       return memo.get(inputs, (watched) => this.record(revisions, watched, run))
@@ -104,7 +111,7 @@ export class Forecaster {
     return null
   }
 
-  private revisionsOf(repository: ModuleRepository, tags: ModuleTag[], subdir: string | null): Revision[] {
+  private seriesOf(repository: ModuleRepository, tags: ModuleTag[], subdir: string | null): Series {
     const loaded = tags.map((tag) => {
       const modulePackage = repository.open(tag)
       return { tag: tag.name, node: modulePackage && this.loader.openSubdir(modulePackage, subdir).node }
@@ -114,11 +121,15 @@ export class Forecaster {
     )
     const constraintsAt = (index: number): string | undefined =>
       distinct[index]?.node?.config.constraints.map(({ text }) => text).join()
-    return distinct.map(({ tag, node }, index) => {
+    const revisions = distinct.map(({ tag, node }, index) => {
       const matters =
         index < NEAREST_REVISIONS || index === distinct.length - 1 || constraintsAt(index) !== constraintsAt(index - 1)
       return { tag, node: node && matters && needsSurvey(node) ? node : null, pending: node?.pending ?? false }
     })
+    const probes = probesBelow(loaded.flatMap(({ node }) => node ?? []))
+    // A registry version that failed to download may arrive next time.
+    if (tags.some((tag) => !repository.open(tag))) probes.push(VOLATILE)
+    return { revisions, probes, memo: new InputMemo<string>() }
   }
 
   private record(revisions: Revision[], inputs: Inputs, run: Run): string {
@@ -146,4 +157,20 @@ export class Forecaster {
       return surveyModule(instance).expansions
     })
   }
+}
+
+/** The answer for one tag of a repo changes with all of its tags, so one probe does for them all. */
+function probesBelow(tops: ModuleNode[]): Probe[] {
+  const probes = new Map<string, Probe>()
+  const nodes = new Set(tops)
+  for (const { calls, forTofu } of nodes) {
+    if (forTofu) nodes.add(forTofu)
+    for (const { source, resolution, node } of calls.values()) {
+      if (node) nodes.add(node)
+      if (!isRemote(source)) continue
+      const isTag = resolution?.kind === 'found' && resolution.refKind === 'tag'
+      cached(probes, isTag ? source.repo : `${source.repo} ${source.ref}`, () => moduleProbe(source))
+    }
+  }
+  return [...new Set(probes.values())]
 }

@@ -4,23 +4,26 @@ import { digest } from '@/lib/common/digest'
 import type { RepoSource } from '@/lib/config/config'
 import type { FileTree } from '@/lib/terraform/file-tree'
 import type { RemoteSource } from '@/lib/terraform/module-source'
-import type { ModuleLibrary } from '@/lib/terraform/module/library'
+import type { ModuleLibrary, ModuleResolution } from '@/lib/terraform/module/library'
 import { READER_VERSION } from '../reader-version'
+import type { RepoCheckout } from './repo-context'
 import type { Probe } from './trace'
 import type { WorkspaceIndex } from './workspace-index'
 
 /** Answers stored probes afresh, without parsing anything, to tell whether a stored reading still holds. */
 export class Freshness {
   private readonly answers = new Map<Probe, string>()
+  private readonly tree: FileTree
   private readonly settings: string
 
   constructor(
     source: RepoSource,
-    private readonly tree: FileTree,
+    { tree, topName, prefix }: RepoCheckout,
     private readonly library: ModuleLibrary,
     private readonly workspaces: WorkspaceIndex,
   ) {
-    this.settings = digest(JSON.stringify([READER_VERSION, source]))
+    this.tree = tree
+    this.settings = digest(JSON.stringify([READER_VERSION, source, topName, prefix]))
   }
 
   /** Makes the library notice the modules behind the probes, so that they can be fetched before `digestOf`. */
@@ -45,13 +48,16 @@ export class Freshness {
         return this.tree.kind(subject) ?? ''
       case 'workspaces':
         return this.workspaces.workspacesOf(...(JSON.parse(subject) as [string, string, string])).join('/')
-      case 'module': {
-        const resolution = this.library.resolve(JSON.parse(subject) as RemoteSource)
-        if (resolution.kind !== 'found') return resolution.kind === 'pending' ? 'pending' : resolution.reason
-        return `${resolution.package.key} ${resolution.refKind} ${resolution.repository.fingerprint}`
-      }
+      case 'module':
+        return describeResolution(this.library.resolve(JSON.parse(subject) as RemoteSource))
       default:
         return randomUUID()
     }
   }
+}
+
+/** Changes when the source comes to other content, or any tag of its repo is added, moved or deleted. */
+export function describeResolution(resolution: ModuleResolution): string {
+  if (resolution.kind !== 'found') return resolution.kind === 'pending' ? 'pending' : resolution.reason
+  return `${resolution.package.key} ${resolution.refKind} ${resolution.repository.fingerprint}`
 }

@@ -1,12 +1,11 @@
 import { matchesAny } from '@/lib/config/globs'
 import { settingsFor } from '@/lib/config/path-settings'
-import type { Value } from '@/lib/hcl/values'
 import { childPath, type FileTree, MountedTree, parentPath, resolvePath } from '@/lib/terraform/file-tree'
 import { parseFile } from '@/lib/terraform/module/files'
 import { isRemote } from '@/lib/terraform/module/tree'
 import { STACK_FILE, TERRAGRUNT_JSON, unitFileIn } from '@/lib/terragrunt/context'
 import { GeneratedTree, originOf } from '@/lib/terragrunt/generated-tree'
-import { readStackFile, type StackEntry } from '@/lib/terragrunt/stack-file'
+import { type Inheritance, readStackFile, type StackEntry } from '@/lib/terragrunt/stack-file'
 import type { Place } from '../model'
 import type { ReadingInProgress } from './reading'
 import type { RepoContext } from './repo-context'
@@ -23,7 +22,7 @@ interface Expansion {
 
 /** Reads the units that `terragrunt stack generate` would write for a stack file, without writing them. */
 export function readStackFolder(repo: RepoContext, directory: string, progress: ReadingInProgress): void {
-  expand({ repo, progress, visited: 0 }, repo.tree, childPath(directory, STACK_FILE), undefined, 0)
+  expand({ repo, progress, visited: 0 }, repo.tree, childPath(directory, STACK_FILE), {}, 0)
 }
 
 function siteIn(repo: RepoContext, tree: FileTree, directory: string): Omit<UnitSite, 'file' | 'declaredAt'> {
@@ -40,10 +39,10 @@ function siteIn(repo: RepoContext, tree: FileTree, directory: string): Omit<Unit
   }
 }
 
-function expand(expansion: Expansion, tree: FileTree, file: string, values: Value | undefined, depth: number): void {
+function expand(expansion: Expansion, tree: FileTree, file: string, inherited: Inheritance, depth: number): void {
   const { repo, progress } = expansion
   const { problems } = progress.reading
-  for (const entry of readStackFile(contextFor(siteIn(repo, tree, parentPath(file)), problems), file, values)) {
+  for (const entry of readStackFile(contextFor(siteIn(repo, tree, parentPath(file)), problems), file, inherited)) {
     const declaredAt = editablePlace(repo, tree, entry)
     const report = (message: string): void =>
       void problems.push({ ...declaredAt, message: `${entry.directory}: ${message}` })
@@ -51,7 +50,7 @@ function expand(expansion: Expansion, tree: FileTree, file: string, values: Valu
     if (++expansion.visited > MAX_GENERATED_UNITS)
       return report(`the stack generates more than the limit of ${MAX_GENERATED_UNITS} units`)
     if (matchesAny(repo.source.exclude, entry.directory)) continue
-    const template = templateOf(expansion, tree, entry)
+    const template = templateOf(expansion, tree, file, entry)
     if (typeof template === 'string') {
       report(`its template could not be read: ${template}`)
       continue
@@ -59,11 +58,16 @@ function expand(expansion: Expansion, tree: FileTree, file: string, values: Valu
     const generated = new GeneratedTree(tree, entry.directory, template)
     const wanted =
       entry.kind === 'unit' ? unitFileIn(generated, entry.directory) : childPath(entry.directory, STACK_FILE)
-    if (wanted === null || !generated.kind(wanted)) report(`its template has no ${entry.kind} file`)
-    else if (entry.kind === 'stack') expand(expansion, generated, wanted, entry.values, depth + 1)
+    if (wanted === null || !generated.kind(wanted)) {
+      report(`its template has no ${entry.kind} file`)
+      continue
+    }
+    const [origin, original] = originOf(generated, wanted)
+    if (origin === repo.tree) progress.reading.uses.push(original)
+    if (entry.kind === 'stack') expand(expansion, generated, wanted, entry, depth + 1)
     else
       readUnitFolder(
-        { ...siteIn(repo, generated, entry.directory), file: wanted, values: entry.values, declaredAt },
+        { ...siteIn(repo, generated, entry.directory), file: wanted, inherited: entry, declaredAt },
         progress,
       )
   }
@@ -74,18 +78,22 @@ function editablePlace(repo: RepoContext, tree: FileTree, { file, line }: Place)
   return { file: origin === repo.tree ? path : file, line }
 }
 
-/** The template's folder, or why it cannot be read. A relative source starts from the stack file's own origin. */
+/** The template's folder, or why it cannot be read. */
 function templateOf(
   { repo, progress }: Expansion,
   tree: FileTree,
-  { source, file }: StackEntry,
+  stackFile: string,
+  { source }: StackEntry,
 ): { tree: FileTree; directory: string } | string {
   if (source.kind === 'local') {
-    const [origin, from] = originOf(tree, parentPath(file))
-    const directory = resolvePath(from, `${source.url}/${source.subdir ?? ''}`)
-    if (directory === null) return 'it lies outside the scanned repo'
-    if (origin === repo.tree) progress.reading.uses.push(directory)
-    return { tree: origin, directory }
+    // A stack file that was itself copied may count from its template or from its copy, as Terragrunt 1.1 and 1.0 do.
+    const copy: [FileTree, string] = [tree, parentPath(stackFile)]
+    const candidates = [originOf(...copy), copy].flatMap(([within, from]) => {
+      const directory = resolvePath(from, `${source.url}/${source.subdir ?? ''}`)
+      return directory === null || source.url.startsWith('/') ? [] : [{ tree: within, directory }]
+    })
+    if (candidates.length === 0) return 'it lies outside the scanned repo'
+    return candidates.find((found) => found.tree.kind(found.directory) === 'directory') ?? 'its folder does not exist'
   }
   if (!isRemote(source)) return 'tfleet reads only local, git and registry sources'
   const resolution = repo.modules.library.resolve(source)

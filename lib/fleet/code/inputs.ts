@@ -3,7 +3,6 @@ import type { PathSettings } from '@/lib/config/schema'
 import { parseExpressionText } from '@/lib/hcl/parse'
 import { fromPlain, HclObject, Unknown, type Value } from '@/lib/hcl/values'
 import { constantOf } from '@/lib/terraform/module/config'
-import type { Inputs } from '@/lib/terraform/module/scope'
 
 const VARIABLE_PREFIX = 'TF_VAR_'
 
@@ -30,17 +29,6 @@ export function fromEnvironment(environment: HclObject): HclObject {
 
 export function configuredLayers({ env, vars }: PathSettings): Record<'environment' | 'variables', HclObject> {
   return { environment: fromEnvironment(HclObject.of(env)), variables: asLayer(fromPlain(vars)) }
-}
-
-export function inputsFrom(layers: InputLayers): Inputs {
-  const byPrecedence = layers.toReversed()
-  return (name) => {
-    for (const layer of byPrecedence) {
-      const value = layer.get(name)
-      if (value !== undefined) return value
-    }
-    return undefined
-  }
 }
 
 export function inputNames(layers: InputLayers): string[] | null {

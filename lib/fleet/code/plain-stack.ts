@@ -2,37 +2,31 @@ import { Budget } from '@/lib/hcl/scope'
 import { Unknown } from '@/lib/hcl/values'
 import { readLockFile } from '@/lib/terraform/lock-file'
 import type { ModuleConfig } from '@/lib/terraform/module/config'
-import { isTofuFile } from '@/lib/terraform/module/files'
 import { nodeFor } from '@/lib/terraform/module/instance'
 import { ModuleScope } from '@/lib/terraform/module/scope'
 import { isRemoteState } from '@/lib/terraform/module/survey'
-import { automaticVariableFiles, readSettingsFile } from '@/lib/terraform/module/variable-files'
+import { automaticVariableFiles, inputsFrom, readSettingsFile } from '@/lib/terraform/module/variable-files'
 import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
+import type { Tool } from '@/lib/terraform/version'
 import type { Backend, FileProblem } from '../model'
-import { type BackendSettings, settingsOfBlock } from './backend'
-import { configuredLayers, type InputLayers, inputNames, inputsFrom } from './inputs'
+import { type BackendSettings, locateBackend, settingsOfBlock } from './backend'
+import { configuredLayers, type InputLayers, inputNames } from './inputs'
 import type { ReadingInProgress } from './reading'
-import { constraintsIn, pathIn, pinOf } from './stack-pin'
+import { constraintsIn, pathIn, pinOf, toolOf } from './stack-pin'
 import { surveyStack } from './stack-survey'
-import { type Folder, variantsOf } from './variants'
+import { type Folder, type Variant, variantsOf } from './variants'
 
-const SHARED_CODE_FOLDER = /(^|\/)_?(modules?|examples|tests?|templates?|skeleton)(\/|$)|\{\{/
+/** `test` is not among them, since it is as often an environment. */
+const SHARED_CODE_FOLDER = /(^|\/)_?(modules?|examples|tests|fixtures|templates?|skeleton)(\/|$)|\{\{/
 const PLACEHOLDER = /[$<{]|__\w+__|change_?me|replace_?me/i
 
 export function readPlainFolder(folder: Folder, progress: ReadingInProgress): void {
   const { repo, directory } = folder
-  const { loader, outlines, forecaster } = repo.modules
+  const { loader, outlines } = repo.modules
   const { reading } = progress
-  const hasTofuFiles = repo.tree.files(directory).some(isTofuFile)
-  const { tool: declaredTool } = pinOf(folder, {
-    tool: null,
-    binaryPin: null,
-    constraints: [],
-    workspace: DEFAULT_WORKSPACE,
-  })
-  const config = loader.configOf(repo.tree, directory, hasTofuFiles ? (declaredTool ?? 'opentofu') : 'terraform')
-  const variants = isRootModule(folder, config) ? variantsOf(folder, backendOf(folder, config), true) : []
-  const real = variants.filter(({ backend }) => !SHARED_CODE_FOLDER.test(directory) || isConcrete(backend))
+  const tool = toolOfFolder(folder)
+  const config = loader.configOf(repo.tree, directory, tool ?? 'terraform')
+  const real = isRootModule(folder, config) ? realVariants(folder, config) : []
   if (real.length === 0) {
     reading.problems.push(...syntaxProblems(config, directory))
     return
@@ -45,8 +39,8 @@ export function readPlainFolder(folder: Folder, progress: ReadingInProgress): vo
     config.backend !== null && !folder.settings.backend && real.some(({ backend }) => isConcrete(backend))
   for (const variant of real) {
     const { workspace } = variant
-    const constraints = constraintsIn(nodeFor(declaredTool ?? 'terraform', root))
-    const { problems, ...pin } = pinOf(folder, { tool: null, binaryPin: null, constraints, workspace })
+    const constraints = constraintsIn(nodeFor(tool ?? 'terraform', root))
+    const { problems, ...pin } = pinOf(folder, { tool, binaryPin: null, constraints, workspace })
     const budget = new Budget()
     const layers = layersOf(folder, variant.varFiles, budget)
     const home = { mount: repo.mount, packageKey: repo.package.key, directory }
@@ -57,7 +51,7 @@ export function readPlainFolder(folder: Folder, progress: ReadingInProgress): vo
       kind: 'terraform',
       ...variant,
       ...pin,
-      ...surveyStack({ root, inputs: inputsFrom(layers), run, remoteSource: null }, forecaster),
+      ...surveyStack({ root, inputs: inputsFrom(layers), run, remoteSource: null }, repo),
       declaredAt: null,
       outline: outlines.idOf(root),
       source: null,
@@ -71,6 +65,25 @@ export function readPlainFolder(folder: Folder, progress: ReadingInProgress): vo
   }
 }
 
+/** A backend that only a `.tofu` file declares settles the tool, whatever a pin further up says. */
+function toolOfFolder(folder: Folder): Tool | null {
+  const { repo, directory } = folder
+  const tool = toolOf(folder, repo.tree.files(directory))
+  const hasBackendFor = (loading: Tool): boolean =>
+    !!repo.modules.loader.configOf(repo.tree, directory, loading).backend
+  return tool === 'terraform' && !hasBackendFor('terraform') && hasBackendFor('opentofu') ? 'opentofu' : tool
+}
+
+/** Where modules and templates live, an empty backend block is a hook for their callers, and makes no stack. */
+function realVariants(folder: Folder, config: ModuleConfig): Variant[] {
+  const backend = backendOf(folder, config)
+  const variants = variantsOf(folder, backend, { kind: 'terraform', workspace: null })
+  if (!SHARED_CODE_FOLDER.test(folder.directory)) return variants
+  const real = variants.filter((variant) => isConcrete(variant.backend))
+  const owesAllToTemplate = folder.settings.backend?.key && !isConcrete(locateBackend(backend, DEFAULT_WORKSPACE))
+  return owesAllToTemplate ? real.map((variant) => ({ ...variant, claim: 'if-present' })) : real
+}
+
 function isRootModule({ repo, directory, settings }: Folder, config: ModuleConfig): boolean {
   if (config.backend || repo.atlantis.projectsIn(directory).length > 0) return true
   if (SHARED_CODE_FOLDER.test(directory)) return false
@@ -82,7 +95,8 @@ function isRootModule({ repo, directory, settings }: Folder, config: ModuleConfi
 
 function isConcrete(backend: Backend): boolean {
   if (backend.kind === 's3') return !PLACEHOLDER.test(backend.bucket + backend.key)
-  return backend.kind === 'foreign' && backend.locator !== null
+  if (backend.kind === 'foreign') return backend.locator !== null
+  return backend.key.length === 1 && !PLACEHOLDER.test(backend.key.join())
 }
 
 function backendOf(folder: Folder, config: ModuleConfig): BackendSettings {

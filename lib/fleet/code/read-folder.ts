@@ -3,8 +3,7 @@ import { settingsFor } from '@/lib/config/path-settings'
 import { LimitError } from '@/lib/hcl/scope'
 import { childPath, type FileTree, ROOT } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
-import { STACK_FILE, UNIT_FILES, unitFileIn } from '@/lib/terragrunt/context'
-import { GENERATED_FOLDER } from '@/lib/terragrunt/stack-file'
+import { GENERATED_FOLDER, STACK_FILE, UNIT_FILES, unitFileIn } from '@/lib/terragrunt/context'
 import { readStackFolder } from './generated-units'
 import { readPlainFolder } from './plain-stack'
 import { type FolderReading, ReadingInProgress } from './reading'
@@ -38,6 +37,7 @@ export function readFolder(repo: RepoContext, directory: string): Traced<FolderR
     const hasStackFile = repo.tree.files(directory).includes(STACK_FILE)
     const { postponed } = repo.modules.forecaster
     try {
+      progress.reading.standsAlone = hasStackFile || unitFile !== null
       if (hasStackFile) readStackFolder(repo, directory, progress)
       if (unitFile) {
         const site = {

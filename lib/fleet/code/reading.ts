@@ -1,19 +1,18 @@
 import { posix } from 'node:path'
 import { cached } from '@/lib/common/collections'
-import { redactUrls } from '@/lib/common/text'
 import { resolvePath } from '@/lib/terraform/file-tree'
 import { isPending, isRemote, type ModuleLink, type ModuleNode } from '@/lib/terraform/module/tree'
 import type { FileProblem, StackCode } from '../model'
 import type { RepoContext } from './repo-context'
-import type { Probe } from './trace'
+import { moduleProbe, type Probe } from './trace'
 
 /** What one folder holds, judged without looking at the others. `selectStacks` then compares them. */
 export interface FolderReading {
   path: string
   stacks: StackCode[]
-  /** Whether its stacks stand even if another stack uses the folder as a module or a template. */
+  /** Whether its stacks stand even if another stack uses the folder as a module. */
   standsAlone: boolean
-  /** Folders that its stacks use as modules or templates, and files that they include. */
+  /** Folders that its stacks use as modules, and Terragrunt files that they include or copy. */
   uses: string[]
   /** Faults in a folder that gave no stack, which may be why it gave none. */
   problems: FileProblem[]
@@ -69,11 +68,7 @@ export class ReadingInProgress {
 
   /** @param from the calling folder, if it lies in the live repo */
   private addLink({ probes, folders }: Footprint, { source, node }: ModuleLink, from: string | null): void {
-    if (isRemote(source)) {
-      const text = JSON.stringify(source)
-      // Probes are stored, and credentials must not be. Such a folder is simply read on every scan.
-      probes.add(redactUrls(text) === text ? `module:${text}` : 'volatile:')
-    }
+    if (isRemote(source)) probes.add(moduleProbe(source))
     const folder =
       source?.kind === 'local' && from !== null ? resolvePath(from, posix.join(source.url, source.subdir ?? '')) : null
     if (folder !== null) {

@@ -1,10 +1,12 @@
 import { posix } from 'node:path'
 import { cached } from '@/lib/common/collections'
-import { isTofuFile } from '@/lib/terraform/module/files'
+import { filesLoadedBy, isTofuFile } from '@/lib/terraform/module/files'
 import { isRemote, type ModuleLink, type ModuleNode } from '@/lib/terraform/module/tree'
 import { choosePin } from '@/lib/terraform/pins/choose-pin'
 import type { Pin } from '@/lib/terraform/pins/pin'
+import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
 import { releaseFrom, type Tool } from '@/lib/terraform/version'
+import { unitFileIn } from '@/lib/terragrunt/context'
 import type { FileProblem, Place, StackCode } from '../model'
 import type { Folder } from './variants'
 
@@ -43,22 +45,32 @@ export function constraintsBehind({ node, source }: ModuleLink): Pin[] {
   return isRemote(source) ? pins.map((pin) => ({ module: { repo: source.repo, ref: source.ref }, ...pin })) : pins
 }
 
+/** The tool that loads a stack's files, where `.tofu` files make that matter. */
+export function toolOf(folder: Folder, fileNames: readonly string[]): Tool | null {
+  if (!fileNames.some(isTofuFile)) return null
+  if (filesLoadedBy('terraform', fileNames).length === 0) return 'opentofu'
+  const { tool } = pinOf(folder, { tool: null, binaryPin: null, constraints: [], workspace: DEFAULT_WORKSPACE })
+  return tool ?? 'opentofu'
+}
+
 export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs): StackPin {
   const files = repo.pinsAbove(directory)
   const { atlantis } = repo
   const projects = atlantis.projectsIn(directory)
-  const project = projects.find(({ workspace }) => workspace === inputs.workspace)
+  const inWorkspace = projects.filter(({ workspace }) => workspace === inputs.workspace)
+  // A Terragrunt workflow has workspaces only to run in parallel, and never selects them.
+  const isUnit = unitFileIn(repo.tree, directory) !== null
+  const projectPins = (isUnit && inWorkspace.length === 0 ? projects : inWorkspace).map(({ pin }) => pin)
   const configured = settings.version ? releaseFrom(settings.version) : null
   const { pin, conflicts } = choosePin({
     tool: inputs.tool,
-    explicit: [inputs.binaryPin, project?.pin].filter((candidate) => !!candidate),
+    explicit: [inputs.binaryPin, ...projectPins].filter((candidate) => !!candidate),
     files: files.pins,
     constraints: inputs.constraints,
     fallback: configured && { kind: 'config', ...configured, spec: null, file: 'tfleet.yaml', line: 1 },
   })
-  const hasTofuFiles = repo.tree.files(directory).some(isTofuFile)
   return {
-    tool: inputs.tool ?? pin?.tool ?? (hasTofuFiles ? 'opentofu' : null),
+    tool: inputs.tool ?? pin?.tool ?? null,
     pin,
     pinConflicts: conflicts,
     problems: [...files.problems, ...atlantis.problems],

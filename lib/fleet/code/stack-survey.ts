@@ -4,7 +4,7 @@ import type { Inputs } from '@/lib/terraform/module/scope'
 import { needsSurvey, surveyModule } from '@/lib/terraform/module/survey'
 import type { ModuleLink, ModuleNode } from '@/lib/terraform/module/tree'
 import type { ForecastRef, StackCode } from '../model'
-import type { Forecaster } from './forecast'
+import type { RepoContext } from './repo-context'
 
 export type StackSurvey = Pick<StackCode, 'reads' | 'expansions' | 'forecasts'>
 
@@ -18,10 +18,14 @@ interface Subject {
   remoteSource: ModuleLink | null
 }
 
-export function surveyStack({ root, inputs, run, remoteSource }: Subject, forecaster: Forecaster): StackSurvey {
+export function surveyStack(
+  { root, inputs, run, remoteSource }: Subject,
+  { modules, tracer }: RepoContext,
+): StackSurvey {
   const forecasts: ForecastRef[] = []
   const addForecast = (link: ModuleLink | undefined, call: string, address: string, given: Inputs): void => {
-    const forecast = link && forecaster.forecast(link, given, { tool: run.tool, workspace: run.workspace })
+    const forecast =
+      link && modules.forecaster.forecast(link, given, { tool: run.tool, workspace: run.workspace }, tracer)
     if (forecast) forecasts.push({ call, address, forecast })
   }
   if (remoteSource) addForecast(remoteSource, '', '', inputs)

@@ -1,7 +1,18 @@
+import { redactUrls } from '@/lib/common/text'
+import type { RemoteSource } from '@/lib/terraform/module-source'
 import { type FileContent, type FileTree, parentPath } from '@/lib/terraform/file-tree'
 
 /** A question that reading a folder asked of its surroundings. While all answers stay the same, so does the result. */
 export type Probe = `${'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 'volatile'}:${string}`
+
+/** Never gives the same answer twice, so the folder is read on every scan. */
+export const VOLATILE: Probe = 'volatile:'
+
+/** Probes are stored, and credentials must not be. */
+export function moduleProbe(source: RemoteSource): Probe {
+  const text = JSON.stringify(source)
+  return redactUrls(text) === text ? `module:${text}` : VOLATILE
+}
 
 export interface Traced<Result> {
   result: Result

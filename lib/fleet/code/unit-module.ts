@@ -2,10 +2,11 @@ import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import { buildModuleConfig, type ModuleConfig } from '@/lib/terraform/module/config'
 import { isModuleFile, type ModuleFile, parseFile } from '@/lib/terraform/module/files'
+import { nodeFor } from '@/lib/terraform/module/instance'
 import type { ModulePackage } from '@/lib/terraform/module/library'
 import type { ModuleLoader, ModuleNode } from '@/lib/terraform/module/tree'
 import type { Tool } from '@/lib/terraform/version'
-import type { GeneratedFile } from '@/lib/terragrunt/generate'
+import { type GeneratedFile, readableText } from '@/lib/terragrunt/generate'
 
 /** The Terraform code that Terragrunt assembles for a unit. */
 export interface UnitModule {
@@ -28,7 +29,8 @@ const configsByLoader = new WeakMap<ModuleLoader, Map<string, ModuleConfig>>()
 const nodesWithoutCalls = new WeakMap<ModuleConfig, ModuleNode>()
 
 export function assembleUnit(loader: ModuleLoader, parts: Parts): UnitModule {
-  const { home, directory, source } = parts
+  const { home, directory, tool } = parts
+  const source = parts.source && nodeFor(tool, parts.source)
   const { config, key } = ownConfig(loader, parts)
   // Calls start from where the files are copied to.
   const link = (declarations: ModuleConfig): ModuleNode =>
@@ -62,10 +64,10 @@ function ownConfig(
     key,
     () => {
       const onDisk = hasOwnFiles ? loader.configOf(tree, directory, tool).files : []
-      const files = written.map(({ name, text, file, line }): ModuleFile => ({
-        name,
-        hcl: parseFile(name, { text: `${text}\n` }),
-        generatedAt: { file: `/${file}`, line },
+      const files = written.map((file): ModuleFile => ({
+        name: file.name,
+        hcl: parseFile(file.name, { text: `${readableText(file)}\n` }),
+        generatedAt: { file: `/${file.file}`, line: file.line },
       }))
       return buildModuleConfig([...onDisk.filter(({ name }) => !files.some((file) => file.name === name)), ...files])
     },

@@ -1,21 +1,24 @@
 import { uniqueBy } from '@/lib/common/collections'
-import { constantScope } from '@/lib/hcl/functions'
 import { Budget } from '@/lib/hcl/scope'
-import { HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { textOf, Unknown } from '@/lib/hcl/values'
 import { baseName, type MountedTree } from '@/lib/terraform/file-tree'
 import { readLockFile } from '@/lib/terraform/lock-file'
 import { isModuleFile } from '@/lib/terraform/module/files'
+import { nodeFor } from '@/lib/terraform/module/instance'
 import type { ModulePackage } from '@/lib/terraform/module/library'
 import { isRemote, type ModuleLink } from '@/lib/terraform/module/tree'
-import { automaticVariableFiles, readSettingsFile } from '@/lib/terraform/module/variable-files'
+import { inputsFrom } from '@/lib/terraform/module/variable-files'
 import type { TerragruntContext } from '@/lib/terragrunt/context'
+import { hidesDeclarations } from '@/lib/terragrunt/generate'
+import type { Inheritance } from '@/lib/terragrunt/stack-file'
 import { readUnit, type Unit } from '@/lib/terragrunt/unit'
 import type { Dependency, FileProblem, Place } from '../model'
-import { type BackendSettings, settingsOfBlock, withLayers } from './backend'
-import { asLayer, configuredLayers, fromEnvironment, type InputLayers, inputNames, inputsFrom } from './inputs'
+import { inputNames } from './inputs'
 import type { ReadingInProgress } from './reading'
-import { constraintPin, constraintsBehind, constraintsIn, pathIn, pinOf } from './stack-pin'
+import { constraintPin, constraintsBehind, constraintsIn, pathIn, pinOf, toolOf } from './stack-pin'
 import { surveyStack } from './stack-survey'
+import { backendOfUnit } from './unit-backend'
+import { layersOfUnit } from './unit-inputs'
 import { assembleUnit, type UnitModule } from './unit-module'
 import { type Folder, variantsOf } from './variants'
 
@@ -25,7 +28,7 @@ export interface UnitSite extends Folder {
   package: ModulePackage
   parse: TerragruntContext['parse']
   file: string
-  values?: Value
+  inherited?: Inheritance
   declaredAt: Place | null
 }
 
@@ -48,13 +51,12 @@ export function contextFor(
 
 export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): void {
   const { repo, directory, mount } = site
-  const { loader, outlines, forecaster } = repo.modules
+  const { loader, outlines } = repo.modules
   const { reading } = progress
   const problems: FileProblem[] = []
   const context = contextFor(site, problems)
-  const unit = readUnit(context, site.file, site.values)
-  const hasCode = unit.source !== null || mount.tree.files(directory).some(isModuleFile)
-  if (!hasCode && !unit.hasIncludes && unit.dependencies.length === 0) {
+  const unit = readUnit(context, site.file, site.inherited)
+  if (!isUnit(site, unit)) {
     reading.problems.push(...problems)
     return
   }
@@ -62,41 +64,42 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
 
   const link = sourceLink(site, unit)
   if (link) progress.noteLink(link, directory)
-  const parts = {
-    home: site.package,
-    directory,
-    tool: unit.tool ?? 'terraform',
-    generated: unit.generated,
-    source: link?.node ?? null,
-  }
+  const source = link?.node ?? null
+  const fileNames = [...mount.tree.files(directory), ...(source?.package.tree.files(source.directory) ?? [])]
+  const tool = unit.tool ?? toolOf(site, fileNames)
+  const parts = { home: site.package, directory, tool: tool ?? 'terraform', generated: unit.generated, source }
   const module = assembleUnit(loader, parts)
   progress.noteCalls(module.own)
   if (progress.pending) return
 
   const dependencies = dependenciesOf(unit, problems)
-  for (const { name, file, line, unknown } of unit.generated) {
-    // With no known text at all, the file may hold anything, a constraint or a read included.
-    const isOpaque = unknown?.knownParts.every((part) => part.trim() === '') && isModuleFile(name)
-    if (isOpaque) problems.push({ file, line, message: `the generated ${name} is not known: ${unknown?.reason}` })
+  for (const { name, file, line, unknown } of unit.generated.filter(hidesDeclarations)) {
+    const message = `the generated ${name} is not fully known: ${unknown?.reason}`
+    if (isModuleFile(name)) problems.push({ file, line, message })
   }
   const constraints = [
     ...(unit.constraint ? [constraintPin(unit.constraint)] : []),
     ...module.own.config.constraints.map((found) => constraintPin({ ...found, file: pathIn(directory, found.file) })),
     ...(link && !module.own.config.overridesConstraints
-      ? constraintsBehind(link).filter(({ file }) => !isReplaced(module, file))
+      ? constraintsBehind({ ...link, node: source && nodeFor(parts.tool, source) }).filter(
+          ({ file }) => !isReplaced(module, file),
+        )
       : []),
     ...(link ? [] : constraintsIn(module.root)),
   ]
-  for (const variant of variantsOf(site, backendOf(site, unit, module), false)) {
+  for (const variant of variantsOf(site, backendOfUnit(unit, module), {
+    kind: 'terragrunt',
+    workspace: workspaceOf(unit),
+  })) {
     const { workspace } = variant
     const { problems: pinProblems, ...pin } = pinOf(site, {
-      tool: unit.tool,
+      tool,
       binaryPin: unit.binaryPin,
       constraints,
       workspace,
     })
-    const layers = layersOf(site, unit, variant.varFiles, context.budget)
-    const home = { mount, packageKey: site.package.key, directory: link?.node?.directory ?? directory }
+    const layers = layersOfUnit({ site, unit, source, budget: context.budget }, variant.varFiles)
+    const home = { mount, packageKey: site.package.key, directory: source?.directory ?? directory }
     const run = { tool: pin.tool ?? 'terraform', workspace, budget: context.budget, home }
     const remoteSource = link && isRemote(link.source) ? link : null
     reading.stacks.push({
@@ -105,7 +108,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
       kind: 'terragrunt',
       ...variant,
       ...pin,
-      ...surveyStack({ root: module.root, inputs: inputsFrom(layers), run, remoteSource }, forecaster),
+      ...surveyStack({ root: module.root, inputs: inputsFrom(layers), run, remoteSource }, repo),
       // Terragrunt passes `lock_table` on under its newer name.
       backendFeatures: variant.backendFeatures.filter(
         ({ feature }) => feature !== 's3-lock_table' || !unit.remoteState,
@@ -121,6 +124,20 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
       problems: uniqueBy([...problems, ...pinProblems], ({ file, line, message }) => `${file}:${line} ${message}`),
     })
   }
+}
+
+/** A file with nothing to run, include or wait for is a parent whose children are gone. A broken one may be anything. */
+function isUnit({ mount, directory }: UnitSite, unit: Unit): boolean {
+  const hasCode =
+    unit.source !== null ||
+    mount.tree.files(directory).some(isModuleFile) ||
+    unit.generated.some(({ text }) => /^\s*(resource|module)\s+"/m.test(text))
+  return hasCode || unit.hasIncludes || unit.dependencies.length > 0 || unit.incomplete !== null
+}
+
+function workspaceOf({ extraArguments }: Unit): string | null {
+  const settings = extraArguments.environment.map((environment) => textOf(environment.get('TF_WORKSPACE')))
+  return settings.findLast(Boolean) ?? null
 }
 
 function isReplaced({ own }: UnitModule, path: string): boolean {
@@ -145,51 +162,4 @@ function dependenciesOf(unit: Unit, problems: FileProblem[]): Dependency[] {
     })
     return []
   })
-}
-
-/** `remote_state` completes the backend block of the code, or is written in its place. */
-function backendOf({ directory, file }: UnitSite, unit: Unit, { own, root }: UnitModule): BackendSettings {
-  const { remoteState, extraArguments, generated, incomplete } = unit
-  const block = own.config.backend ?? root.config.backend
-  const place = own.config.backend
-    ? { file: pathIn(directory, own.config.backend.file), line: own.config.backend.line }
-    : { file, line: 1 }
-  const generatedUnknown = generated.find(({ unknown, text }) => unknown && /\bbackend\b/.test(text))?.unknown
-  const scope = generatedUnknown
-    ? { ...constantScope(), lookup: () => new Unknown(generatedUnknown.reason) }
-    : constantScope()
-  const inCode = block && settingsOfBlock(block, place, scope)
-  if (!remoteState) {
-    const type = incomplete ?? (unit.source && root === own ? new Unknown('its source could not be read') : 'local')
-    return withLayers(inCode ?? { ...place, type, layers: [] }, ...extraArguments.backendSettings)
-  }
-  const backend = memberOf(remoteState.value, 'backend')
-  const type = backend instanceof Unknown ? backend : (textOf(backend) ?? 's3')
-  const layers = [
-    ...(inCode?.layers ?? []),
-    memberOf(remoteState.value, 'config') ?? new HclObject(),
-    ...extraArguments.backendSettings,
-  ]
-  return { file: remoteState.file, line: remoteState.line, type, layers }
-}
-
-/** Terragrunt passes `inputs` through the environment, so every file outranks them. */
-function layersOf(
-  { mount: { tree }, directory, settings }: UnitSite,
-  unit: Unit,
-  varFiles: string[],
-  budget: Budget,
-): InputLayers {
-  const { environment, variables } = configuredLayers(settings)
-  const read = (file: string): HclObject => readSettingsFile(tree, file, budget)
-  return [
-    ...(unit.incomplete ? [asLayer(unit.incomplete)] : []),
-    asLayer(unit.inputs),
-    environment,
-    ...unit.extraArguments.environment.map(fromEnvironment),
-    ...automaticVariableFiles(tree, directory).map(read),
-    ...unit.extraArguments.variables,
-    ...varFiles.map(read),
-    variables,
-  ]
 }

@@ -4,8 +4,9 @@ import type { PathSettings } from '@/lib/config/schema'
 import { Budget } from '@/lib/hcl/scope'
 import type { HclObject } from '@/lib/hcl/values'
 import { parentPath } from '@/lib/terraform/file-tree'
+import { isModuleFile } from '@/lib/terraform/module/files'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
-import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
+import { DEFAULT_WORKSPACE, DEFAULT_WORKSPACE_PREFIX } from '@/lib/terraform/state/location'
 import type { StackCode } from '../model'
 import {
   type BackendSettings,
@@ -36,14 +37,20 @@ interface Completion {
   claim: StackCode['claim']
 }
 
-/** @param findsFiles whether backend files are looked for by their usual names; Terragrunt passes its own settings */
-export function variantsOf(folder: Folder, backend: BackendSettings, findsFiles: boolean): Variant[] {
+interface Runner {
+  /** Terragrunt passes its own settings, so backend files and Atlantis's workspaces say nothing about a unit. */
+  kind: StackCode['kind']
+  /** The workspace that the code itself selects. */
+  workspace: string | null
+}
+
+export function variantsOf(folder: Folder, backend: BackendSettings, runner: Runner): Variant[] {
   const { repo, directory, settings } = folder
   const configuredVarFiles = filesNamedBy(repo.tree, settings.var_files, repo.source.name, directory)
-  const completions = completionsOf(folder, backend, findsFiles)
+  const completions = completionsOf(folder, backend, runner.kind === 'terraform')
   return completions.flatMap(({ backend: partial, file, claim }) => {
     const completed = withTemplate(partial, settings, repo.source.name, directory)
-    const workspaces = workspacesOf(folder, completed)
+    const workspaces = workspacesOf(folder, completed, runner)
     const fileName =
       file !== null && (completions.length > 1 || stemOf(file)) ? posix.relative(`/${directory}`, `/${file}`) : null
     return workspaces.map(({ workspace, claim: workspaceClaim }): Variant => {
@@ -90,7 +97,11 @@ function completionsOf(
       ? [asWritten]
       : [...beside.map((file) => complete(file)), { ...asWritten, claim: 'if-present' }]
   }
-  const above = backendFilesAbove(repo.tree, directory).filter(locates)
+  // A file that names a key, and lies beside code, is that code's own.
+  const isAnothers = (file: string): boolean =>
+    read(file).has('key') && [parentPath(file), parentPath(parentPath(file))].some(hasOtherCode)
+  const hasOtherCode = (other: string): boolean => other !== directory && repo.tree.files(other).some(isModuleFile)
+  const above = backendFilesAbove(repo.tree, directory).filter((file) => locates(file) && !isAnothers(file))
   const files = beside.length > 0 ? beside : above
   // `init` takes several files, and one with no name of its own often holds what the named ones share.
   const shared = [...beside, ...above].find((file) => !stemOf(file) && !parentPath(file).startsWith(`${directory}/`))
@@ -103,17 +114,22 @@ function completionsOf(
 function workspacesOf(
   { repo, directory, settings }: Folder,
   backend: BackendSettings,
+  runner: Runner,
 ): Pick<Variant, 'workspace' | 'claim'>[] {
+  if (runner.workspace) return [{ workspace: runner.workspace, claim: 'firm' }]
+  const projects = runner.kind === 'terraform' ? repo.atlantis.projectsIn(directory) : []
   const named = unique([
     ...settings.workspaces,
     ...(settings.env.TF_WORKSPACE ? [settings.env.TF_WORKSPACE] : []),
-    ...repo.atlantis.projectsIn(directory).map(({ workspace }) => workspace),
+    ...projects.map(({ workspace }) => workspace),
   ])
   const base = locateBackend(backend, DEFAULT_WORKSPACE)
   const found = base.kind === 's3' ? repo.workspacesOf(base.bucket, workspacePrefixOf(backend), base.key) : []
   const all = unique([...named, ...found, DEFAULT_WORKSPACE])
+  // A prefix of its own says that the folder is run in workspaces, even while none is known.
+  const usesWorkspaces = all.length > 1 || workspacePrefixOf(backend) !== DEFAULT_WORKSPACE_PREFIX
   return all.map((workspace) => {
-    if (named.includes(workspace) || all.length === 1) return { workspace, claim: 'firm' }
+    if (named.includes(workspace) || !usesWorkspaces) return { workspace, claim: 'firm' }
     return { workspace, claim: workspace === DEFAULT_WORKSPACE ? 'default-workspace' : 'if-present' }
   })
 }

@@ -1,4 +1,4 @@
-import { cached } from '@/lib/common/collections'
+import { cached, groupBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import type { Outlines } from '@/lib/terraform/module/outline'
 import { locationUrl } from '@/lib/terraform/state/location'
@@ -61,12 +61,12 @@ export function findBlindSpots(stacks: readonly Stack[], { links, repos, sources
     for (const problem of inFolders)
       problems.addAt('unreadable-code', null, inRepo(repo, problem), problem.message, REMEDIES.unreadableCode)
   }
-  const names = new Map(stacks.map(({ id, name }) => [id, name]))
   for (const stack of stacks) {
-    addStateProblems(problems, stack, names, repos.length > 0)
+    addStateProblems(problems, stack, repos.length > 0)
     if (stack.code) addCodeProblems(problems, stack, stack.code, outlines)
     addLooseReads(problems, stack, outlines)
   }
+  addSharedStates(problems, stacks)
   for (const { stack, dependency } of links.missingDependencies) {
     const message = `It depends on ${dependency.target}, where there is no unit.`
     problems.addAt(
@@ -74,14 +74,14 @@ export function findBlindSpots(stacks: readonly Stack[], { links, repos, sources
       stack,
       inRepo(stack.code?.repo ?? '', dependency),
       message,
-      'Correct the path, or delete the dependency.',
+      'Correct the path or delete the dependency, unless tfleet.yaml excludes that unit.',
     )
   }
   return [...problems.all, ...suggestTemplates(stacks)]
 }
 
-function addStateProblems(problems: ProblemList, stack: Stack, names: Map<string, string>, hasRepos: boolean): void {
-  const { location, state, code, missingState, sharesStateWith } = stack
+function addStateProblems(problems: ProblemList, stack: Stack, hasRepos: boolean): void {
+  const { location, state, code, missingState } = stack
   if (!location) return
   const about = { subject: locationUrl(location), evidence: inBucket(location) }
   if (state?.fault)
@@ -111,13 +111,18 @@ function addStateProblems(problems: ProblemList, stack: Stack, names: Map<string
       remedy: `Add \`--state ${subject}\`.`,
     })
   }
-  if (sharesStateWith.length > 0) {
-    const claimants = [stack.id, ...sharesStateWith].map((id) => names.get(id) ?? id).sort()
-    problems.add('shared-state', stack, {
-      ...about,
-      message: `Several folders claim this state: ${listOf(claimants, 2)}.`,
-      remedy: REMEDIES.sharedState,
-    })
+}
+
+function addSharedStates(problems: ProblemList, stacks: readonly Stack[]): void {
+  const sharing = stacks.filter(({ sharesStateWith }) => sharesStateWith.length > 0)
+  for (const claimants of groupBy(sharing, ({ location }) => location && locationUrl(location)).values()) {
+    const names = claimants.map(({ name }) => name)
+    const message = `Several folders claim this state: ${listOf(names, 2)}.`
+    for (const stack of claimants) {
+      if (!stack.location) continue
+      const about = { subject: locationUrl(stack.location), evidence: inBucket(stack.location) }
+      problems.add('shared-state', stack, { ...about, message, remedy: REMEDIES.sharedState })
+    }
   }
 }
 

@@ -1,8 +1,8 @@
 import { append, cached, groupBy, uniqueBy } from '@/lib/common/collections'
-import { ancestry } from '@/lib/terraform/file-tree'
+import { ancestry, childPath, parentPath } from '@/lib/terraform/file-tree'
 import { locationUrl, type ReadTarget } from '@/lib/terraform/state/location'
 import type { StateRead } from '@/lib/terraform/state/summary'
-import { GENERATED_FOLDER } from '@/lib/terragrunt/stack-file'
+import { GENERATED_FOLDER } from '@/lib/terragrunt/context'
 import type { Dependency, Edge, Stack } from '../model'
 
 export interface Links {
@@ -88,9 +88,10 @@ function indexFolders(stacks: readonly Stack[]): Map<string, Stack[]> {
   for (const stack of stacks) {
     if (!stack.code) continue
     const { repo, path, declaredAt } = stack.code
-    const generators = declaredAt
-      ? ancestry(path).filter((folder) => path.startsWith(`${folder}/${GENERATED_FOLDER}/`))
-      : []
+    const generates = (folder: string): boolean =>
+      !!declaredAt &&
+      (folder === parentPath(declaredAt.file) || path.startsWith(`${childPath(folder, GENERATED_FOLDER)}/`))
+    const generators = declaredAt ? ancestry(path).slice(1).filter(generates) : []
     for (const folder of [path, ...generators]) append(byFolder, `${repo}\n${folder}`, stack)
   }
   return byFolder

@@ -5,6 +5,8 @@ import type { SourceStatus, Stack, StackCode, StateObject } from '../model'
 import { idOfCode, idOfState, nameStacks } from './identity'
 import { indexStates, standaloneStates } from './state-objects'
 
+const MAX_NAMED_RIVALS = 20
+
 function urlOf({ backend }: StackCode): string | null {
   return backend.kind === 's3' ? locationUrl(backend) : null
 }
@@ -32,10 +34,13 @@ export function joinStacks(
   const claimants = groupBy(settleClaims(code, states), urlOf)
   for (const [url, owners] of claimants) {
     const joined = owners.map((owner, index) => withCode(owner, (url && states.get(url)) || null, index === 0, sources))
+    // Folders that run in workspaces often agree on a default state, which none of them ever writes.
+    const isRival = ({ code, state }: Stack): boolean => url !== null && (state !== null || code?.claim === 'firm')
+    const rivals = joined.filter(isRival)
     for (const stack of joined) {
-      if (url !== null && joined.length > 1)
-        stack.sharesStateWith = joined
-          .slice(0, 20)
+      if (rivals.length > 1 && isRival(stack))
+        stack.sharesStateWith = rivals
+          .slice(0, MAX_NAMED_RIVALS)
           .filter((other) => other !== stack)
           .map(({ id }) => id)
       stacks.push(stack)
@@ -94,8 +99,14 @@ function withCode(
 /** Decides the claims that depend on what the buckets hold. */
 function settleClaims(code: readonly StackCode[], states: Map<string, StateObject>): StackCode[] {
   const firmUrls = new Set(code.filter(({ claim }) => claim === 'firm').map(urlOf))
+  const defaults = groupBy(
+    code.filter(({ claim }) => claim === 'default-workspace'),
+    urlOf,
+  )
   const stands = (stack: StackCode): boolean => {
     const url = urlOf(stack)
+    // A default state that many folders have in common is no more one's than another's.
+    if (stack.claim === 'default-workspace' && defaults.get(url)?.length !== 1) return false
     return stack.claim === 'firm' || (url !== null && states.has(url) && !firmUrls.has(url))
   }
   const byBackend = groupBy(code, ({ repo, path, backendFile }) => `${repo}\n${path}\n${backendFile}`)

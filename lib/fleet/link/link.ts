@@ -1,7 +1,6 @@
-import type { Outline } from '@/lib/terraform/module/outline'
-import { rootOutlinesOf, walkLinks } from '../catalogue'
+import { referredTo } from '../catalogue'
 import type { RepoCode } from '../code/select-stacks'
-import type { Fleet, Forecast, StateObject } from '../model'
+import type { Fleet, StateObject } from '../model'
 import { findBlindSpots } from './blind-spots'
 import { linkStacks } from './edges'
 import { joinStacks } from './join'
@@ -18,14 +17,10 @@ export function linkFleet({ repos, objects, outlines, forecasts, moduleRepos, so
   const links = linkStacks(stacks)
   for (const [stack, reads] of links.looseReads) stack.looseReads = reads
 
-  const catalogued = moduleRepos.flatMap(({ tags }) => tags.flatMap((tag) => Object.values(tag.outlines)))
-  const usedOutlines = walkLinks([...rootOutlinesOf(code), ...catalogued], outlines, () => undefined)
-  const usedForecasts = new Set(code.flatMap((stack) => stack.forecasts.map(({ forecast }) => forecast)))
   return {
     stacks,
     edges: links.edges,
-    outlines: new Map<string, Outline>([...outlines].filter(([id]) => usedOutlines.has(id))),
-    forecasts: new Map<string, Forecast>([...forecasts].filter(([id]) => usedForecasts.has(id))),
+    ...referredTo(code, moduleRepos, { outlines, forecasts }),
     moduleRepos,
     problems: findBlindSpots(stacks, { links, repos, sources, outlines }),
     sources,

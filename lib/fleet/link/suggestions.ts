@@ -1,4 +1,4 @@
-import { append, cached, groupBy } from '@/lib/common/collections'
+import { append, cached, groupBy, unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import { ancestry } from '@/lib/terraform/file-tree'
 import { stringify } from 'yaml'
@@ -20,34 +20,42 @@ interface Match {
  */
 export function suggestTemplates(stacks: readonly Stack[]): Problem[] {
   const byTail = new Map<string, { stack: Stack; placeholder: string }[]>()
-  for (const stack of stacks.filter(({ missingState }) => missingState === 'unresolved' || missingState === 'absent')) {
-    const folders = stack.code?.path.split('/') ?? []
-    folders.forEach((_, index) =>
-      append(byTail, folders.slice(index).join('/'), {
-        stack,
-        placeholder: index === 0 ? '{path}' : `{path:${index + 1}}`,
-      }),
-    )
+  const byKey = new Map<string, Stack[]>()
+  for (const stack of stacks) {
+    const { code, missingState } = stack
+    if (!code || (missingState !== 'unresolved' && missingState !== 'absent')) continue
+    const [key, ...unknownRest] = code.backend.kind === 'unresolved' ? code.backend.key : []
+    if (key && unknownRest.length === 0) {
+      append(byKey, key, stack)
+      continue
+    }
+    const folders = code.path.split('/')
+    for (const index of folders.keys()) {
+      const placeholder = index === 0 ? '{path}' : `{path:${index + 1}}`
+      append(byTail, folders.slice(index).join('/'), { stack, placeholder })
+    }
   }
-  if (byTail.size === 0) return []
+  if (byTail.size + byKey.size === 0) return []
 
   const byTemplate = new Map<string, Match[]>()
   for (const state of stacks) {
-    if (state.code || !state.location) continue
-    const { bucket, key } = state.location
-    for (const { before, middle, after } of splitsOf(key)) {
-      const namesakes = byTail.get(middle) ?? []
-      for (const { stack, placeholder } of namesakes.length > MAX_NAMESAKES ? [] : namesakes) {
-        const backend = stack.code?.backend
-        if (backend?.kind === 'unresolved' && !couldName(backend, state.location)) continue
-        append(byTemplate, JSON.stringify([stack.code?.repo, bucket, before + placeholder + after]), {
-          code: stack,
-          state,
-        })
-      }
+    const { location } = state
+    if (state.code || !location) continue
+    const offer = (stack: Stack, key: string | null): void => {
+      const backend = stack.code?.backend
+      if (backend?.kind === 'unresolved' && !couldName(backend, location)) return
+      append(byTemplate, JSON.stringify([stack.code?.repo, location.bucket, key]), { code: stack, state })
+    }
+    for (const stack of fewOrNone(byKey.get(location.key))) offer(stack, null)
+    for (const { before, middle, after } of splitsOf(location.key)) {
+      for (const { stack, placeholder } of fewOrNone(byTail.get(middle))) offer(stack, before + placeholder + after)
     }
   }
-  return bestTemplates(byTemplate)
+  return bestTemplates(byTemplate, stacks)
+}
+
+function fewOrNone<Item>(namesakes: Item[] = []): Item[] {
+  return namesakes.length > MAX_NAMESAKES ? [] : namesakes
 }
 
 /** Every run of whole folders in a key, the last of which may end before the suffix. */
@@ -61,7 +69,7 @@ function splitsOf(key: string): { before: string; middle: string; after: string 
   )
 }
 
-function bestTemplates(byTemplate: Map<string, Match[]>): Problem[] {
+function bestTemplates(byTemplate: Map<string, Match[]>, stacks: readonly Stack[]): Problem[] {
   const taken = new Set<Stack>()
   const suggestions: Problem[] = []
   const unambiguous = new Map<string, Match[]>()
@@ -76,27 +84,40 @@ function bestTemplates(byTemplate: Map<string, Match[]>): Problem[] {
     const matches = matchesOf(template).filter(({ code, state }) => !taken.has(code) && !taken.has(state))
     if (matches.length === 0 || suggestions.length >= MAX_SUGGESTIONS) continue
     for (const { code, state } of matches) taken.add(code).add(state)
-    const [repo, bucket, key] = JSON.parse(template) as [string, string, string]
+    const [repo, bucket, key] = JSON.parse(template) as [string, string, string | null]
+    const pattern = `s3://${bucket}/${key ?? '*'}`
+    const folders = matches.map(({ code }) => code)
+    const match = globsFor(
+      folders,
+      stacks.filter((stack) => stack.code?.repo === repo),
+    )
     suggestions.push({
       kind: 'suggestion',
-      subject: `${repo}: s3://${bucket}/${key}`,
-      message: `${plural(matches.length, 'folder')} without state and as many states without code fit the pattern s3://${bucket}/${key}.`,
+      subject: `${repo}: ${pattern}`,
+      message: `${plural(matches.length, 'folder')} without state and as many states without code fit the pattern ${pattern}.`,
       remedy: `If that is how they belong together, add these lines to the entry of ${repo} under \`repos\` in tfleet.yaml.`,
-      stacks: matches.map(({ code }) => code.id),
+      stacks: folders.map(({ id }) => id),
       evidence: null,
       snippet: stringify({
-        paths: [{ match: globFor(matches.map(({ code }) => code.code?.path ?? '')), backend: { bucket, key } }],
+        paths: [{ match: match.length === 1 ? match[0] : match, backend: { bucket, key: key ?? undefined } }],
       }),
     })
   }
   return suggestions
 }
 
-function globFor(paths: string[]): string {
-  const [first = ''] = paths
-  const common = ancestry(first).find((folder) =>
-    paths.every((path) => path === folder || path.startsWith(`${folder}/`)),
+/** The fewest globs that take in the folders and no other stack, since a template overrides what code says. */
+function globsFor(folders: Stack[], inRepo: Stack[]): string[] {
+  const pathsOf = (stacks: Stack[]): string[] => unique(stacks.flatMap(({ code }) => code?.path ?? []))
+  const wanted = new Set(pathsOf(folders))
+  const aboveOthers = new Set(
+    pathsOf(inRepo)
+      .filter((path) => !wanted.has(path))
+      .flatMap(ancestry),
   )
-  if (common === undefined || common === '.') return '**'
-  return paths.length === 1 ? first : `${common}/**`
+  const widest = (path: string): string => ancestry(path).findLast((folder) => !aboveOthers.has(folder)) ?? path
+  return [...groupBy(wanted, widest)].flatMap(([folder, paths]) => {
+    if (paths.length === 1) return paths
+    return folder === '.' ? '**' : `${folder}/**`
+  })
 }

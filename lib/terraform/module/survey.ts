@@ -132,7 +132,12 @@ function targetOf(body: Body, scope: Scope): ReadTarget {
   return { kind: 'unresolved', bucket: partsOf(bucket), key: partsOf(key), reason }
 }
 
-function objectKey(key: string | Unknown, workspace: string | Unknown, prefix: string | Unknown): string | Unknown {
+/** `workspaceKey` for parts that may be unknown. */
+export function objectKey(
+  key: string | Unknown,
+  workspace: string | Unknown,
+  prefix: string | Unknown,
+): string | Unknown {
   if (workspace === DEFAULT_WORKSPACE || workspace === '') return key
   // An unknown workspace may be the default one, which has no prefix.
   if (workspace instanceof Unknown) return concatenate([new Unknown(workspace.reason), key])

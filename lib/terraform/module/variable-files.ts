@@ -3,27 +3,34 @@ import { evaluate } from '@/lib/hcl/evaluate'
 import { constantScope } from '@/lib/hcl/functions'
 import type { Budget } from '@/lib/hcl/scope'
 import { HclObject, Unknown } from '@/lib/hcl/values'
-import { childPath, type FileTree } from '../file-tree'
+import { childPath, type FileContent, type FileTree } from '../file-tree'
 import { parseFile } from './files'
 import type { Inputs } from './scope'
 
-/** The files that Terraform loads unasked, in rising order of precedence. */
-export function automaticVariableFiles(tree: FileTree, directory: string): string[] {
-  const names = tree.files(directory)
+/** Of sorted file names, those that Terraform loads unasked, in rising order of precedence. */
+export function automaticAmong(names: readonly string[]): string[] {
   const standard = ['terraform.tfvars', 'terraform.tfvars.json'].filter((name) => names.includes(name))
-  return [...standard, ...names.filter((name) => /\.auto\.tfvars(\.json)?$/.test(name))].map((name) =>
-    childPath(directory, name),
-  )
+  return [...standard, ...names.filter((name) => /^[^/]*\.auto\.tfvars(\.json)?$/.test(name))]
+}
+
+export function automaticVariableFiles(tree: FileTree, directory: string): string[] {
+  return automaticAmong(tree.files(directory)).map((name) => childPath(directory, name))
 }
 
 /** A tfvars or backend file. If it is broken, any name might have been set in it, so all are unknown. */
 export function readSettingsFile(tree: FileTree, path: string, budget: Budget): HclObject {
+  return parseSettings(path, tree.read(path), budget)
+}
+
+/** @param gaps for generated text with unknown pieces: what each name in it stands for */
+export function parseSettings(path: string, content: FileContent, budget: Budget, gaps?: Unknown | null): HclObject {
   const {
     body,
     errors: [error],
-  } = parseFile(path, tree.read(path), { literalStrings: true })
+  } = parseFile(path, content, { literalStrings: !gaps })
   if (error) return new HclObject([], new Unknown(`${path}:${error.line}: ${error.message}`))
-  const settings = evaluate(bodyAsObject(body), constantScope(budget))
+  const scope = constantScope(budget)
+  const settings = evaluate(bodyAsObject(body), gaps ? { ...scope, lookup: () => new Unknown(gaps.reason) } : scope)
   return settings instanceof HclObject ? settings : new HclObject([], settings instanceof Unknown ? settings : null)
 }
 

@@ -1,0 +1,35 @@
+import { constantScope } from '@/lib/hcl/functions'
+import { HclObject, memberOf, textOf, Unknown } from '@/lib/hcl/values'
+import { parentPath } from '@/lib/terraform/file-tree'
+import { hidesDeclarations } from '@/lib/terragrunt/generate'
+import type { Unit } from '@/lib/terragrunt/unit'
+import { type BackendSettings, settingsOfBlock, withLayers } from './backend'
+import { pathIn } from './stack-pin'
+import type { UnitModule } from './unit-module'
+
+/** `remote_state` completes the backend block of the code, or is written in its place. */
+export function backendOfUnit(unit: Unit, { own, root }: UnitModule): BackendSettings {
+  const { file, remoteState, extraArguments, generated, incomplete } = unit
+  const block = own.config.backend ?? root.config.backend
+  const place = own.config.backend
+    ? { file: pathIn(parentPath(file), own.config.backend.file), line: own.config.backend.line }
+    : { file, line: 1 }
+  const generatedUnknown = generated.find(({ unknown, text }) => unknown && /\bbackend\b/.test(text))?.unknown
+  const scope = generatedUnknown
+    ? { ...constantScope(), lookup: () => new Unknown(generatedUnknown.reason) }
+    : constantScope()
+  const inCode = block && settingsOfBlock(block, place, scope)
+  if (!remoteState) {
+    const unreadSource = unit.source && root === own ? new Unknown('its source could not be read') : null
+    const type = incomplete ?? generated.find(hidesDeclarations)?.unknown ?? unreadSource ?? 'local'
+    return withLayers(inCode ?? { ...place, type, layers: [] }, ...extraArguments.backendSettings)
+  }
+  const backend = memberOf(remoteState.value, 'backend')
+  const type = backend instanceof Unknown ? backend : (textOf(backend) ?? 's3')
+  const layers = [
+    ...(inCode?.layers ?? []),
+    memberOf(remoteState.value, 'config') ?? new HclObject(),
+    ...extraArguments.backendSettings,
+  ]
+  return { file: remoteState.file, line: remoteState.line, type, layers }
+}
