@@ -17,9 +17,10 @@ export function changeParams(params: URLSearchParams, changes: ParamChanges): UR
   return changed
 }
 
+/** With '' as the path, the link stays on the page that holds it. */
 export function hrefOf(path: string, changes: ParamChanges, params = new URLSearchParams()): string {
   const query = changeParams(params, changes).toString()
-  return query ? `${path}?${query}` : path
+  return query ? `${path}?${query}` : path || '?'
 }
 
 export function stackHref(id: string): string {
@@ -28,8 +29,8 @@ export function stackHref(id: string): string {
 
 /** Carries the chosen target over to a link that names none. */
 export function withTarget(href: string, target: string | null): string {
-  const url = new URL(href, 'http://localhost')
-  if (!target || url.searchParams.has('target')) return href
-  url.searchParams.set('target', target)
-  return url.pathname + url.search + url.hash
+  const { search, hash, searchParams } = new URL(href, 'http://localhost')
+  if (!target || searchParams.has('target')) return href
+  const [path = ''] = href.split(/[?#]/)
+  return hrefOf(path, { target }, new URLSearchParams(search)) + hash
 }

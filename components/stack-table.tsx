@@ -1,0 +1,142 @@
+import { ArrowDown, ArrowUp, TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { nextActionOf } from '@/lib/dashboard/next-action'
+import { paginate } from '@/lib/dashboard/paging'
+import { parseSort, type SortColumn, sortStacks } from '@/lib/dashboard/stack-list'
+import { hrefOf, stackHref } from '@/lib/dashboard/urls'
+import type { StackAssessment } from '@/lib/readiness/assess'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import { ruleTitle } from '@/lib/readiness/rules'
+import type { Versions } from '@/lib/readiness/versions'
+import { Link } from './link'
+import { Nothing } from './ui/card'
+import { Pagination } from './ui/pagination'
+import { Prose } from './ui/prose'
+import { VerdictBadge } from './verdict'
+import { Version } from './version'
+
+interface StackTableProps {
+  view: FleetView
+  stacks: readonly StackAssessment[]
+  params: URLSearchParams
+}
+
+export function StackTable({ view, stacks, params }: StackTableProps): ReactNode {
+  const paged = paginate(sortStacks(stacks, parseSort(params.get('sort'))), params.get('page'))
+  return (
+    <div className="overflow-clip rounded-lg border bg-surface">
+      <table aria-label="Stacks" className="data-table table-fixed">
+        <thead>
+          <tr>
+            <SortHeader params={params} column="name" label="Stack" className="w-[23%]" />
+            <SortHeader params={params} column="verdict" label="Verdict" className="w-31" />
+            <SortHeader params={params} column="version" label="Version" className="w-44" />
+            <th scope="col">Next action</th>
+            <SortHeader params={params} column="environment" label="Environment" className="w-28" />
+            <SortHeader params={params} column="repo" label="Repo" className="w-[9%]" />
+            <SortHeader params={params} column="owner" label="Owner" className="w-[13%]" />
+          </tr>
+        </thead>
+        <tbody>
+          {paged.items.map((stack) => (
+            <Row key={stack.profile.id} view={view} stack={stack} />
+          ))}
+        </tbody>
+      </table>
+      {stacks.length === 0 && (
+        <div className="border-t py-8 text-center">
+          <Nothing>No stack matches.</Nothing>
+        </div>
+      )}
+      <Pagination paged={paged} params={params} of="stacks" />
+    </div>
+  )
+}
+
+function SortHeader({
+  params,
+  column,
+  label,
+  className,
+}: {
+  params: URLSearchParams
+  column: SortColumn
+  label: string
+  className: string
+}): ReactNode {
+  const sort = parseSort(params.get('sort'))
+  const isSorted = sort.column === column
+  const Arrow = sort.descending ? ArrowDown : ArrowUp
+  return (
+    <th
+      scope="col"
+      aria-sort={isSorted ? (sort.descending ? 'descending' : 'ascending') : undefined}
+      className={className}
+    >
+      <Link
+        href={hrefOf('', { sort: isSorted && !sort.descending ? `-${column}` : column, page: null }, params)}
+        scroll={false}
+        className="inline-flex items-center gap-1 hover:text-ink"
+      >
+        {label}
+        {isSorted && <Arrow size={12} aria-hidden />}
+      </Link>
+    </th>
+  )
+}
+
+function basisOf({ basis, confirmed }: Versions): string | null {
+  if (basis === null) return null
+  return basis === 'state' ? 'from state' : `${basis}${confirmed ? ', applied' : ' only'}`
+}
+
+function Row({ view, stack }: { view: FleetView; stack: StackAssessment }): ReactNode {
+  const {
+    id,
+    name,
+    versions,
+    environment,
+    stack: { code },
+  } = stack.profile
+  const { short, hazard } = nextActionOf(stack)
+  return (
+    <tr>
+      <th scope="row">
+        <Link href={stackHref(id)} className="font-medium wrap-anywhere hover:text-accent hover:underline">
+          {name}
+        </Link>
+      </th>
+      <td>
+        <VerdictBadge verdict={stack.verdict} />
+      </td>
+      <td>
+        <span className="inline-block min-w-16">
+          <Version view={view} of={versions.release} />
+        </span>{' '}
+        <span className="text-xs whitespace-nowrap text-muted">{basisOf(versions)}</span>
+      </td>
+      <td>
+        <div className="truncate" title={short.replaceAll('`', '')}>
+          <Prose text={short} />
+        </div>
+        {hazard && (
+          <div className="text-xs text-danger">
+            <TriangleAlert size={12} className="mr-1 inline align-[-1px]" aria-hidden />
+            {ruleTitle(hazard.rule)}
+          </div>
+        )}
+      </td>
+      <Label text={environment} />
+      <Label text={code?.repo} />
+      <Label text={code?.owners.join(', ')} />
+    </tr>
+  )
+}
+
+function Label({ text }: { text: string | null | undefined }): ReactNode {
+  return (
+    <td title={text ?? undefined} className="truncate text-muted">
+      {text || '–'}
+    </td>
+  )
+}

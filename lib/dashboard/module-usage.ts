@@ -1,0 +1,140 @@
+import { compareText, groupBy, unique } from '@/lib/common/collections'
+import type { ModuleUse } from '@/lib/fleet/code-view'
+import type { CatalogueTag, ModuleRepo } from '@/lib/fleet/model'
+import { factsOf } from '@/lib/fleet/packages'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import { admits } from '@/lib/readiness/modules/admission'
+import type { TagOption } from '@/lib/readiness/modules/module-index'
+import type { Profile } from '@/lib/readiness/profile'
+import { parseTagName } from '@/lib/terraform/tags'
+import { compareReleases, type Release, type Tool } from '@/lib/terraform/version'
+import { memoize } from './memo'
+
+export interface Consumer {
+  profile: Profile
+  use: ModuleUse
+  /** The tag, else the branch or commit, else `HEAD`: as the stack filter names it. */
+  ref: string
+}
+
+export interface RepoUsage {
+  id: string
+  /** Null when the repo could not be read. */
+  catalogue: ModuleRepo | null
+  consumers: Consumer[]
+  stackCount: number
+  /** The subfolders in use; '' is the top. */
+  modules: string[]
+  refs: string[]
+  latest: string | null
+}
+
+export interface RefRow {
+  ref: string
+  /** Null for a branch or a commit. */
+  tag: CatalogueTag | null
+  stackCount: number
+}
+
+export function refOf({ link: { tag, ref } }: ModuleUse): string {
+  return tag ?? ref ?? 'HEAD'
+}
+
+function countStacks(consumers: readonly Consumer[]): number {
+  return new Set(consumers.map(({ profile }) => profile)).size
+}
+
+/** Every module repo that is used or listed, the most used first. */
+export const moduleReposOf = memoize(({ profiles, modules }: FleetView): RepoUsage[] => {
+  const all = profiles.flatMap((profile) =>
+    (profile.code?.uses ?? []).map((use) => ({ profile, use, ref: refOf(use) })),
+  )
+  const byRepo = groupBy(all, ({ use }) => use.link.repo)
+  return unique([...byRepo.keys(), ...modules.repos.keys()])
+    .filter((id) => id !== null)
+    .map((id): RepoUsage => {
+      const consumers = byRepo.get(id) ?? []
+      const catalogue = modules.repos.get(id) ?? null
+      const used = unique(consumers.map(({ use }) => use.link.subdir ?? ''))
+      const catalogued = (): string[] => unique(catalogue?.tags.flatMap(({ outlines }) => Object.keys(outlines)) ?? [])
+      return {
+        id,
+        catalogue,
+        consumers,
+        stackCount: countStacks(consumers),
+        modules: (used.length > 0 ? used : catalogued()).sort(compareText),
+        refs: unique(consumers.map(({ ref }) => ref)),
+        latest: latestOf(catalogue?.tags ?? []),
+      }
+    })
+    .sort((a, b) => b.stackCount - a.stackCount || compareText(a.id, b.id))
+})
+
+function latestOf(tags: readonly CatalogueTag[]): string | null {
+  const isRelease = ({ name }: CatalogueTag): boolean => {
+    const { version, prerelease } = parseTagName(name)
+    return version !== null && !prerelease
+  }
+  return (tags.findLast(isRelease) ?? tags.at(-1))?.name ?? null
+}
+
+/** The repo, narrowed to one of its modules if one is named. */
+export const usageOf = memoize((view: FleetView, repo: string, module: string | null): RepoUsage | null => {
+  const usage = moduleReposOf(view).find(({ id }) => id === repo)
+  if (!usage || module === null) return usage ?? null
+  if (!usage.modules.includes(module)) return null
+  const consumers = usage.consumers.filter(({ use }) => (use.link.subdir ?? '') === module)
+  return {
+    ...usage,
+    consumers,
+    stackCount: countStacks(consumers),
+    modules: [module],
+    refs: unique(consumers.map(({ ref }) => ref)),
+    latest: latestOf(usage.catalogue?.tags.filter(({ outlines }) => Object.hasOwn(outlines, module)) ?? []),
+  }
+})
+
+/** Branches and commits in use, then every tag from the newest. */
+export const refRowsOf = memoize(({ catalogue, consumers }: RepoUsage): RefRow[] => {
+  const byRef = groupBy(consumers, ({ ref }) => ref)
+  const rowOf = (ref: string, tag: CatalogueTag | null): RefRow => ({
+    ref,
+    tag,
+    stackCount: countStacks(byRef.get(ref) ?? []),
+  })
+  const tags = (catalogue?.tags ?? []).map((tag) => rowOf(tag.name, tag)).reverse()
+  const tagNames = new Set(tags.map(({ ref }) => ref))
+  return [...[...byRef.keys()].filter((ref) => !tagNames.has(ref)).map((ref) => rowOf(ref, null)), ...tags]
+})
+
+const MOST_COLUMNS = 7
+
+/** The target and the versions that most of the repo's consumers run, oldest first. */
+export const releasesToShow = memoize(({ consumers }: RepoUsage, target: Release): Release[] => {
+  const byUse = [...groupBy(consumers, ({ profile }) => profile.versions.release)].sort(
+    ([, a], [, b]) => b.length - a.length,
+  )
+  return unique([target, ...byUse.flatMap(([release]) => release ?? [])])
+    .slice(0, MOST_COLUMNS)
+    .sort(compareReleases)
+})
+
+/** The repo's modules that exist at the tag. */
+export function optionsAt({ modules }: FleetView, usage: RepoUsage, tag: string, tool: Tool): TagOption[] {
+  return usage.modules.flatMap((module) => modules.optionAt(usage.id, module, tag, tool) ?? [])
+}
+
+export function constraintsOf(options: readonly TagOption[]): string[] {
+  return unique(options.flatMap(({ tree }) => factsOf(tree).constraints.map(({ text }) => text)))
+}
+
+/** How many of the modules at the tag admit the release. */
+export function admissionAt(
+  view: FleetView,
+  usage: RepoUsage,
+  tag: string,
+  release: Release,
+): { admitting: number; total: number } {
+  const options = optionsAt(view, usage, tag, release.tool)
+  return { admitting: options.filter(({ tree }) => admits(tree, release)).length, total: options.length }
+}

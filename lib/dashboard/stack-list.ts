@@ -1,0 +1,59 @@
+import { compareText } from '@/lib/common/collections'
+import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
+import { VERDICTS } from '@/lib/readiness/types'
+import { facetsOf, filterStacks, type StackFilter } from '@/lib/reports/filter'
+import { compareReleases } from '@/lib/terraform/version'
+import { memoize } from './memo'
+
+type Comparison = (a: StackAssessment, b: StackAssessment, direction: number) => number
+
+/** Stacks that lack the value come last in both directions. */
+function by<Value>(
+  read: (stack: StackAssessment) => Value | null | undefined,
+  compare: (a: Value, b: Value) => number,
+): Comparison {
+  return (a, b, direction) => {
+    const [left, right] = [read(a) ?? null, read(b) ?? null]
+    return left === null || right === null
+      ? Number(left === null) - Number(right === null)
+      : direction * compare(left, right)
+  }
+}
+
+const COMPARISONS = {
+  name: by(({ profile }) => profile.name, compareText),
+  verdict: by(
+    ({ verdict }) => VERDICTS.indexOf(verdict),
+    (a, b) => a - b,
+  ),
+  version: by(({ profile }) => profile.versions.release, compareReleases),
+  repo: by(({ profile }) => profile.stack.code?.repo, compareText),
+  environment: by(({ profile }) => profile.environment, compareText),
+  owner: by(({ profile }) => profile.stack.code?.owners[0], compareText),
+}
+
+export type SortColumn = keyof typeof COMPARISONS
+
+export interface Sort {
+  column: SortColumn
+  descending: boolean
+}
+
+/** Reads `version` or `-version`. Anything else sorts by name. */
+export function parseSort(text: string | null): Sort {
+  const column = text?.replace(/^-/, '') ?? ''
+  return Object.hasOwn(COMPARISONS, column)
+    ? { column: column as SortColumn, descending: column !== text }
+    : { column: 'name', descending: false }
+}
+
+export function sortStacks(stacks: readonly StackAssessment[], { column, descending }: Sort): StackAssessment[] {
+  return stacks.toSorted((a, b) => COMPARISONS[column](a, b, descending ? -1 : 1))
+}
+
+export const matchingStacks = memoize((assessment: Assessment, filter: StackFilter) => filterStacks(assessment, filter))
+export const facetsUnder = memoize((assessment: Assessment, filter: StackFilter) => facetsOf(assessment, filter))
+
+export function stacksWithIds({ byId }: Assessment, ids: readonly string[]): StackAssessment[] {
+  return ids.flatMap((id) => byId.get(id) ?? [])
+}

@@ -1,0 +1,101 @@
+import { compareText } from '@/lib/common/collections'
+import type { Assessment } from '@/lib/readiness/assess'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import { type InterfaceChange, interfaceChanges } from '@/lib/readiness/modules/breaking'
+import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
+import type { Tool } from '@/lib/terraform/version'
+import { memoize } from './memo'
+import { type Consumer, constraintsOf, refRowsOf, type RepoUsage, usageOf } from './module-usage'
+import { effectsOf, type Outcome, OUTCOMES, type TagEffect } from './tag-effect'
+
+/** How one module differs between two tags, whoever calls it. */
+export interface ModuleDifference {
+  module: string
+  status: 'added' | 'removed' | 'changed' | 'same'
+  constraints: { from: string[]; to: string[] }
+  changes: InterfaceChange[]
+  movedBlocks: { from: number; to: number }
+}
+
+export interface ConsumerEffect extends Consumer {
+  effects: TagEffect[]
+  /** Over the binaries that can run the tag, if any can. */
+  worst: Outcome
+}
+
+export interface TagComparison {
+  modules: ModuleDifference[]
+  /** The worst hit first. */
+  consumers: ConsumerEffect[]
+}
+
+interface Question {
+  repo: string
+  module: string | null
+  from: string
+  to: string
+  /** Also try the consumers of other refs, each from its own. */
+  everyConsumer: boolean
+}
+
+/** Null when the repo, the module or either tag is not known. */
+export const compareTags = memoize(
+  (assessment: Assessment, { repo, module, from, to, everyConsumer }: Question): TagComparison | null => {
+    const { view, target, byId } = assessment
+    const usage = usageOf(view, repo, module)
+    if (!usage || !view.modules.tagOf(repo, from) || !view.modules.tagOf(repo, to)) return null
+    const consumers = usage.consumers
+      .filter(({ ref }) => ref !== to && (everyConsumer || ref === from))
+      .map((consumer): ConsumerEffect => {
+        const { profile, use } = consumer
+        const effects = effectsOf(view, profile, use, to, byId.get(profile.id)?.destination ?? target)
+        return { ...consumer, effects, worst: worstOf(effects) }
+      })
+      .sort(
+        (a, b) => OUTCOMES.indexOf(a.worst) - OUTCOMES.indexOf(b.worst) || compareText(a.profile.name, b.profile.name),
+      )
+    return {
+      modules: usage.modules.flatMap((name) => differenceOf(view, repo, name, [from, to], target.tool)),
+      consumers,
+    }
+  },
+)
+
+function worstOf(effects: TagEffect[]): Outcome {
+  // That the old binary cannot run the new tag is the usual case in an upgrade. That the new one cannot is a result.
+  const counted = effects.filter(({ runs }, index) => runs || index === effects.length - 1)
+  return OUTCOMES.find((outcome) => counted.some((effect) => effect.outcome === outcome)) ?? 'unknown'
+}
+
+function differenceOf(
+  { modules }: FleetView,
+  repo: string,
+  module: string,
+  tags: [string, string],
+  tool: Tool,
+): ModuleDifference[] {
+  const [from, to] = tags.map((tag) => modules.optionAt(repo, module, tag, tool))
+  if (!from && !to) return []
+  return [
+    {
+      module,
+      status: !from ? 'added' : !to ? 'removed' : from.outline === to.outline ? 'same' : 'changed',
+      constraints: { from: constraintsOf(from ? [from] : []), to: constraintsOf(to ? [to] : []) },
+      changes: from && to ? interfaceChanges(from.tree, to.tree) : [],
+      movedBlocks: { from: countMovedBlocks(from?.tree), to: countMovedBlocks(to?.tree) },
+    },
+  ]
+}
+
+function countMovedBlocks(top: OutlineTree | undefined): number {
+  const trees = new Set(top ? [top] : [])
+  for (const tree of trees) for (const child of tree.children.values()) if (child) trees.add(child)
+  return [...trees].reduce((sum, { outline }) => sum + outline.moved.length, 0)
+}
+
+/** The oldest tag in use and the latest: the longest jump that anyone faces. */
+export function defaultTags(usage: RepoUsage): { from: string; to: string } | null {
+  const tags = refRowsOf(usage).filter(({ tag }) => tag)
+  const oldest = tags.findLast(({ stackCount }) => stackCount > 0) ?? tags.at(-1)
+  return oldest && usage.latest ? { from: oldest.ref, to: usage.latest } : null
+}

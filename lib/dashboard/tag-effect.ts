@@ -1,0 +1,69 @@
+import { plural } from '@/lib/common/text'
+import type { ModuleUse } from '@/lib/fleet/code-view'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import { worksOn } from '@/lib/readiness/modules/admission'
+import { type Jump, jumpOf, loses } from '@/lib/readiness/modules/jump'
+import type { Profile } from '@/lib/readiness/profile'
+import type { Release } from '@/lib/terraform/version'
+
+/** From the worst to the best. */
+export const OUTCOMES = ['loses', 'breaks', 'missing', 'refused', 'unknown', 'clean'] as const
+
+export type Outcome = (typeof OUTCOMES)[number]
+
+/** What one binary would make of one consumer's move to a tag. */
+export interface TagEffect {
+  using: Release
+  outcome: Outcome
+  label: string
+  /** Null when the tag lacks the module. */
+  jump: Jump | null
+  /** False when the tag's constraints or syntax refuse the binary. */
+  runs: boolean
+}
+
+export function effectOf(
+  view: FleetView,
+  profile: Profile,
+  { address, link }: ModuleUse,
+  tag: string,
+  using: Release,
+): TagEffect {
+  // OpenTofu may load other files than Terraform, so the call is looked up as this binary sees it.
+  const code = profile.codeFor(using.tool)
+  const use = code?.uses.find((candidate) => candidate.address === address)
+  const option = view.modules.optionAt(link.repo, link.subdir, tag, using.tool)
+  if (!code || !use || !option) return { using, outcome: 'missing', label: 'Not in this tag', jump: null, runs: false }
+  const jump = jumpOf(view, profile, use, option, using)
+  const runs = worksOn(code.effective(use, option.tree), using)
+  return { using, jump, runs, ...judge(jump, runs, use.tree !== null) }
+}
+
+function judge(jump: Jump, runs: boolean, wasRead: boolean): Pick<TagEffect, 'outcome' | 'label'> {
+  const { destroyed, atRisk, errors, breaking, unknown, wasReplayed, moved } = jump
+  if (!runs) return { outcome: 'refused', label: 'Refuses this version' }
+  if (errors.length > 0) return { outcome: 'refused', label: 'Its moves are refused' }
+  if (loses(jump)) {
+    const label =
+      destroyed.length > 0
+        ? `Destroys ${plural(destroyed.length, 'object')}`
+        : `Can destroy ${plural(atRisk.length, 'object')}`
+    return { outcome: 'loses', label }
+  }
+  if (breaking.length > 0) return { outcome: 'breaks', label: plural(breaking.length, 'breaking change') }
+  if (!wasRead || !wasReplayed || unknown.length > 0) return { outcome: 'unknown', label: 'Not known' }
+  return { outcome: 'clean', label: moved > 0 ? `Moves ${plural(moved, 'object')}, loses none` : 'Loses nothing' }
+}
+
+/** With the binary that it runs today, where that is known and another, and with the one that it is to run. */
+export function effectsOf(
+  view: FleetView,
+  profile: Profile,
+  use: ModuleUse,
+  tag: string,
+  destination: Release,
+): TagEffect[] {
+  const today = profile.versions.assumed
+  const binaries = today && today !== destination ? [today, destination] : [destination]
+  return binaries.map((using) => effectOf(view, profile, use, tag, using))
+}
