@@ -10,9 +10,11 @@ import { VERDICTS } from '@/lib/readiness/types'
 import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { compareReleases, formatRelease, parseVersion, releaseFrom } from '@/lib/terraform/version'
+import { STACK_SET_NAMES, STACK_SETS } from './stack-sets'
 
 export const FACET_NAMES = ['verdict', 'version', 'repo', 'environment', 'owner', 'module', 'rule', 'wave'] as const
-export const FILTER_NAMES = ['q', ...FACET_NAMES, 'stack'] as const
+/** `fix` takes the title of a fix, and `problem` the subject of a problem. */
+export const FILTER_NAMES = ['q', ...FACET_NAMES, 'stack', 'only', 'fix', 'problem'] as const
 
 export type FacetName = (typeof FACET_NAMES)[number]
 export type FilterName = (typeof FILTER_NAMES)[number]
@@ -62,6 +64,9 @@ function checkedValue(name: FilterName, written: string): string {
       return oneOf(VERDICTS)
     case 'rule':
       return oneOf(RULES.map(({ id }) => id))
+    case 'only':
+      if (STACK_SET_NAMES.some((set) => set === value)) return value
+      throw new UserError(`The filter "only" takes ${listOf(STACK_SET_NAMES, Infinity)}, not "${value}".`)
     case 'wave':
       return value === UNPLANNED || /^[1-9]\d*$/.test(value)
         ? value
@@ -94,7 +99,7 @@ export function filterStacks(
   filter: StackFilter,
   migration?: Migration | null,
 ): StackAssessment[] {
-  const tests = [...testsOf(filter, facetReaders(assessment, migration)).values()]
+  const tests = [...testsOf(assessment, filter, facetReaders(assessment, migration)).values()]
   return tests.length === 0
     ? assessment.stacks
     : assessment.stacks.filter((stack) => tests.every((test) => test(stack)))
@@ -103,7 +108,7 @@ export function filterStacks(
 /** Each facet is counted under all the other parts of the filter, so that choosing a value does not hide its rivals. */
 export function facetsOf(assessment: Assessment, filter: StackFilter = {}, migration?: Migration | null): Facets {
   const readers = facetReaders(assessment, migration)
-  const tests = [...testsOf(filter, readers)]
+  const tests = [...testsOf(assessment, filter, readers)]
   const failures = assessment.stacks.map((stack) => tests.filter(([, test]) => !test(stack)))
   const facet = (name: FacetName): FacetValue[] => {
     const counts = new Map(filter[name]?.filter(() => name !== 'version').map((value) => [value, 0]))
@@ -166,16 +171,25 @@ function wavesByStack(plan: Plan): Map<string, string[]> {
   })
 }
 
-function testsOf(filter: StackFilter, readers: Record<FacetName, ValuesOf>): Map<FilterName, Test> {
+function testsOf(
+  assessment: Assessment,
+  filter: StackFilter,
+  readers: Record<FacetName, ValuesOf>,
+): Map<FilterName, Test> {
   return new Map(
     FILTER_NAMES.flatMap((name) => {
       const values = filter[name]
-      return values?.length ? [[name, testOf(name, values, readers)] as const] : []
+      return values?.length ? [[name, testOf(assessment, name, values, readers)] as const] : []
     }),
   )
 }
 
-function testOf(name: FilterName, values: readonly string[], readers: Record<FacetName, ValuesOf>): Test {
+function testOf(
+  { view, target }: Assessment,
+  name: FilterName,
+  values: readonly string[],
+  readers: Record<FacetName, ValuesOf>,
+): Test {
   const wanted = new Set(values)
   const isWanted = (label: string): boolean => wanted.has(label)
   switch (name) {
@@ -183,6 +197,15 @@ function testOf(name: FilterName, values: readonly string[], readers: Record<Fac
       return searchTest(values)
     case 'stack':
       return ({ profile }) => isWanted(profile.id) || isWanted(profile.name)
+    case 'only':
+      return (stack) => STACK_SET_NAMES.some((set) => isWanted(set) && STACK_SETS[set].holds(stack, target))
+    case 'fix':
+      return ({ findings }) =>
+        findings.some(({ severity, fix }) => severity === 'blocker' && fix && isWanted(fix.title))
+    case 'problem': {
+      const ids = new Set(view.fleet.problems.flatMap(({ subject, stacks }) => (isWanted(subject) ? stacks : [])))
+      return ({ profile }) => ids.has(profile.id)
+    }
     case 'version': {
       const tests = values.flatMap((value) => versionTest(value) ?? [])
       return (stack) => readers.version(stack).some((version) => tests.some((test) => test(version)))

@@ -1,0 +1,37 @@
+import type { StackAssessment } from '@/lib/readiness/assess'
+import { hasReached } from '@/lib/readiness/versions'
+import type { Release } from '@/lib/terraform/version'
+
+export const STACK_SET_NAMES = ['behind', 'gaps', 'no-code', 'no-state', 'unpinned', 'unconfirmed'] as const
+
+export type StackSetName = (typeof STACK_SET_NAMES)[number]
+
+interface StackSet {
+  label: string
+  holds(stack: StackAssessment, target: Release): boolean
+}
+
+/** The values of the filter `only`: what is worth counting in a fleet, besides verdicts and findings. */
+export const STACK_SETS: Record<StackSetName, StackSet> = {
+  behind: {
+    label: 'Not on the target yet',
+    holds: ({ profile }, target) => !hasReached(profile.versions.release, target),
+  },
+  gaps: {
+    label: 'A gap could hide a blocker',
+    holds: ({ findings }) => findings.some(({ severity }) => severity === 'gap'),
+  },
+  'no-code': { label: 'State without code', holds: ({ profile }) => !profile.stack.code },
+  'no-state': {
+    label: 'No readable state',
+    holds: ({ profile: { stack } }) => !stack.state || !!stack.state.fault,
+  },
+  unpinned: {
+    label: 'Version not pinned or attested',
+    holds: ({ profile: { versions } }) => versions.basis === 'state' || versions.basis === null,
+  },
+  unconfirmed: {
+    label: 'Version not confirmed by state',
+    holds: ({ profile: { versions } }) => versions.release !== null && !versions.confirmed,
+  },
+}
