@@ -5,6 +5,8 @@ export interface PageProps {
   searchParams: Promise<RawParams>
 }
 
+export type ReadyContext = Extract<PageContext, { kind: 'ready' }>
+
 export async function loadPage({
   searchParams,
 }: PageProps): Promise<{ params: URLSearchParams; context: PageContext }> {

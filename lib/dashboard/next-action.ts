@@ -1,7 +1,8 @@
 import type { StackAssessment } from '@/lib/readiness/assess'
 import type { Finding } from '@/lib/readiness/types'
 import { formatRelease } from '@/lib/terraform/version'
-import { DESTRUCTIVE_RULES } from './overview'
+
+export const DESTRUCTIVE_RULES = ['pending-destroy', 'stranded-objects']
 
 export interface NextAction {
   /** A few words, for a table. */

@@ -1,7 +1,7 @@
 import { compareText } from '@/lib/common/collections'
 import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
 import { VERDICTS } from '@/lib/readiness/types'
-import { facetsOf, filterStacks, type StackFilter } from '@/lib/reports/filter'
+import { filterStacks, type StackFilter } from '@/lib/reports/filter'
 import { compareReleases } from '@/lib/terraform/version'
 import { memoize } from './memo'
 
@@ -52,7 +52,6 @@ export function sortStacks(stacks: readonly StackAssessment[], { column, descend
 }
 
 export const matchingStacks = memoize((assessment: Assessment, filter: StackFilter) => filterStacks(assessment, filter))
-export const facetsUnder = memoize((assessment: Assessment, filter: StackFilter) => facetsOf(assessment, filter))
 
 export function stacksWithIds({ byId }: Assessment, ids: readonly string[]): StackAssessment[] {
   return ids.flatMap((id) => byId.get(id) ?? [])

@@ -34,3 +34,21 @@ export function withTarget(href: string, target: string | null): string {
   const [path = ''] = href.split(/[?#]/)
   return hrefOf(path, { target }, new URLSearchParams(search)) + hash
 }
+
+export function stacksHref(filter: ParamChanges): string {
+  return hrefOf('/stacks', filter)
+}
+
+/** `module` is a subfolder; '' is the repo's top, which a URL writes as `.`. */
+export function tagsHref(repo: string, module: string | null = null): string {
+  return hrefOf('/modules/tags', { repo, module: module === '' ? '.' : module })
+}
+
+export function compareHref(repo: string, module: string | null, from: string | null, to: string | null): string {
+  return hrefOf('/modules/compare', { repo, module: module === '' ? '.' : module, from, to })
+}
+
+export function moduleParam(params: URLSearchParams): string | null {
+  const module = params.get('module') || null
+  return module === '.' ? '' : module
+}

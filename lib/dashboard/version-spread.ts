@@ -1,32 +1,39 @@
 import { groupBy } from '@/lib/common/collections'
 import { sortReleases, type VersionScale, versionScale } from '@/lib/graph/colours'
 import type { FleetView } from '@/lib/readiness/fleet-view'
-import type { Reader } from '@/lib/readiness/profile'
-import { formatRelease } from '@/lib/terraform/version'
+import { formatRelease, seriesOf } from '@/lib/terraform/version'
 import { memoize } from './memo'
 
-export interface VersionCount {
-  /** Null for the stacks whose version is not known. */
-  version: string | null
+export interface VersionBar {
+  /** As the stack filter takes it: a release, a series or `unknown`. */
+  label: string
+  /** The release whose colour it has. */
+  newest: string | null
   count: number
 }
 
-export function versionOf({ versions: { release } }: Reader): string | null {
-  return release && formatRelease(release)
+const MOST_RELEASES = 14
+
+const stacksByRelease = memoize(({ profiles }: FleetView) =>
+  groupBy(profiles, ({ versions: { release } }) => release && formatRelease(release)),
+)
+
+/** Oldest first. */
+export function versionsInUse(view: FleetView): string[] {
+  return sortReleases([...stacksByRelease(view).keys()].filter((release) => release !== null))
 }
 
-/** Oldest first, and the unknown last. */
-export const versionSpread = memoize(({ profiles }: FleetView): VersionCount[] => {
-  const groups = groupBy(profiles, versionOf)
-  const known = sortReleases([...groups.keys()].filter((version) => version !== null))
-  return [...known, ...(groups.has(null) ? [null] : [])].map((version) => ({
-    version,
-    count: groups.get(version)?.length ?? 0,
+/** Oldest first, and the unknown last. A fleet with too many releases to list is counted by series. */
+export function versionBars(view: FleetView): VersionBar[] {
+  const releases = versionsInUse(view)
+  const countOf = (release: string | null): number => stacksByRelease(view).get(release)?.length ?? 0
+  const groups = groupBy(releases, (release) => (releases.length > MOST_RELEASES ? seriesOf(release) : release))
+  const bars = [...groups].map(([label, members]) => ({
+    label,
+    newest: members.at(-1) ?? null,
+    count: members.reduce((sum, release) => sum + countOf(release), 0),
   }))
-})
-
-export function versionsInUse(view: FleetView): string[] {
-  return versionSpread(view).flatMap(({ version }) => version ?? [])
+  return countOf(null) > 0 ? [...bars, { label: 'unknown', newest: null, count: countOf(null) }] : bars
 }
 
 export const scaleOf = memoize((view: FleetView): VersionScale => versionScale(versionsInUse(view)))

@@ -1,0 +1,70 @@
+import type { ReactNode } from 'react'
+import { Link } from '@/components/link'
+import { Card, Nothing } from '@/components/ui/card'
+import { Pagination } from '@/components/ui/pagination'
+import { Prose } from '@/components/ui/prose'
+import { formatNumber, plural } from '@/lib/common/text'
+import { fixesOf } from '@/lib/dashboard/overview'
+import { paginate } from '@/lib/dashboard/paging'
+import { stackHref, stacksHref } from '@/lib/dashboard/urls'
+import type { Assessment } from '@/lib/readiness/assess'
+import { tagTable } from '@/lib/readiness/modules/tag-table'
+
+export function Fixes({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
+  const paged = paginate(fixesOf(assessment), params.get('fixes'), 6)
+  const heldTags = tagTable(assessment).length
+  return (
+    <Card
+      id="fixes"
+      title="Fixes that unblock the most"
+      action={
+        heldTags > 0 && (
+          <Link href="/modules" className="link">
+            Backport or adopt {plural(heldTags, 'module tag')}?
+          </Link>
+        )
+      }
+    >
+      {paged.total === 0 ? (
+        <Nothing>No known blocker is left to fix.</Nothing>
+      ) : (
+        <table className="data-table">
+          <thead>
+            <tr>
+              <th scope="col">Fix</th>
+              <th scope="col" className="w-36 text-right">
+                Lifts a blocker from
+              </th>
+              <th scope="col" className="w-36 text-right">
+                Their last blocker
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {paged.items.map(({ title, stack, helps, frees }) => (
+              <tr key={title}>
+                <th scope="row" className="wrap-anywhere">
+                  <Link
+                    href={stack && assessment.byId.has(stack) ? stackHref(stack) : stacksHref({ fix: title })}
+                    className="hover:text-accent"
+                  >
+                    <Prose text={title} />
+                  </Link>
+                </th>
+                <td className="text-right tabular-nums">
+                  <Link href={stacksHref({ fix: title })} className="link">
+                    {plural(helps.length, 'stack')}
+                  </Link>
+                </td>
+                <td className="text-right tabular-nums">
+                  {frees > 0 ? `for ${formatNumber(frees)}` : <span className="text-muted">–</span>}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      <Pagination paged={paged} params={params} of="fixes" name="fixes" anchor="fixes" />
+    </Card>
+  )
+}

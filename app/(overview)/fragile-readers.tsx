@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react'
+import { StackLink, StackLinks } from '@/components/stack-link'
+import { Card, Nothing } from '@/components/ui/card'
+import { Pagination } from '@/components/ui/pagination'
+import { Version } from '@/components/version'
+import { fragileReadersOf } from '@/lib/dashboard/overview'
+import { paginate } from '@/lib/dashboard/paging'
+import { stackHref } from '@/lib/dashboard/urls'
+import type { Assessment } from '@/lib/readiness/assess'
+import { formatRelease } from '@/lib/terraform/version'
+
+export function FragileReaders({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
+  const { view, target } = assessment
+  const paged = paginate(fragileReadersOf(assessment), params.get('readers'), 6)
+  return (
+    <Card
+      id="readers"
+      title="Fragile readers"
+      count={paged.total}
+      hint={`They read states that they could fail to parse once ${formatRelease(target)} writes them.`}
+    >
+      {paged.total === 0 ? (
+        <Nothing>No reader of a known version would fail.</Nothing>
+      ) : (
+        <table className="data-table">
+          <thead>
+            <tr>
+              <th scope="col">Reader</th>
+              <th scope="col">Runs</th>
+              <th scope="col">Protected by</th>
+              <th scope="col">Reads</th>
+            </tr>
+          </thead>
+          <tbody>
+            {paged.items.map(({ reader, release, protectedBy, producers }) => (
+              <tr key={reader.id}>
+                <th scope="row">
+                  <StackLink view={view} id={reader.id} />
+                </th>
+                <td>
+                  <Version view={view} of={release} />
+                </td>
+                <td className="font-medium">{protectedBy ? <Version view={view} of={protectedBy} /> : 'No release'}</td>
+                <td>
+                  <StackLinks
+                    view={view}
+                    ids={producers.map(({ id }) => id)}
+                    limit={2}
+                    allHref={reader.profile ? `${stackHref(reader.id)}#reads` : undefined}
+                  />
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      <Pagination paged={paged} params={params} of="readers" name="readers" anchor="readers" />
+    </Card>
+  )
+}

@@ -1,0 +1,64 @@
+import type { ReactNode } from 'react'
+import { Remedy } from '@/components/remedy'
+import { StackLink } from '@/components/stack-link'
+import { Card, Nothing } from '@/components/ui/card'
+import { Pagination } from '@/components/ui/pagination'
+import { Pill } from '@/components/ui/pill'
+import { Prose } from '@/components/ui/prose'
+import { Row, Rows } from '@/components/ui/rows'
+import { hasNoCode, type Hazard, hazardsOf } from '@/lib/dashboard/overview'
+import { paginate } from '@/lib/dashboard/paging'
+import type { Assessment } from '@/lib/readiness/assess'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import { READ_RULES } from '@/lib/terraform/compatibility/state-reads'
+import { formatRelease } from '@/lib/terraform/version'
+
+export function Hazards({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
+  const { view } = assessment
+  const paged = paginate(hazardsOf(assessment), params.get('hazards'), 4)
+  return (
+    <Card id="hazards" title="Broken or at risk today" count={paged.total}>
+      {paged.total === 0 && (
+        <Nothing>
+          No known read is broken{hasNoCode(view) ? '' : ', and no pending apply is known to destroy anything'}.
+        </Nothing>
+      )}
+      <Rows>
+        {paged.items.map((hazard, index) => (
+          <HazardRow key={index} view={view} hazard={hazard} />
+        ))}
+      </Rows>
+      <Pagination paged={paged} params={params} of="hazards" name="hazards" anchor="hazards" />
+    </Card>
+  )
+}
+
+function HazardRow({ view, hazard }: { view: FleetView; hazard: Hazard }): ReactNode {
+  if (hazard.kind === 'loss')
+    return (
+      <Row lead={<Pill tone="danger">Can destroy</Pill>}>
+        <div>
+          <StackLink view={view} id={hazard.stack.profile.id} />: <Prose text={hazard.finding.message} />
+        </div>
+        <Remedy text={hazard.finding.remedy} />
+      </Row>
+    )
+  const { reader, producer, release, rule, fix } = hazard.read
+  const isBroken = hazard.kind === 'broken-read'
+  return (
+    <Row lead={isBroken ? <Pill tone="danger">Broken read</Pill> : <Pill tone="warning">About to break</Pill>}>
+      <div>
+        <StackLink view={view} id={reader.id} /> on {formatRelease(release)} {isBroken ? 'cannot' : 'will fail to'} read{' '}
+        <StackLink view={view} id={producer.id} />
+        {isBroken ? ', whose state has' : ', whose next apply writes'} {READ_RULES[rule].cause}.
+      </div>
+      <Remedy
+        text={
+          fix
+            ? `${reader.profile ? 'Move' : 'Ask'} \`${reader.name}\` to ${reader.profile ? '' : 'move to '}${formatRelease(fix)}.`
+            : 'No release of its tool can read that state.'
+        }
+      />
+    </Row>
+  )
+}

@@ -1,0 +1,110 @@
+import { FileText, SearchX } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { ExportMenu } from '@/components/export-menu'
+import { Link } from '@/components/link'
+import { EmptyState } from '@/components/ui/empty-state'
+import { Columns, Page } from '@/components/ui/page'
+import { plural } from '@/lib/common/text'
+import type { ReadyContext } from '@/lib/dashboard/load-page'
+import { hasNoCode, standingOf } from '@/lib/dashboard/overview'
+import { hrefOf } from '@/lib/dashboard/urls'
+import type { Assessment } from '@/lib/readiness/assess'
+import { planFor } from '@/lib/readiness/plan/plan'
+import type { VersionChanges } from '@/lib/store/history'
+import { formatRelease, toolName } from '@/lib/terraform/version'
+import { BurnDown } from './burn-down'
+import { EvidenceCard } from './evidence-card'
+import { Fixes } from './fixes'
+import { FragileReaders } from './fragile-readers'
+import { Hazards } from './hazards'
+import { Progress } from './progress'
+import { VersionSpread } from './version-spread'
+
+interface OverviewProps {
+  context: ReadyContext
+  history: VersionChanges[]
+  params: URLSearchParams
+}
+
+export function Overview({ context: { snapshot, view, assessment }, history, params }: OverviewProps): ReactNode {
+  if (assessment.stacks.length === 0) return <NoStacks />
+  const { target } = assessment
+  const lists = { assessment, params }
+  const runbook = hrefOf('/api/v1/report', { target: formatRelease(target), format: 'md', download: 1 })
+  return (
+    <Page
+      title={`Upgrade to ${toolName(target.tool)} ${target.version}`}
+      lead={<Standing assessment={assessment} />}
+      actions={
+        <>
+          <a href={runbook} download className="button">
+            <FileText size={14} aria-hidden />
+            Markdown report
+          </a>
+          <ExportMenu />
+        </>
+      }
+    >
+      {!hasNoCode(view) && <Progress assessment={assessment} />}
+      <Columns
+        side={
+          <>
+            <VersionSpread assessment={assessment} />
+            <BurnDown assessment={assessment} history={history} scannedAt={snapshot.scannedAt} />
+            <EvidenceCard assessment={assessment} scannedAt={snapshot.scannedAt} />
+          </>
+        }
+      >
+        <Hazards {...lists} />
+        {hasNoCode(view) ? (
+          <>
+            <FragileReaders {...lists} />
+            <Progress assessment={assessment} />
+            <Fixes {...lists} />
+          </>
+        ) : (
+          <>
+            <Fixes {...lists} />
+            <FragileReaders {...lists} />
+          </>
+        )}
+      </Columns>
+    </Page>
+  )
+}
+
+function Standing({ assessment }: { assessment: Assessment }): ReactNode {
+  if (hasNoCode(assessment.view))
+    return (
+      <>
+        {plural(assessment.stacks.length, 'state')} and no code: versions and reads are known, but no stack can be
+        called ready. Add your live repos with <code className="code">--repo</code> for full verdicts.
+      </>
+    )
+  const { applies, waves } = planFor(assessment).comparison.phased
+  return (
+    <>
+      {standingOf(assessment)}{' '}
+      {waves > 0 && (
+        <>
+          The plan takes{' '}
+          <Link href="/plan" className="link">
+            {plural(applies, 'apply', 'applies')} in {plural(waves, 'wave')}
+          </Link>
+          .
+        </>
+      )}
+    </>
+  )
+}
+
+function NoStacks(): ReactNode {
+  return (
+    <EmptyState icon={SearchX} title="The scan found no stacks">
+      <p>No bucket held a state, and no repo held a root module or a Terragrunt unit.</p>
+      <Link href="/sources" className="button text-ink">
+        See what was read
+      </Link>
+    </EmptyState>
+  )
+}

@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react'
+import { ExportMenu } from '@/components/export-menu'
+import { StackTable } from '@/components/stack-table'
+import { Callout } from '@/components/ui/callout'
+import { Page } from '@/components/ui/page'
+import { formatNumber, plural } from '@/lib/common/text'
+import { readFilter } from '@/lib/dashboard/stack-facets'
+import { matchingStacks } from '@/lib/dashboard/stack-list'
+import type { Assessment } from '@/lib/readiness/assess'
+import { describeFilter, isFiltered } from '@/lib/reports/filter'
+import { formatRelease } from '@/lib/terraform/version'
+import { Filters } from './filters'
+
+export function StackList({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
+  const { filter, errors } = readFilter(params)
+  const stacks = matchingStacks(assessment, filter)
+  const all = plural(assessment.stacks.length, 'stack')
+  const shown = isFiltered(filter) ? `${formatNumber(stacks.length)} of ${all}` : all
+  return (
+    <Page
+      title="Stacks"
+      lead={
+        <span role="status">
+          {shown}, each judged for moving alone to {formatRelease(assessment.target)}.
+        </span>
+      }
+      actions={
+        <ExportMenu
+          filter={filter}
+          scope={isFiltered(filter) ? `${shown}: ${describeFilter(filter, assessment)}` : undefined}
+        />
+      }
+    >
+      <Filters assessment={assessment} filter={filter} params={params} />
+      {errors.map((error, index) => (
+        <Callout key={index} tone="warning">
+          {error} It is not applied.
+        </Callout>
+      ))}
+      <StackTable view={assessment.view} stacks={stacks} params={params} />
+    </Page>
+  )
+}

@@ -1,0 +1,69 @@
+import { UserError } from '@/lib/common/errors'
+import type { Assessment } from '@/lib/readiness/assess'
+import { ruleTitle } from '@/lib/readiness/rules'
+import {
+  type FacetName,
+  facetsOf,
+  FILTER_NAMES,
+  type FilterName,
+  parseFilter,
+  type StackFilter,
+} from '@/lib/reports/filter'
+import { STACK_SET_NAMES, STACK_SETS } from '@/lib/reports/stack-sets'
+import { memoize } from './memo'
+
+export interface FacetChoice {
+  value: string
+  label: string
+  count: number
+}
+
+export interface Chip {
+  name: FilterName
+  value: string
+  label: string
+}
+
+/** A fleet can have thousands of owners or modules. The rest are reached by typing their name. */
+export const MOST_CHOICES = 100
+
+const facetsUnder = memoize((assessment: Assessment, filter: StackFilter) => facetsOf(assessment, filter))
+
+/** Each part that cannot be read is left out and explained, so that the rest still applies and it can be removed. */
+export function readFilter(params: URLSearchParams): { filter: StackFilter; errors: string[] } {
+  const accepted = new URLSearchParams()
+  const errors: string[] = []
+  for (const [name, value] of params) {
+    try {
+      parseFilter(new URLSearchParams([[name, value]]))
+      accepted.append(name, value)
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error
+      errors.push(error.message)
+    }
+  }
+  return { filter: parseFilter(accepted), errors }
+}
+
+export function choicesOf(assessment: Assessment, filter: StackFilter, name: FacetName): FacetChoice[] {
+  return facetsUnder(assessment, filter)
+    [name].slice(0, MOST_CHOICES)
+    .map(({ value, count }) => ({ value, count, label: labelOf(assessment, name, value) }))
+}
+
+/** The search and the verdict show in their own controls. */
+export function chipsOf(assessment: Assessment, params: URLSearchParams): Chip[] {
+  return FILTER_NAMES.filter((name) => name !== 'q' && name !== 'verdict').flatMap((name) =>
+    [...new Set(params.getAll(name))]
+      .filter(Boolean)
+      .map((value) => ({ name, value, label: labelOf(assessment, name, value) })),
+  )
+}
+
+function labelOf({ view }: Assessment, name: FilterName, value: string): string {
+  if (name === 'rule') return ruleTitle(value)
+  if (name === 'stack') return view.nameOf(value)
+  if (name === 'fix') return value.replaceAll('`', '')
+  const set = name === 'only' && STACK_SET_NAMES.find((known) => known === value)
+  return set ? STACK_SETS[set].label : value
+}
