@@ -3,9 +3,8 @@ import { isAbsolute, join, relative, sep } from 'node:path'
 import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import { UserError } from '@/lib/common/errors'
-import { decodeText } from '@/lib/common/text'
 import { LIMITS } from '@/lib/hcl/limits'
-import { baseName, type FileContent, type FileTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
+import { baseName, contentOf, type FileContent, type FileTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
 import { FILE_PROBLEMS } from './file-problems'
 import { causeOf } from './system-errors'
 
@@ -63,6 +62,11 @@ class FolderTree implements FileTree {
     return (listing.fingerprint ??= digest(
       listing.files.map((name) => `${name}\0${stampOf(listing.entries.get(name))}`).join('\0'),
     ))
+  }
+
+  realPath(path: string): string {
+    const entry = this.entry(path)
+    return entry && entry.kind !== 'refused' ? relative(this.root, entry.location).replaceAll(sep, '/') || ROOT : path
   }
 
   /** Paths are looked up in listings and never handed to the system, so none can reach outside. */
@@ -140,7 +144,7 @@ function readFile(location: string): FileContent {
       if (count === 0) return { problem: 'it changed while it was being read' }
       filled += count
     }
-    return { text: decodeText(bytes) }
+    return contentOf(bytes)
   } catch (error) {
     return { problem: `it cannot be read: ${causeOf(error)}` }
   } finally {

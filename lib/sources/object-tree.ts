@@ -16,7 +16,7 @@ export interface ObjectReader<Item extends TreeObject> {
 }
 
 /** `parent` is the folder that really holds the item, which is where `..` leads after a link. */
-type Place<Item> = { item: Item; parent: Place<Item> | null; problem?: undefined }
+type Place<Item> = { item: Item; path: string; parent: Place<Item> | null; problem?: undefined }
 type Found<Item> = Place<Item> | { item?: undefined; problem: string } | null
 
 interface Listing {
@@ -37,7 +37,7 @@ export class ObjectTree<Item extends TreeObject> implements FileTree {
     private readonly reader: ObjectReader<Item>,
     root: Item,
   ) {
-    this.found.set(ROOT, { item: root, parent: null })
+    this.found.set(ROOT, { item: root, path: ROOT, parent: null })
   }
 
   files(directory: string): readonly string[] {
@@ -69,6 +69,11 @@ export class ObjectTree<Item extends TreeObject> implements FileTree {
     return (listing.fingerprint ??= digest(listing.files.map(stamp).join('\0')))
   }
 
+  realPath(path: string): string {
+    const found = this.find(path)
+    return found && 'path' in found ? found.path : path
+  }
+
   private listing(directory: string): Listing {
     return cached(this.listings, directory, () => {
       const listing: Listing = { files: [], directories: [] }
@@ -93,7 +98,9 @@ export class ObjectTree<Item extends TreeObject> implements FileTree {
   private step(folder: Place<Item>, name: string, followed: { links: number }): Found<Item> {
     const item = folder.item.kind === 'directory' ? this.reader.children(folder.item).get(name) : undefined
     if (!item) return null
-    return item.kind === 'link' ? this.follow(folder, item, followed) : { item, parent: folder }
+    return item.kind === 'link'
+      ? this.follow(folder, item, followed)
+      : { item, path: childPath(folder.path, name), parent: folder }
   }
 
   private follow(folder: Place<Item>, link: Item, followed: { links: number }): Found<Item> {

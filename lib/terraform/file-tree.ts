@@ -1,8 +1,15 @@
 import { posix } from 'node:path'
+import { decodeText } from '@/lib/common/text'
 import type { FileAccess } from '@/lib/hcl/functions/files'
 import { failure, Unknown } from '@/lib/hcl/values'
 
-export type FileContent = { text: string; problem?: undefined } | { text?: undefined; problem: string }
+/** `hasBom`: the file starts with a byte order mark, which `text` leaves out. */
+export type FileContent = { text: string; hasBom?: true; problem?: undefined } | { text?: undefined; problem: string }
+
+export function contentOf(bytes: Uint8Array): FileContent {
+  const text = decodeText(bytes)
+  return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? { text, hasBom: true } : { text }
+}
 
 /**
  * A read-only view of a repo. Paths are normalised and relative to its root, which is `.`.
@@ -17,6 +24,8 @@ export interface FileTree {
   read(path: string): FileContent
   /** Changes whenever the files directly in the folder do. */
   fingerprint(directory: string): string
+  /** Where a path leads, with no link left in it. A path that leads nowhere comes back as it is. */
+  realPath?(path: string): string
 }
 
 export const ROOT = '.'

@@ -146,3 +146,13 @@ describe('only a folder', () => {
     expect(folderTree(root).fingerprint('.')).not.toBe(before)
   })
 })
+
+describe.each(Object.entries(KINDS).slice(0, 2))('%s, for writing a patch', (_, open) => {
+  it('tells of a byte order mark, and where links lead', async () => {
+    const files = { 'a/x.tf': '\uFEFFx', 'y.tf': 'y', 'b/x.tf': { link: '../a/x.tf' }, c: { link: 'a' } }
+    const tree = await open(makeRepo(files).directory)
+    expect([tree.read('a/x.tf'), tree.read('y.tf')]).toEqual([{ text: 'x', hasBom: true }, { text: 'y' }])
+    const paths = ['b/x.tf', 'c/x.tf', 'y.tf', 'no/z', '.']
+    expect(paths.map((path) => tree.realPath?.(path))).toEqual(['a/x.tf', 'a/x.tf', 'y.tf', 'no/z', '.'])
+  })
+})

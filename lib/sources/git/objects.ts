@@ -1,7 +1,7 @@
 import { append, cached } from '@/lib/common/collections'
 import { decodeText } from '@/lib/common/text'
 import { LIMITS } from '@/lib/hcl/limits'
-import type { FileContent } from '@/lib/terraform/file-tree'
+import { contentOf, type FileContent } from '@/lib/terraform/file-tree'
 import { FILE_PROBLEMS } from '../file-problems'
 import { isOrdinaryName, type ObjectReader, type TreeObject } from '../object-tree'
 import { linesOf, runGitSync } from './run'
@@ -57,7 +57,7 @@ export class GitObjects implements ObjectReader<GitObject> {
   content(file: GitObject): FileContent {
     if (!this.blobs.has(file.id)) this.loadBlobs(file)
     const blob = this.blobs.get(file.id)
-    if (blob) return blob === 'too-large' ? { problem: FILE_PROBLEMS.tooLarge } : { text: decodeText(blob) }
+    if (blob) return blob === 'too-large' ? { problem: FILE_PROBLEMS.tooLarge } : contentOf(blob)
     this.onDamage()
     return { problem: 'its git object is missing or damaged' }
   }
