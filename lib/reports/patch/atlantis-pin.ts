@@ -1,0 +1,48 @@
+import { isAlias, isMap, isScalar, isSeq, type Pair, parseDocument, type YAMLMap } from 'yaml'
+import { cached } from '@/lib/common/collections'
+import type { Pin } from '@/lib/terraform/pins/pin'
+import type { Release } from '@/lib/terraform/version'
+import { refuse } from './change'
+import { inStyleOf } from './pin-files'
+import type { SourceFile, Splice } from './source-file'
+
+const VERSION_KEY = 'terraform_version'
+const TOOL_KEY = 'terraform_distribution'
+
+const projectsByFile = new WeakMap<SourceFile, YAMLMap[]>()
+
+/** Sets the version of one project. What it takes from an anchor is overridden in the project itself. */
+export function rewriteAtlantisPin(file: SourceFile, pin: Pin, to: Release): Splice[] {
+  const lineEnd = file.startOf(pin.line + 1) - 1
+  const project = projectsOf(file).findLast(({ range }) => range && range[0] <= lineEnd)
+  if (!project || (project.range?.[1] ?? 0) <= file.startOf(pin.line))
+    return refuse(`tfleet cannot find its project in \`${file.path}\`.`)
+  const set = (key: string, value: (old: string) => string): Splice => setKey(file, project, key, value)
+  const version = set(VERSION_KEY, (old) => inStyleOf(old, to))
+  return pin.tool === to.tool ? [version] : [version, set(TOOL_KEY, () => to.tool)]
+}
+
+function projectsOf(file: SourceFile): YAMLMap[] {
+  return cached(projectsByFile, file, () => {
+    const projects = parseDocument(file.text).get('projects')
+    return isSeq(projects) ? projects.items.filter((item) => isMap(item)) : []
+  })
+}
+
+function setKey(file: SourceFile, project: YAMLMap, key: string, value: (old: string) => string): Splice {
+  const pairOf = (name: string): Pair | undefined =>
+    project.items.find((pair) => isScalar(pair.key) && pair.key.value === name)
+  const node = pairOf(key)?.value
+  if (project.anchor || (isScalar(node) && node.anchor))
+    refuse(`Its project in \`${file.path}\` holds a YAML anchor, from which other projects take their version.`)
+  if ((isScalar(node) || isAlias(node)) && node.range) {
+    const [start, end] = node.range
+    const splice = file.replaceMatch(/^["']?([^"']+)/, start, end, value)
+    if (splice) return splice
+  }
+  const dir = pairOf('dir')?.key
+  const start = isScalar(dir) ? dir.range?.[0] : undefined
+  if (node || start === undefined) return refuse(`tfleet cannot tell where \`${key}\` belongs in \`${file.path}\`.`)
+  const column = start - file.text.lastIndexOf('\n', start) - 1
+  return file.replace(start, start, `${key}: ${value('')}${project.flow ? ', ' : `\n${' '.repeat(column)}`}`)
+}

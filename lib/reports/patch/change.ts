@@ -1,0 +1,41 @@
+import type { StackCode } from '@/lib/fleet/model'
+import type { Profile } from '@/lib/readiness/profile'
+import type { Release } from '@/lib/terraform/version'
+import type { Checkout } from './checkout'
+import type { Splice } from './source-file'
+
+/** One stack on its way to one release. */
+export interface Subject {
+  profile: Profile
+  code: StackCode
+  to: Release
+  checkout: Checkout
+}
+
+/** An edit that would reach other stacks is safe only if the patch also holds a change of each with this claim. */
+export interface Need {
+  stacks: readonly Profile[]
+  claim: string
+  /** Why the edit is left out, given the names of the stacks that stand in its way. */
+  explain(names: string): string
+}
+
+/** What one action of a step comes to. */
+export interface Change {
+  splices: Splice[]
+  claims?: string[]
+  needs?: Need[]
+  warnings?: string[]
+}
+
+/** The claim of a stack that the patch gives a pin of its own, so that what it inherited no longer matters. */
+export const OWN_PIN = 'own pin'
+
+export const NO_CHANGE: Change = { splices: [] }
+
+/** Its message is the reason, for the user. */
+export class UnsafeEdit extends Error {}
+
+export function refuse(reason: string): never {
+  throw new UnsafeEdit(reason)
+}

@@ -1,0 +1,101 @@
+import { escapeRegExp, listOf } from '@/lib/common/text'
+import type { ModuleUse } from '@/lib/fleet/code-view'
+import { type Attribute, attributeOf, blocksOf, type Body, literalText } from '@/lib/hcl/ast'
+import { referencesIn, walkAttributes } from '@/lib/hcl/walk'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Action, Step } from '@/lib/readiness/plan/types'
+import { holds } from '@/lib/terraform/compatibility/boundaries'
+import { parseFile } from '@/lib/terraform/module/files'
+import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
+import { type Change, NO_CHANGE, refuse, type Subject } from './change'
+import { ownUnitFile } from './settings'
+import type { SourceFile, Splice } from './source-file'
+
+type ModuleAction = Extract<Action, { kind: 'module' }>
+
+/** A tag comes from someone else's repo, and must not be able to leave the string or the URL that it is put in. */
+const PLAIN_REF = /^[\w./@+-]+$/
+
+export function moduleChange(view: FleetView, subject: Subject, step: Step, action: ModuleAction): Change {
+  const { profile, code, to, checkout } = subject
+  const use = profile.codeFor(to.tool)?.uses.find(({ address }) => address === action.address)
+  if (!use || use.link.repo !== action.repo) return refuse('The stack no longer uses that module.')
+  const present = use.link.tag ?? use.link.ref
+  if (present === action.to) return NO_CHANGE
+  if (present !== action.from) refuse(`The module is at \`${present ?? 'HEAD'}\`, not where the plan expects it.`)
+  refuseRiskyJump(subject, action)
+  if (!PLAIN_REF.test(action.to)) refuse('The tag’s name has characters that a source cannot hold as they are.')
+  if (use.address === '' && code.declaredAt)
+    refuse('A stack file generates the unit, so its source lies in a template.')
+
+  const { file, line } = use.evidence
+  const claim = `source ${checkout.keyOf(use.evidence)} ${use.link.repo} ${action.to}`
+  const explain = (names: string): string =>
+    `Line ${line} of \`${file}\` is also the source for ${names}, which this patch does not move to that tag.`
+  const isReleased = !action.awaitsRelease || view.modules.tagOf(action.repo, action.to) !== undefined
+  return {
+    splices: [refSplice(subject, use, action.to)],
+    claims: [claim],
+    needs: [{ stacks: checkout.stacksUsing(use.evidence), claim, explain }],
+    warnings: [
+      ...(isReleased ? [] : ['The tag that it moves to is a backport that does not exist yet. Release that first.']),
+      ...(action.timing === 'before'
+        ? [`Apply the new tag with ${step.from} first, and merge the pin after that.`]
+        : []),
+      ...action.warnings,
+    ],
+  }
+}
+
+function refuseRiskyJump({ to }: Subject, { destroys, via, timing }: ModuleAction): void {
+  if (destroys) refuse('It would destroy objects, or put them at risk.')
+  if (via.length > 0) refuse(`${listOf(via.map((tag) => `\`${tag}\``))} must be applied on the way, each on its own.`)
+  if (timing === 'before' && holds('misordersMoves', to))
+    refuse(`It must be applied before the pin changes, as ${to.version} can run moved blocks in the wrong order.`)
+}
+
+function refSplice(subject: Subject, { address, path, link, evidence }: ModuleUse, tag: string): Splice {
+  const file = subject.checkout.open(evidence.file)
+  const { body } = parseFile(file.path, { text: file.text }, address === '' ? TERRAGRUNT_JSON : undefined)
+  const block =
+    address === ''
+      ? blocksOf(body, 'terraform')[0]
+      : blocksOf(body, 'module').find(({ labels }) => labels[0] === path.at(-1))
+  const [source, version] = [attributeOf(block?.body, 'source'), attributeOf(block?.body, 'version')]
+  const inUrl = new RegExp(`(?:[?&]|\\\\u0026)(?:ref|version)=(${escapeRegExp(link.ref ?? '')})(?=["&\\\\]|//)`)
+  // A query reads a plus sign as a space.
+  const inQuery = (): string => tag.replaceAll('+', '%2B')
+  const splice =
+    (source && file.replaceMatch(inUrl, source.start, source.end, inQuery)) ??
+    (link.kind === 'registry' ? replaceLiteral(file, version, link.ref, tag) : null) ??
+    (source && file === ownUnitFile(subject)
+      ? replaceLiteral(file, soleLocal(body, source, link.ref), link.ref, inQuery())
+      : null)
+  return (
+    splice ?? refuse(`The ref is not written as plain text in the source at \`${evidence.file}:${evidence.line}\`.`)
+  )
+}
+
+function replaceLiteral(
+  file: SourceFile,
+  attribute: Attribute | undefined,
+  old: string | null,
+  text: string,
+): Splice | null {
+  if (!attribute || old === null || literalText(attribute.value) !== old) return null
+  return file.replaceMatch(/^"([^"]*)"/, attribute.start, attribute.end, () => text)
+}
+
+/** The local that gives the source its ref, as in `?ref=${local.tag}`, unless something else reads it too. */
+function soleLocal(body: Body, source: Attribute, ref: string | null): Attribute | undefined {
+  const reads = (attribute: Attribute, name: string): number =>
+    referencesIn(attribute.value).filter(([root, member = name]) => root === 'local' && member === name).length
+  const candidates = blocksOf(body, 'locals')
+    .flatMap((block) => block.body.attributes)
+    .filter(({ name, value }) => literalText(value) === ref && reads(source, name) > 0)
+  const [local] = candidates
+  if (!local || candidates.length > 1) return undefined
+  let readings = 0
+  walkAttributes(body, (attribute) => (readings += reads(attribute, local.name)))
+  return readings === 1 ? local : undefined
+}

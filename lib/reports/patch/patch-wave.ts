@@ -1,0 +1,167 @@
+import { cached, compareText, groupBy, unique, uniqueBy } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import { progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
+import type { Action, Plan, Wave } from '@/lib/readiness/plan/types'
+import { hasReached } from '@/lib/readiness/versions'
+import { releaseFrom } from '@/lib/terraform/version'
+import { waveNumbered } from '../scope'
+import { type Change, type Subject, UnsafeEdit } from './change'
+import { Checkout, type RepoFiles } from './checkout'
+import { constraintChanges } from './constraint-change'
+import { type Draft, holdUnsafe, splicesOf } from './drafts'
+import { moduleChange } from './module-change'
+import { pinChange } from './pin-change'
+
+export type { RepoFiles }
+
+export interface PatchRequest {
+  view: FleetView
+  /** A fresh plan, or that of a saved migration. */
+  plan: Plan
+  /** From 1. */
+  wave: number
+  /** By the name of the live repo. */
+  trees: ReadonlyMap<string, RepoFiles>
+}
+
+export interface SkippedEdit {
+  /** The stack's name. */
+  stack: string
+  edit: string
+  reason: string
+  /** None of the stack's edits is in the patch. Otherwise only this one is left to do by hand. */
+  holdsStack: boolean
+}
+
+/** In its texts, code and names may stand between backticks. `describePatch` prints them. */
+export interface WavePatch {
+  /** One for each repo with something to change, for `git apply`. */
+  patches: { repo: string; diff: string }[]
+  /** The names of the stacks that the patches change. */
+  changed: string[]
+  skipped: SkippedEdit[]
+  warnings: string[]
+}
+
+/** A wave's edits. What is already done is left alone, so a half-finished wave gives the rest. */
+export function patchWave({ view, plan, wave: number, trees }: PatchRequest): WavePatch {
+  const wave = waveNumbered(plan, number)
+  const progress = progressOf({ format: 1, name: '', createdAt: '', plan, names: {} }, view).waves
+  const steps = progress.find((one) => one.number === number)?.steps.filter(({ status }) => status !== 'gone') ?? []
+  const profilesByRepo = groupBy(view.profiles, ({ stack }) => stack.code?.repo)
+  const checkouts = new Map<string, Checkout>()
+  const checkoutOf = (repo: string): Checkout | undefined => {
+    const files = trees.get(repo)
+    return files && cached(checkouts, repo, () => new Checkout(files, profilesByRepo.get(repo) ?? []))
+  }
+
+  const drafts = steps.map((step) => draftOf(view, step, checkoutOf))
+  holdUnsafe(drafts)
+  const going = drafts.filter((draft) => !draft.held && splicesOf(draft).length > 0)
+  const byRepo = groupBy(going, ({ step }) => view.byId.get(step.stack)?.stack.code?.repo ?? '')
+  const unfinished = progress.filter((one) => one.number < number && one.steps.some(({ isDone }) => !isDone))
+  return {
+    patches: [...byRepo]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([repo, inRepo]) => ({ repo, diff: diffOf(inRepo, trees.get(repo)?.prefix ?? '') })),
+    changed: going.map(({ name }) => name),
+    skipped: drafts.flatMap((draft, index) => skippedOf(draft, steps[index]?.isDone ?? false)),
+    warnings: [...orderWarnings(view, wave, unfinished), ...stackWarnings(going, steps)],
+  }
+}
+
+function draftOf(view: FleetView, progress: StepProgress, checkoutOf: (repo: string) => Checkout | undefined): Draft {
+  const { step, isDone } = progress
+  const profile = view.byId.get(step.stack)
+  const code = profile?.stack.code
+  const draft: Draft = { step, name: view.nameOf(step.stack), changes: [], held: null }
+  const checkout = code && checkoutOf(code.repo)
+  if (!profile || !code || !checkout) {
+    const reason = code ? `The repo \`${code.repo}\` could not be read.` : 'No scanned repo has its code.'
+    return isDone ? draft : { ...draft, held: { action: null, reason } }
+  }
+  const subject: Subject = { profile, code, to: releaseFrom(step.to), checkout }
+  // A stack that has gone on to a later step must not be taken back.
+  if (isDone && profile.versions.release !== subject.to && step.purpose !== 'repair') return draft
+  for (const action of step.actions) {
+    try {
+      for (const change of changesFor(view, subject, progress, action)) draft.changes.push({ action, change })
+    } catch (error) {
+      if (!(error instanceof UnsafeEdit)) throw error
+      draft.held ??= { action, reason: error.message }
+    }
+  }
+  return draft
+}
+
+function changesFor(view: FleetView, subject: Subject, { step }: StepProgress, action: Action): Change[] {
+  switch (action.kind) {
+    case 'pin':
+      return [pinChange(subject)]
+    case 'constraint':
+      return constraintChanges(subject, action, step.actions)
+    case 'module':
+      return [moduleChange(view, subject, step, action)]
+    case 'code':
+      return []
+  }
+}
+
+function diffOf(drafts: Draft[], prefix: string): string {
+  return [...groupBy(drafts.flatMap(splicesOf), ({ file }) => file)]
+    .sort(([a], [b]) => compareText(a.path, b.path))
+    .map(([file, splices]) =>
+      file.diff(
+        uniqueBy(splices, ({ start, text }) => `${start} ${text}`),
+        prefix,
+      ),
+    )
+    .join('')
+}
+
+function skippedOf({ step, name, held }: Draft, isDone: boolean): SkippedEdit[] {
+  if (held)
+    return [{ stack: name, edit: held.action?.text ?? `Move it to ${step.to}.`, reason: held.reason, holdsStack: true }]
+  return step.actions
+    .filter(({ kind }) => kind === 'code' && !isDone)
+    .map(({ text }) => ({ stack: name, edit: text, reason: 'It has to be done by hand.', holdsStack: false }))
+}
+
+function orderWarnings({ partners }: FleetView, { requests }: Wave, unfinished: { number: number }[]): string[] {
+  const numbers = listOf(
+    unfinished.map(({ number }) => String(number)),
+    Infinity,
+  )
+  const hasMoved = (name: string, to: string): boolean =>
+    partners.some((partner) => partner.name === name && hasReached(partner.versions.release, releaseFrom(to)))
+  return [
+    ...(numbers
+      ? [
+          `${unfinished.length > 1 ? `Waves ${numbers} are` : `Wave ${numbers} is`} not finished. Merging this patch before then can break stacks.`,
+        ]
+      : []),
+    ...requests
+      .filter(({ partner, to }) => !hasMoved(partner, to))
+      .map(({ partner, to }) => `\`${partner}\` must confirm that it runs ${to} before this wave starts.`),
+  ]
+}
+
+function stackWarnings(drafts: Draft[], steps: StepProgress[]): string[] {
+  const rehearsed = new Map(steps.map(({ step, warnings }) => [step, warnings]))
+  const all = drafts.flatMap(({ step, name, changes }) => {
+    const texts = [
+      ...(rehearsed.get(step) ?? []),
+      ...(step.group ? [`All of ${step.group} must switch binaries before any of them applies.`] : []),
+      ...changes.flatMap(({ change }) => change.warnings ?? []),
+    ]
+    return unique(texts).map((text) => ({ name, text }))
+  })
+  return [...groupBy(all, ({ text }) => text)].map(
+    ([text, same]) =>
+      `${listOf(
+        same.map(({ name }) => `\`${name}\``),
+        3,
+      )}: ${text}`,
+  )
+}
