@@ -10,20 +10,23 @@ export interface NextAction {
   full: string
   /** The finding that decides the verdict, if one does. */
   cause: Finding | null
+  /** How many more findings are as severe as the cause. */
+  further: number
   /** What is wrong today, and must not hide behind a good verdict. */
   hazard: Finding | null
 }
 
 export function nextActionOf({ verdict, findings, destination }: StackAssessment): NextAction {
   const deciding = verdict === 'unverified' ? 'gap' : 'blocker'
-  const cause = findings.find(({ severity }) => severity === deciding) ?? null
+  const [cause = null, ...others] = findings.filter(({ severity }) => severity === deciding)
+  const further = others.length
   const hazard =
     [...DESTRUCTIVE_RULES, 'broken-read']
       .map((id) => findings.find(({ rule, waived }) => rule === id && !waived))
       .find((finding) => finding && finding.rule !== cause?.rule) ?? null
-  if (cause) return { short: cause.fix?.title ?? cause.remedy, full: cause.remedy, cause, hazard }
+  if (cause) return { short: cause.fix?.title ?? cause.remedy, full: cause.remedy, cause, further, hazard }
   const version = formatRelease(destination)
   return verdict === 'done'
-    ? { short: '', full: `It runs ${version}, and has no blocker there.`, cause, hazard }
-    : { short: 'Change the pin and apply', full: `Change the pin to ${version} and apply.`, cause, hazard }
+    ? { short: '', full: `It runs ${version}, and has no blocker there.`, cause, further, hazard }
+    : { short: 'Change the pin and apply', full: `Change the pin to ${version} and apply.`, cause, further, hazard }
 }

@@ -1,4 +1,4 @@
-import { append, cached, compareText, unique } from '@/lib/common/collections'
+import { append, compareText, groupBy, unique } from '@/lib/common/collections'
 import type { FleetView } from '@/lib/readiness/fleet-view'
 import type { Profile } from '@/lib/readiness/profile'
 import { hasUpperBound } from '@/lib/terraform/constraint'
@@ -6,7 +6,23 @@ import { providerName } from '@/lib/terraform/lock-file'
 import { compareVersions } from '@/lib/terraform/version'
 import { memoize } from './memo'
 
+/** What one stack asks of one provider. */
+export interface ProviderUse {
+  stack: string
+  name: string
+  locked: string | null
+  /** From its own code and from its modules. */
+  constraints: string[]
+  /** False when only its state names the provider, and state records no version. */
+  isInCode: boolean
+}
+
+/** The stacks that hold one provider in one way. */
 export interface ProviderGroup {
+  /** Unique for the provider. */
+  key: string
+  kind: 'locked' | 'constraint' | 'unbounded' | 'state-only'
+  /** The version or the constraint; '' for the other kinds. */
   value: string
   stacks: string[]
 }
@@ -14,61 +30,53 @@ export interface ProviderGroup {
 export interface ProviderRow {
   name: string
   stacks: string[]
-  /** By the version in a lock file, newest first. */
-  locked: ProviderGroup[]
-  /** By constraint, the most used first. A stack counts under each one that its code and modules hold. */
-  constraints: ProviderGroup[]
-  /** Their code needs the provider, and neither a lock file nor an upper bound holds it. */
-  unbounded: string[]
-  /** Only their state names the provider, and state records no version. */
-  onlyInState: string[]
+  /** Locked versions from the newest, and constraints from the most used. A stack can be in several. */
+  groups: ProviderGroup[]
 }
 
-interface Tally extends Omit<ProviderRow, 'locked' | 'constraints'> {
-  locked: Map<string, string[]>
-  constraints: Map<string, string[]>
-}
-
-/** The most used first. */
-export const providersOf = memoize(({ profiles }: FleetView): ProviderRow[] => {
-  const tallies = new Map<string, Tally>()
-  for (const profile of profiles) count(profile, tallies)
-  const groupsOf = (groups: Map<string, string[]>): ProviderGroup[] =>
-    [...groups].map(([value, stacks]) => ({ value, stacks }))
-  return [...tallies.values()]
-    .map((tally) => ({
-      ...tally,
-      locked: groupsOf(tally.locked).sort((a, b) => compareVersions(b.value, a.value)),
-      constraints: groupsOf(tally.constraints).sort(
-        (a, b) => b.stacks.length - a.stacks.length || compareText(a.value, b.value),
-      ),
-    }))
-    .sort((a, b) => b.stacks.length - a.stacks.length || compareText(a.name, b.name))
-})
-
-function count({ id, code, stack }: Profile, tallies: Map<string, Tally>): void {
+export function providerUsesOf({ id, code, stack }: Profile): ProviderUse[] {
   const required = code?.all('providers') ?? []
   const locks = new Map(Object.entries(stack.code?.lockedProviders ?? {}))
   const inCode = new Set([...required.map(({ name }) => name), ...locks.keys()])
   const codeTypes = new Set([...inCode].map((name) => name.split('/').at(-1)))
   // A state from before 0.13 gives no namespace, so the code says whose provider it is.
   const inState = (stack.state?.summary?.providers ?? []).filter((name) => !codeTypes.has(name)).map(providerName)
+  return unique([...inCode, ...inState]).map((name) => ({
+    stack: id,
+    name,
+    locked: locks.get(name) ?? null,
+    constraints: unique(required.flatMap((provider) => (provider.name === name ? provider.constraints : []))),
+    isInCode: inCode.has(name),
+  }))
+}
 
-  for (const name of new Set([...inCode, ...inState])) {
-    const tally = cached(tallies, name, (): Tally => ({
-      name,
-      stacks: [],
-      locked: new Map(),
-      constraints: new Map(),
-      unbounded: [],
-      onlyInState: [],
-    }))
-    const constraints = unique(required.flatMap((provider) => (provider.name === name ? provider.constraints : [])))
-    const locked = locks.get(name)
-    tally.stacks.push(id)
-    for (const constraint of constraints) append(tally.constraints, constraint, id)
-    if (locked) append(tally.locked, locked, id)
-    else if (!inCode.has(name)) tally.onlyInState.push(id)
-    else if (!constraints.some(hasUpperBound)) tally.unbounded.push(id)
+/** The most used first. */
+export const providersOf = memoize(({ profiles }: FleetView): ProviderRow[] =>
+  [...groupBy(profiles.flatMap(providerUsesOf), ({ name }) => name)]
+    .map(([name, uses]) => ({ name, stacks: uses.map(({ stack }) => stack), groups: groupsOf(uses) }))
+    .sort((a, b) => b.stacks.length - a.stacks.length || compareText(a.name, b.name)),
+)
+
+function groupsOf(uses: readonly ProviderUse[]): ProviderGroup[] {
+  const byLock = new Map<string, string[]>()
+  const byConstraint = new Map<string, string[]>()
+  const [unbounded, stateOnly]: [string[], string[]] = [[], []]
+  for (const { stack, locked, constraints, isInCode } of uses) {
+    for (const constraint of constraints) append(byConstraint, constraint, stack)
+    if (locked) append(byLock, locked, stack)
+    else if (!isInCode) stateOnly.push(stack)
+    else if (!constraints.some(hasUpperBound)) unbounded.push(stack)
   }
+  const group = (kind: ProviderGroup['kind'], value: string, stacks: string[]): ProviderGroup => ({
+    key: `${kind} ${value}`.trim(),
+    kind,
+    value,
+    stacks,
+  })
+  return [
+    ...[...byLock].sort(([a], [b]) => compareVersions(b, a)).map((entry) => group('locked', ...entry)),
+    ...[...byConstraint].sort(([, a], [, b]) => b.length - a.length).map((entry) => group('constraint', ...entry)),
+    group('unbounded', '', unbounded),
+    group('state-only', '', stateOnly),
+  ].filter(({ stacks }) => stacks.length > 0)
 }

@@ -1,8 +1,10 @@
+import { unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import type { ModuleUse } from '@/lib/fleet/code-view'
+import type { SuggestedMove } from '@/lib/moves/suggest'
 import type { FleetView } from '@/lib/readiness/fleet-view'
 import { worksOn } from '@/lib/readiness/modules/admission'
-import { type Jump, jumpOf, loses } from '@/lib/readiness/modules/jump'
+import { type Jump, jumpOf, loses, warningsOf } from '@/lib/readiness/modules/jump'
 import type { Profile } from '@/lib/readiness/profile'
 import type { Release } from '@/lib/terraform/version'
 
@@ -66,4 +68,30 @@ export function effectsOf(
   const today = profile.versions.assumed
   const binaries = today && today !== destination ? [today, destination] : [destination]
   return binaries.map((using) => effectOf(view, profile, use, tag, using))
+}
+
+export interface Costs {
+  warnings: string[]
+  waysOut: string[]
+  /** `moved` blocks to paste; '' with none. */
+  blocks: string
+}
+
+/** The details behind the effects, each said once. What a binary that cannot run the tag would do is beside the point. */
+export function costsOf(effects: readonly TagEffect[]): Costs {
+  const jumps = effects.flatMap(({ jump, runs }) => (jump && runs ? [jump] : []))
+  const waysOut = jumps.flatMap(({ via, to, atRisk }) => [
+    ...(via.length > 0 ? [`Apply ${via.map((tag) => `\`${tag}\``).join(', then ')} before \`${to}\`.`] : []),
+    ...(atRisk.length > 0 ? [`${via.length > 0 ? 'Or move' : 'Move'} to 1.2.6 or later first.`] : []),
+  ])
+  return {
+    warnings: unique(jumps.flatMap(warningsOf)),
+    waysOut: unique(waysOut),
+    blocks: suggestedBlocks(jumps.flatMap(({ suggestions }) => suggestions)),
+  }
+}
+
+export function suggestedBlocks(suggestions: readonly SuggestedMove[]): string {
+  const blocks = suggestions.map(({ module, block }) => `# In ${module || 'the root module'}\n${block.trimEnd()}`)
+  return unique(blocks).join('\n\n')
 }

@@ -1,0 +1,66 @@
+import clsx from 'clsx'
+import type { ReactNode } from 'react'
+import { StackLink } from '@/components/stack-link'
+import { Callout } from '@/components/ui/callout'
+import { Prose } from '@/components/ui/prose'
+import { VERDICT_LOOKS, VerdictIcon } from '@/components/verdict'
+import { VersionChange } from '@/components/version'
+import { plural } from '@/lib/common/text'
+import { nextActionOf } from '@/lib/dashboard/next-action'
+import { ruleTitle } from '@/lib/readiness/rules'
+import { VERDICT_MEANINGS } from '@/lib/readiness/types'
+import type { SectionProps } from './readiness'
+
+/** The verdict and the next action. */
+export function Answer({ assessment: { view }, stack }: SectionProps): ReactNode {
+  const { verdict, profile, destination } = stack
+  const { label, text, tint } = VERDICT_LOOKS[verdict]
+  const { full, cause, hazard, further } = nextActionOf(stack)
+  const elsewhere = cause?.fix?.stack !== profile.id && cause?.fix?.stack
+  return (
+    <>
+      <section
+        aria-label="Verdict"
+        className="grid grid-cols-[22rem_minmax(0,1fr)] overflow-clip rounded-lg border bg-surface"
+      >
+        <div className={clsx('flex flex-col gap-1 px-4 py-3', tint)}>
+          <div className="flex items-center justify-between gap-3">
+            <h2 className={clsx('flex items-center gap-2 text-lg font-semibold whitespace-nowrap', text)}>
+              <VerdictIcon verdict={verdict} size={20} />
+              {label}
+            </h2>
+            {profile.versions.release !== destination && (
+              <VersionChange view={view} from={profile.versions.release} to={destination} />
+            )}
+          </div>
+          <p>{VERDICT_MEANINGS[verdict]}</p>
+        </div>
+        <div className="flex flex-col gap-1 px-5 py-3 wrap-anywhere">
+          <h2 className="text-xs font-medium text-muted">Next action</h2>
+          <p className="text-[15px] leading-6 font-medium">
+            <Prose text={full} />
+          </p>
+          {(elsewhere || further > 0) && (
+            <p className="text-muted">
+              {elsewhere && view.byId.has(elsewhere) && (
+                <>
+                  See <StackLink view={view} id={elsewhere} />.{' '}
+                </>
+              )}
+              {further > 0 &&
+                `${plural(further, `more ${cause?.severity} follows`, `more ${cause?.severity}s follow`)} below.`}
+            </p>
+          )}
+        </div>
+      </section>
+      {hazard && (
+        <Callout tone="danger">
+          <p className="font-semibold">{ruleTitle(hazard.rule)}</p>
+          <p>
+            <Prose text={hazard.remedy} />
+          </p>
+        </Callout>
+      )}
+    </>
+  )
+}

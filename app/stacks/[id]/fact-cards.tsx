@@ -1,0 +1,132 @@
+import type { ReactNode } from 'react'
+import { EvidenceLink } from '@/components/evidence'
+import { Link } from '@/components/link'
+import { Age } from '@/components/ui/age'
+import { Card } from '@/components/ui/card'
+import { Fact, Facts } from '@/components/ui/facts'
+import { Version } from '@/components/version'
+import { plural } from '@/lib/common/text'
+import { providerUsesOf } from '@/lib/dashboard/providers'
+import { explainVersion, pinEvidence } from '@/lib/dashboard/stack-details'
+import { hrefOf, stacksHref } from '@/lib/dashboard/urls'
+import type { Stack, StackCode } from '@/lib/fleet/model'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Pin } from '@/lib/terraform/pins/pin'
+import { locationUrl } from '@/lib/terraform/state/location'
+import { managedInstanceCount } from '@/lib/terraform/state/summary'
+import type { SectionProps } from './readiness'
+
+const MISSING_STATES: Record<NonNullable<Stack['missingState']>, string> = {
+  absent: 'Not in the bucket',
+  'not-scanned': 'Its bucket is not scanned',
+  'other-backend': 'On another backend',
+  unresolved: 'Its place is not known',
+}
+
+export function VersionCard({ assessment: { view }, stack: { profile } }: SectionProps): ReactNode {
+  const { versions } = profile
+  const { code, state, missingState } = profile.stack
+  return (
+    <Card title="Version" hint={explainVersion(versions)}>
+      <Facts>
+        <Fact label="Pinned">
+          {code?.pin ? <PinFact view={view} code={code} pin={code.pin} /> : code ? 'No pin' : 'No code'}
+        </Fact>
+        {code?.pinConflicts.map((pin, index) => (
+          <Fact key={index} label="Conflicting pin">
+            <PinFact view={view} code={code} pin={pin} />
+          </Fact>
+        ))}
+        {versions.basis === 'attested' && (
+          <Fact label="Attested">
+            <Version view={view} of={versions.release} />
+          </Fact>
+        )}
+        <Fact label="In state">
+          {missingState ? MISSING_STATES[missingState] : <Version view={view} of={versions.stateRelease} />}
+          {state && (
+            <div className="text-xs text-muted">
+              Written <Age of={state.modifiedAt} />
+              {state.fault && ', and cannot be read'}
+            </div>
+          )}
+        </Fact>
+      </Facts>
+    </Card>
+  )
+}
+
+function PinFact({ view, code, pin }: { view: FleetView; code: StackCode; pin: Pin }): ReactNode {
+  const evidence = pinEvidence(code, pin)
+  const release = pin.version && (pin.tool === 'opentofu' ? `tofu-${pin.version}` : pin.version)
+  return (
+    <>
+      <div>{release ? <Version view={view} of={release} /> : <code className="code">{pin.spec}</code>}</div>
+      {evidence ? (
+        <EvidenceLink view={view} evidence={evidence} />
+      ) : (
+        <span className="text-xs text-muted">The default in tfleet.yaml</span>
+      )}
+    </>
+  )
+}
+
+export function AboutCard({ stack: { profile } }: SectionProps): ReactNode {
+  const { code, state, location } = profile.stack
+  const facet = (name: string, value: string): ReactNode => (
+    <Link
+      key={value}
+      href={stacksHref({ [name]: value })}
+      className="link block w-fit py-0.5 first:-mt-0.5 last:-mb-0.5"
+    >
+      {value}
+    </Link>
+  )
+  return (
+    <Card title="About">
+      <Facts>
+        {code && (
+          <>
+            <Fact label="Kind">{code.kind === 'terragrunt' ? 'Terragrunt unit' : 'Root module'}</Fact>
+            <Fact label="Repo">{facet('repo', code.repo)}</Fact>
+            <Fact label="Path">{code.path || '.'}</Fact>
+            {code.variant && <Fact label="Variant">{code.variant}</Fact>}
+            {code.owners.length > 0 && <Fact label="Owners">{code.owners.map((owner) => facet('owner', owner))}</Fact>}
+          </>
+        )}
+        {profile.environment && <Fact label="Environment">{facet('environment', profile.environment)}</Fact>}
+        {location && (
+          <Fact label="State">
+            {locationUrl(location)}
+            {state?.summary && (
+              <div className="text-xs text-muted">
+                {plural(managedInstanceCount(state.summary), 'object')}, serial {state.summary.serial}
+              </div>
+            )}
+          </Fact>
+        )}
+      </Facts>
+    </Card>
+  )
+}
+
+export function ProvidersCard({ stack: { profile } }: SectionProps): ReactNode {
+  const uses = providerUsesOf(profile)
+  if (uses.length === 0) return null
+  return (
+    <Card title="Providers">
+      <ul className="flex flex-col gap-2 px-4 py-3 wrap-anywhere">
+        {uses.map(({ name, locked, constraints, isInCode }) => (
+          <li key={name} className="flex justify-between gap-3">
+            <Link href={hrefOf('/providers', { provider: name })} className="link">
+              {name}
+            </Link>{' '}
+            <span className="max-w-40 shrink-0 text-right text-muted">
+              {locked ? `locked at ${locked}` : constraints.join(', ') || (isInCode ? 'any version' : 'in state only')}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  )
+}

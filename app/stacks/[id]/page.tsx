@@ -1,0 +1,37 @@
+import type { Metadata } from 'next'
+import { notFound } from 'next/navigation'
+import type { ReactNode } from 'react'
+import { Unavailable } from '@/components/unavailable'
+import { database } from '@/lib/dashboard/connection'
+import { loadPage, type PageProps } from '@/lib/dashboard/load-page'
+import { eventsOf, findRetiredStack } from '@/lib/store/history'
+import { Readiness } from './readiness'
+import { Retired } from './retired'
+
+interface StackPageProps extends PageProps {
+  params: Promise<{ id: string }>
+}
+
+export async function generateMetadata(props: StackPageProps): Promise<Metadata> {
+  const [{ id }, { context }] = await Promise.all([props.params, loadPage(props)])
+  return { title: context.kind === 'ready' ? context.view.nameOf(id) : 'Stack' }
+}
+
+export default async function StackPage(props: StackPageProps): Promise<ReactNode> {
+  const [{ id }, { params, context }] = await Promise.all([props.params, loadPage(props)])
+  if (context.kind !== 'ready') return <Unavailable context={context} />
+  const { assessment, view } = context
+  const stack = assessment.byId.get(id)
+  if (stack)
+    return <Readiness assessment={assessment} stack={stack} events={await eventsOf(database(), id)} params={params} />
+
+  const retired = view.retired.find((candidate) => candidate.id === id) ?? (await findRetiredStack(database(), id))
+  if (!retired) notFound()
+  return (
+    <Retired
+      name={retired.name}
+      since={'retiredAt' in retired ? retired.retiredAt : null}
+      events={await eventsOf(database(), id)}
+    />
+  )
+}

@@ -1,0 +1,72 @@
+import type { ReactNode } from 'react'
+import { Link } from '@/components/link'
+import { StackLink } from '@/components/stack-link'
+import { Card, Nothing } from '@/components/ui/card'
+import { Pagination } from '@/components/ui/pagination'
+import { Pill } from '@/components/ui/pill'
+import { Version } from '@/components/version'
+import { paginate } from '@/lib/dashboard/paging'
+import { type Neighbour, neighboursOf } from '@/lib/dashboard/stack-details'
+import { hrefOf } from '@/lib/dashboard/urls'
+import type { SectionProps } from './readiness'
+
+const STATUSES: Record<Neighbour['status'], ReactNode> = {
+  broken: <Pill tone="danger">Broken today</Pill>,
+  blocking: <Pill tone="warning">The move breaks it</Pill>,
+  unknown: <Pill>Not known</Pill>,
+  ok: <span className="text-muted">Works</span>,
+}
+
+const RELATIONS: Record<Neighbour['relation'], Record<Neighbour['kind'], string>> = {
+  reader: { 'remote-state': 'Reads this state', dependency: 'Depends on this unit' },
+  producer: { 'remote-state': 'This stack reads its state', dependency: 'This unit depends on it' },
+}
+
+export function Reads({ assessment, stack, params }: SectionProps): ReactNode {
+  const { view } = assessment
+  const paged = paginate(neighboursOf(view, stack), params.get('reads'), 10)
+  return (
+    <Card
+      id="reads"
+      title="Readers and producers"
+      count={paged.total}
+      action={
+        <Link href={hrefOf('/graph', { stack: stack.profile.id })} className="link">
+          In the graph
+        </Link>
+      }
+    >
+      {paged.total === 0 ? (
+        <Nothing>No known stack reads it, and it reads none.</Nothing>
+      ) : (
+        <table className="data-table">
+          <thead>
+            <tr>
+              <th scope="col">Stack</th>
+              <th scope="col">Version</th>
+              <th scope="col">Relation</th>
+              <th scope="col">Seen in</th>
+              <th scope="col">Status</th>
+            </tr>
+          </thead>
+          <tbody>
+            {paged.items.map(({ id, relation, kind, release, status, seenIn }) => (
+              <tr key={`${id} ${relation} ${kind}`}>
+                <th scope="row">
+                  <StackLink view={view} id={id} />
+                </th>
+                <td>
+                  <Version view={view} of={release} />
+                </td>
+                <td className="whitespace-nowrap">{RELATIONS[relation][kind]}</td>
+                <td className="whitespace-nowrap text-muted">{seenIn.join(', ')}</td>
+                <td>{STATUSES[status]}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      <Pagination paged={paged} params={params} of="readers and producers" name="reads" anchor="reads" />
+    </Card>
+  )
+}

@@ -1,0 +1,61 @@
+import type { ReactNode } from 'react'
+import { Link } from '@/components/link'
+import { Conditions } from '@/components/step/conditions'
+import { Procedure } from '@/components/step/procedure'
+import { StepPills } from '@/components/step/purpose'
+import { Card, Nothing } from '@/components/ui/card'
+import { Disclosure } from '@/components/ui/disclosure'
+import { Prose } from '@/components/ui/prose'
+import { Row, Rows } from '@/components/ui/rows'
+import { VersionChange } from '@/components/version'
+import { plannedRoute } from '@/lib/dashboard/stack-details'
+import { hrefOf } from '@/lib/dashboard/urls'
+import { formatRelease } from '@/lib/terraform/version'
+import type { SectionProps } from './readiness'
+
+export function Route({ assessment, stack: { profile, verdict } }: SectionProps): ReactNode {
+  const { view, target } = assessment
+  const { steps, whyUnplanned } = plannedRoute(assessment, profile.id)
+  if (verdict === 'done' && steps.length === 0) return null
+  return (
+    <Card id="route" title={`Route to ${formatRelease(target)}`}>
+      <Rows>
+        {steps.map((step, index) => (
+          <Row key={step.id}>
+            <div className="flex items-center gap-2">
+              <h3 className="mr-1 font-semibold">
+                <VersionChange view={view} from={step.from} to={step.to} />
+              </h3>
+              <StepPills step={step} />
+              <Link
+                href={`${hrefOf('/plan', { wave: step.wave, step: step.id })}#step`}
+                className="link ml-auto whitespace-nowrap"
+              >
+                Wave {step.wave}
+              </Link>
+            </div>
+            <p>
+              <Prose text={step.reason} />
+            </p>
+            <Conditions view={view} step={step} limit={5} />
+            <Disclosure label="Changes and commands" open={index === 0 && step.waitsFor.length === 0}>
+              <Procedure view={view} stack={profile.stack} step={step} />
+            </Disclosure>
+          </Row>
+        ))}
+      </Rows>
+      {whyUnplanned ? (
+        <Nothing>
+          The plan does not take it there. <Prose text={whyUnplanned} />
+        </Nothing>
+      ) : (
+        steps.length === 0 && (
+          <Nothing>
+            The plan has no step for it: it lies outside the scope that tfleet.yaml sets, or waits only for other
+            stacks.
+          </Nothing>
+        )
+      )}
+    </Card>
+  )
+}

@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react'
+import type { Purpose, Step } from '@/lib/readiness/plan/types'
+import { Pill } from '../ui/pill'
+import type { Tone } from '../ui/tone'
+
+const PURPOSES: Record<Purpose, { label: string; tone: Tone } | null> = {
+  target: null,
+  'required-stop': { label: 'Required stop', tone: 'warning' },
+  'advised-stop': { label: 'Advised stop', tone: 'neutral' },
+  unblock: { label: 'Unblocks others', tone: 'accent' },
+  repair: { label: 'Repair', tone: 'warning' },
+}
+
+/** What sets a step apart from a plain move to the target. */
+export function StepPills({ step: { purpose, group, actions } }: { step: Step }): ReactNode {
+  const look = PURPOSES[purpose]
+  return (
+    <>
+      {look && <Pill tone={look.tone}>{look.label}</Pill>}
+      {group && <Pill tone="warning">Moves with {group}</Pill>}
+      {actions.some((action) => action.kind === 'module' && action.destroys) && <Pill tone="danger">Can destroy</Pill>}
+    </>
+  )
+}

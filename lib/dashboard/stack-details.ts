@@ -1,0 +1,134 @@
+import { compareText, groupBy } from '@/lib/common/collections'
+import { inRepo } from '@/lib/fleet/evidence'
+import type { FileEvidence, Problem, StackCode } from '@/lib/fleet/model'
+import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
+import type { FleetView, JudgedEdge } from '@/lib/readiness/fleet-view'
+import { statusOf } from '@/lib/readiness/fleet-view'
+import { planFor } from '@/lib/readiness/plan/plan'
+import type { Step } from '@/lib/readiness/plan/types'
+import type { Profile } from '@/lib/readiness/profile'
+import type { EdgeStatus, Finding, Severity } from '@/lib/readiness/types'
+import type { Versions } from '@/lib/readiness/versions'
+import type { StackEvent } from '@/lib/store/history'
+import type { Pin } from '@/lib/terraform/pins/pin'
+import { compareReleases, formatRelease, type Release } from '@/lib/terraform/version'
+import { memoize } from './memo'
+
+export interface FindingGroup {
+  /** Unique within a stack, and fit for a URL. */
+  key: string
+  rule: string
+  severity: Severity
+  findings: Finding[]
+}
+
+export interface Route {
+  steps: Step[]
+  /** Why the plan does not take it to the target. */
+  whyUnplanned: string | null
+}
+
+export interface Neighbour {
+  /** A stack's id, or `partner:NAME`. */
+  id: string
+  name: string
+  relation: 'reader' | 'producer'
+  kind: JudgedEdge['kind']
+  release: Release | null
+  /** `blocking` works today, and stands in the way of this stack's move. */
+  status: EdgeStatus | 'blocking'
+  seenIn: string[]
+}
+
+const WORST_FIRST: Neighbour['status'][] = ['broken', 'blocking', 'unknown', 'ok']
+
+/** In the findings' order. A hub has one finding for each of its readers, so they are shown by rule. */
+export function findingGroups({ findings }: StackAssessment): FindingGroup[] {
+  return [...groupBy(findings, ({ rule, severity }) => `${rule}-${severity}`)].flatMap(([key, alike]) =>
+    alike[0] ? [{ key, rule: alike[0].rule, severity: alike[0].severity, findings: alike }] : [],
+  )
+}
+
+const stepsByStack = memoize((assessment: Assessment) =>
+  groupBy(
+    planFor(assessment).waves.flatMap(({ steps }) => steps),
+    ({ stack }) => stack,
+  ),
+)
+
+export function plannedRoute(assessment: Assessment, id: string): Route {
+  return {
+    steps: stepsByStack(assessment).get(id) ?? [],
+    whyUnplanned: planFor(assessment).unplanned.find(({ stack }) => stack === id)?.reason ?? null,
+  }
+}
+
+/** Its readers, partners included, and its producers. Those in trouble come first. */
+export function neighboursOf(view: FleetView, { profile, findings }: StackAssessment): Neighbour[] {
+  const namedBy = (wanted: string): Set<string> =>
+    new Set(
+      findings.flatMap(({ rule, severity, related }) => (rule === wanted && severity === 'blocker' ? related : [])),
+    )
+  const blocking = { reader: namedBy('reader-breaks'), producer: namedBy('producer-unreadable') }
+  const blockingDependencies = namedBy('dependency-outputs')
+
+  function neighbour(
+    relation: Neighbour['relation'],
+    id: string,
+    { kind, status, seenIn }: Pick<Neighbour, 'kind' | 'status' | 'seenIn'>,
+  ): Neighbour {
+    const other = view.byId.get(id) ?? view.partners.find((partner) => partner.id === id)
+    const blocks = status !== 'broken' && (kind === 'dependency' ? blockingDependencies : blocking[relation]).has(id)
+    return {
+      id,
+      name: view.nameOf(id),
+      relation,
+      kind,
+      seenIn,
+      release: other?.versions.release ?? null,
+      status: blocks ? 'blocking' : status,
+    }
+  }
+
+  return [
+    ...(view.edgesByProducer.get(profile.id) ?? []).map((edge) => neighbour('reader', edge.consumer, edge)),
+    ...profile.readers
+      .filter(({ edge }) => !edge)
+      .map((read) =>
+        neighbour('reader', read.reader.id, { kind: 'remote-state', status: statusOf(read), seenIn: ['tfleet.yaml'] }),
+      ),
+    ...(view.edgesByConsumer.get(profile.id) ?? []).map((edge) => neighbour('producer', edge.producer, edge)),
+  ].sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status) || compareText(a.name, b.name))
+}
+
+/** How far the version can be trusted, in a sentence. */
+export function explainVersion({ basis, release, stateRelease, confirmed }: Versions): string {
+  if (!basis || !release) return 'Neither a pin nor a state names a version.'
+  if (basis === 'state')
+    return 'Taken from its state, so this is a lower bound: an apply with no changes leaves no trace.'
+  const stated = basis === 'pin' ? 'Pinned' : 'Attested in tfleet.yaml'
+  if (confirmed) return `${stated}, and confirmed by its state.`
+  if (!stateRelease) return `${stated}. No state confirms it.`
+  return compareReleases(stateRelease, release) > 0
+    ? `${stated}, but ${formatRelease(stateRelease)} wrote its state.`
+    : `${stated}, and not yet confirmed by its state.`
+}
+
+/** Null for a default version from tfleet.yaml, which lies in no repo. */
+export function pinEvidence({ repo }: StackCode, pin: Pin): FileEvidence | null {
+  if (pin.kind === 'config') return null
+  return pin.module ? { ...inRepo(pin.module.repo, pin), module: { ref: pin.module.ref } } : inRepo(repo, pin)
+}
+
+export function problemsOf({ fleet }: FleetView, { id }: Profile): Problem[] {
+  return fleet.problems.filter(({ stacks }) => stacks.includes(id))
+}
+
+export function describeEvent({ kind, from, to, stateVersion }: StackEvent): string {
+  const on = (version: string | null): string => (version ? `on ${version}` : 'with no known version')
+  if (kind === 'first_seen') return `First seen, ${on(to)}`
+  if (kind === 'returned') return `Seen again, ${on(to)}`
+  if (kind === 'retired') return `Retired, ${on(from)}`
+  if (from !== to) return `Moved from ${from ?? 'an unknown version'} to ${to ?? 'an unknown version'}`
+  return stateVersion ? `State written by ${stateVersion}` : 'Its state no longer names a version'
+}

@@ -1,0 +1,70 @@
+import type { ModuleUse } from '@/lib/fleet/code-view'
+import type { InstanceResult } from '@/lib/moves/types'
+import type { StackAssessment } from '@/lib/readiness/assess'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Losses } from '@/lib/readiness/modules/replays'
+import type { Release } from '@/lib/terraform/version'
+import { effectsOf, type TagEffect } from './tag-effect'
+
+export interface ModuleAdvice {
+  /** Null when the module could not be read. */
+  admitsAlready: boolean | null
+  /** The nearest tag that admits the destination and the latest one, unless that is the tag in use. */
+  offers: { tag: string; role: 'nearest' | 'latest' | 'nearest and latest'; effects: TagEffect[] }[]
+  hasNoTag: boolean
+  /** The tags that admit both today's version and the destination. */
+  bridging: string[]
+}
+
+export interface PendingApply {
+  using: Release
+  losses: Losses
+  /** The objects that do not stay where they are, the worst fate first. */
+  changes: (Omit<InstanceResult, 'outcome'> & { outcome: Fate })[]
+}
+
+export type Fate = Exclude<InstanceResult['outcome'], 'kept'> | 'at-risk'
+
+const WORST_FIRST: Fate[] = ['destroyed', 'at-risk', 'replaced', 'unknown', 'forgotten', 'moved']
+
+export function usesOf({ profile, destination }: StackAssessment): ModuleUse[] {
+  return profile.codeFor(destination.tool)?.uses ?? []
+}
+
+export function adviceOn(view: FleetView, { profile, destination }: StackAssessment, use: ModuleUse): ModuleAdvice {
+  const code = profile.codeFor(destination.tool)
+  if (!code || !use.tree) return { admitsAlready: null, offers: [], hasNoTag: false, bridging: [] }
+  const { admitsAlready, nearest, latest } = view.modules.adviceFor(code, use, destination)
+  const isOneTag = nearest?.name === latest?.name
+  const candidates = [
+    { tag: nearest?.name, role: isOneTag ? 'nearest and latest' : 'nearest' },
+    { tag: isOneTag ? undefined : latest?.name, role: 'latest' },
+  ] as const
+  const today = profile.versions.assumed
+  return {
+    admitsAlready,
+    offers: candidates.flatMap(({ tag, role }) =>
+      tag && tag !== use.link.tag ? [{ tag, role, effects: effectsOf(view, profile, use, tag, destination) }] : [],
+    ),
+    hasNoTag: !admitsAlready && !nearest,
+    bridging:
+      today && !admitsAlready ? view.modules.admittingAll(code, use, [today, destination]).map(({ name }) => name) : [],
+  }
+}
+
+/** Today's code replayed over today's state, with today's binary. Null when either is missing. */
+export function pendingApply(view: FleetView, { profile, destination }: StackAssessment): PendingApply | null {
+  const using = profile.versions.assumed ?? destination
+  const losses = view.replays.ofCurrentCode(profile, using)
+  if (!losses) return null
+  const atRisk = new Set(losses.atRisk)
+  const changes = losses.instances.flatMap((instance): PendingApply['changes'] => {
+    const outcome = atRisk.has(instance.address) && instance.outcome !== 'destroyed' ? 'at-risk' : instance.outcome
+    return outcome === 'kept' ? [] : [{ ...instance, outcome }]
+  })
+  return {
+    using,
+    losses,
+    changes: changes.sort((a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome)),
+  }
+}
