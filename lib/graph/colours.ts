@@ -51,7 +51,7 @@ export function versionScale(releases: readonly string[]): VersionScale {
   return (release) => (release === null ? UNKNOWN_COLOUR : cached(colours, release, () => colourOf(release)))
 }
 
-/** Near black or white, whichever shows better on the colour. */
+/** Black or white, whichever shows better on the colour. Only the pure ones reach a contrast of 4.5 on every colour. */
 export function inkOn(colour: string): string {
-  return hcl(colour).l > 52 ? '#10131a' : '#ffffff'
+  return hcl(colour).l > 49.5 ? '#000000' : '#ffffff'
 }

@@ -28,6 +28,8 @@ export interface GraphNode {
 
 export type EdgeKind = 'remote-state' | 'dependency'
 
+export const EDGE_KINDS: readonly EdgeKind[] = ['remote-state', 'dependency']
+
 /** `broken` fails today. `blocking` works today, and would fail if one of its ends went to the target alone. */
 export type EdgeHealth = 'ok' | 'unknown' | 'blocking' | 'broken'
 

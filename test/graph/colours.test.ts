@@ -83,7 +83,7 @@ describe('the version scale', () => {
   it('has an ink that shows on each colour', () => {
     for (const size of SIZES) {
       for (const colour of patches(size).map(versionScale(patches(size))))
-        expect(contrast(colour, inkOn(colour))).toBeGreaterThan(4)
+        expect(contrast(colour, inkOn(colour))).toBeGreaterThan(4.5)
     }
   })
 })
