@@ -9,9 +9,9 @@ export const WEIGHTS: Record<EdgeHealth, number> = { ok: 1.2, unknown: 1.2, bloc
 
 export const MARK_RADIUS = 6.5
 
-/** Path data around the origin, to stroke on a disc of `MARK_RADIUS`. */
+/** Path data relative to the centre of a disc of `MARK_RADIUS`, so that one path can hold many marks. */
 export const MARKS: Record<Exclude<EdgeHealth, 'ok'>, string> = {
-  unknown: 'M-1.9,-1.6a1.9,1.9 0 1 1 2.6,1.8q-.7,.3 -.7,.8M0,3.4v.01',
-  blocking: 'M0,-3.4v4M0,3.3v.01',
-  broken: 'M1.2,-3.8l-3.2,4.1h4l-3.2,3.7',
+  unknown: 'm-1.9,-1.6a1.9,1.9 0 1 1 2.6,1.8q-.7,.3 -.7,.8m0,2.4v.01',
+  blocking: 'm0,-3.4v4m0,2.7v.01',
+  broken: 'm1.2,-3.8l-3.2,4.1h4l-3.2,3.7',
 }

@@ -1,7 +1,7 @@
 import { formatNumber, plural } from '@/lib/common/text'
 import type { Verdict } from '@/lib/readiness/types'
 import { type Box, releaseShares, troublesOf } from './scene'
-import type { EdgeHealth, EdgeKind, Graph, GraphNode } from './types'
+import type { EdgeHealth, EdgeKind, Graph, GraphEdge, GraphNode } from './types'
 
 export const UNKNOWN_RELEASE = 'unknown'
 
@@ -27,6 +27,13 @@ export function verdictWord(verdict: Verdict | null): string {
 /** "1.5.7, blocked" */
 export function describeNode({ release, verdict }: GraphNode): string {
   return `${release ?? 'version unknown'}, ${verdictWord(verdict)}`
+}
+
+/** "Remote state, broken today" */
+export function describeEdge({ kind, health }: GraphEdge): string {
+  return health === 'ok'
+    ? KIND_WORDS[kind].label
+    : `${KIND_WORDS[kind].label}, ${HEALTH_WORDS[health].label.toLowerCase()}`
 }
 
 /** "12 stacks", "10 on 1.5.7", "2 on 1.9.8", "1 blocked": what a group's bar and marks show. */
