@@ -5,7 +5,7 @@ import type { InstanceResult, Outcome } from '@/lib/moves/types'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { KNOWN_RELEASES } from '@/lib/terraform/compatibility/releases'
 import { formatRelease, isAtLeast, type Release } from '@/lib/terraform/version'
-import { aside, code, commands, heading, item, list, paragraph, prose, strong, titled } from './document/build'
+import { aside, code, heading, item, list, listing, paragraph, prose, strong, titled } from './document/build'
 import type { Block, ListItem } from './document/model'
 import { printTerminal } from './document/terminal'
 
@@ -82,7 +82,7 @@ function instanceItem({ address, finalAddress, reason }: InstanceResult): ListIt
 function suggestionBlocks(suggestions: Result['suggestions']): Block[] {
   return [...groupBy(suggestions, ({ module }) => module)].flatMap(([module, inModule]) => [
     paragraph('If these are renames, add to ', module ? code(module) : 'the root module', ':'),
-    ...inModule.flatMap(({ block }) => commands(block.split('\n'))),
+    ...inModule.flatMap(({ block }) => listing('hcl', block.split('\n'))),
   ])
 }
 

@@ -1,4 +1,3 @@
-import { UserError } from '@/lib/common/errors'
 import { FORMAT_DETAILS, type ReportFormat } from './formats'
 import { type ReportRequest, Scope } from './scope'
 
@@ -14,15 +13,22 @@ export interface RenderedReport {
 type Renderer = (scope: Scope, colour: boolean) => string
 
 /** Each is loaded when it is first asked for, so that one format does not pay for the others. */
-const RENDERERS: Partial<Record<ReportFormat, () => Promise<Renderer>>> = {
+const RENDERERS: Record<ReportFormat, () => Promise<Renderer>> = {
+  text: async () => (await import('./text')).textReport,
+  md: async () => (await import('./runbook')).markdownReport,
+  html: async () => (await import('./runbook')).htmlReport,
+  csv: async () => (await import('./csv')).csvReport,
+  svg: async () => (await import('./graph')).svgReport,
+  dot: async () => (await import('./graph')).dotReport,
+  mermaid: async () => (await import('./graph')).mermaidReport,
+  notice: async () => (await import('./notice')).noticeReport,
   json: async () => (await import('./json')).jsonReport,
 }
 
 /** Throws a `UserError` for a stack or wave that does not exist, or a migration to another target. */
 export async function renderReport(format: ReportFormat, request: ReportRequest): Promise<RenderedReport> {
   const scope = new Scope(request)
-  const render = await RENDERERS[format]?.()
-  if (!render) throw new UserError(`The format ${format} is not available.`)
+  const render = await RENDERERS[format]()
   const { mediaType, extension } = FORMAT_DETAILS[format]
   return {
     body: render(scope, request.colour ?? false),

@@ -1,4 +1,5 @@
 import { closest } from 'fastest-levenshtein'
+import { groupBy } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { plural } from '@/lib/common/text'
 import type { Problem } from '@/lib/fleet/model'
@@ -37,6 +38,7 @@ export class Scope {
   readonly waves: Wave[]
   private readonly ids: ReadonlySet<string> | null
   private readonly progressByStep: ReadonlyMap<Step, StepProgress>
+  private stepsByStack: ReadonlyMap<string, Step[]> | undefined
 
   constructor({ assessment, filter = {}, migration = null, sample = false }: ReportRequest) {
     this.assessment = assessment
@@ -75,6 +77,16 @@ export class Scope {
     return this.plan.releases.filter(({ repo, tag }) => awaited.has(`${repo} ${tag}`))
   }
 
+  /** Those of `releases` that no scan has seen yet. A saved plan goes on listing the others. */
+  get pendingReleases(): Plan['releases'] {
+    return this.releases.filter(({ repo, tag }) => !this.assessment.view.modules.tagOf(repo, tag))
+  }
+
+  /** The stack that the report is about, if one was asked for by name. */
+  get onlyStack(): StackAssessment | null {
+    return (this.filter.stack?.length === 1 && this.stacks.length === 1 && this.stacks[0]) || null
+  }
+
   /** A problem that names no stack may touch any. */
   get problems(): Problem[] {
     const { problems } = this.assessment.view.fleet
@@ -90,6 +102,15 @@ export class Scope {
     const { view } = this.assessment
     const saved = this.migration && Object.hasOwn(this.migration.names, id) && this.migration.names[id]
     return view.byId.get(id)?.name ?? (saved || view.nameOf(id))
+  }
+
+  /** In order, and in every wave, whatever the filter. */
+  stepsOf(id: string): Step[] {
+    this.stepsByStack ??= groupBy(
+      this.plan.waves.flatMap(({ steps }) => steps),
+      ({ stack }) => stack,
+    )
+    return this.stepsByStack.get(id) ?? []
   }
 
   /** Null without a migration. */

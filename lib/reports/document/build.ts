@@ -1,6 +1,6 @@
 import { formatNumber } from '@/lib/common/text'
 import type { Severity, Verdict } from '@/lib/readiness/types'
-import type { Block, Inline, ListItem, Span, Table } from './model'
+import type { Block, Inline, Language, ListItem, Span, Table } from './model'
 
 type Part = Span | Inline | false | null | undefined
 
@@ -65,8 +65,8 @@ export function table(columns: string[], rows: Table['rows']): Block[] {
   return rows.length > 0 ? [{ kind: 'table', columns, rows }] : []
 }
 
-export function commands(lines: string[]): Block[] {
-  return lines.length > 0 ? [{ kind: 'commands', lines }] : []
+export function listing(language: Language, lines: string[]): Block[] {
+  return lines.length > 0 ? [{ kind: 'listing', language, lines }] : []
 }
 
 export function details(summary: string, blocks: Block[]): Block[] {
@@ -80,4 +80,27 @@ export function titled(title: Block, blocks: Block[]): Block[] {
 /** Says how many entries a limit left out, and where they can be had. */
 export function leftOut(total: number, limit: number, where: string): Block[] {
   return total > limit ? [aside(prose(`And ${formatNumber(total - limit)} more: ${where}.`))] : []
+}
+
+export interface Limits {
+  shown: number
+  /** How many more are there to unfold. */
+  folded: number
+  /** Where the rest can be had. */
+  rest: string
+}
+
+/** The first few entries, then some more folded away, then a count of the rest. */
+export function abridged<Entry>(entries: readonly Entry[], limits: Limits, print: (some: Entry[]) => Block[]): Block[] {
+  // Folding one entry away would save nothing.
+  const shown = entries.length === limits.shown + 1 ? entries.length : limits.shown
+  const limit = shown + limits.folded
+  const folded = entries.slice(shown, limit)
+  const rest = leftOut(entries.length, limit, limits.rest)
+  return [
+    ...print(entries.slice(0, shown)),
+    ...(folded.length > 0
+      ? details(`${formatNumber(entries.length - shown)} more`, [...print(folded), ...rest])
+      : rest),
+  ]
 }

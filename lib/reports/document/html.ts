@@ -62,7 +62,7 @@ function printBlock(block: Block): string {
       const items = block.items.map(({ text, blocks = [] }) => `<li>${printInline(text)}${printBlocks(blocks)}</li>`)
       return `<${tag}>${items.join('\n')}</${tag}>`
     }
-    case 'commands':
+    case 'listing':
       return `<pre>${escapeHtml(block.lines.map(visible).join('\n'))}</pre>`
     case 'details':
       return `<details><summary>${printSpan(block.summary)}</summary>${printBlocks(block.blocks)}</details>`
@@ -71,7 +71,7 @@ function printBlock(block: Block): string {
     case 'bars':
       return printBars(block)
     case 'figure':
-      return `<figure>${block.svg}</figure>`
+      return `<figure>${block.svg()}</figure>`
   }
 }
 

@@ -34,11 +34,8 @@ function printBlock(block: Block): string {
       return `${block.tone === 'alert' ? '> ' : ''}${printLine(block.text)}`
     case 'list':
       return printList(block.items, block.ordered ?? false)
-    case 'commands': {
-      const text = block.lines.map(visible).join('\n')
-      const fence = backticksBeyond(text, 3)
-      return `${fence}sh\n${text}\n${fence}`
-    }
+    case 'listing':
+      return fenced(block.language, block.lines.map(visible).join('\n'))
     case 'details':
       return `<details>\n<summary>${escapeHtml(visible(block.summary))}</summary>\n\n${printBlocks(block.blocks)}\n\n</details>`
     case 'table':
@@ -46,8 +43,13 @@ function printBlock(block: Block): string {
     case 'bars':
       return printTable(barsAsTable(block, BAR_WIDTH))
     case 'figure':
-      return ''
+      return fenced('mermaid', block.mermaid()?.trimEnd() ?? '')
   }
+}
+
+function fenced(language: string, text: string): string {
+  const fence = backticksBeyond(text, 3)
+  return text && `${fence}${language}\n${text}\n${fence}`
 }
 
 function printList(items: ListItem[], ordered: boolean): string {

@@ -38,15 +38,17 @@ export interface Bars {
   bars: Bar[]
 }
 
+export type Language = 'sh' | 'diff' | 'hcl' | 'yaml'
+
 export type Block =
   | { kind: 'heading'; level: 1 | 2 | 3 | 4; text: Inline }
   | { kind: 'paragraph'; text: Inline; tone?: 'aside' | 'alert' }
   | { kind: 'list'; ordered?: boolean; items: ListItem[] }
-  | { kind: 'commands'; lines: string[] }
-  /** Folded away where the format can. The terminal leaves it out. */
+  | { kind: 'listing'; language: Language; lines: string[] }
+  /** Folded away where the format can. The terminal only names it. */
   | { kind: 'details'; summary: string; blocks: Block[] }
-  /** Markup from tfleet's own graph printer, for HTML alone. */
-  | { kind: 'figure'; svg: string }
+  /** Markup from tfleet's own graph writers, made only when a printer asks. Null where it would not be legible. */
+  | { kind: 'figure'; svg(): string; mermaid(): string | null }
   | Table
   | Bars
 

@@ -78,13 +78,14 @@ class Printer {
           const lines = [...this.lines(text, inner), ...this.blocks(blocks, inner, [])]
           return lines.map((line, row) => (row === 0 ? marker : ' '.repeat(marker.length)) + line)
         })
-      case 'commands':
+      case 'listing':
         return block.lines.map((line) => `    ${visible(line)}`)
       case 'table':
         return this.table(block, width)
       case 'bars':
         return this.table(barsAsTable(block, BAR_WIDTH), width)
       case 'details':
+        return [dim(`${visible(block.summary)}: see --format md.`)]
       case 'figure':
         return []
     }

@@ -1,0 +1,116 @@
+import { groupBy, unique } from '@/lib/common/collections'
+import { listOf, plural } from '@/lib/common/text'
+import { matchesAny } from '@/lib/config/globs'
+import type { StackAssessment } from '@/lib/readiness/assess'
+import { ableToRead, EVERY_RELEASE, eitherOf, failureOf, lockedOut, smallestFix } from '@/lib/readiness/traits'
+import { describeReleases, READ_RULES, type StateTraits } from '@/lib/terraform/compatibility/state-reads'
+import { locationUrl } from '@/lib/terraform/state/location'
+import { formatRelease, type Release, releaseFrom } from '@/lib/terraform/version'
+import { aside, code, heading, item, list, paragraph, prose, strong, table } from './document/build'
+import { printMarkdown } from './document/markdown'
+import type { Block, Inline } from './document/model'
+import type { Scope } from './scope'
+import { sampleLabel, targetName } from './sections/opening'
+
+/** A state that the upgrade will rewrite. */
+interface Rewrite {
+  url: string
+  /** Null when the state could not be read. */
+  before: StateTraits | null
+  /** The worst of what it may hold on the way and at the end. */
+  after: StateTraits
+  /** The first wave that shuts a reader out; null if there is none, or its move is not planned yet. */
+  wave: number | null
+}
+
+/** It goes to people outside the team, so it names states and versions, and no stack, repo, finding or partner. */
+export function noticeReport(scope: Scope): string {
+  const rewrites = statesOfInterest(scope).flatMap((stack) => rewriteOf(scope, stack) ?? [])
+  const groups = groupBy(rewrites, ({ before, after }) => lockedOut(before, after).join())
+  const harmless = groups.get('') ?? []
+  groups.delete('')
+  const affected = rewrites.length - harmless.length
+  return printMarkdown([
+    heading(1, `We are moving to ${targetName(scope)}`),
+    aside(`A notice for those who read our Terraform state, ${scope.assessment.view.today}`),
+    ...sampleLabel(scope),
+    affected > 0
+      ? paragraph(
+          strong(`Some versions will no longer be able to read ${affected} of our states.`),
+          prose(
+            ' If you read one with `terraform_remote_state`, check your version below, move if you must, and tell us which version you run.',
+          ),
+        )
+      : paragraph(
+          strong('You need not do anything.'),
+          ' Every version that can read our states today will still be able to.',
+        ),
+    ...[...groups.values()].flatMap(groupBlocks),
+    ...(harmless.length > 0
+      ? [
+          heading(2, `No action needed: ${plural(harmless.length, 'state')}`),
+          paragraph('These will be rewritten too, and every version that reads them today still can.'),
+          ...list(harmless.map(({ url }) => item(code(url)))),
+        ]
+      : []),
+  ])
+}
+
+/** Where tfleet.yaml says which states outsiders read, the others are none of their business. A filter overrules that. */
+function statesOfInterest({ stacks, isFiltered, assessment }: Scope): StackAssessment[] {
+  const { partners, unknown_readers: unknownReaders } = assessment.view.policy
+  const globs = [...unknownReaders, ...partners.flatMap(({ reads }) => reads)]
+  const declared = stacks.filter(
+    ({ profile: { stack } }) => stack.location && matchesAny(globs, locationUrl(stack.location)),
+  )
+  return isFiltered || declared.length === 0 ? stacks : declared
+}
+
+function rewriteOf(scope: Scope, { profile, destination }: StackAssessment): Rewrite | null {
+  const { stack, stored: before, versions } = profile
+  const steps = scope.stepsOf(profile.id)
+  // A stack that is done by its pin alone has yet to write its state.
+  if (!stack.location || (steps.length === 0 && versions.stateRelease === destination)) return null
+  const stops = steps.map(({ to, wave }) => ({ wave, state: profile.mayWrite(releaseFrom(to)) }))
+  return {
+    url: locationUrl(stack.location),
+    before,
+    after: stops
+      .map(({ state }) => state)
+      .reduce((worst, state) => eitherOf(worst, state), profile.mayWrite(destination)),
+    wave: stops.find(({ state }) => lockedOut(before, state).length > 0)?.wave ?? null,
+  }
+}
+
+function groupBlocks(rewrites: Rewrite[]): Block[] {
+  const [first] = rewrites
+  if (!first) return []
+  const { before, after } = first
+  const failing = EVERY_RELEASE.filter(
+    (reader) => failureOf(reader, after, 'remote-state') && !(before && failureOf(reader, before, 'remote-state')),
+  )
+  const rows = [...groupBy(failing, (reader) => smallestFix(reader, after, 'remote-state'))].map(([fix, readers]) => [
+    [
+      listOf(
+        describeReleases((reader) => readers.includes(reader)),
+        Infinity,
+      ),
+    ],
+    [fix ? formatRelease(fix) : 'no release can read it'],
+    errorsOf(readers, after),
+  ])
+  return [
+    heading(2, `Check your version: ${plural(rewrites.length, 'state')}`),
+    ...list(rewrites.map(({ url, wave }) => item(code(url), wave === null ? '' : `, in wave ${wave} of our plan`))),
+    ...table(['If you run', 'Move to at least', 'Or you will see'], rows),
+    paragraph(
+      strong('These can read them before and after:'),
+      ` ${listOf(ableToRead(before ? eitherOf(before, after) : after), Infinity)}.`,
+    ),
+  ]
+}
+
+function errorsOf(readers: Release[], state: StateTraits): Inline {
+  const rules = unique(readers.flatMap((reader) => failureOf(reader, state, 'remote-state') ?? []))
+  return prose(rules.map((rule) => `\`${READ_RULES[rule].error}\``).join(' or '))
+}

@@ -1,0 +1,43 @@
+import { heading, titled } from './document/build'
+import { printHtml } from './document/html'
+import { printMarkdown } from './document/markdown'
+import type { Block } from './document/model'
+import { graphFigure } from './graph'
+import type { Scope } from './scope'
+import { blindSpots } from './sections/blind-spots'
+import { obstacles, remarks, wrongToday } from './sections/findings'
+import { moduleTags } from './sections/modules'
+import { opening, targetName } from './sections/opening'
+import { planSection } from './sections/plan'
+import { fragileReaderTable } from './sections/readers'
+import { stackList } from './sections/stack-list'
+import { summary, versionChart } from './sections/summary'
+import { stackReport } from './stack-report'
+
+export function markdownReport(scope: Scope): string {
+  return printMarkdown(runbook(scope))
+}
+
+export function htmlReport(scope: Scope): string {
+  return printHtml(runbook(scope))
+}
+
+function runbook(scope: Scope): Block[] {
+  if (scope.onlyStack) return stackReport(scope, scope.onlyStack, graphFigure(scope))
+  const findings = [...fragileReaderTable(scope), ...obstacles(scope), ...moduleTags(scope)]
+  const plan = planSection(scope)
+  // Whoever asks for a wave is about to take it.
+  const isAboutWave = !!scope.filter.wave?.length
+  return [
+    ...opening(scope, [`Upgrade to ${targetName(scope)}`]),
+    ...summary(scope),
+    ...wrongToday(scope),
+    ...(isAboutWave ? plan : []),
+    ...titled(heading(2, 'The fleet today'), [...versionChart(scope), ...graphFigure(scope)]),
+    ...findings,
+    ...(isAboutWave ? [] : plan),
+    ...remarks(scope),
+    ...blindSpots(scope.problems),
+    ...stackList(scope),
+  ]
+}

@@ -1,0 +1,108 @@
+import { groupBy } from '@/lib/common/collections'
+import { formatNumber, listOf, plural } from '@/lib/common/text'
+import type { Backport } from '@/lib/readiness/modules/backport'
+import { EXACT_PIN_ADVICE, exactPins } from '@/lib/readiness/modules/exact-pins'
+import { type AdoptionCost, describeAdvice, type TagRow, tagTable } from '@/lib/readiness/modules/tag-table'
+import {
+  abridged,
+  code,
+  details,
+  heading,
+  inline,
+  leftOut,
+  listing,
+  paragraph,
+  prose,
+  strong,
+  table,
+  titled,
+} from '../document/build'
+import type { Block, Inline } from '../document/model'
+import type { Scope } from '../scope'
+
+const TAG_LIMITS = { shown: 8, folded: 200, rest: 'the dashboard’s Modules page has them all' }
+const MAX_PINS = 3
+const MAX_BACKPORTS = 100
+
+export function moduleTags(scope: Scope): Block[] {
+  const inScope = ({ stacks }: { stacks: string[] }): boolean => stacks.some((id) => scope.includes(id))
+  const rows = tagTable(scope.assessment).filter(inScope)
+  const pins = exactPins(scope.assessment.view).filter(inScope).slice(0, MAX_PINS)
+  const demands = pins.map(
+    ({ repo, version, refs, stacks }) =>
+      `\`${repo}\` demands exactly ${version} at ${plural(refs.length, 'tag')}, which holds ${plural(stacks.length, 'stack')}.`,
+  )
+  return titled(heading(2, 'Module tags: backport or adopt?'), [
+    ...[...groupBy(rows, ({ repo }) => repo)].flatMap(([repo, ofRepo]) => repoBlocks(scope, repo, ofRepo)),
+    ...(pins.length > 0
+      ? [paragraph(strong('Where the pin belongs.'), ' ', prose([...demands, EXACT_PIN_ADVICE].join(' ')))]
+      : []),
+  ])
+}
+
+function repoBlocks({ assessment, target, isFiltered }: Scope, repo: string, rows: TagRow[]): Block[] {
+  const verbs = { backport: 'backport', adopt: 'leave', release: 'write new code for' }
+  const advice = [...groupBy(rows, (row) => row.advice)].map(
+    ([kind, some]) => `${verbs[kind]} ${formatNumber(some.length)}`,
+  )
+  const stacks = plural(new Set(rows.flatMap((row) => row.stacks)).size, 'stack')
+  return [
+    paragraph(
+      code(repo),
+      `: ${plural(rows.length, 'ref')} in use cannot go to ${target}, which holds ${stacks}${isFiltered ? ' of the whole fleet' : ''}. `,
+      strong(`Of those refs, ${listOf(advice)}.`),
+    ),
+    ...abridged(rows, TAG_LIMITS, (some) =>
+      table(
+        ['In use', 'Stacks', 'Adopting the nearest tag', 'Adopting the latest', 'Advice'],
+        some.map((row) => [
+          [code(row.ref ?? 'HEAD')],
+          row.stacks.length,
+          costOf(row.nearest),
+          costOf(row.latest),
+          prose(describeAdvice(row, assessment.target)),
+        ]),
+      ),
+    ),
+  ]
+}
+
+function costOf({ tags, stacksBroken, objectsLost, stacksLeft }: AdoptionCost): Inline {
+  if (tags.length === 0) return ['no tag works']
+  const costs = [
+    stacksBroken > 0 && `breaks ${plural(stacksBroken, 'stack')}`,
+    objectsLost > 0 && `can destroy ${plural(objectsLost, 'object')}`,
+    stacksLeft > 0 && `leaves ${plural(stacksLeft, 'stack')} behind`,
+  ].filter((cost) => cost !== false)
+  return inline(
+    prose(
+      listOf(
+        tags.map((tag) => `\`${tag}\``),
+        2,
+      ),
+    ),
+    ` ${costs.join(', ') || 'breaks nothing'}`,
+  )
+}
+
+/** The module releases that open the plan, each with its diff and its commands. */
+export function backports({ pendingReleases }: Scope): Block[] {
+  if (pendingReleases.length === 0) return []
+  const byRepo = groupBy(pendingReleases.slice(0, MAX_BACKPORTS), ({ repo }) => repo)
+  return [
+    heading(3, `First: release ${plural(pendingReleases.length, 'backport')}`),
+    paragraph(
+      'Each is a tag in use with nothing changed but ',
+      code('required_version'),
+      '. Run the commands in a clone of the module repo.',
+    ),
+    ...[...byRepo].flatMap(([repo, ofRepo]) =>
+      details(`Diffs and commands for ${plural(ofRepo.length, 'tag')} of ${repo}`, ofRepo.flatMap(backportBlocks)),
+    ),
+    ...leftOut(pendingReleases.length, MAX_BACKPORTS, 'a report on one wave or repo has its own'),
+  ]
+}
+
+export function backportBlocks({ from, tag, diff, commands }: Backport): Block[] {
+  return [heading(4, code(from), ' → ', code(tag)), ...listing('diff', diff.split('\n')), ...listing('sh', commands)]
+}

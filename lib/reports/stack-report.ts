@@ -1,0 +1,163 @@
+import { listOf } from '@/lib/common/text'
+import type { StackAssessment } from '@/lib/readiness/assess'
+import type { JudgedEdge } from '@/lib/readiness/fleet-view'
+import { statusOf } from '@/lib/readiness/fleet-view'
+import { describeUse } from '@/lib/readiness/modules/admission'
+import type { Step } from '@/lib/readiness/plan/types'
+import type { Profile, Reader } from '@/lib/readiness/profile'
+import { type EdgeStatus, VERDICT_MEANINGS } from '@/lib/readiness/types'
+import { locationUrl } from '@/lib/terraform/state/location'
+import { formatRelease } from '@/lib/terraform/version'
+import {
+  abridged,
+  alert,
+  aside,
+  code,
+  details,
+  heading,
+  inline,
+  item,
+  list,
+  paragraph,
+  prose,
+  status,
+  strong,
+  table,
+  titled,
+} from './document/build'
+import type { Block, Inline, ListItem } from './document/model'
+import type { Scope } from './scope'
+import { blindSpots } from './sections/blind-spots'
+import { adviceOn } from './sections/findings'
+import { hazardAlerts } from './sections/hazards'
+import { backportBlocks } from './sections/modules'
+import { opening, targetName } from './sections/opening'
+import { procedureBlocks } from './sections/procedure'
+import { versionLabel } from './sections/stack-list'
+import { progressLabel } from './sections/wave'
+
+const LIMITS = { shown: 20, folded: 500, rest: '`--format json` has them all' }
+const READ_STATUS: Record<EdgeStatus, string> = { ok: 'works', broken: 'broken', unknown: 'not known' }
+
+/** All that one stack's owner needs: the verdict, its reasons, and the way to the target with commands. */
+export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[]): Block[] {
+  const { profile, verdict, findings } = stack
+  const next = findings.find(({ severity }) => severity === (verdict === 'unverified' ? 'gap' : 'blocker'))
+  const findingItems = findings.map((finding) => ({
+    text: inline(status(finding.severity), ' ', prose(finding.message)),
+    blocks: adviceOn(scope, finding, finding.evidence),
+  }))
+  const neighbours = neighbourTable(scope, profile)
+  return [
+    ...opening(scope, [code(profile.name), `: upgrade to ${targetName(scope)}`]),
+    heading(2, 'Summary'),
+    paragraph(status(verdict), ` ${VERDICT_MEANINGS[verdict]}`),
+    ...(next ? [paragraph(strong('Next:'), ' ', prose(next.remedy))] : []),
+    ...hazardAlerts(scope),
+    ...list(facts(profile)),
+    ...scope.assessment.notices.map((notice) => aside(prose(notice))),
+    ...titled(heading(2, 'Findings'), abridged(findingItems, LIMITS, list)),
+    ...titled(heading(2, `The way to ${scope.target}`), route(scope, profile)),
+    ...titled(heading(2, 'Readers and producers'), neighbours.length > 0 ? [...figure, ...neighbours] : []),
+    ...titled(heading(2, 'Modules'), moduleTable(scope, profile)),
+    ...blindSpots(scope.problems),
+  ]
+}
+
+function facts({ stack: { code: source, location }, versions, environment }: Profile): ListItem[] {
+  const { pinned, stateRelease, basis, release } = versions
+  const pin = source?.pin
+  const entries: [string, Inline | false | null][] = [
+    [
+      'Code',
+      source
+        ? inline(
+            code(source.path),
+            source.variant !== null && [' as ', code(source.variant)],
+            ' in ',
+            code(source.repo),
+          )
+        : ['none was scanned'],
+    ],
+    ['State', location && [code(locationUrl(location))]],
+    [
+      'Pinned version',
+      pinned && pin ? inline(`${formatRelease(pinned)}, by `, code(`${pin.file}:${pin.line}`)) : ['none'],
+    ],
+    ['Attested version', basis === 'attested' && release && [formatRelease(release)]],
+    ['State last written by', [stateRelease ? formatRelease(stateRelease) : 'not known']],
+    ['Environment', environment !== null && [environment]],
+    ['Owners', !!source?.owners.length && prose(listOf(source.owners.map((owner) => `\`${owner}\``)))],
+  ]
+  return entries.flatMap(([label, value]) => (value ? item(strong(`${label}:`), ' ', value) : []))
+}
+
+function route(scope: Scope, profile: Profile): Block[] {
+  return [
+    ...scope.pendingReleases.flatMap((backport) => [
+      heading(3, 'First: release ', code(backport.tag), ' of ', code(backport.repo)),
+      ...details('The diff, and the commands to run in a clone of the module repo', backportBlocks(backport)),
+    ]),
+    ...scope.stepsOf(profile.id).flatMap((step) => stepBlocks(scope, profile, step)),
+    ...scope.unplanned.map(({ reason }) => alert(strong('Not planned.'), ' ', prose(reason))),
+  ]
+}
+
+function stepBlocks(scope: Scope, { stack }: Profile, step: Step): Block[] {
+  const progress = scope.progressOf(step)
+  const title = heading(
+    3,
+    `Wave ${step.wave}: ${step.from} → ${step.to}${progress ? ` (${progressLabel(progress)})` : ''}`,
+  )
+  if (progress?.isDone) return [title]
+  const waits = step.waitsFor.map(({ stack: id, wave, why }) =>
+    item('Wait for ', code(scope.nameOf(id)), ` (wave ${wave}). `, prose(why)),
+  )
+  return [
+    title,
+    paragraph(prose(step.reason)),
+    ...(progress?.warnings ?? []).map((warning) => alert(strong('No longer safe.'), ' ', prose(warning))),
+    ...abridged(waits, LIMITS, list),
+    ...procedureBlocks(stack, step),
+  ]
+}
+
+function neighbourTable({ assessment: { view } }: Scope, profile: Profile): Block[] {
+  const row = (relation: string, other: Reader | undefined, kind: string, today: EdgeStatus): Inline[][] =>
+    other
+      ? [
+          [
+            [relation],
+            inline(code(other.name), !other.profile && ' (partner)'),
+            [versionLabel(other.versions)],
+            [kind],
+            [READ_STATUS[today]],
+          ],
+        ]
+      : []
+  const edges = (byStack: ReadonlyMap<string, JudgedEdge[]>): JudgedEdge[] => byStack.get(profile.id) ?? []
+  const rows = [
+    ...edges(view.edgesByConsumer).flatMap((edge) =>
+      row('reads', view.byId.get(edge.producer), edge.kind, edge.status),
+    ),
+    ...edges(view.edgesByProducer).flatMap((edge) =>
+      row('is read by', view.byId.get(edge.consumer), edge.kind, edge.status),
+    ),
+    ...profile.readers
+      .filter(({ edge }) => !edge)
+      .flatMap((read) => row('is read by', read.reader, 'remote-state', statusOf(read))),
+  ]
+  return abridged(rows, LIMITS, (some) => table(['This stack', 'Other', 'Version', 'Through', 'Today'], some))
+}
+
+function moduleTable({ assessment: { view, target }, target: targetText }: Scope, profile: Profile): Block[] {
+  const codeView = profile.codeFor(target.tool)
+  const tagOf = (option: { name: string } | null): Inline => [option ? code(option.name) : 'none']
+  const rows = (codeView?.uses ?? []).flatMap((use) => {
+    if (!codeView || !use.link.repo) return []
+    const { nearest, latest } = view.modules.adviceFor(codeView, use, target)
+    const tags = use.tree ? [tagOf(nearest), tagOf(latest)] : [['not read'], ['not read']]
+    return [[[use.address ? code(use.address) : 'Terragrunt source'], prose(describeUse(use)), ...tags]]
+  })
+  return table(['Call', 'Module', `Nearest tag for ${targetText}`, 'Latest tag'], rows)
+}
