@@ -5,6 +5,7 @@ import type { ModuleRepository } from '@/lib/terraform/module/library'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
 import type { CatalogueTag, Fleet, ModuleRepo, StackCode } from './model'
 import type { ModuleReader } from './module-reader'
+import { SameCodeRuns } from './same-code'
 
 const NOT_A_MODULE = /^(\..*|examples?|tests?|docs?|wrappers|node_modules)$/
 
@@ -92,11 +93,12 @@ export function catalogueRepo(
   if (loaded.some(({ nodes }) => nodes.some(({ node }) => node.pending))) return null
 
   const earlierTags = new Map(earlier?.tags.map((tag) => [tag.name, tag]))
+  const runs = new SameCodeRuns()
   const tags = loaded.map(({ tag: { name, commit, date }, nodes }) => {
     const before = earlierTags.get(name)
     const movedFrom = (before?.commit === commit ? before.movedFrom : before?.commit) ?? null
     const outlines = Object.fromEntries(nodes.map(({ subdir, node }) => [subdir, reader.outlines.idOf(node)]))
-    return { name, commit, date, movedFrom, outlines }
+    return { name, commit, date, movedFrom, outlines, sameCodeAs: runs.add(name, nodes) }
   })
   return { id: repository.id, kind: repository.kind, staleBecause: repository.staleBecause, tags }
 }
@@ -113,6 +115,7 @@ export function mergeCatalogues(copies: readonly ModuleRepo[]): ModuleRepo[] {
         ...tag,
         movedFrom: tag.movedFrom ?? other?.movedFrom ?? null,
         outlines: { ...other?.outlines, ...tag.outlines },
+        sameCodeAs: { ...other?.sameCodeAs, ...tag.sameCodeAs },
       }
     }
     merged.set(copy.id, first ? { ...first, tags: first.tags.map(withCopy) } : copy)

@@ -134,6 +134,8 @@ export interface CatalogueTag {
   movedFrom: string | null
   /** The outline of each catalogued subfolder that the tag has; '' is the top. */
   outlines: Record<string, string>
+  /** For a subfolder whose code is as in the tag before, `terraform` blocks aside: the first tag of that run. */
+  sameCodeAs?: Record<string, string>
 }
 
 export type ProblemKind =

@@ -3,6 +3,7 @@ import { walkAttributes, referencesIn } from '@/lib/hcl/walk'
 import { append, cached, unique } from '@/lib/common/collections'
 import type { Body } from '@/lib/hcl/ast'
 import { baseName, parentPath } from '@/lib/terraform/file-tree'
+import { ANY_OUTPUT } from '@/lib/terraform/module/outline'
 import type { ConfigFile, Setting } from './config-file'
 import { type Place, STACK_FILE, UNIT_FILES } from './context'
 import { mergeValues } from './merge'
@@ -71,8 +72,8 @@ function outputsUsedIn(body: Body): Map<string, string[]> {
   return cached(outputsByBody, body, () => {
     const used = new Map<string, string[]>()
     walkAttributes(body, ({ value }) => {
-      for (const [root, label, member, output] of referencesIn(value)) {
-        if (root === 'dependency' && label && member === 'outputs' && output) append(used, label, output)
+      for (const [root, label, member = 'outputs', output = ANY_OUTPUT] of referencesIn(value)) {
+        if (root === 'dependency' && label && member === 'outputs') append(used, label, output)
       }
     })
     return used

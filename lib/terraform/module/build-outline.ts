@@ -10,7 +10,7 @@ import { providerName } from '../lock-file'
 import { constantOf, type Declaration, type ModuleConfig } from './config'
 import { factsOf, type FeatureUse } from './features'
 import { positionIn } from './files'
-import type { Outline, OutlineLink, OutlineProvider, OutlineResource } from './outline'
+import { ANY_OUTPUT, type Outline, type OutlineLink, type OutlineProvider, type OutlineResource } from './outline'
 import { repeatOf } from './scope'
 import { isRemoteState } from './survey'
 import { isRemote, type ModuleLink, type ModuleNode } from './tree'
@@ -123,12 +123,12 @@ function outputUses(config: ModuleConfig): Record<'usedOutputs' | 'remoteOutputs
   for (const block of config.files.flatMap(({ hcl }) => hcl.body.blocks)) {
     if (block.type === 'moved' || block.type === 'removed') continue
     walkAttributes(block.body, ({ name, value }) => {
-      if (block.type === 'import' && name === 'to') return
+      if (name === 'depends_on' || (block.type === 'import' && name === 'to')) return
       for (const [root, second, third, ...rest] of referencesIn(value)) {
-        if (root === 'module' && second && third) append(uses.usedOutputs, second, third)
+        if (root === 'module' && second) append(uses.usedOutputs, second, third ?? ANY_OUTPUT)
         // 0.11 had no `outputs` step.
         const output = rest[0] === 'outputs' ? rest[1] : rest[0]
-        if (second === 'terraform_remote_state' && third && output) append(uses.remoteOutputs, third, output)
+        if (second === 'terraform_remote_state' && third) append(uses.remoteOutputs, third, output ?? ANY_OUTPUT)
       }
     })
   }

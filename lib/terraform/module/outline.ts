@@ -32,6 +32,9 @@ export interface Outline {
   forTofu: string | null
 }
 
+/** In a list of used outputs: they are passed on whole or picked by a key, so any of them may be used. */
+export const ANY_OUTPUT = '*'
+
 export type Outlines = ReadonlyMap<string, Outline>
 
 export interface OutlineVariable {
