@@ -6,11 +6,13 @@ import { ableToRead, EVERY_RELEASE, eitherOf, failureOf, lockedOut, smallestFix 
 import { describeReleases, READ_RULES, type StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { formatRelease, type Release, releaseFrom } from '@/lib/terraform/version'
-import { aside, code, heading, item, list, paragraph, prose, strong, table } from './document/build'
+import { abridged, aside, code, heading, item, list, paragraph, prose, strong, table } from './document/build'
 import { printMarkdown } from './document/markdown'
 import type { Block, Inline } from './document/model'
 import type { Scope } from './scope'
 import { sampleLabel, targetName } from './sections/opening'
+
+const HARMLESS_LIMITS = { shown: 10, folded: Infinity, rest: '' }
 
 /** A state that the upgrade will rewrite. */
 interface Rewrite {
@@ -50,7 +52,7 @@ export function noticeReport(scope: Scope): string {
       ? [
           heading(2, `No action needed: ${plural(harmless.length, 'state')}`),
           paragraph('These will be rewritten too, and every version that reads them today still can.'),
-          ...list(harmless.map(({ url }) => item(code(url)))),
+          ...abridged(harmless, HARMLESS_LIMITS, (some) => list(some.map(({ url }) => item(code(url))))),
         ]
       : []),
   ])

@@ -1,4 +1,3 @@
-import { groupBy } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { aside, heading, item, leftOut, list, prose, strong, titled } from './document/build'
 import type { Block } from './document/model'
@@ -10,7 +9,7 @@ import { opening, targetName } from './sections/opening'
 import { unplanned } from './sections/plan'
 import { stackTable } from './sections/stack-list'
 import { summary } from './sections/summary'
-import { waveBlocks } from './sections/wave'
+import { describeMoves, waveBlocks } from './sections/wave'
 import { stackReport } from './stack-report'
 
 const MAX_STACKS = 40
@@ -44,12 +43,11 @@ function waves(scope: Scope): Block[] {
   const all = scope.waves.filter(({ steps }) => steps.length > 0)
   if (scope.filter.wave?.length) return all.flatMap((wave) => waveBlocks(scope, wave, true))
   const items = all.slice(0, MAX_WAVES).map(({ number, steps, requests }) => {
-    const moves = [...groupBy(steps, ({ to }) => to)].map(([to, same]) => `${formatNumber(same.length)} to ${to}`)
     const done = steps.filter((step) => scope.progressOf(step)?.isDone).length
     const partners = listOf(requests.map(({ partner }) => partner))
     return item(
       strong(`Wave ${number}`),
-      `, ${plural(steps.length, 'stack')}: ${listOf(moves)}.`,
+      `, ${plural(steps.length, 'stack')}: ${describeMoves(steps)}.`,
       scope.progress && ` ${formatNumber(done)} done.`,
       partners && ` It waits for ${partners}.`,
     )

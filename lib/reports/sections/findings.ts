@@ -2,8 +2,9 @@ import { groupBy, unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import { describeEvidence, evidenceUrl } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
-import { RULES, ruleTitle } from '@/lib/readiness/rules'
+import { RULES, rulesThatOrder, ruleTitle } from '@/lib/readiness/rules'
 import { type Finding, SEVERITIES } from '@/lib/readiness/types'
+import { baseName } from '@/lib/terraform/file-tree'
 import {
   abridged,
   aside,
@@ -19,7 +20,7 @@ import {
   strong,
   titled,
 } from '../document/build'
-import type { Block, Inline, ListItem } from '../document/model'
+import type { Block, Inline, ListItem, Span } from '../document/model'
 import type { Scope } from '../scope'
 import { isHazard } from './hazards'
 
@@ -92,28 +93,33 @@ function byRule(scope: Scope, occurrences: Occurrence[]): Block[] {
   return [...groupBy(occurrences, rankOf)].sort(([a], [b]) => a - b).flatMap(([, same]) => ruleBlocks(scope, same))
 }
 
+function wordingOf({ finding: { message, remedy, waived } }: Occurrence): string {
+  return `${message} ${remedy} ${waived?.reason}`
+}
+
+/** The wording without its names. */
+function patternOf(occurrence: Occurrence): string {
+  return wordingOf(occurrence).replace(/`[^`]*`/g, '``')
+}
+
 /** Findings with the same words become one entry, and the entries that touch the most stacks come first. */
 function ruleBlocks(scope: Scope, occurrences: Occurrence[]): Block[] {
   const [first] = occurrences
   if (!first) return []
   const { rule, severity, waived } = first.finding
   const isAskedFor = scope.filter.rule?.includes(rule) ?? false
-  const causes = [
-    ...groupBy(occurrences, ({ finding }) => `${finding.message} ${finding.remedy} ${finding.waived?.reason}`).values(),
-  ]
-  const limits = {
-    shown: isAskedFor ? Infinity : SHOWN[severity],
-    folded: FOLDED,
-    rest: `\`--filter rule=${rule}\` lists them all`,
-  }
+  const exact = groupBy(occurrences, wordingOf)
+  // Where a read breaks or objects are lost, the names are the point, so those are never merged.
+  const merges = exact.size > SHOWN[severity] && !isAskedFor && !rulesThatOrder.has(rule) && !isHazard(first.finding)
+  const causes = [...(merges ? groupBy(occurrences, patternOf) : exact).values()].sort((a, b) => b.length - a.length)
+  const everyOne = `\`--filter rule=${rule}\` lists each`
+  const limits = { shown: isAskedFor ? Infinity : SHOWN[severity], folded: FOLDED, rest: everyOne }
   const stacks = plural(new Set(occurrences.map(({ stack }) => stack)).size, 'stack')
   return [
     heading(3, `${waived ? 'Waived: ' : ''}${ruleTitle(rule)}`),
-    aside(status(severity), ` · ${stacks} · rule `, code(rule)),
-    ...abridged(
-      causes.sort((a, b) => b.length - a.length),
-      limits,
-      (some) => list(some.flatMap((same) => causeItem(scope, same, isAskedFor ? Infinity : MAX_NAMES))),
+    aside(status(severity), ` · ${stacks} · `, causes.length < exact.size ? prose(everyOne) : ['rule ', code(rule)]),
+    ...abridged(causes, limits, (some) =>
+      list(some.flatMap((same) => causeItem(scope, same, isAskedFor ? Infinity : MAX_NAMES))),
     ),
   ]
 }
@@ -121,24 +127,29 @@ function ruleBlocks(scope: Scope, occurrences: Occurrence[]): Block[] {
 function causeItem(scope: Scope, same: Occurrence[], maxNames: number): ListItem[] {
   const [first] = same
   if (!first) return []
-  const { finding } = first
-  const places = finding.evidence.filter(({ kind }) => kind === 'file')
+  const { stack, finding } = first
+  const isExample = same.some((other) => wordingOf(other) !== wordingOf(first))
   const isCommon = same.every((other) => JSON.stringify(other.finding.evidence) === JSON.stringify(finding.evidence))
+  const places = isExample || isCommon ? finding.evidence.filter(({ kind }) => kind === 'file') : []
+  const stacks = names(unique(same.map((one) => one.stack)), maxNames)
   return [
     {
-      text: inline(names(unique(same.map(({ stack }) => stack)), maxNames), ': ', prose(finding.message)),
-      blocks: adviceOn(scope, finding, isCommon ? places.slice(0, MAX_EVIDENCE) : []),
+      text: inline(stacks, isExample && ['. For example, ', code(stack)], ': ', prose(finding.message)),
+      blocks: adviceOn(scope, finding, places.slice(0, MAX_EVIDENCE)),
     },
   ]
 }
 
 /** What stands under a finding's message. */
-export function adviceOn({ assessment }: Scope, { remedy, waived }: Finding, evidence: Evidence[]): Block[] {
-  const links = evidence.flatMap((one, index): Inline => [
-    index === 0 ? ' See ' : ', ',
-    code(describeEvidence(one), evidenceUrl(one, assessment.view.fleet.sources)),
-  ])
+export function adviceOn(scope: Scope, { remedy, waived }: Finding, evidence: Evidence[]): Block[] {
+  const links = evidence.flatMap((one, index): Inline => [index === 0 ? ' See ' : ', ', evidenceLink(scope, one)])
   const waiver =
     waived && item(strong('Waived:'), ` ${waived.reason}${waived.expires ? ` (until ${waived.expires})` : ''}`)
   return list([waiver ?? item(strong('Fix:'), ' ', prose(remedy), links, links.length > 0 && '.')])
+}
+
+/** The message has named the module, so the last part of its repo's name is enough. */
+function evidenceLink({ assessment }: Scope, evidence: Evidence): Span {
+  const shown = evidence.kind === 'file' ? { ...evidence, repo: baseName(evidence.repo) } : evidence
+  return code(describeEvidence(shown), evidenceUrl(evidence, assessment.view.fleet.sources))
 }

@@ -41,7 +41,7 @@ export function moduleTags(scope: Scope): Block[] {
 }
 
 function repoBlocks({ assessment, target, isFiltered }: Scope, repo: string, rows: TagRow[]): Block[] {
-  const verbs = { backport: 'backport', adopt: 'leave', release: 'write new code for' }
+  const verbs = { backport: 'backport', adopt: 'adopt a later tag for', release: 'write new code for' }
   const advice = [...groupBy(rows, (row) => row.advice)].map(
     ([kind, some]) => `${verbs[kind]} ${formatNumber(some.length)}`,
   )
@@ -50,7 +50,7 @@ function repoBlocks({ assessment, target, isFiltered }: Scope, repo: string, row
     paragraph(
       code(repo),
       `: ${plural(rows.length, 'ref')} in use cannot go to ${target}, which holds ${stacks}${isFiltered ? ' of the whole fleet' : ''}. `,
-      strong(`Of those refs, ${listOf(advice)}.`),
+      strong(`Advice: ${listOf(advice)}.`),
     ),
     ...abridged(rows, TAG_LIMITS, (some) =>
       table(

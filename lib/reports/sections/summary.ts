@@ -1,22 +1,24 @@
 import { groupBy } from '@/lib/common/collections'
-import { formatNumber, listOf, plural } from '@/lib/common/text'
+import { formatNumber, plural } from '@/lib/common/text'
 import { versionScale } from '@/lib/graph/colours'
 import { releasesOf } from '@/lib/graph/graph'
 import { countOf } from '@/lib/readiness/assess'
 import { rankFixes } from '@/lib/readiness/fixes'
+import type { Step } from '@/lib/readiness/plan/types'
 import { VERDICT_MEANINGS, VERDICTS } from '@/lib/readiness/types'
 import { compareReleases, formatRelease, seriesOf } from '@/lib/terraform/version'
 import { aside, heading, item, list, paragraph, prose, status, strong, titled } from '../document/build'
 import type { Bar, Block, ListItem } from '../document/model'
 import type { Scope } from '../scope'
 import { hazardAlerts } from './hazards'
+import { describeMoves } from './wave'
 
 const MAX_FIXES = 3
 const MAX_VERSION_BARS = 14
 
 /** One screen: where the fleet stands, what is wrong today, and what to do next. */
 export function summary(scope: Scope): Block[] {
-  const { stacks, target, assessment } = scope
+  const { stacks, target } = scope
   if (stacks.length === 0)
     return [paragraph(scope.isFiltered ? 'No stack matches.' : 'The scan found no stack.'), ...notices(scope)]
   const done = countOf(stacks, 'done')
@@ -37,8 +39,8 @@ export function summary(scope: Scope): Block[] {
     ),
     ...hazardAlerts(scope),
     { kind: 'bars', columns: ['Verdict', 'Stacks', 'Meaning'], bars },
-    ...titled(heading(3, 'What to do next'), list(nextItems(scope), true)),
-    ...(assessment.notices.length > 0 || scope.problems.length > 0 ? notices(scope) : []),
+    ...titled(heading(3, 'What to do next'), [...list(nextItems(scope), true), ...quickFixes(scope)]),
+    ...notices(scope),
   ]
 }
 
@@ -57,39 +59,28 @@ function planSentence(scope: Scope): string {
 
 function nextItems(scope: Scope): ListItem[] {
   const { pendingReleases, waves } = scope
-  const next = waves.find(({ steps }) => steps.some((step) => !scope.progressOf(step)?.isDone))
-  const left = next?.steps.filter((step) => !scope.progressOf(step)?.isDone) ?? []
-  const moves = [...groupBy(left, ({ to }) => to)]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .map(([to, steps]) => `${formatNumber(steps.length)} to ${to}`)
-  // The fixes that are no step of their own: a module release or a stop is already among the other items.
-  const fixes = rankFixes(scope.stacks)
-    .filter(({ stack, frees }) => stack !== null && frees > 0)
-    .slice(0, MAX_FIXES)
-  const requests = waves.flatMap(({ number, requests }) => requests.map((request) => ({ ...request, number })))
+  const isLeft = (step: Step): boolean => !scope.progressOf(step)?.isDone
+  const next = waves.find(({ steps }) => steps.some(isLeft))
+  if (!next) return []
+  const left = next.steps.filter(isLeft)
+  const requests = waves
+    .filter(({ number }) => number >= next.number)
+    .flatMap(({ number, requests }) => requests.map((request) => ({ ...request, number })))
+  const backports = `Release ${plural(pendingReleases.length, 'backport')} of module tags, changing only the version constraint.`
   return [
-    ...(pendingReleases.length > 0
-      ? [
-          item(
-            `Release ${plural(pendingReleases.length, 'backport')} of module tags, changing only the version constraint.`,
-          ),
-        ]
-      : []),
+    ...(pendingReleases.length > 0 ? [item(backports)] : []),
+    item(`Take wave ${next.number}, which moves ${plural(left.length, 'stack')}: ${describeMoves(left)}.`),
     ...requests
-      .filter(({ number }) => number >= (next?.number ?? Infinity))
       .slice(0, MAX_FIXES)
       .map(({ partner, to, number }) => item('Ask ', strong(partner), ` to move to ${to} before wave ${number}.`)),
-    ...(next
-      ? [
-          {
-            ...item(`Take wave ${next.number}, which moves ${plural(left.length, 'stack')}: ${listOf(moves, 4)}.`),
-            blocks: list(
-              fixes.map(({ title, frees }) => item(prose(`${title}: that frees ${plural(frees, 'stack')}.`))),
-            ),
-          },
-        ]
-      : []),
   ]
+}
+
+/** Work on one stack that clears the last blocker of others. */
+function quickFixes({ stacks }: Scope): Block[] {
+  const fixes = rankFixes(stacks).filter(({ stack, frees }) => stack !== null && frees > 0)
+  const texts = fixes.slice(0, MAX_FIXES).map(({ title, frees }) => `${title} (frees ${formatNumber(frees)}).`)
+  return texts.length > 0 ? [paragraph(strong('Small fixes that unblock the most:'), ' ', prose(texts.join(' ')))] : []
 }
 
 function notices({ assessment, problems }: Scope): Block[] {

@@ -1,8 +1,8 @@
-import { groupBy, unique } from '@/lib/common/collections'
+import { chunks, groupBy, unique } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { sortReleases } from '@/lib/graph/colours'
 import type { StepProgress } from '@/lib/readiness/plan/progress'
-import type { Action, Purpose, Step, Wave } from '@/lib/readiness/plan/types'
+import type { Action, Step, Wave } from '@/lib/readiness/plan/types'
 import {
   abridged,
   alert,
@@ -22,19 +22,19 @@ import type { Block, Inline, ListItem } from '../document/model'
 import type { Scope } from '../scope'
 
 const MAX_NAMES = 6
+/** A row cannot be split between printed pages. */
+const MAX_NAMES_IN_ROW = 20
 const CAUTION_LIMITS = { shown: 5, folded: 100, rest: '`--format json` has every step' }
-
-export const PURPOSE_LABELS: Record<Purpose, string> = {
-  target: 'the target',
-  'required-stop': 'a required stop',
-  'advised-stop': 'an advised stop',
-  unblock: 'a small move that lets others go',
-  repair: 'a repair, with no change of version',
-}
 
 export function progressLabel({ status, isDone }: StepProgress): string {
   if (status === 'pinned') return isDone ? 'done: pinned' : 'pinned; the state must show the apply'
   return { todo: 'to do', confirmed: 'done: confirmed by state', gone: 'no longer in the fleet' }[status]
+}
+
+/** "27 to 0.13.7 and 18 to 1.9.8" */
+export function describeMoves(steps: readonly Step[]): string {
+  const byRelease = [...groupBy(steps, ({ to }) => to)].sort(([, a], [, b]) => b.length - a.length)
+  return listOf(byRelease.map(([to, same]) => `${formatNumber(same.length)} to ${to}`))
 }
 
 /** `listsSteps`: whether there is room for a row for each stack. */
@@ -79,18 +79,17 @@ function moveItem(scope: Scope, steps: Step[]): ListItem[] {
     steps.map(({ stack }) => scope.nameOf(stack)),
     MAX_NAMES,
   )
-  const [reason, ...otherReasons] = unique(steps.map((step) => step.reason))
+  const reasons = first.purpose === 'target' ? [] : unique(steps.map(({ reason }) => reason))
   const changes = changesOf(steps.flatMap(({ actions }) => actions))
   return [
     {
-      text: inline(
-        strong(`${plural(steps.length, 'stack')} to ${first.to}`),
-        `, ${PURPOSE_LABELS[first.purpose]}, from ${origins}: `,
-        stacks,
-        '.',
-      ),
+      text: inline(strong(`${plural(steps.length, 'stack')} to ${first.to}`), `, from ${origins}: `, stacks, '.'),
       blocks: list([
-        ...(reason && otherReasons.length === 0 && first.purpose !== 'target' ? [item(prose(reason))] : []),
+        ...reasons
+          .slice(0, 1)
+          .map((reason) =>
+            item(reasons.length > 1 && ['For example, ', code(scope.nameOf(first.stack)), ': '], prose(reason)),
+          ),
         ...(changes ? [item(`Changes: ${changes}.`)] : []),
       ]),
     },
@@ -156,30 +155,24 @@ function cautions(scope: Scope, steps: Step[]): Block[] {
   ]
 }
 
+/** Stacks with the same move and the same changes share a row. */
 function stepTable(scope: Scope, steps: Step[]): Block[] {
-  const waits = ({ waitsFor }: Step): Inline =>
-    waitsFor.length > 0
-      ? inline(
-          ' Waits for ',
-          names(
-            waitsFor.map(({ stack }) => scope.nameOf(stack)),
-            MAX_NAMES,
-          ),
-          '.',
-        )
-      : []
+  const cellsOf = (step: Step): Inline[] => {
+    const progress = scope.progressOf(step)
+    const changes = step.actions.map(({ text }) => text).join(' ') || 'None: only apply.'
+    const awaited = step.waitsFor.map(({ stack }) => scope.nameOf(stack))
+    return [
+      [moveLabel(step)],
+      ...(progress ? [[progressLabel(progress)]] : []),
+      inline(prose(changes), awaited.length > 0 && inline(' Waits for ', names(awaited, MAX_NAMES), '.')),
+    ]
+  }
+  const rows = steps.map((step) => ({ name: scope.nameOf(step.stack), cells: cellsOf(step) }))
   return table(
-    ['Stack', 'Move', ...(scope.progress ? ['Status'] : []), 'Changes'],
-    steps.map((step) => {
-      const progress = scope.progressOf(step)
-      const changes = step.actions.map(({ text }) => text).join(' ') || 'None: only apply.'
-      return [
-        [code(scope.nameOf(step.stack))],
-        [moveLabel(step)],
-        ...(progress ? [[progressLabel(progress)]] : []),
-        inline(prose(changes), waits(step)),
-      ]
-    }),
+    ['Stacks', 'Move', ...(scope.progress ? ['Status'] : []), 'Changes'],
+    [...groupBy(rows, ({ cells }) => JSON.stringify(cells)).values()].flatMap((same) =>
+      chunks(same, MAX_NAMES_IN_ROW).map((some) => [names(some.map(({ name }) => name)), ...(some[0]?.cells ?? [])]),
+    ),
   )
 }
 
