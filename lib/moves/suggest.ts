@@ -7,6 +7,9 @@ import { typeOf } from './validate'
 export interface SuggestedMove {
   /** The module to put the block in; '' for the root. */
   module: string
+  /** Both are relative to that module. */
+  from: string
+  to: string
   block: string
 }
 
@@ -89,11 +92,13 @@ function blockFor(from: Resource, to: Resource): SuggestedMove | null {
   const shared = source.findIndex(
     (step, index) => index === last || step.name !== target[index]?.name || step.key !== target[index].key,
   )
+  const ends = { from: formatAddress(source.slice(shared)), to: formatAddress(target.slice(shared)) }
   return {
     module: source
       .slice(0, shared)
       .map(({ name }) => name)
       .join('.'),
-    block: `moved {\n  from = ${formatAddress(source.slice(shared))}\n  to   = ${formatAddress(target.slice(shared))}\n}`,
+    ...ends,
+    block: `moved {\n  from = ${ends.from}\n  to   = ${ends.to}\n}`,
   }
 }

@@ -2,7 +2,7 @@ import { cached } from '@/lib/common/collections'
 import type { CodeView, Located, ModuleUse } from '@/lib/fleet/code-view'
 import { inRepo } from '@/lib/fleet/evidence'
 import type { FileEvidence } from '@/lib/fleet/model'
-import { evidenceIn, factsOf } from '@/lib/fleet/packages'
+import { evidenceIn, factsOf, type PackageFacts } from '@/lib/fleet/packages'
 import { featureStatus } from '@/lib/terraform/compatibility/features'
 import { checkRequiredVersion } from '@/lib/terraform/compatibility/required-version'
 import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
@@ -21,6 +21,20 @@ export interface Refusal {
 
 const admissions = new WeakMap<OutlineTree, Map<Release, boolean>>()
 const acceptances = new WeakMap<OutlineTree, Map<Release, boolean>>()
+const packagesByTree = new WeakMap<OutlineTree, PackageFacts[]>()
+
+/** One kind of fact from a module and all that it calls. */
+export function factsBehind<Kind extends keyof PackageFacts>(
+  top: OutlineTree,
+  kind: Kind,
+): PackageFacts[Kind][number][] {
+  const packages = cached(packagesByTree, top, () => {
+    const trees = new Set([top])
+    for (const tree of trees) for (const call of factsOf(tree).outerCalls) if (call.tree) trees.add(call.tree)
+    return [...trees].map(factsOf)
+  })
+  return packages.flatMap((facts): PackageFacts[Kind][number][] => facts[kind])
+}
 
 /** Whether every `required_version` that was read in the tree is satisfied. */
 export function admits(tree: OutlineTree, release: Release): boolean {
@@ -93,4 +107,9 @@ export function featuresIn(view: CodeView): Located<FeatureUse>[] {
 export function describeUse({ link: { repo, url, subdir, tag, ref } }: ModuleUse): string {
   const name = [(repo ?? url).split('/').slice(-2).join('/'), subdir].filter(Boolean).join('//')
   return `\`${name}\` at \`${tag ?? ref ?? 'HEAD'}\``
+}
+
+/** Equal for the uses of one module at one ref, which one finding can speak of together. */
+export function refKey({ link: { repo, url, subdir, ref } }: Pick<ModuleUse, 'link'>): string {
+  return [repo ?? url, subdir, ref].join('\n')
 }

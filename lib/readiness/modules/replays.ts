@@ -1,16 +1,19 @@
-import { cached } from '@/lib/common/collections'
+import { cached, groupBy } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
-import type { Fleet } from '@/lib/fleet/model'
+import type { Fleet, ForecastRef, StackCode } from '@/lib/fleet/model'
 import { replay } from '@/lib/moves/replay'
+import { type Slice, sliceAt, withoutKeys } from '@/lib/moves/slice'
 import { type SuggestedMove, suggestMoves } from '@/lib/moves/suggest'
-import type { InstanceResult, MoveError } from '@/lib/moves/types'
+import type { InstanceResult, MoveError, ReplayInput } from '@/lib/moves/types'
 import { formatAddress, joinAddress, parseAddress } from '@/lib/terraform/address'
+import { withChild } from '@/lib/terraform/module/outline-tree'
 import type { Expansions } from '@/lib/terraform/module/survey'
 import type { StateResource } from '@/lib/terraform/state/summary'
+import { parseTagName } from '@/lib/terraform/tags'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import type { Profile } from '../profile'
-import type { TagOption } from './module-index'
+import { ModuleIndex, type TagOption } from './module-index'
 
 /** What a plan would do to a state, judged by addresses alone. */
 export interface Losses {
@@ -24,111 +27,130 @@ export interface Losses {
 
 export interface TagChange {
   use: ModuleUse
-  option: TagOption
+  /** Null leaves the use as it is. */
+  option: TagOption | null
 }
 
-const resourceKeys = new WeakMap<readonly StateResource[], string>()
+const NOTHING: Losses = { instances: [], destroyed: [], unknown: [], atRisk: [], errors: [], suggestions: [] }
+
+const digests = new WeakMap<object, string>()
+const forecastsByCall = new WeakMap<StackCode, Map<string, ForecastRef[]>>()
+
+/** Code that was read in part, or that shares its state, may declare what seems to be missing. */
+export function isReplayCertain({ stack: { code, state, sharesStateWith } }: Profile): boolean {
+  return code?.problems.length === 0 && sharesStateWith.length === 0 && !state?.fault
+}
 
 /** Replays code over states. Stacks of one module mostly have the same addresses, and share one result. */
 export class Replays {
-  private readonly results = new Map<string, Losses | null>()
+  private readonly results = new Map<string, Losses>()
   private readonly current = new WeakMap<Profile, Map<Release, Losses | null>>()
-  private readonly positions = new Map<string, Map<string, number>>()
 
-  constructor(private readonly fleet: Pick<Fleet, 'forecasts' | 'moduleRepos'>) {}
+  constructor(
+    private readonly fleet: Pick<Fleet, 'forecasts' | 'moduleRepos' | 'outlines'>,
+    private readonly modules = new ModuleIndex(fleet),
+  ) {}
 
-  /** Null when the state or too much of the code is missing to say anything. */
+  /** Null when the state or the code is missing. Where the replay is not certain, it gives only what is at risk. */
   ofCurrentCode(profile: Profile, using: Release): Losses | null {
     return cached(
       cached(this.current, profile, () => new Map()),
       using,
-      () => this.of(profile, using),
-    )
-  }
-
-  of(
-    profile: Profile,
-    using: Release,
-    change?: TagChange,
-    resources = profile.stack.state?.summary?.resources,
-  ): Losses | null {
-    const code = profile.codeFor(using.tool)
-    // Code that was read in part may declare what seems to be missing.
-    if (!code || !resources || code.code.problems.length > 0 || profile.stack.sharesStateWith.length > 0) return null
-    const expansions = change ? this.expansionsAt(code, change) : code.code.expansions
-    const resourceKey = cached(resourceKeys, resources, () => digest(JSON.stringify(resources)))
-    const codeKey = [
-      code.code.outline,
-      code.code.source?.link.outline,
-      change?.use.address,
-      change?.option.outline,
-    ].join()
-    return cached(
-      this.results,
-      `${codeKey} ${resourceKey} ${formatRelease(using)} ${digest(JSON.stringify(expansions))}`,
       () => {
-        const root = code.rootModule(change && { use: change.use, tree: change.option.tree })
-        if (!root) return null
-        const result = replay({ resources, code: root, expansions, using })
-        if (!result.ok)
-          return { instances: [], destroyed: [], unknown: [], atRisk: [], errors: result.errors, suggestions: [] }
-        const { instances, atRisk } = result
-        const having = (outcome: InstanceResult['outcome']): InstanceResult[] =>
-          instances.filter((instance) => instance.outcome === outcome)
-        const suggestions = suggestMoves(instances, { code: root, expansions })
-        return {
-          instances,
-          destroyed: having('destroyed'),
-          unknown: having('unknown'),
-          atRisk,
-          errors: [],
-          suggestions,
-        }
+        const losses = this.of(profile, using)
+        return losses && !isReplayCertain(profile) ? { ...NOTHING, atRisk: losses.atRisk } : losses
       },
     )
   }
 
-  /** Today's keys outside the module, and the scan's forecast inside it. */
-  private expansionsAt(code: CodeView, { use, option }: TagChange): Expansions {
-    const isOutside = (address: string): boolean => {
-      const names = (parseAddress(address) ?? []).map(({ name }) => name)
-      if (use.address === '') return code.declaresItself(names[0] ?? '')
-      return !names.join('.').startsWith(`${use.address}.`)
+  /** With a change, it covers only the objects that the use can reach. */
+  of(
+    profile: Profile,
+    using: Release,
+    change?: TagChange,
+    resources: readonly StateResource[] | undefined = profile.stack.state?.summary?.resources,
+  ): Losses | null {
+    const code = profile.codeFor(using.tool)
+    const slice = code && resources && this.sliceOf(code, resources, change)
+    if (!slice) return null
+    const { outline, source } = code.code
+    const codeKey = [outline, source?.link.outline, change?.use.address, change?.option?.outline]
+    const key = [...codeKey, digestOf(slice.resources), digestOf(slice.expansions), formatRelease(using)].join()
+    return cached(this.results, key, () => lossesOf({ ...slice, using }))
+  }
+
+  private sliceOf(code: CodeView, resources: readonly StateResource[], change?: TagChange): Slice | null {
+    const { use, option } = change ?? {}
+    const root = code.rootModule(use?.address === '' && option ? { use, tree: option.tree } : undefined)
+    const slice = root && sliceAt({ code: root, resources, expansions: code.code.expansions }, use?.path ?? [])
+    if (!slice || !use || !option) return slice
+    return {
+      resources: slice.resources,
+      code: use.address === '' ? slice.code : withChild(slice.code, use.path, option.tree),
+      expansions: this.expansionsAt(code, use, option, slice.expansions),
     }
-    const expansions = Object.fromEntries(
-      Object.entries(code.code.expansions).filter(([address]) => isOutside(address)),
-    )
-    const positionOf = (tag: string | null): number => this.positionsIn(use.link.repo ?? '').get(tag ?? '') ?? -1
-    const position = positionOf(option.name)
-    for (const { call, address, forecast } of code.code.forecasts) {
-      if (call !== use.address) continue
-      const entry = this.fleet.forecasts.get(forecast)?.findLast(({ fromTag }) => positionOf(fromTag) <= position)
+  }
+
+  /** Today's keys outside the module, and the scan's forecast inside it. What neither gives is not known. */
+  private expansionsAt(code: CodeView, use: ModuleUse, { name }: TagOption, today: Expansions): Expansions {
+    if (this.modules.hasSameCode(use, use.link.tag, name)) return today
+    const expansions: Expansions = {}
+    const tags = this.modules.tagsOf(use.link.repo)
+    const isInSeries = parseTagName(name).prefix === parseTagName(use.link.tag ?? '').prefix
+    const byCall = cached(forecastsByCall, code.code, () => groupBy(code.code.forecasts, ({ call }) => call))
+    for (const { address, forecast } of (isInSeries && byCall.get(use.address)) || []) {
+      const entries = this.fleet.forecasts.get(forecast)
+      const entry = entries?.findLast(({ fromTag }) => tags.positionOf(fromTag) <= tags.positionOf(name))
       for (const [block, keys] of Object.entries(entry?.expansions ?? {}))
         expansions[joinAddress(address, block)] = keys
     }
-    return option.name === use.link.tag ? code.code.expansions : expansions
-  }
-
-  private positionsIn(repo: string): Map<string, number> {
-    return cached(
-      this.positions,
-      repo,
-      () => new Map(this.fleet.moduleRepos.find(({ id }) => id === repo)?.tags.map(({ name }, index) => [name, index])),
-    )
+    for (const [address, keys] of Object.entries(today)) if (!isBehind(code, use, address)) expansions[address] = keys
+    return expansions
   }
 }
 
-/** The objects that remain after an apply, at their new addresses. */
-export function resourcesAfter({ instances }: Losses): StateResource[] {
-  const resources = new Map<string, StateResource>()
-  for (const { finalAddress, outcome } of instances) {
-    const address = parseAddress(finalAddress) ?? []
-    const last = address.at(-1)
-    if (!last || outcome === 'destroyed' || outcome === 'forgotten') continue
-    const module = formatAddress(address.slice(0, -1))
-    cached(resources, `${module} ${last.name}`, (): StateResource => ({ module, name: last.name, keys: [] })).keys.push(
-      last.key,
-    )
+/** Whether the used module, rather than its caller, declares what lies at an address. */
+export function isBehind(code: CodeView, use: ModuleUse, address: string): boolean {
+  const path = withoutKeys(address)
+  return use.address === '' ? !code.declaresItself(path.split('.', 2).join('.')) : path.startsWith(`${use.address}.`)
+}
+
+function digestOf(value: object): string {
+  return cached(digests, value, () => digest(JSON.stringify(value)))
+}
+
+function lossesOf(input: ReplayInput): Losses {
+  const result = replay(input)
+  if (!result.ok) return { ...NOTHING, errors: result.errors }
+  const { instances, atRisk } = result
+  return {
+    instances,
+    destroyed: instances.filter(({ outcome }) => outcome === 'destroyed'),
+    unknown: instances.filter(({ outcome }) => outcome === 'unknown'),
+    atRisk,
+    errors: [],
+    suggestions: suggestMoves(instances, input),
   }
-  return [...resources.values()]
+}
+
+const remaining = new WeakMap<Losses, StateResource[]>()
+
+/** The objects that remain after an apply, at their new addresses. */
+export function resourcesAfter(losses: Losses): StateResource[] {
+  return cached(remaining, losses, () => {
+    const resources = new Map<string, StateResource>()
+    for (const { finalAddress, outcome } of losses.instances) {
+      const address = parseAddress(finalAddress) ?? []
+      const last = address.at(-1)
+      if (!last || outcome === 'destroyed' || outcome === 'forgotten') continue
+      const module = formatAddress(address.slice(0, -1))
+      const resource = cached(resources, `${module} ${last.name}`, (): StateResource => ({
+        module,
+        name: last.name,
+        keys: [],
+      }))
+      resource.keys.push(last.key)
+    }
+    return [...resources.values()]
+  })
 }

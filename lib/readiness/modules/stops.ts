@@ -1,69 +1,125 @@
-import { cached } from '@/lib/common/collections'
-import type { ModuleUse } from '@/lib/fleet/code-view'
-import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
-import type { Release } from '@/lib/terraform/version'
+import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
+import type { StateResource } from '@/lib/terraform/state/summary'
+import { formatRelease, type Release } from '@/lib/terraform/version'
 import type { FleetView } from '../fleet-view'
 import type { Profile } from '../profile'
+import { worksOn } from './admission'
 import type { TagOption } from './module-index'
 import { type Losses, resourcesAfter } from './replays'
+import { turningPoints } from './turning-points'
 
-const MAX_CANDIDATES = 12
+/** How many of the latest tags are tried: of those before a block was deleted, and before one was added. */
+const MAX_BEFORE_DELETION = 40
+const MAX_BEFORE_ADDITION = 12
 
-const signatures = new WeakMap<OutlineTree, string>()
+/** One use of a module in one stack. */
+export interface Subject {
+  view: FleetView
+  profile: Profile
+  code: CodeView
+  use: ModuleUse
+}
 
-/** Equal for revisions with the same `moved` blocks; '' with none. */
-function movesIn(tree: OutlineTree): string {
-  return cached(signatures, tree, () => {
-    const own = tree.outline.moved.map(({ from, to }) => JSON.stringify([from, to]))
-    const nested = [...tree.children].flatMap(([name, child]) =>
-      child && movesIn(child) ? [`${name}(${movesIn(child)})`] : [],
-    )
-    return [...own, ...nested].join()
-  })
+/** A tag to apply, and the binary to apply it with. */
+export interface TagStop {
+  tag: string
+  using: Release
+}
+
+export interface Way {
+  stops: TagStop[]
+  /** The objects that are lost all the same. */
+  lost: number
+}
+
+export interface Leg {
+  /** The position in the series of the first tag that may be a stop. */
+  first: number
+  to: TagStop
+  /** The binary before `to.using`, for stops that the new one cannot run. */
+  earlier: Release | null
+  resources: readonly StateResource[] | undefined
 }
 
 export function lossCount({ destroyed, atRisk, errors }: Losses): number {
-  return errors.length > 0 ? Infinity : destroyed.length + atRisk.length
+  return errors.length > 0 ? Infinity : new Set([...destroyed.map(({ address }) => address), ...atRisk]).size
+}
+
+export function replayStop(
+  { view, profile, use }: Subject,
+  { tag, using }: TagStop,
+  resources: readonly StateResource[] | undefined,
+): Losses | null {
+  const option = view.modules.optionAt(use.link.repo, use.link.subdir, tag, using.tool)
+  return option && resources ? view.replays.of(profile, using, { use, option }, resources) : null
 }
 
 /**
- * The fewest of the tags in between to apply, in order, so that the jump loses as little as it can. That settles
- * both a `moved` block that a later tag deleted, and the ordering bug, which needs two moves in one plan.
+ * The fewest tags to apply first, in order, so that the jump loses as little as it can. That settles both a block
+ * that a later tag deleted, and the ordering bug, which needs two moves in one plan.
  */
-export function stopsOnTheWay(
-  view: FleetView,
-  profile: Profile,
-  use: ModuleUse,
-  between: TagOption[],
-  to: TagOption,
-  using: Release,
-): string[] {
-  function lossesVia(stops: TagOption[]): number {
-    let resources = profile.stack.state?.summary?.resources
-    let total = 0
-    for (const option of [...stops, to]) {
-      const losses = view.replays.of(profile, using, { use, option }, resources)
-      if (!losses) return Infinity
-      total += lossCount(losses)
-      if (option !== to) resources = resourcesAfter(losses)
-    }
-    return total
+export function stopsOnTheWay(subject: Subject, leg: Leg): Way {
+  const candidates = candidatesFor(subject, leg)
+  const tryWay = (stops: TagStop[]): Way => ({ stops, lost: lostVia(subject, [...stops, leg.to], leg.resources) })
+  const ways = [
+    [],
+    ...candidates.map((stop) => [stop]).reverse(),
+    usefulAmong(subject, candidates, leg, false),
+    usefulAmong(subject, candidates, leg, true),
+  ]
+  let best = ways.map(tryWay).reduce((fewest, way) => (way.lost < fewest.lost ? way : fewest))
+  for (const stop of best.stops.length > 1 ? best.stops : []) {
+    const shorter = tryWay(best.stops.filter((other) => other !== stop))
+    if (shorter.lost <= best.lost) best = shorter
   }
+  return best
+}
 
-  const lastOfItsMoves = between.filter(
-    ({ tree }, index) => movesIn(tree) !== '' && movesIn(tree) !== movesIn((between[index + 1] ?? to).tree),
-  )
-  const candidates = lastOfItsMoves.slice(-MAX_CANDIDATES)
-  if (candidates.length === 0) return []
-  const ways = [[], ...candidates.map((stop) => [stop]).reverse(), candidates].map((stops) => ({
-    stops,
-    losses: lossesVia(stops),
-  }))
-  let { stops, losses: fewest } = ways.reduce((best, way) => (way.losses < best.losses ? way : best))
-  for (const stop of stops.length > 1 ? stops : []) {
-    const without = stops.filter((other) => other !== stop)
-    const losses = lossesVia(without)
-    if (losses <= fewest) [stops, fewest] = [without, losses]
+function candidatesFor({ view, code, use }: Subject, { first, to, earlier }: Leg): TagStop[] {
+  const { options, start: end } = view.modules.optionsFor(use, code.tool, to.tag)
+  if (options !== view.modules.optionsFor(use, code.tool).options) return []
+  const runs = ({ tree }: TagOption, release: Release): boolean => worksOn(code.effective(use, tree), release)
+  const points = turningPoints(options).filter(({ position }) => position >= first && position < end)
+  const tried = [
+    ...points.filter(({ deletesBlock }) => deletesBlock).slice(-MAX_BEFORE_DELETION),
+    ...points.filter(({ deletesBlock }) => !deletesBlock).slice(-MAX_BEFORE_ADDITION),
+  ].sort((a, b) => a.position - b.position)
+  // A stack never goes back to its old binary, so that one takes every stop up to the last that needs it.
+  const lastOnEarlier = tried.findLastIndex(({ before }) => earlier && !runs(before, to.using) && runs(before, earlier))
+  return tried.flatMap(({ before }, index) => {
+    const using = earlier && index <= lastOnEarlier ? earlier : to.using
+    return runs(before, using) ? [{ tag: before.name, using }] : []
+  })
+}
+
+/** Applies the candidates in turn, and keeps those that move or forget something. */
+function usefulAmong(subject: Subject, candidates: TagStop[], leg: Leg, mayLose: boolean): TagStop[] {
+  let { resources } = leg
+  return candidates.filter((stop) => {
+    const losses = replayStop(subject, stop, resources)
+    const isUseful = losses?.instances.some(
+      ({ address, finalAddress, outcome }) => address !== finalAddress || outcome === 'forgotten',
+    )
+    if (!losses || !isUseful || (!mayLose && lossCount(losses) > 0)) return false
+    resources = resourcesAfter(losses)
+    return true
+  })
+}
+
+function lostVia(subject: Subject, stops: TagStop[], start: Leg['resources']): number {
+  let [resources, total] = [start, 0]
+  for (const stop of stops) {
+    const losses = replayStop(subject, stop, resources)
+    if (!losses) return Infinity
+    total += lossCount(losses)
+    resources = resourcesAfter(losses)
   }
-  return stops.map(({ name }) => name)
+  return total
+}
+
+/** "`v2.0.0` with 1.2.5, then `v3.0.0`". The binary is named where it is not the usual one. */
+export function describeStops(stops: TagStop[], usual: Release): string {
+  return stops
+    .map(({ tag, using }) => `\`${tag}\`${using === usual ? '' : ` with ${formatRelease(using)}`}`)
+    .join(', then ')
 }

@@ -1,23 +1,27 @@
-import { cached, compareText, groupBy, unique } from '@/lib/common/collections'
-import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
+import { cached, compareText, groupBy, required, unique } from '@/lib/common/collections'
+import { listOf, plural } from '@/lib/common/text'
+import type { ModuleUse } from '@/lib/fleet/code-view'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import type { Assessment } from '../assess'
-import type { FleetView } from '../fleet-view'
 import { routeOf } from '../plan/route'
 import type { Profile } from '../profile'
-import { admits, worksOn } from './admission'
-import { type Backport, type Need, proposeBackport } from './backport'
-import { isClean, type Jump, jumpOf, loses } from './jump'
+import { worksOn } from './admission'
+import { type Backport, BackportPlanner, type Need, obstacleToBackport } from './backport'
+import { bumpsAlong } from './bumps'
+import { isClean, isUnsure, type Jump, jumpOf, loses } from './jump'
 import type { TagOption } from './module-index'
+import type { Subject } from './stops'
 
 /** What adopting a later tag costs the stacks on one tag, summed. */
 export interface AdoptionCost {
-  /** More than one where modules of the repo differ in their nearest tag. */
+  /** More than one where stacks differ in their nearest tag, or a stop on the way needs a tag of its own. */
   tags: string[]
   stacksBroken: number
   breakingChanges: number
   stacksLosing: number
   objectsLost: number
+  /** Stacks for which the figures above may be too low, because something could not be read or worked out. */
+  stacksUnsure: number
   /** Stacks for which no such tag exists. */
   stacksLeft: number
 }
@@ -30,16 +34,16 @@ export interface TagRow {
   /** Of those, the stacks that no other module ref holds back. */
   stacksFreed: number
   backport: Backport | null
+  /** Why a constraint alone is not enough for `stacksBeyondBackport`. Without a backport, that is all of them. */
   whyNoBackport: string | null
+  stacksBeyondBackport: string[]
   nearest: AdoptionCost
   latest: AdoptionCost
   /** `release`: no tag works and a constraint alone is not enough, so the module needs new code. */
   advice: 'adopt' | 'backport' | 'release'
 }
 
-interface HeldUse extends Need {
-  profile: Profile
-  code: CodeView
+interface HeldUse extends Need, Subject {
   destination: Release
 }
 
@@ -53,17 +57,16 @@ export function tagRowKey({ link: { repo, tag, ref } }: Pick<ModuleUse, 'link'>)
 export function tagTable(assessment: Assessment): TagRow[] {
   return cached(tables, assessment, () => {
     const held = heldUses(assessment)
-    const refsByStack = groupBy(held, ({ profile }) => profile)
-    const isOnlyHold = (profile: Profile): boolean =>
-      new Set(refsByStack.get(profile)?.map(({ use }) => tagRowKey(use))).size === 1
-    return [...groupBy(held, ({ use }) => tagRowKey(use)).values()]
-      .flatMap((uses) => rowOf(assessment.view, uses, isOnlyHold) ?? [])
-      .sort(
-        (a, b) =>
-          b.stacksFreed - a.stacksFreed ||
-          b.stacks.length - a.stacks.length ||
-          compareText(`${a.repo} ${a.ref}`, `${b.repo} ${b.ref}`),
-      )
+    const heldByOneRef = new Set(
+      [...groupBy(held, ({ profile }) => profile)]
+        .filter(([, uses]) => unique(uses.map(({ use }) => tagRowKey(use))).length === 1)
+        .map(([profile]) => profile),
+    )
+    const backports = new BackportPlanner(assessment.view.modules)
+    return [...groupBy(held, ({ use }) => tagRowKey(use))]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([, uses]) => rowOf(uses, backports, heldByOneRef))
+      .sort((a, b) => b.stacksFreed - a.stacksFreed || b.stacks.length - a.stacks.length)
   })
 }
 
@@ -75,61 +78,92 @@ function heldUses({ view, stacks }: Assessment): HeldUse[] {
     const route = typeof stops === 'string' ? [destination] : stops.map(({ release }) => release)
     return code.uses
       .filter(({ tree, link }) => link.repo && tree && !route.every((release) => worksOn(tree, release)))
-      .map((use) => ({ profile, code, use, destination, route, today: profile.versions.assumed }))
+      .map((use) => ({ view, profile, code, use, destination, route, today: profile.versions.assumed }))
   })
 }
 
-function rowOf(view: FleetView, uses: HeldUse[], isOnlyHold: (profile: Profile) => boolean): TagRow | null {
-  const link = uses[0]?.use.link
-  if (!link?.repo) return null
-  const jumpsTo = (choose: (held: HeldUse) => TagOption | null): [Profile, Jump | null][] =>
-    uses.map((held) => {
-      const option = choose(held)
-      return [held.profile, option && jumpOf(view, held.profile, held.use, option, held.destination)]
-    })
-  const toNearest = jumpsTo(({ code, use, destination }) =>
-    view.modules.firstWorking(code, use, use.link.tag, [destination]),
-  )
-  const toLatest = jumpsTo(({ code, use, destination }) => {
-    const { latest } = view.modules.adviceFor(code, use, destination)
-    return latest && admits(code.effective(use, latest.tree), destination) ? latest : null
-  })
-  const hasFreeRide = jumpsTo(({ code, use, route }) =>
-    view.modules.firstWorking(code, use, use.link.tag, route),
-  ).every(([, jump]) => jump && isClean(jump))
-  const proposal = proposeBackport(view.modules.repos.get(link.repo), link.tag, uses)
-  const backport = typeof proposal === 'string' ? null : proposal
+function rowOf(uses: HeldUse[], backports: BackportPlanner, heldByOneRef: ReadonlySet<Profile>): TagRow {
+  const { repo, tag, ref } = required(uses[0]).use.link
+  const judged = uses.map((held) => ({
+    ...held,
+    obstacle: obstacleToBackport(held.view.modules, held.use, held.route),
+    adoption: jumpsOfAdoption(held),
+  }))
+  const patchable = judged.filter(({ obstacle }) => obstacle === null)
+  const unpatchable = judged.filter(({ obstacle }) => obstacle !== null)
+  const backport = backports.propose(patchable)
+  const gainsFromBackport = backport !== null && patchable.some(({ adoption }) => !adoption?.every(isAsGoodAsBackport))
   const profiles = unique(uses.map(({ profile }) => profile))
-  const nearest = costOf(toNearest)
   return {
-    repo: link.repo,
-    ref: link.tag ?? link.ref,
+    repo: required(repo),
+    ref: tag ?? ref,
     stacks: profiles.map(({ id }) => id),
-    stacksFreed: profiles.filter(isOnlyHold).length,
+    stacksFreed: profiles.filter((profile) => heldByOneRef.has(profile)).length,
     backport,
-    whyNoBackport: typeof proposal === 'string' ? proposal : null,
-    nearest,
-    latest: costOf(toLatest),
-    advice: backport && !hasFreeRide ? 'backport' : nearest.stacksLeft > 0 ? 'release' : 'adopt',
+    whyNoBackport: unpatchable[0]?.obstacle ?? null,
+    stacksBeyondBackport: unique(unpatchable.map(({ profile }) => profile.id)),
+    nearest: costOf(judged.map((held) => [held.profile, held.adoption ?? jumpTo(held, nearestOf(held))])),
+    latest: costOf(uses.map((held) => [held.profile, jumpTo(held, latestOf(held))])),
+    advice: gainsFromBackport ? 'backport' : judged.every(({ adoption }) => adoption) ? 'adopt' : 'release',
   }
 }
 
-function costOf(jumps: [Profile, Jump | null][]): AdoptionCost {
-  const possible = jumps.flatMap(([, jump]) => jump ?? [])
-  const stacksWhere = (test: (jump: Jump | null) => boolean): number =>
-    new Set(jumps.filter(([, jump]) => test(jump)).map(([profile]) => profile)).size
+/** What the same code would lose, a backport would lose too. */
+function isAsGoodAsBackport(jump: Jump): boolean {
+  return jump.hasSameCode ? jump.breaking.length === 0 : isClean(jump)
+}
+
+/** The jumps that a plan without a backport makes. Null when some release on the way has no tag. */
+function jumpsOfAdoption(held: HeldUse): Jump[] | null {
+  const jumps = bumpsAlong(held, [held.today, ...held.route]).flatMap((bump) => (bump ? [bump.jump] : []))
+  return jumps.every((jump) => jump !== null) ? jumps : null
+}
+
+function nearestOf({ view, code, use, destination }: HeldUse): TagOption | null {
+  const nearest = view.modules.firstWorking(code, use, use.link.tag, [destination])
+  // The tag in use may work on the destination, and be held at a stop.
+  return nearest?.name === use.link.tag ? null : nearest
+}
+
+function latestOf({ view, code, use, destination }: HeldUse): TagOption | null {
+  const { latest } = view.modules.adviceFor(code, use, destination)
+  return latest && latest.name !== use.link.tag && worksOn(code.effective(use, latest.tree), destination)
+    ? latest
+    : null
+}
+
+function jumpTo({ view, profile, use, destination }: HeldUse, option: TagOption | null): Jump[] | null {
+  return option && [jumpOf(view, profile, use, option, destination)]
+}
+
+function costOf(adoptions: [Profile, Jump[] | null][]): AdoptionCost {
+  const all = adoptions.flatMap(([, jumps]) => jumps ?? [])
+  const stacksWhere = (test: (jumps: Jump[] | null) => boolean | undefined): number =>
+    new Set(adoptions.filter(([, jumps]) => test(jumps)).map(([profile]) => profile)).size
   return {
-    tags: unique(possible.map(({ to }) => to)),
-    stacksBroken: stacksWhere((jump) => !!jump && jump.breaking.length > 0),
-    breakingChanges: possible.reduce((sum, { breaking }) => sum + breaking.length, 0),
-    stacksLosing: stacksWhere((jump) => !!jump && loses(jump)),
-    objectsLost: possible.reduce((sum, { destroyed, atRisk }) => sum + destroyed.length + atRisk.length, 0),
-    stacksLeft: stacksWhere((jump) => !jump),
+    tags: unique(all.map(({ to }) => to)),
+    stacksBroken: stacksWhere((jumps) => jumps?.some(({ breaking }) => breaking.length > 0)),
+    breakingChanges: all.reduce((sum, { breaking }) => sum + breaking.length, 0),
+    stacksLosing: stacksWhere((jumps) => jumps?.some(loses)),
+    objectsLost: all.reduce((sum, { destroyed, atRisk }) => sum + new Set([...destroyed, ...atRisk]).size, 0),
+    stacksUnsure: stacksWhere((jumps) => jumps?.some(isUnsure)),
+    stacksLeft: stacksWhere((jumps) => !jumps),
   }
 }
 
-export function describeAdvice({ advice, backport, nearest, whyNoBackport }: TagRow, target: Release): string {
-  if (advice === 'backport') return `Backport as \`${backport?.tag}\``
-  if (advice === 'adopt') return `Adopt ${nearest.tags.map((tag) => `\`${tag}\``).join(' or ')}`
-  return `Release a tag that works on ${formatRelease(target)}: ${whyNoBackport}`
+export function describeAdvice(row: TagRow, target: Release): string {
+  const { advice, backport, nearest, whyNoBackport, stacksBeyondBackport: beyond } = row
+  if (advice === 'release') return `Release a tag that works on the way to ${formatRelease(target)}: ${whyNoBackport}`
+  if (advice === 'backport') {
+    const rest =
+      beyond.length > 0 ? `; that is not enough for ${plural(beyond.length, 'stack')}, as ${whyNoBackport}` : ''
+    return `Backport as \`${backport?.tag}\`${rest}`
+  }
+  const caveats = [
+    nearest.objectsLost > 0 && `can destroy ${plural(nearest.objectsLost, 'object')}`,
+    nearest.stacksBroken > 0 && `breaks ${plural(nearest.stacksBroken, 'stack')}`,
+    nearest.stacksUnsure > 0 && `cannot be fully checked for ${plural(nearest.stacksUnsure, 'stack')}`,
+  ].filter((caveat) => caveat !== false)
+  const tags = listOf(nearest.tags.map((tag) => `\`${tag}\``))
+  return `Adopt ${tags}${caveats.length > 0 ? `, which ${listOf(caveats)}` : ''}`
 }

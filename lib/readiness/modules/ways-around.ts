@@ -1,18 +1,29 @@
+import { plural } from '@/lib/common/text'
 import type { Release } from '@/lib/terraform/version'
 import type { FleetView } from '../fleet-view'
 import type { Profile } from '../profile'
 import { describeUse } from './admission'
-import { stopsOnTheWay } from './stops'
+import { describeStops, lossCount, stopsOnTheWay } from './stops'
 
-/** For a bump that is merged but not applied: the earlier tags to apply first, as a sentence without its full stop. */
+const MAX_WAYS = 3
+
+/** For bumps that are merged but not applied: the earlier tags to apply first, as text without its last full stop. */
 export function waysAround(view: FleetView, profile: Profile, using: Release): string | null {
-  for (const use of profile.codeFor(using.tool)?.uses ?? []) {
-    const { options, start } = view.modules.optionsFor(use, using.tool)
-    const current = options[start]
+  const code = profile.codeFor(using.tool)
+  if (!code) return null
+  const ways = code.uses.flatMap((use) => {
+    const { tag } = use.link
+    const losses = view.replays.of(profile, using, { use, option: null })
+    if (tag === null || !losses || lossCount(losses) === 0) return []
     // State does not record the tag that was last applied, so every earlier one is a candidate.
-    const stops =
-      current?.name === use.link.tag ? stopsOnTheWay(view, profile, use, options.slice(0, start), current, using) : []
-    if (stops.length > 0) return `Apply ${stops.map((tag) => `\`${tag}\``).join(', then ')} before ${describeUse(use)}`
-  }
-  return null
+    const { stops, lost } = stopsOnTheWay(
+      { view, profile, code, use },
+      { first: 0, to: { tag, using }, earlier: null, resources: profile.stack.state?.summary?.resources },
+    )
+    const rest = lost > 0 ? `, which still loses ${plural(lost, 'object')}` : ''
+    return stops.length > 0 ? [`Apply ${describeStops(stops, using)} before ${describeUse(use)}${rest}`] : []
+  })
+  const more =
+    ways.length > MAX_WAYS ? [`${plural(ways.length - MAX_WAYS, 'more call needs', 'more calls need')} a stop`] : []
+  return [...ways.slice(0, MAX_WAYS), ...more].join('. ') || null
 }

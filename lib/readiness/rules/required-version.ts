@@ -1,48 +1,94 @@
-import { groupBy, unique } from '@/lib/common/collections'
-import { listOf } from '@/lib/common/text'
-import type { ModuleUse } from '@/lib/fleet/code-view'
+import { groupBy, required, unique, uniqueBy } from '@/lib/common/collections'
+import { listOf, plural } from '@/lib/common/text'
+import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
+import { describeEvidence } from '@/lib/fleet/evidence'
 import { formatRelease } from '@/lib/terraform/version'
-import { describeUse, refusalsIn } from '../modules/admission'
+import { describeUse, refKey, type Refusal, refusalsIn, worksOn } from '../modules/admission'
+import { obstacleToBackport } from '../modules/backport'
+import { type Offer, offersFor } from '../modules/offer'
 import { type Draft, MAX_EVIDENCE, type Move, type Rule } from './rule'
 
-function adviceForModule({ view, code, to }: Move, use: ModuleUse): Pick<Draft, 'remedy' | 'fix'> {
-  const nearest = code && view.modules.adviceFor(code, use, to).nearest
-  const { repo, tag, ref } = use.link
-  const fix = { title: `Backport or leave \`${repo}\` at \`${tag ?? ref ?? 'its default branch'}\``, stack: null }
-  if (nearest)
-    return {
-      remedy: `Use \`${nearest.name}\`, the nearest tag that admits ${formatRelease(to)}, or backport a wider constraint.`,
-      fix,
-    }
-  return { remedy: `No later tag admits ${formatRelease(to)}. Release one with a wider constraint.`, fix }
+/** No tag is named without what it would destroy. `tag-jump` gives the details. */
+function lossOf(offers: Offer[], tag: string): string {
+  const lost = offers.flatMap(({ jump }) => (jump.to === tag ? [...jump.destroyed, ...jump.atRisk] : []))
+  return lost.length > 0 ? ` Moving to \`${tag}\` can destroy ${plural(new Set(lost).size, 'object')}.` : ''
+}
+
+function bridgeOf({ profile, to }: Move, code: CodeView, use: ModuleUse, { option }: Offer): string {
+  const today = profile.versions.assumed
+  if (!today || today === to) return ''
+  return worksOn(code.effective(use, option.tree), today)
+    ? ` \`${option.name}\` works on ${formatRelease(today)} too.`
+    : ` \`${option.name}\` does not work on ${formatRelease(today)}, so change both together.`
+}
+
+function remedyForModule(move: Move, code: CodeView, uses: ModuleUse[]): string {
+  const { view, profile, to } = move
+  const { modules } = view
+  const use = required(uses[0])
+  const target = formatRelease(to)
+  const offers = uses.flatMap((each) => offersFor({ view, profile, code, use: each }, to))
+  const [first] = offers
+  const backport = obstacleToBackport(modules, use, [to]) ? '' : ', or backport a wider constraint'
+  const isAtTag = modules.releaseOf(use) !== null
+  if (!first) {
+    const blindSpot = modules.blindSpotOf(use, to.tool)
+    const which = isAtTag ? 'later tag' : 'latest tag'
+    return blindSpot
+      ? `${blindSpot} No ${which} that was read admits ${target}.`
+      : `No ${which} admits ${target}. Release one with a wider constraint.`
+  }
+
+  const { name } = first.option
+  const named = `\`${name}\`, the ${isAtTag ? 'nearest tag that' : 'latest tag, which'} admits ${target}`
+  if (first.works) return `Use ${named}${backport}.${bridgeOf(move, code, use, first)}${lossOf(offers, name)}`
+  const working = offers.find(({ works }) => works)?.option.name
+  const fault = `${named}, uses what ${target} rejects.`
+  return working
+    ? `Use \`${working}\`: ${fault}${lossOf(offers, working)}`
+    : `Release a tag that works on ${target}: ${fault}`
+}
+
+function findingOf(move: Move, code: CodeView, refusals: Refusal[]): Draft {
+  const { to, profile } = move
+  const uses = unique(refusals.flatMap(({ use }) => use ?? []))
+  const [use] = uses
+  const texts = listOf(unique(refusals.map(({ text }) => `"${text}"`)), 3)
+  const setting = refusals.every(({ isTerragrunts }) => isTerragrunts)
+    ? 'terraform_version_constraint'
+    : 'required_version'
+  const fault = refusals.some(({ isInvalid }) => isInvalid)
+    ? `is not a constraint that ${formatRelease(to)} accepts`
+    : `refuses ${formatRelease(to)}`
+  const places = uniqueBy(
+    refusals.map(({ evidence }) => evidence),
+    describeEvidence,
+  )
+  const finding = {
+    severity: 'blocker' as const,
+    message: `\`${setting}\` ${texts}${use ? ` in ${describeUse(use)}` : ''} ${fault}.`,
+    evidence: [...places.slice(0, MAX_EVIDENCE), ...uses.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence)],
+  }
+  if (use) {
+    const { repo, tag, ref } = use.link
+    const fix = { title: `Backport or leave \`${repo}\` at \`${tag ?? ref ?? 'its default branch'}\``, stack: null }
+    return { ...finding, remedy: remedyForModule(move, code, uses), fix }
+  }
+  const { file } = required(places[0])
+  const fix = {
+    title: `Change the constraint in \`${file}\``,
+    stack: file.startsWith(`${code.code.path}/`) ? profile.id : null,
+  }
+  return { ...finding, remedy: `Change the constraint so that it admits ${formatRelease(to)}.`, fix }
 }
 
 export const requiredVersion: Rule = {
   id: 'required-version',
   title: 'A version constraint refuses it',
   check(move) {
-    const { code, to, profile } = move
-    const byUse = groupBy(code ? refusalsIn(code, to) : [], ({ use }) => use)
-    return [...byUse].map(([use, refusals]): Draft => {
-      const texts = listOf(unique(refusals.map(({ text }) => `"${text}"`)), 3)
-      const setting = refusals.every(({ isTerragrunts }) => isTerragrunts)
-        ? 'terraform_version_constraint'
-        : 'required_version'
-      const fault = refusals.some(({ isInvalid }) => isInvalid)
-        ? `is not a constraint that ${formatRelease(to)} accepts`
-        : `refuses ${formatRelease(to)}`
-      const ownFix = {
-        title: `Change the constraint in \`${refusals[0]?.evidence.file}\``,
-        stack: refusals[0]?.evidence.file.startsWith(`${code?.code.path}/`) ? profile.id : null,
-      }
-      return {
-        severity: 'blocker',
-        message: `\`${setting}\` ${texts}${use ? ` in ${describeUse(use)}` : ''} ${fault}.`,
-        evidence: [...refusals.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence), ...(use ? [use.evidence] : [])],
-        ...(use
-          ? adviceForModule(move, use)
-          : { remedy: `Change the constraint so that it admits ${formatRelease(to)}.`, fix: ownFix }),
-      }
-    })
+    const { code, to } = move
+    if (!code) return []
+    const byRef = groupBy(refusalsIn(code, to), ({ use }) => use && refKey(use))
+    return [...byRef.values()].map((refusals) => findingOf(move, code, refusals))
   },
 }

@@ -12,10 +12,11 @@ export const strandedObjects: Rule = {
   title: 'The ordering bug before 1.2.6 can destroy objects',
   check({ view, profile, to }) {
     const { assumed, possible } = profile.versions
-    // With no version at all, it may be running any that its constraints admit.
+    // Without a pin, it may be running any release that its state and constraints allow.
     const today =
-      assumed ??
-      cached(buggyAmong, possible, () => possible.findLast((release) => holds('misordersMoves', release)) ?? null)
+      assumed && holds('misordersMoves', assumed)
+        ? assumed
+        : cached(buggyAmong, possible, () => possible.findLast((release) => holds('misordersMoves', release)) ?? null)
     const using = [to, today].find(
       (release) =>
         release && holds('misordersMoves', release) && view.replays.ofCurrentCode(profile, release)?.atRisk.length,

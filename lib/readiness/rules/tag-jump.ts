@@ -1,25 +1,52 @@
-import { describeUse } from '../modules/admission'
-import { jumpOf, warningsOf } from '../modules/jump'
+import { formatRelease, type Release } from '@/lib/terraform/version'
+import { describeUse, worksOn } from '../modules/admission'
+import { obstacleToBackport } from '../modules/backport'
+import { laterTagThatKeeps } from '../modules/bumps'
+import { type Jump, jumpOf, strandingOf, UNSEEN_REPLACEMENTS, warningsOf } from '../modules/jump'
+import { describeSuggestions, type Offer, offersFor } from '../modules/offer'
+import { describeStops, type Subject } from '../modules/stops'
 import type { Draft, Rule } from './rule'
+
+/** The jump as today's binary would plan it, if that can run the tag and has the ordering bug on it. */
+function strandingToday({ view, profile, code, use }: Subject, { option }: Offer, to: Release): Jump | null {
+  const today = profile.versions.assumed
+  if (today?.tool !== to.tool || today === to || !worksOn(code.effective(use, option.tree), today)) return null
+  const jump = jumpOf(view, profile, use, option, today)
+  return jump.atRisk.length > 0 ? jump : null
+}
+
+function costOf(subject: Subject, offer: Offer, to: Release): Draft[] {
+  const { view, use } = subject
+  const { option, jump } = offer
+  const early = jump.atRisk.length === 0 ? strandingToday(subject, offer, to) : null
+  const warnings = [...(early ? [strandingOf(early)] : []), ...warningsOf(jump)]
+  if (warnings.length === 0) return []
+
+  const keeper = laterTagThatKeeps(subject, option, [to])
+  const remedies = [
+    jump.stops.length > 0 && `Apply ${describeStops(jump.stops, to)} first.`,
+    early && `Do not apply it with ${formatRelease(early.using)}.`,
+    keeper && `Go straight to \`${keeper.name}\`, which loses none of them.`,
+    jump.suggestions.length > 0 &&
+      jump.lostDespiteStops > 0 &&
+      `If they were renamed, ${describeSuggestions(jump.suggestions)}.`,
+    !jump.hasSameCode &&
+      !obstacleToBackport(view.modules, use, [to]) &&
+      'A backport of the constraint alone avoids the jump.',
+    UNSEEN_REPLACEMENTS,
+  ]
+  const message = `Moving ${describeUse(use)} to \`${jump.to}\` has a cost. ${warnings.join(' ')}`
+  return [{ severity: 'warning', message, remedy: remedies.filter(Boolean).join(' '), evidence: [use.evidence] }]
+}
 
 export const tagJump: Rule = {
   id: 'tag-jump',
   title: 'The tag that frees it has a cost',
-  check: ({ view, profile, code, to }) =>
-    (code?.uses ?? []).flatMap((use): Draft[] => {
-      const advice = code && view.modules.adviceFor(code, use, to)
-      if (!advice?.nearest || advice.admitsAlready) return []
-      const jump = jumpOf(view, profile, use, advice.nearest, to)
-      const warnings = warningsOf(jump)
-      if (warnings.length === 0) return []
-      const stops = jump.via.length > 0 ? `Apply ${jump.via.map((tag) => `\`${tag}\``).join(', then ')} first. ` : ''
-      return [
-        {
-          severity: 'warning',
-          message: `Moving ${describeUse(use)} to \`${jump.to}\` has a cost. ${warnings.join(' ')}`,
-          remedy: `${stops}A backport of the constraint alone avoids the jump. Replacements caused by changed arguments cannot be seen, so read the plan.`,
-          evidence: [use.evidence],
-        },
-      ]
-    }),
+  check({ view, profile, code, to }) {
+    if (!code) return []
+    return code.uses.flatMap((use) => {
+      const subject = { view, profile, code, use }
+      return offersFor(subject, to).flatMap((offer) => costOf(subject, offer, to))
+    })
+  },
 }

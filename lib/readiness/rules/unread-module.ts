@@ -1,11 +1,21 @@
-import { groupBy } from '@/lib/common/collections'
+import { groupBy, required } from '@/lib/common/collections'
 import { REMEDIES } from '@/lib/fleet/remedies'
+import type { OutlineLink } from '@/lib/terraform/module/outline'
+import type { ModuleIndex } from '../modules/module-index'
 import { type Draft, MAX_EVIDENCE, type Rule } from './rule'
+
+function remedyFor({ kind, repo, refKind }: OutlineLink, modules: ModuleIndex): string {
+  if (kind === 'unknown') return REMEDIES.unreadableCode
+  const isMissing = refKind === 'missing' && !modules.repos.get(repo ?? '')?.staleBecause
+  return isMissing
+    ? 'A fresh `init` fails on it too. Name a ref that exists, or restore this one.'
+    : REMEDIES.unreadModule
+}
 
 export const unreadModule: Rule = {
   id: 'unread-module',
   title: 'A module could not be read',
-  check({ code }) {
+  check({ view, code }) {
     const byCause = groupBy(code?.unreadModules() ?? [], ({ link: { repo, url, problem } }) => {
       const name = repo ?? url
       return `${name ? `The module \`${name}\`` : 'A module'} could not be read: ${problem?.replace(/\.$/, '')}.`
@@ -13,7 +23,7 @@ export const unreadModule: Rule = {
     return [...byCause].map(([cause, calls]): Draft => ({
       severity: 'gap',
       message: `${cause} It may hold a constraint, a validation or a read.`,
-      remedy: calls[0]?.link.kind === 'unknown' ? REMEDIES.unreadableCode : REMEDIES.unreadModule,
+      remedy: remedyFor(required(calls[0]).link, view.modules),
       evidence: calls.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
     }))
   },

@@ -1,0 +1,46 @@
+import { cached } from '@/lib/common/collections'
+import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
+import type { Edge } from '@/lib/fleet/model'
+import { declarationOfRead } from '@/lib/fleet/read-evidence'
+import { ANY_OUTPUT } from '@/lib/terraform/module/outline'
+import type { FleetView } from '../fleet-view'
+import type { Profile } from '../profile'
+import { type Caller, constraintsByProvider } from './breaking'
+
+const outputsByProfile = new WeakMap<Profile, Set<string>>()
+const constraintsByCode = new WeakMap<CodeView, Map<string, string[]>>()
+
+/** What one use of a module relies on. */
+export function callerOf(view: FleetView, profile: Profile, code: CodeView, use: ModuleUse): Caller {
+  const isTerragrunt = use.address === ''
+  return {
+    arguments: use.arguments,
+    usedOutputs: isTerragrunt ? outputsReadByOthers(view, profile) : new Set(use.usedOutputs),
+    isTerragrunt,
+    lockedProviders: code.code.lockedProviders,
+    providerConstraints: cached(constraintsByCode, code, () =>
+      constraintsByProvider(code.all('providers').filter((provider) => !provider.use)),
+    ),
+  }
+}
+
+/** A Terragrunt source is the root module, so its outputs are the stack's. */
+function outputsReadByOthers(view: FleetView, profile: Profile): Set<string> {
+  return cached(outputsByProfile, profile, () => {
+    const edges = view.edgesByProducer.get(profile.id) ?? []
+    const hasPartner = profile.readers.some(({ edge }) => !edge)
+    return new Set([...edges.flatMap((edge) => outputsAlong(view, edge)), ...(hasPartner ? [ANY_OUTPUT] : [])])
+  })
+}
+
+function outputsAlong({ byId, fleet }: FleetView, { consumer, usedOutputs, blocks }: Edge): string[] {
+  const reader = byId.get(consumer)?.stack
+  const read = blocks.flatMap((block) => {
+    const declaration = reader && declarationOfRead(reader, block, fleet.outlines)
+    // A read that only a state shows may take any output.
+    if (!declaration) return [ANY_OUTPUT]
+    const uses = Object.entries(declaration.outline.remoteOutputs)
+    return uses.find(([name]) => block.endsWith(`.${name}`))?.[1] ?? []
+  })
+  return [...usedOutputs, ...read]
+}
