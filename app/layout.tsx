@@ -5,6 +5,7 @@ import { Link } from '@/components/link'
 import { Account } from '@/components/shell/account'
 import { FleetTargets } from '@/components/shell/fleet-targets'
 import { Navigation } from '@/components/shell/navigation'
+import { OutOfDate } from '@/components/shell/out-of-date'
 import { SampleLabel } from '@/components/shell/sample-label'
 import { StackSearch } from '@/components/shell/stack-search'
 import { parseTheme, THEME_COOKIE } from '@/components/shell/theme'
@@ -37,6 +38,7 @@ export default async function RootLayout({ children }: { children: ReactNode }):
             <Account />
           </div>
           {isSample() && <SampleLabel />}
+          <OutOfDate />
         </header>
         <main id="content" className="flex flex-1 flex-col">
           {children}

@@ -36,7 +36,7 @@ export function TargetPicker({ fallback, inUse }: TargetPickerProps): ReactNode 
             inUse={inUse}
             onChoose={(target) => {
               close()
-              change({ target, wave: null })
+              change({ target, wave: null, step: null, migration: null })
             }}
           />
         )}

@@ -40,7 +40,7 @@ export function Popover({
     <>
       <button ref={button} type="button" popoverTarget={id} className={buttonClassName} onClick={placeUnderButton}>
         {label}
-        <ChevronDown size={13} className="text-muted" aria-hidden />
+        <ChevronDown size={13} className="opacity-60" aria-hidden />
       </button>
       <div
         id={id}

@@ -15,7 +15,7 @@ export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode
     <nav aria-label={label} className="flex flex-wrap gap-1">
       {tabs.map(({ href, label: text, count, isCurrent }) => (
         <Link
-          key={text}
+          key={href}
           href={href}
           scroll={false}
           aria-current={isCurrent || undefined}

@@ -17,3 +17,8 @@ export function paginate<Item>(all: readonly Item[], asked: string | null, size 
   const offset = (page - 1) * size
   return { items: all.slice(offset, offset + size), page, pages, offset, total: all.length }
 }
+
+/** The page on which the item at this index lies, as `paginate` takes it. The first for an index of -1. */
+export function pageHolding(index: number, size: number): string {
+  return String(Math.floor(Math.max(0, index) / size) + 1)
+}

@@ -1,3 +1,4 @@
+import { listOf, plural } from '@/lib/common/text'
 import { compareText } from '@/lib/common/collections'
 import type { Assessment } from '@/lib/readiness/assess'
 import type { FleetView } from '@/lib/readiness/fleet-view'
@@ -98,4 +99,33 @@ export function defaultTags(usage: RepoUsage): { from: string; to: string } | nu
   const tags = refRowsOf(usage).filter(({ tag }) => tag)
   const oldest = tags.findLast(({ stackCount }) => stackCount > 0) ?? tags.at(-1)
   return oldest && usage.latest ? { from: oldest.ref, to: usage.latest } : null
+}
+
+const MOST_UNUSED_CHOICES = 100
+
+/** Every tag in use, and the newest of the rest. */
+export function tagChoices(usage: RepoUsage): { value: string; count?: number }[] {
+  return refRowsOf(usage)
+    .filter(({ tag, stackCount }, index) => tag && (stackCount > 0 || index < MOST_UNUSED_CHOICES))
+    .map(({ ref, stackCount }) => ({ value: ref, count: stackCount || undefined }))
+}
+
+const CLAUSES: Record<Outcome, [one: string, many: string]> = {
+  loses: ['can lose objects', 'can lose objects'],
+  breaks: ['has breaking changes', 'have breaking changes'],
+  missing: ['would not find its module', 'would not find their module'],
+  refused: ['would be refused', 'would be refused'],
+  unknown: ['cannot be judged', 'cannot be judged'],
+  clean: ['loses nothing', 'lose nothing'],
+}
+
+/** Each consumer counts once, under its worst outcome. Null when there is none. */
+export function summariseComparison({ consumers }: TagComparison, to: string): string | null {
+  const clauses = OUTCOMES.flatMap((outcome) => {
+    const count = consumers.filter(({ worst }) => worst === outcome).length
+    return count > 0 ? [plural(count, ...CLAUSES[outcome])] : []
+  })
+  return consumers.length > 0
+    ? `Of ${plural(consumers.length, 'consumer')} moving to ${to}, ${listOf(clauses, Infinity)}.`
+    : null
 }

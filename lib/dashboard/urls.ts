@@ -52,3 +52,12 @@ export function moduleParam(params: URLSearchParams): string | null {
   const module = params.get('module') || null
   return module === '.' ? '' : module
 }
+
+export function migrationHref(name: string): string {
+  return `/api/v1/migrations/${encodeURIComponent(name)}`
+}
+
+/** Only lower-case letters, digits, dots and dashes, and a letter first, so that a command can name it as it is. */
+export function migrationFile(name: string): string {
+  return `${['plan', ...(name.toLowerCase().match(/[a-z\d]+(\.\d+)*/g) ?? [])].join('-')}.json`
+}

@@ -1,0 +1,138 @@
+import { ChevronDown, ChevronUp } from 'lucide-react'
+import { Fragment, type ReactNode } from 'react'
+import { BackportRecipe } from '@/components/backport'
+import { Link } from '@/components/link'
+import { Card } from '@/components/ui/card'
+import { Pagination } from '@/components/ui/pagination'
+import { Pill } from '@/components/ui/pill'
+import { Prose } from '@/components/ui/prose'
+import { formatNumber, plural } from '@/lib/common/text'
+import { paginate } from '@/lib/dashboard/paging'
+import { type CostLine, costLines, tagRowId } from '@/lib/dashboard/tag-advice'
+import { compareHref, hrefOf, stacksHref, tagsHref } from '@/lib/dashboard/urls'
+import type { AdoptionCost, TagRow } from '@/lib/readiness/modules/tag-table'
+
+const ADVICE: Record<TagRow['advice'], ReactNode> = {
+  backport: <Pill tone="accent">Backport</Pill>,
+  adopt: <Pill tone="success">Adopt</Pill>,
+  release: <Pill tone="warning">New release</Pill>,
+}
+
+const COST_COLOURS: Record<CostLine['severity'], string> = {
+  loss: 'text-danger',
+  work: 'text-warning',
+  none: 'text-muted',
+}
+const HEADINGS = [
+  'Tag in use',
+  'Holds back',
+  'Advice',
+  'Backport the constraint',
+  'Adopt the nearest',
+  'Adopt the latest',
+]
+const MOST_TAGS = 3
+
+export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLSearchParams }): ReactNode {
+  const paged = paginate(rows, params.get('page'), 10)
+  return (
+    <Card
+      title="Backport or adopt?"
+      count={paged.total}
+      hint="Ranked by the stacks that each frees. A backport is a patch release that changes nothing but required_version."
+    >
+      <table className="data-table">
+        <thead>
+          <tr>
+            {HEADINGS.map((heading) => (
+              <th key={heading} scope="col">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {paged.items.map((row) => (
+            <Row key={tagRowId(row)} row={row} params={params} />
+          ))}
+        </tbody>
+      </table>
+      <Pagination paged={paged} params={params} of="tags" />
+    </Card>
+  )
+}
+
+function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNode {
+  const { repo, ref, stacks, stacksFreed, backport, whyNoBackport, advice } = row
+  const id = tagRowId(row)
+  const isOpen = params.get('backport') === id
+  const Chevron = isOpen ? ChevronUp : ChevronDown
+  return (
+    <>
+      <tr>
+        <th scope="row" className="max-w-72 wrap-anywhere">
+          <Link href={tagsHref(repo)} className="block hover:text-accent">
+            <span className="font-mono font-semibold">{ref ?? 'HEAD'}</span>{' '}
+            <span className="block text-xs text-muted">{repo}</span>
+          </Link>
+        </th>
+        <td className="whitespace-nowrap">
+          <Link href={stacksHref({ module: id })} className="link">
+            {plural(stacks.length, 'stack')}
+          </Link>
+          <div className="text-xs text-muted">frees {formatNumber(stacksFreed)}</div>
+        </td>
+        <td>{ADVICE[advice]}</td>
+        <td className="max-w-64 wrap-anywhere">
+          {backport ? (
+            <Link
+              href={hrefOf('', { backport: isOpen ? null : id }, params)}
+              scroll={false}
+              aria-expanded={isOpen}
+              className="block hover:text-accent"
+            >
+              <span className="font-mono">{backport.tag}</span>{' '}
+              <span className="flex items-center gap-1 text-xs text-accent">
+                Diff and commands <Chevron size={12} aria-hidden />
+              </span>
+            </Link>
+          ) : (
+            <span className="text-xs text-muted">
+              Not enough: <Prose text={whyNoBackport ?? ''} />
+            </span>
+          )}
+        </td>
+        <Adoption row={row} cost={row.nearest} />
+        <Adoption row={row} cost={row.latest} />
+      </tr>
+      {isOpen && backport && (
+        <tr className="border-t-0 hover:bg-surface">
+          <td colSpan={HEADINGS.length}>
+            <BackportRecipe backport={backport} />
+          </td>
+        </tr>
+      )}
+    </>
+  )
+}
+
+function Adoption({ row: { repo, ref }, cost }: { row: TagRow; cost: AdoptionCost }): ReactNode {
+  return (
+    <td className="max-w-64 wrap-anywhere">
+      {cost.tags.slice(0, MOST_TAGS).map((tag, index) => (
+        <Fragment key={tag}>
+          {index > 0 && ', '}
+          <Link href={compareHref(repo, null, ref, tag)} title="Compare the tags" className="link font-mono">
+            {tag}
+          </Link>
+        </Fragment>
+      ))}
+      {cost.tags.length > MOST_TAGS && ` and ${cost.tags.length - MOST_TAGS} more`}
+      {costLines(cost).map(({ text, severity }) => (
+        <div key={text} className={`text-xs ${COST_COLOURS[severity]}`}>
+          {text}
+        </div>
+      ))}
+    </td>
+  )
+}

@@ -1,0 +1,59 @@
+import type { ReactNode } from 'react'
+import { StackLink } from '@/components/stack-link'
+import { TagEffects } from '@/components/tag-effects'
+import { Card, Nothing } from '@/components/ui/card'
+import { Pagination } from '@/components/ui/pagination'
+import { Tabs } from '@/components/ui/tabs'
+import { paginate } from '@/lib/dashboard/paging'
+import type { ConsumerEffect } from '@/lib/dashboard/tag-comparison'
+import { hrefOf } from '@/lib/dashboard/urls'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+
+interface ConsumersProps {
+  view: FleetView
+  consumers: ConsumerEffect[]
+  from: string
+  to: string
+  params: URLSearchParams
+}
+
+export function Consumers({ view, consumers, from, to, params }: ConsumersProps): ReactNode {
+  const paged = paginate(consumers, params.get('page'), 15)
+  const isAll = params.get('consumers') === 'all'
+  const tabs = [
+    { label: `On ${from}`, href: hrefOf('', { consumers: null, page: null }, params), isCurrent: !isAll },
+    {
+      label: 'All, each from its own tag',
+      href: hrefOf('', { consumers: 'all', page: null }, params),
+      isCurrent: isAll,
+    },
+  ]
+  return (
+    <Card
+      title="Effect on each consumer"
+      count={paged.total}
+      hint={`${to} replayed over each stack’s state. Replacements caused by changed arguments cannot be seen.`}
+      action={<Tabs label="Consumers" tabs={tabs} />}
+    >
+      {paged.total === 0 && (
+        <Nothing>
+          No stack would move{isAll ? '' : ` from ${from}`} to {to}.
+        </Nothing>
+      )}
+      <ul className="divide-y">
+        {paged.items.map(({ profile, use, ref, effects }) => (
+          <li key={`${profile.id} ${use.address}`} className="grid grid-cols-[18rem_minmax(0,1fr)] gap-4 px-4 py-2.5">
+            <div>
+              <StackLink view={view} id={profile.id} />
+              <div className="font-mono text-xs wrap-anywhere text-muted">
+                {[use.address || use.link.subdir, ref].filter(Boolean).join(' at ')}
+              </div>
+            </div>
+            <TagEffects effects={effects} />
+          </li>
+        ))}
+      </ul>
+      <Pagination paged={paged} params={params} of="consumers" />
+    </Card>
+  )
+}

@@ -1,0 +1,17 @@
+import type { Metadata } from 'next'
+import { notFound } from 'next/navigation'
+import type { ReactNode } from 'react'
+import { Unavailable } from '@/components/unavailable'
+import { loadPage, type PageProps } from '@/lib/dashboard/load-page'
+import { usageOf } from '@/lib/dashboard/module-usage'
+import { moduleParam } from '@/lib/dashboard/urls'
+import { Comparison } from './comparison'
+
+export const metadata: Metadata = { title: 'Compare tags' }
+
+export default async function ComparePage(props: PageProps): Promise<ReactNode> {
+  const { params, context } = await loadPage(props)
+  if (context.kind !== 'ready') return <Unavailable context={context} />
+  const usage = usageOf(context.view, params.get('repo') ?? '', moduleParam(params)) ?? notFound()
+  return <Comparison assessment={context.assessment} usage={usage} params={params} />
+}

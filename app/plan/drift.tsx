@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react'
+import { Link } from '@/components/link'
+import { StackLinks } from '@/components/stack-link'
+import { Callout } from '@/components/ui/callout'
+import { plural } from '@/lib/common/text'
+import { hrefOf } from '@/lib/dashboard/urls'
+import type { BoardProps } from './plan-board'
+
+/** How the fleet has changed under a saved plan. */
+export function Drift({ view, board: { waves, progress, migration } }: BoardProps): ReactNode {
+  const unsafe = waves.reduce((sum, wave) => sum + wave.unsafe, 0)
+  const first = waves.find((wave) => wave.unsafe > 0)
+  const newStacks = progress?.newStacks ?? []
+  return (
+    <>
+      {first && (
+        <Callout tone="danger">
+          <p>
+            The fleet has changed, and {plural(unsafe, 'remaining step is', 'remaining steps are')} no longer safe.{' '}
+            <Link
+              href={hrefOf('/plan', { migration: migration?.name, wave: first.number, show: 'unsafe' })}
+              className="link"
+            >
+              See why, from wave {first.number}
+            </Link>
+            .
+          </p>
+        </Callout>
+      )}
+      {newStacks.length > 0 && (
+        <Callout tone="warning">
+          <p>
+            {plural(newStacks.length, 'stack needs', 'stacks need')} the move but came after this plan was saved:{' '}
+            <StackLinks view={view} ids={newStacks} limit={10} />.
+          </p>
+        </Callout>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,25 @@
+import type { Metadata } from 'next'
+import { notFound, redirect } from 'next/navigation'
+import type { ReactNode } from 'react'
+import { Unavailable } from '@/components/unavailable'
+import { database } from '@/lib/dashboard/connection'
+import { loadBoard } from '@/lib/dashboard/load-migration'
+import { loadPage, type PageProps } from '@/lib/dashboard/load-page'
+import { freshBoard } from '@/lib/dashboard/plan-board'
+import { hrefOf } from '@/lib/dashboard/urls'
+import { listMigrations } from '@/lib/store/saved-migrations'
+import { PlanBoard } from './plan-board'
+
+export const metadata: Metadata = { title: 'Plan' }
+
+export default async function PlanPage(props: PageProps): Promise<ReactNode> {
+  const { params, context } = await loadPage(props)
+  if (context.kind !== 'ready') return <Unavailable context={context} />
+  const migrations = await listMigrations(database())
+  const name = params.get('migration')
+  const saved = name ? (migrations.find((migration) => migration.name === name) ?? notFound()) : null
+  // The target picker and every link on the page must speak of the migration's own target.
+  if (saved && params.get('target') !== saved.target) redirect(hrefOf('/plan', { target: saved.target }, params))
+  const board = saved ? ((await loadBoard(context.view, saved)) ?? notFound()) : freshBoard(context.assessment)
+  return <PlanBoard view={context.view} board={board} saved={saved} migrations={migrations} params={params} />
+}

@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react'
+import { BackportRecipe } from '@/components/backport'
+import { Link } from '@/components/link'
+import { Card } from '@/components/ui/card'
+import { Disclosure } from '@/components/ui/disclosure'
+import { Pagination } from '@/components/ui/pagination'
+import { Pill } from '@/components/ui/pill'
+import { Row, Rows } from '@/components/ui/rows'
+import { paginate } from '@/lib/dashboard/paging'
+import type { BoardProps } from './plan-board'
+
+export function Releases({ view, board: { plan }, params }: BoardProps): ReactNode {
+  const paged = paginate(plan.releases, params.get('page'), 15)
+  return (
+    <Card
+      title="Module releases"
+      count={paged.total}
+      hint="Each changes only a constraint. Make them before the first wave; the next scan picks them up."
+      action={
+        <Link href="/modules" className="link">
+          Why not adopt a later tag?
+        </Link>
+      }
+    >
+      <Rows>
+        {paged.items.map((backport) => (
+          <Row key={`${backport.repo} ${backport.tag}`}>
+            <p>
+              Release <code className="code">{backport.tag}</code> of {backport.repo} from{' '}
+              <code className="code">{backport.from}</code>, admitting{' '}
+              <code className="code">{backport.constraint}</code>.{' '}
+              {view.modules.tagOf(backport.repo, backport.tag) && <Pill tone="success">Released</Pill>}
+            </p>
+            <Disclosure label="Diff and commands">
+              <BackportRecipe backport={backport} />
+            </Disclosure>
+          </Row>
+        ))}
+      </Rows>
+      <Pagination paged={paged} params={params} of="releases" />
+    </Card>
+  )
+}

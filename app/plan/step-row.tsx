@@ -1,0 +1,102 @@
+import clsx from 'clsx'
+import { Check, ChevronDown, ChevronUp, TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Link } from '@/components/link'
+import { StackLink } from '@/components/stack-link'
+import { Conditions } from '@/components/step/conditions'
+import { Actions, Procedure } from '@/components/step/procedure'
+import { StepPills } from '@/components/step/purpose'
+import { Note } from '@/components/ui/note'
+import { Pill } from '@/components/ui/pill'
+import { Prose } from '@/components/ui/prose'
+import { VersionChange } from '@/components/version'
+import { plural } from '@/lib/common/text'
+import type { BoardStep } from '@/lib/dashboard/plan-board'
+import { hrefOf } from '@/lib/dashboard/urls'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { StepProgress } from '@/lib/readiness/plan/progress'
+
+const LINES = { closed: 2, open: 50 }
+
+interface StepRowProps {
+  view: FleetView
+  entry: BoardStep
+  params: URLSearchParams
+  page: number
+}
+
+export function StepRow({ view, entry: { step, name, progress }, params, page }: StepRowProps): ReactNode {
+  const stack = view.byId.get(step.stack)?.stack
+  const isOpen = params.get('step') === step.id
+  const limit = isOpen ? LINES.open : LINES.closed
+  const warnings = progress?.warnings ?? []
+  const changes = step.actions.filter(({ kind }) => kind !== 'pin')
+  const Chevron = isOpen ? ChevronUp : ChevronDown
+  return (
+    <li
+      id={isOpen ? 'step' : undefined}
+      className={clsx(
+        'flex flex-col gap-1 px-4 py-2.5 wrap-anywhere',
+        isOpen && 'shadow-[inset_2px_0_var(--color-accent)]',
+      )}
+    >
+      <div className="flex items-start gap-3">
+        <div className="flex flex-1 flex-wrap items-center gap-x-3 gap-y-1">
+          {progress && <Status progress={progress} />}
+          <span className="min-w-52">
+            <StackLink view={view} id={step.stack} name={name} />
+          </span>
+          <VersionChange view={view} from={step.from} to={step.to} />
+          <StepPills step={step} />
+        </div>
+        {stack && (
+          <Link
+            href={hrefOf('', { step: isOpen ? null : step.id, page }, params)}
+            scroll={false}
+            aria-expanded={isOpen}
+            aria-label={`Commands for ${name}`}
+            className="flex shrink-0 items-center gap-1 text-muted hover:text-ink"
+          >
+            Commands <Chevron size={14} aria-hidden />
+          </Link>
+        )}
+      </div>
+      {warnings.slice(0, limit).map((warning, index) => (
+        <Note key={index} icon={TriangleAlert} tone="danger">
+          No longer safe: <Prose text={warning} />
+        </Note>
+      ))}
+      {warnings.length > limit && (
+        <Note icon={TriangleAlert} tone="danger">
+          {plural(warnings.length - limit, 'more warning')}.
+        </Note>
+      )}
+      <p className="text-muted">
+        <Prose text={step.reason} />
+      </p>
+      {(isOpen || !progress?.isDone) && <Conditions view={view} step={step} limit={limit} />}
+      {isOpen && stack ? (
+        <div className="mt-2 flex flex-col gap-2">
+          <Procedure view={view} stack={stack} step={step} />
+        </div>
+      ) : (
+        changes.length > 0 && !progress?.isDone && <Actions actions={changes} />
+      )}
+    </li>
+  )
+}
+
+function Status({ progress: { status, isDone } }: { progress: StepProgress }): ReactNode {
+  const labels = {
+    todo: 'To do',
+    pinned: isDone ? 'Pinned' : 'Pinned, not applied',
+    confirmed: 'Confirmed by state',
+    gone: 'Left the fleet',
+  }
+  return (
+    <Pill tone={isDone ? 'success' : status === 'pinned' ? 'warning' : 'neutral'}>
+      {isDone && <Check size={12} aria-hidden />}
+      {labels[status]}
+    </Pill>
+  )
+}

@@ -1,0 +1,96 @@
+import type { ReactNode } from 'react'
+import { ExportMenu } from '@/components/export-menu'
+import { Link } from '@/components/link'
+import { StackLinks } from '@/components/stack-link'
+import { Callout } from '@/components/ui/callout'
+import { Card, Nothing } from '@/components/ui/card'
+import { CodeBlock } from '@/components/ui/code-block'
+import { Pagination } from '@/components/ui/pagination'
+import { SearchField } from '@/components/ui/search-field'
+import { Tabs } from '@/components/ui/tabs'
+import { plural } from '@/lib/common/text'
+import { pageHolding, paginate } from '@/lib/dashboard/paging'
+import { awaitedTags, type BoardWave, STEP_VIEWS, stepsMatching, stepViewOf } from '@/lib/dashboard/plan-board'
+import { hrefOf, migrationFile } from '@/lib/dashboard/urls'
+import type { BoardProps } from './plan-board'
+import { StepRow } from './step-row'
+
+const STEPS_PER_PAGE = 20
+
+type WaveProps = BoardProps & { wave: BoardWave }
+
+export function Wave({ view, board, params: given, wave }: WaveProps): ReactNode {
+  const { migration, plan } = board
+  const params = new URLSearchParams(hrefOf('', { wave: wave.number }, given))
+  const shown = stepViewOf(params.get('show'))
+  const steps = stepsMatching(wave, params.get('q'), shown)
+  const open = steps.findIndex(({ step }) => step.id === params.get('step'))
+  const paged = paginate(steps, params.get('page') ?? pageHolding(open, STEPS_PER_PAGE), STEPS_PER_PAGE)
+  const tabs = Object.entries(STEP_VIEWS).map(([name, { label, holds }]) => ({
+    label,
+    href: hrefOf('', { show: name, page: null }, params),
+    count: wave.steps.filter(holds).length,
+    isCurrent: name === shown,
+  }))
+  const patchOf = migration ? `--plan ${migrationFile(migration.name)}` : `--target ${plan.target}`
+  return (
+    <>
+      <Preconditions view={view} board={board} params={params} wave={wave} />
+      <Card
+        title={`Wave ${wave.number}`}
+        hint={`${plural(wave.steps.length, 'step')}. Open one for its commands, or get all code changes as a diff.`}
+        action={
+          <ExportMenu
+            label="Export wave"
+            scope={`Only wave ${wave.number}`}
+            filter={{ wave: wave.number, migration: migration?.name }}
+          />
+        }
+      >
+        <div className="flex flex-col gap-2 px-4 py-2.5">
+          <div className="flex items-center gap-3">
+            <SearchField label="Find a stack in this wave" />
+            <CodeBlock text={`tfleet patch ${patchOf} --wave ${wave.number}`} />
+          </div>
+          {migration && <Tabs label="Steps" tabs={tabs} />}
+        </div>
+        <ol className="divide-y border-t">
+          {paged.items.map((entry) => (
+            <StepRow key={entry.step.id} view={view} entry={entry} params={params} page={paged.page} />
+          ))}
+        </ol>
+        {steps.length === 0 && <Nothing>No step of this wave matches.</Nothing>}
+        <Pagination paged={paged} params={params} of="steps" />
+      </Card>
+    </>
+  )
+}
+
+function Preconditions({ view, params, wave }: WaveProps): ReactNode {
+  const tags = awaitedTags(view, wave)
+  if (tags.length + wave.requests.length === 0) return null
+  return (
+    <Callout tone="warning">
+      {tags.length > 0 && (
+        <p>
+          Steps of this wave move to {plural(tags.length, 'module tag that does', 'module tags that do')} not exist yet.{' '}
+          <Link href={hrefOf('/plan', { migration: params.get('migration'), wave: 'releases' })} className="link">
+            Make the releases first
+          </Link>
+          .
+        </p>
+      )}
+      {wave.requests.map(({ partner, from, to, stacks }) => (
+        <p key={`${partner} ${to}`}>
+          Before this wave, ask <strong className="font-semibold">{partner}</strong> to move from {from} to {to}, and
+          have it confirmed.{' '}
+          {stacks.length > 0 && (
+            <>
+              <StackLinks view={view} ids={stacks} /> {stacks.length === 1 ? 'waits' : 'wait'} for it.
+            </>
+          )}
+        </p>
+      ))}
+    </Callout>
+  )
+}

@@ -1,0 +1,18 @@
+import type { ReactNode } from 'react'
+import type { Backport } from '@/lib/readiness/modules/backport'
+import { CodeBlock } from './ui/code-block'
+
+export function BackportRecipe({ backport: { repo, diff, commands } }: { backport: Backport }): ReactNode {
+  return (
+    <div className="grid grid-cols-[2fr_3fr] gap-3">
+      <div className="min-w-0 space-y-1">
+        <p className="text-xs text-muted">The whole change</p>
+        <CodeBlock text={diff} />
+      </div>
+      <div className="min-w-0 space-y-1">
+        <p className="text-xs wrap-anywhere text-muted">In a clone of {repo}</p>
+        <CodeBlock text={commands.join('\n')} />
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,35 @@
+import { TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { database } from '@/lib/dashboard/connection'
+import { pageContext } from '@/lib/dashboard/context'
+import { whyOutOfDate } from '@/lib/dashboard/freshness'
+import { recentScans } from '@/lib/store/scans'
+import { Link } from '../link'
+import { Age } from '../ui/age'
+
+/** One that waits, one that runs, and the latest that has ended. */
+const SCANS_TO_READ = 3
+
+/** Marks every page while it shows an older view than the latest scan should have given. */
+export async function OutOfDate(): Promise<ReactNode> {
+  // An error in the layout would take the whole shell with it. The page meets the same error, and shows it.
+  const [context, scans] = await Promise.all([
+    pageContext(new URLSearchParams()),
+    recentScans(database(), SCANS_TO_READ),
+  ]).catch(() => [])
+  if (context?.kind !== 'ready' || !scans) return null
+  const reason = whyOutOfDate(context.view, scans)
+  if (!reason) return null
+  return (
+    <p role="status" className="flex items-center gap-2 border-b bg-warning/8 px-6 py-1.5 text-xs">
+      <TriangleAlert size={13} className="shrink-0 text-warning" aria-hidden />
+      <span className="wrap-anywhere">
+        <strong className="font-semibold">{reason}</strong> This view is from <Age of={context.snapshot.scannedAt} />,
+        and holds the last good reading of each source.{' '}
+        <Link href="/sources" className="link">
+          See the sources
+        </Link>
+      </span>
+    </p>
+  )
+}

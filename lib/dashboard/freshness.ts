@@ -1,0 +1,62 @@
+import { groupBy } from '@/lib/common/collections'
+import { formatNumber, listOf, plural } from '@/lib/common/text'
+import type { SourceStatus } from '@/lib/fleet/model'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { ScanRecord, ScanTrigger } from '@/lib/store/scans'
+import { memoize } from './memo'
+
+export interface SourceRow {
+  source: SourceStatus
+  health: 'failed' | 'stale' | 'read'
+  /** Its states, stacks or tags. Null for a module repo that was not catalogued. */
+  count: number | null
+}
+
+/** The scan that runs or, if none does, the one that waits. */
+export function currentScan(scans: readonly ScanRecord[]): ScanRecord | null {
+  return scans.find(({ status }) => status === 'running') ?? scans.find(({ status }) => status === 'requested') ?? null
+}
+
+/** Why what the pages show may be out of date, given the latest scans from the newest. Null when nothing says so. */
+export function whyOutOfDate({ fleet, staleSources }: FleetView, scans: readonly ScanRecord[]): string | null {
+  const failed = fleet.sources.filter(({ error }) => error).map(({ name }) => name)
+  const stale = staleSources.map(({ name }) => name)
+  if (scans.find(({ finishedAt }) => finishedAt)?.status === 'failed') return 'The latest scan failed.'
+  if (failed.length > 0) return `The latest scan could not read ${listOf(failed, 2)}.`
+  return stale.length > 0 ? `No recent scan has read ${listOf(stale, 2)}.` : null
+}
+
+/** Those in trouble first. */
+export const sourceRowsOf = memoize(({ fleet, staleSources, modules }: FleetView): SourceRow[] => {
+  const byKind = {
+    bucket: groupBy(fleet.stacks, ({ state }) => state?.source),
+    repo: groupBy(fleet.stacks, ({ code }) => code?.repo),
+  }
+  const rows = fleet.sources.map((source): SourceRow => {
+    const { name, kind, error } = source
+    return {
+      source,
+      health: error ? 'failed' : staleSources.includes(source) ? 'stale' : 'read',
+      count:
+        kind === 'modules' ? (modules.repos.get(name)?.tags.length ?? null) : (byKind[kind].get(name)?.length ?? 0),
+    }
+  })
+  return rows.sort((a, b) => Number(a.health === 'read') - Number(b.health === 'read'))
+})
+
+const TRIGGERS: Record<ScanTrigger, string> = {
+  command: 'From the command line',
+  start: 'At start-up',
+  schedule: 'On schedule',
+  request: 'Requested',
+}
+
+export function describeScan(scan: ScanRecord): string {
+  const { trigger, requestedBy, status, startedAt, finishedAt, stackCount, statesRead, statesListed, foldersParsed } =
+    scan
+  const cause = `${TRIGGERS[trigger]}${requestedBy ? ` by ${requestedBy}` : ''}.`
+  if (!startedAt || !finishedAt || status === 'failed') return cause
+  const seconds = ((Date.parse(finishedAt) - Date.parse(startedAt)) / 1000).toFixed(1)
+  const work = `${formatNumber(statesRead)} of ${plural(statesListed, 'object')} downloaded, ${plural(foldersParsed, 'folder')} parsed`
+  return `${cause} ${plural(stackCount, 'stack')} in ${seconds} s: ${work}.`
+}

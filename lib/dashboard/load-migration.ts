@@ -1,0 +1,16 @@
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import { findMigration, type SavedMigration } from '@/lib/store/saved-migrations'
+import { database } from './connection'
+import { memoize } from './memo'
+import { type Board, savedBoard } from './plan-board'
+
+/** A saved plan never changes, but its name can be taken again once it is deleted. */
+const slotFor = memoize<FleetView, [name: string, createdAt: string], { board?: Board }>(() => ({}))
+
+/** A large plan is megabytes, so it is read and ticked off once for each scan. Null if it has just been deleted. */
+export async function loadBoard(view: FleetView, { name, createdAt }: SavedMigration): Promise<Board | null> {
+  const slot = slotFor(view, name, createdAt)
+  if (slot.board) return slot.board
+  const migration = await findMigration(database(), name)
+  return migration && (slot.board = savedBoard(view, migration))
+}

@@ -1,0 +1,118 @@
+import { groupBy, unique } from '@/lib/common/collections'
+import { plural } from '@/lib/common/text'
+import type { Assessment } from '@/lib/readiness/assess'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Migration } from '@/lib/readiness/plan/migration'
+import { planFor } from '@/lib/readiness/plan/plan'
+import { type Progress, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
+import type { PartnerRequest, Plan, Step } from '@/lib/readiness/plan/types'
+import { memoize } from './memo'
+
+/** A fresh plan or a saved one, in the form that the page shows both. */
+export interface Board {
+  plan: Plan
+  migration: Migration | null
+  progress: Progress | null
+  waves: BoardWave[]
+  /** Also for a stack that has left the fleet since the plan was saved. */
+  nameOf(id: string): string
+}
+
+export interface BoardWave {
+  number: number
+  requests: PartnerRequest[]
+  steps: BoardStep[]
+  /** The releases that its steps go to, the most common first. */
+  destinations: { to: string; count: number }[]
+  done: number
+  unsafe: number
+}
+
+export interface BoardStep {
+  step: Step
+  name: string
+  /** Null in a plan that is not saved. */
+  progress: StepProgress | null
+}
+
+export type Section = BoardWave | 'releases' | 'unplanned'
+
+export const STEP_VIEWS = {
+  all: { label: 'All', holds: () => true },
+  left: { label: 'To do', holds: ({ progress }) => !progress?.isDone },
+  unsafe: { label: 'No longer safe', holds: ({ progress }) => (progress?.warnings.length ?? 0) > 0 },
+  done: { label: 'Done', holds: ({ progress }) => !!progress?.isDone },
+} satisfies Record<string, { label: string; holds(step: BoardStep): boolean }>
+
+export const freshBoard = memoize((assessment: Assessment) => boardOf(assessment.view, planFor(assessment), null))
+
+export function savedBoard(view: FleetView, migration: Migration): Board {
+  return boardOf(view, migration.plan, migration)
+}
+
+function boardOf(view: FleetView, plan: Plan, migration: Migration | null): Board {
+  const progress = migration && progressOf(migration, view)
+  const ticks = new Map(progress?.waves.flatMap(({ steps }) => steps.map((tick) => [tick.step, tick])))
+  const savedNames = new Map(Object.entries(migration?.names ?? {}))
+  const nameOf = (id: string): string => view.byId.get(id)?.name ?? savedNames.get(id) ?? view.nameOf(id)
+  const waves = plan.waves.map(({ number, requests, steps: planned }): BoardWave => {
+    const steps = planned.map((step) => ({ step, name: nameOf(step.stack), progress: ticks.get(step) ?? null }))
+    const destinations = [...groupBy(planned, ({ to }) => to)].map(([to, alike]) => ({ to, count: alike.length }))
+    return {
+      number,
+      requests,
+      steps,
+      destinations: destinations.sort((a, b) => b.count - a.count),
+      done: steps.filter(STEP_VIEWS.done.holds).length,
+      unsafe: steps.filter(STEP_VIEWS.unsafe.holds).length,
+    }
+  })
+  return { plan, migration, progress, waves, nameOf }
+}
+
+/** What the URL asks for, if the plan has it; else the first wave with work left. Null for a plan with nothing in it. */
+export function sectionOf({ plan, waves, progress }: Board, asked: string | null): Section | null {
+  if (asked === 'releases' && plan.releases.length > 0) return asked
+  if (plan.unplanned.length > 0 && (asked === 'unplanned' || waves.length === 0)) return 'unplanned'
+  const numbered = (wanted: number | null | undefined): BoardWave | undefined =>
+    waves.find(({ number }) => number === wanted)
+  return numbered(Number(asked)) ?? numbered(progress?.currentWave) ?? waves[0] ?? null
+}
+
+export function stepViewOf(asked: string | null): keyof typeof STEP_VIEWS {
+  return asked !== null && Object.hasOwn(STEP_VIEWS, asked) ? (asked as keyof typeof STEP_VIEWS) : 'all'
+}
+
+export function stepsMatching({ steps }: BoardWave, query: string | null, view: keyof typeof STEP_VIEWS): BoardStep[] {
+  const words = (query ?? '').toLowerCase().split(/\s+/)
+  return steps.filter(
+    (step) => STEP_VIEWS[view].holds(step) && words.every((word) => step.name.toLowerCase().includes(word)),
+  )
+}
+
+/** The module tags that the wave's steps move to, and that no scan has seen yet. */
+export function awaitedTags(view: FleetView, { steps }: BoardWave): string[] {
+  const actions = steps.flatMap(({ step }) => step.actions)
+  return unique(
+    actions.flatMap((action) =>
+      action.kind === 'module' && action.awaitsRelease && !view.modules.tagOf(action.repo, action.to)
+        ? `${action.repo}@${action.to}`
+        : [],
+    ),
+  )
+}
+
+/** What phasing costs and what it buys, in a sentence or two. */
+export function weighPhasing({ allAtOnce, phased }: Plan['comparison']): string {
+  if (allAtOnce.movingTogether === 0)
+    return 'No read forces an order, so moving all at once is as safe as moving in phases.'
+  const costs = [
+    phased.waves > allAtOnce.waves && plural(phased.waves - allAtOnce.waves, 'more wave'),
+    phased.applies > allAtOnce.applies && plural(phased.applies - allAtOnce.applies, 'more apply', 'more applies'),
+  ].filter(Boolean)
+  const left =
+    phased.movingTogether === 0
+      ? 'lets every stack move on its own'
+      : `leaves ${plural(phased.movingTogether, 'stack')} to move in groups`
+  return `All at once, ${plural(allAtOnce.movingTogether, 'stack')} must switch in step with others, or reads break. Phasing ${left}, for ${costs.join(' and ') || 'no more work'}.`
+}
