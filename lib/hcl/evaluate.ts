@@ -10,7 +10,8 @@ const SPLAT_ITEM = '*'
 /** Never throws. What fails or cannot be known becomes an `Unknown`, and spoils only what depends on it. */
 export function evaluate(expression: Expression, scope: Scope): Value {
   const { budget } = scope
-  const depth = budget.depth
+  const { depth, isAttempting } = budget
+  budget.isAttempting = false
   try {
     return valueOf(expression, scope)
   } catch (error) {
@@ -19,6 +20,8 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     // Deferred entries can chain through any number of maps, which no count of open expressions sees.
     if (error instanceof RangeError) return new Unknown('a value is too large or nests too deeply')
     throw error
+  } finally {
+    budget.isAttempting = isAttempting
   }
 }
 
@@ -191,7 +194,10 @@ function outerUnknownOf(value: Value): Unknown | null {
 
 function computeAttempt(name: 'try' | 'can', attempts: Expression[], scope: Scope): Value {
   for (const attempt of attempts) {
+    const { isAttempting } = scope.budget
+    scope.budget.isAttempting = true
     const value = valueOf(attempt, scope)
+    scope.budget.isAttempting = isAttempting
     const unknown = scope.budget.findUnknown(value)
     if (unknown?.isError) continue
     if (name === 'can') return unknown ? opaque(unknown) : true

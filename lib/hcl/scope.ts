@@ -29,6 +29,8 @@ const CHARACTERS_PER_STEP = 16
 /** The work that one stack's evaluation may take, shared by all of its scopes. */
 export class Budget {
   depth = 0
+  /** Whether a `try` or `can` would catch a failure of the expression in hand. */
+  isAttempting = false
   private remaining: number = LIMITS.evaluationSteps
 
   spend(steps: number): void {

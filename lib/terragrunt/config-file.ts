@@ -5,8 +5,8 @@ import { PURE_FUNCTIONS } from '@/lib/hcl/functions'
 import { FILE_FUNCTION_NAMES, fileFunctions } from '@/lib/hcl/functions/files'
 import type { Budget, HclFunction, Scope } from '@/lib/hcl/scope'
 import { booleanOf, failure, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
-import { parentPath, resolvePath } from '@/lib/terraform/file-tree'
-import { GENERATED_FOLDER, type Place, type TerragruntContext, unitFileIn } from './context'
+import { baseName, parentPath, resolvePath } from '@/lib/terraform/file-tree'
+import { GENERATED_FOLDER, type Place, STACK_FILE, type TerragruntContext, unitFileIn, valuesIn } from './context'
 import { type Caller, terragruntFunction } from './functions'
 import { includeBlocks } from './include-blocks'
 import { mergeValues } from './merge'
@@ -38,7 +38,6 @@ export interface Setting extends Place {
 
 interface Origin {
   directory: string
-  values: Value | undefined
   /** The file that includes this one. */
   includer?: ConfigFile
   /** How many `read_terragrunt_config` calls led here. */
@@ -163,7 +162,7 @@ export class ConfigFile implements Scope, Caller {
   readConfig(path: string): Value {
     const depth = this.origin.depth + 1
     if (depth > MAX_READ_DEPTH) return new Unknown(`files read each other deeper than the limit of ${MAX_READ_DEPTH}`)
-    const origin = { directory: parentPath(path), values: this.origin.values, depth }
+    const origin = { directory: parentPath(path), depth }
     return cached(this.reads, path, () => new ConfigFile(this.context, path, origin).asValue())
   }
 
@@ -220,7 +219,7 @@ export class ConfigFile implements Scope, Caller {
   }
 
   private namespace(name: string): Value {
-    const { includer: unit = this, block, values } = this.origin
+    const { includer: unit = this, block } = this.origin
     if (block && name !== 'dependency') return block.stackFile.lookup(name)
     switch (name) {
       case 'local': {
@@ -243,8 +242,11 @@ export class ConfigFile implements Scope, Caller {
       case 'unit':
       case 'stack':
         return valuesOf(unit.merged(name), (_, declared) => HclObject.of({ path: () => this.generatedPath(declared) }))
-      case 'values':
-        return values ?? failure('it uses `values`, which no stack file gives it')
+      case 'values': {
+        // Each file sees those beside it, so a unit's parent does not see the unit's. A stack file shares its own.
+        const { path } = baseName(unit.path) === STACK_FILE ? unit : this
+        return valuesIn(this.context, parentPath(path)) ?? failure('it uses `values`, which no stack file gives it')
+      }
       default:
         return new Unknown(`"${name}" is not defined`)
     }

@@ -27,12 +27,16 @@ export interface TerragruntContext {
   mount: MountedTree
   /** The absolute path that `get_repo_root()` gives. It lies above the mount when a repo's subfolder is scanned. */
   repoRoot: string
+  /** Where the repo itself is cloned from, if that is known. */
+  remoteUrl: string | null
   parse(path: string): HclFile
   /** All that `get_env()` sees. */
   env: Readonly<Record<string, string>>
   budget: Budget
   /** The folder of the unit being read. */
   originalDirectory: string
+  /** What a stack file would write into that folder's values file. */
+  givenValues?: Value
   report(problem: FileProblem): void
 }
 
@@ -53,7 +57,14 @@ export function unitFileIn(tree: FileTree, directory: string): string | null {
 }
 
 /** The `values` that a file in the folder gives. */
-export function valuesIn({ mount: { tree }, budget }: TerragruntContext, directory: string): Value | undefined {
+export function valuesIn(context: TerragruntContext, directory: string): Value | undefined {
+  const {
+    mount: { tree },
+    budget,
+    originalDirectory,
+    givenValues,
+  } = context
+  if (directory === originalDirectory && givenValues !== undefined) return givenValues
   if (!tree.files(directory).includes(VALUES_FILE)) return undefined
   return readSettingsFile(tree, childPath(directory, VALUES_FILE), budget)
 }

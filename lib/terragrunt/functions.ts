@@ -32,11 +32,14 @@ function relative(from: string, to: string): string {
 }
 
 function findInParentFolders({ context: { mount, repoRoot }, directory }: Caller, [name, fallback]: Value[]): Value {
-  const wanted = name === undefined ? '' : text(name)
+  // Go joins an absolute name to the folder like any other.
+  const wanted = name === undefined ? '' : text(name).replace(/^\/+/, '')
   for (const folder of ancestry(directory).slice(1)) {
     const path = wanted ? resolvePath(folder, wanted) : unitFileIn(mount.tree, folder)
     if (path !== null && mount.tree.kind(path)) return mount.absolute(path)
   }
+  // A way to find the repo's root that is older than `get_repo_root()`. Trees never show this folder.
+  if (wanted === '.git' && mount.absolute(directory) !== repoRoot) return `${repoRoot}/.git`
   const sought = wanted || 'terragrunt.hcl'
   if (repoRoot !== mount.root) return new Unknown(`${sought} is not in the scanned folder; scan the root of the repo`)
   return fallback === undefined ? failure(`no parent folder has ${sought}`) : fallback
@@ -50,11 +53,12 @@ function fromInclude(compute: (caller: Caller, includeDirectory: string) => stri
     })
 }
 
-function getEnv({ context: { env } }: Caller, [name, fallback]: Value[]): Value {
+function getEnv({ context: { env, budget } }: Caller, [name, fallback]: Value[]): Value {
   if (name instanceof Unknown) return name
   if (Object.hasOwn(env, text(name))) return env[text(name)] ?? ''
-  if (fallback === undefined) return new Unknown(`the environment variable ${text(name)} is not set in tfleet.yaml`)
-  return fallback instanceof Unknown ? fallback : text(fallback)
+  if (fallback !== undefined) return fallback instanceof Unknown ? fallback : text(fallback)
+  // `try` gives it a default in other words. Anywhere else it must be set, or Terragrunt would not run.
+  return new Unknown(`the environment variable ${text(name)} is not set in tfleet.yaml`, budget.isAttempting)
 }
 
 function readTerragruntConfig(caller: Caller, [written, fallback]: Value[]): Value {
@@ -62,10 +66,12 @@ function readTerragruntConfig(caller: Caller, [written, fallback]: Value[]): Val
   const { mount } = caller.context
   const path = mount.locate(caller.directory, text(written))
   if (path === null) return new Unknown('read_terragrunt_config() names a file outside the scanned repo')
+  const values = baseName(path) === VALUES_FILE ? valuesIn(caller.context, parentPath(path)) : undefined
+  if (values !== undefined) return values
   const file = mount.tree.kind(path) === 'directory' ? unitFileIn(mount.tree, path) : path
   if (file === null || !mount.tree.kind(file))
     return fallback === undefined ? failure(`${path} does not exist`) : fallback
-  return (baseName(file) === VALUES_FILE && valuesIn(caller.context, parentPath(file))) || caller.readConfig(file)
+  return caller.readConfig(file)
 }
 
 function readTfvarsFile({ context: { mount, budget }, directory }: Caller, written: string): Value {
@@ -112,6 +118,7 @@ const UNBOUND: FunctionTable = {
   ),
   run_cmd: unknowable('run_cmd() is never run'),
   sops_decrypt_file: unknowable('sops_decrypt_file() is never run'),
+  get_platform: unknowable('get_platform() depends on where Terragrunt runs'),
   get_terragrunt_source_cli_flag: strict(() => ''),
   get_default_retryable_errors: strict(() => []),
   mark_as_read: ofText((path) => path),

@@ -46,6 +46,13 @@ export function hidesDeclarations({ text, unknown }: GeneratedFile): boolean {
   return unknown !== null && (STATEMENT.test(text) || CONSTRAINT.test(text))
 }
 
+/** For what a piece of generated text left unknown: why that piece is. */
+export function reasonBehind(reason: string, generated: readonly GeneratedFile[]): string {
+  if (!reason.includes(UNKNOWN_PIECE)) return reason
+  const withReads = generated.filter(({ text }) => text.includes('terraform_remote_state'))
+  return [...withReads, ...generated].find(({ unknown }) => unknown)?.unknown?.reason ?? reason
+}
+
 /** The text without those pieces, which would only be syntax errors or constraints that nothing meets. */
 export function readableText({ text, unknown }: GeneratedFile): string {
   if (!unknown) return text

@@ -1,9 +1,18 @@
 import { posix } from 'node:path'
 import { attributeOf, blocksOf } from '@/lib/hcl/ast'
 import { memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
-import { type ModuleSource, parseModuleSource } from '@/lib/terraform/module-source'
+import {
+  type GitSource,
+  identifyGitRepo,
+  type ModuleSource,
+  parseModuleSource,
+  type SourceParts,
+} from '@/lib/terraform/module-source'
 import type { ConfigFile } from './config-file'
 import type { Place } from './context'
+
+/** The addresses that are taken for S3 and Cloud Storage without a protocol. */
+const OBJECT_STORE = /^[^/]+\.(amazonaws|googleapis)\.com\//
 
 export type UnitSource = Place & { value: ModuleSource | Unknown }
 
@@ -22,7 +31,7 @@ export function sourceOf(unit: ConfigFile): UnitSource | null {
 
 /** Terragrunt takes any path as a folder, and reaches registries only through `tfr://`. */
 export function parseUnitSource(
-  { context: { mount }, directory }: ConfigFile,
+  unit: ConfigFile,
   value: Value | undefined,
   version: string | null = null,
 ): ModuleSource | Unknown {
@@ -30,16 +39,29 @@ export function parseUnitSource(
   if (typeof written !== 'string')
     return written instanceof Unknown ? written : new Unknown('its source is not a string')
   const source = parseModuleSource(written, version)
-  const isPath = source.kind === 'local' || (source.kind !== 'git' && !written.includes(':'))
-  if (!isPath) return source
-  const { subdir, ref } = source
-  const inside = source.url.startsWith('/') ? mount.locate(directory, source.url) : null
+  if (source.kind === 'git') return source.host === null ? asOwnRepo(unit, source) : source
+  const isPath = source.kind === 'local' || !(written.includes(':') || OBJECT_STORE.test(written))
+  return isPath ? asFolder(unit, source) : source
+}
+
+function asFolder({ context: { mount }, directory }: ConfigFile, { url, subdir, ref }: SourceParts): ModuleSource {
+  const inside = url.startsWith('/') ? mount.locate(directory, url) : null
   return {
     kind: 'local',
     subdir,
     ref,
-    url: inside === null ? source.url : posix.relative(`/${directory}`, `/${inside}`) || '.',
+    url: inside === null ? url : posix.relative(`/${directory}`, `/${inside}`) || '.',
   }
+}
+
+/** `git::../..//modules/app?ref=v1` clones the live repo itself, to deploy a module as it was at another commit. */
+function asOwnRepo(unit: ConfigFile, source: GitSource): ModuleSource {
+  const { mount, repoRoot, remoteUrl } = unit.context
+  const path = posix.resolve(mount.absolute(unit.directory), source.url.replace(/^file:\/\//, ''))
+  if (path.replace(/\/\.git$/, '') !== repoRoot) return source
+  if (source.ref === null) return asFolder(unit, { ...source, url: repoRoot })
+  const url = posix.relative(mount.absolute(unit.directory), repoRoot) || '.'
+  return remoteUrl === null ? source : { ...source, url, cloneUrl: remoteUrl, ...identifyGitRepo(remoteUrl) }
 }
 
 /** A token from the environment, as in `https://${get_env("TOKEN")}@host/…`, does not change which module is meant. */

@@ -2,7 +2,7 @@ import { memberOf, Unknown, type Value } from '@/lib/hcl/values'
 import { parentPath } from '@/lib/terraform/file-tree'
 import type { ModuleSource } from '@/lib/terraform/module-source'
 import { ConfigFile } from './config-file'
-import { type Place, type TerragruntContext, valuesIn } from './context'
+import { type Place, type TerragruntContext } from './context'
 import { parseUnitSource } from './source'
 
 /** What a stack file hands to a unit or stack that it generates. */
@@ -18,10 +18,10 @@ export interface StackEntry extends Place, Inheritance {
   source: ModuleSource
 }
 
-export function readStackFile(context: TerragruntContext, file: string, inherited: Inheritance = {}): StackEntry[] {
+export function readStackFile(shared: TerragruntContext, file: string, inherited: Inheritance = {}): StackEntry[] {
   const directory = parentPath(file)
-  const values = inherited.values ?? valuesIn(context, directory)
-  const config = new ConfigFile(context, file, { directory, values, depth: 0, overlay: inherited.autoinclude })
+  const context = { ...shared, givenValues: inherited.values }
+  const config = new ConfigFile(context, file, { directory, depth: 0, overlay: inherited.autoinclude })
   for (const { config: included, file: includer, line } of config.includes) {
     if (included instanceof Unknown)
       context.report({ file: includer, line, message: `an include could not be loaded: ${included.reason}` })

@@ -4,7 +4,7 @@ import { childPath, parentPath } from '@/lib/terraform/file-tree'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import type { Tool } from '@/lib/terraform/version'
 import { ConfigFile, type Setting } from './config-file'
-import { AUTOINCLUDE_FILE, type Place, type TerragruntContext, valuesIn } from './context'
+import { AUTOINCLUDE_FILE, type Place, type TerragruntContext } from './context'
 import { dependenciesOf, type UnitDependency } from './dependencies'
 import { type ExtraArguments, extraArgumentsOf } from './extra-arguments'
 import { type GeneratedFile, generatedFiles } from './generate'
@@ -29,9 +29,10 @@ export interface Unit {
   extraArguments: ExtraArguments
 }
 
-export function readUnit(context: TerragruntContext, file: string, inherited: Inheritance = {}): Unit {
+export function readUnit(shared: TerragruntContext, file: string, inherited: Inheritance = {}): Unit {
+  const context = { ...shared, givenValues: inherited.values }
   const directory = parentPath(file)
-  const origin = { directory, values: inherited.values ?? valuesIn(context, directory), depth: 0 }
+  const origin = { directory, depth: 0 }
   const overlayBeside = context.mount.tree.files(directory).includes(AUTOINCLUDE_FILE)
     ? new ConfigFile(context, childPath(directory, AUTOINCLUDE_FILE), origin)
     : undefined
@@ -59,7 +60,7 @@ export function readUnit(context: TerragruntContext, file: string, inherited: In
     remoteState: config.nearest('remote_state'),
     generated: generatedFiles(config),
     dependencies: dependenciesOf(config),
-    ...binaryOf(knownText(context, config, 'terraform_binary')),
+    ...binaryOf(binaryInEnvironment(context) ?? knownText(context, config, 'terraform_binary')),
     constraint,
     inputs: config.mergedValue('inputs'),
     extraArguments: extraArgumentsOf(config),
@@ -73,6 +74,12 @@ function knownText(context: TerragruntContext, config: ConfigFile, name: string)
   if (value instanceof Unknown) context.report({ file, line, message: `${name} is not known: ${value.reason}` })
   const text = textOf(value)
   return text ? { file, line, text } : null
+}
+
+/** It outranks `terraform_binary`. */
+function binaryInEnvironment({ env }: TerragruntContext): (Place & { text: string }) | null {
+  const text = env.TG_TF_PATH ?? env.TERRAGRUNT_TFPATH
+  return text ? { file: 'tfleet.yaml', line: 1, text } : null
 }
 
 function binaryOf(binary: (Place & { text: string }) | null): Pick<Unit, 'tool' | 'binaryPin'> {

@@ -18,12 +18,12 @@ export class Freshness {
 
   constructor(
     source: RepoSource,
-    { tree, topName, prefix }: RepoCheckout,
+    { tree, topName, prefix, remoteUrl }: RepoCheckout,
     private readonly library: ModuleLibrary,
     private readonly workspaces: WorkspaceIndex,
   ) {
     this.tree = tree
-    this.settings = digest(JSON.stringify([READER_VERSION, source, topName, prefix]))
+    this.settings = digest(JSON.stringify([READER_VERSION, source, topName, prefix, remoteUrl]))
   }
 
   /** Makes the library notice the modules behind the probes, so that they can be fetched before `digestOf`. */

@@ -6,12 +6,16 @@ import type { FileProblem, StackCode } from '../model'
 import type { RepoContext } from './repo-context'
 import { moduleProbe, type Probe } from './trace'
 
+/** What a Terragrunt file has: code to run; only includes or dependencies; or only settings, as a parent does. */
+export type UnitContent = 'code' | 'links' | 'settings'
+
 /** What one folder holds, judged without looking at the others. `selectStacks` then compares them. */
 export interface FolderReading {
   path: string
   stacks: StackCode[]
   /** Whether its stacks stand even if another stack uses the folder as a module. */
   standsAlone: boolean
+  unitContent: UnitContent | null
   /** Folders that its stacks use as modules, and Terragrunt files that they include or copy. */
   uses: string[]
   /** Faults in a folder that gave no stack, which may be why it gave none. */
@@ -35,7 +39,7 @@ export class ReadingInProgress {
     private readonly repo: RepoContext,
     path: string,
   ) {
-    this.reading = { path, stacks: [], standsAlone: false, uses: [], problems: [] }
+    this.reading = { path, stacks: [], standsAlone: false, unitContent: null, uses: [], problems: [] }
   }
 
   noteCalls(node: ModuleNode): void {

@@ -4,7 +4,7 @@ import { type FileTree, MountedTree, parentPath, ROOT } from '@/lib/terraform/fi
 import { parseFile } from '@/lib/terraform/module/files'
 import type { ModulePackage } from '@/lib/terraform/module/library'
 import { type Atlantis, readAtlantis } from '@/lib/terraform/pins/atlantis'
-import { type DirectoryPins, readPinFiles } from '@/lib/terraform/pins/pin-files'
+import { type DirectoryPins, pinsOver, readPinFiles } from '@/lib/terraform/pins/pin-files'
 import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
 import type { ModuleReader } from '../module-reader'
 import { type OwnerLookup, readOwners } from './owners'
@@ -18,6 +18,8 @@ export interface RepoCheckout {
   /** The name of the git top level, and the scanned folder's path below it. */
   topName: string
   prefix: string
+  /** Without credentials. */
+  remoteUrl: string | null
 }
 
 /** What all the folders of one live repo share, so that a parent file is read once for all its units. */
@@ -26,6 +28,7 @@ export class RepoContext {
   readonly tree: FileTree
   readonly mount: MountedTree
   readonly repoRoot: string
+  readonly remoteUrl: string | null
   readonly package: ModulePackage
 
   readonly parse: (path: string) => HclFile = this.tracer.memoise((path) =>
@@ -35,10 +38,7 @@ export class RepoContext {
   /** The pins of a folder and of its parents, nearest first. */
   readonly pinsAbove: (directory: string) => DirectoryPins = this.tracer.memoise((directory) => {
     const own = readPinFiles(this.tree, directory)
-    if (directory === ROOT || own.problems.length > 0) return own
-    const inherited = this.pinsAbove(parentPath(directory))
-    if (own.pins.length === 0) return inherited
-    return { pins: [...own.pins, ...inherited.pins], problems: [] }
+    return directory === ROOT ? own : pinsOver(own, this.pinsAbove(parentPath(directory)))
   })
 
   private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree))
@@ -52,6 +52,7 @@ export class RepoContext {
   ) {
     this.tree = new TracedTree(checkout.tree, this.tracer)
     this.repoRoot = `${MOUNT_POINT}/${checkout.topName}`
+    this.remoteUrl = checkout.remoteUrl
     this.mount = new MountedTree(this.tree, checkout.prefix ? `${this.repoRoot}/${checkout.prefix}` : this.repoRoot)
     this.package = { key: `live:${source.name}`, tree: this.tree, root: ROOT }
   }

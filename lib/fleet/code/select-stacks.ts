@@ -13,13 +13,27 @@ export interface RepoCode {
 /** Drops the folders that are only parents, modules or templates of other stacks. */
 export function selectStacks(repo: string, readings: readonly FolderReading[]): RepoCode {
   const used = new Set(readings.flatMap(({ uses }) => uses))
-  const isShared = (path: string): boolean =>
+  const isShared = ({ path }: FolderReading): boolean =>
     [...UNIT_FILES, STACK_FILE].some((name) => used.has(childPath(path, name)))
-  const kept = readings.filter(({ path, standsAlone }) => !isShared(path) && (standsAlone || !used.has(path)))
-  // A unit that a stack file generates outside .terragrunt-stack may also be committed there.
-  const stacks = uniqueBy(
-    kept.flatMap((reading) => reading.stacks),
-    ({ path, variant }) => `${path}\n${variant}`,
+  const unshared = readings.filter((reading) => !isShared(reading) && (reading.standsAlone || !used.has(reading.path)))
+  const certain = new Set(unshared.flatMap(certainStacksOf))
+  const awaited = new Set([...certain].flatMap(({ dependencies }) => dependencies.map(({ target }) => target)))
+
+  const kept = readings.flatMap(({ stacks, unitContent }) =>
+    stacks.flatMap((stack): StackCode[] => {
+      if (certain.has(stack)) return [stack]
+      if (stack.kind !== 'terragrunt' || stack.declaredAt) return []
+      // What looks like a parent is a unit after all if another waits for it, or if it has code and its state exists.
+      if (awaited.has(stack.path)) return [stack]
+      return unitContent === 'code' && stack.backend.kind === 's3' ? [{ ...stack, claim: 'if-present' }] : []
+    }),
   )
-  return { repo, stacks, problems: kept.flatMap(({ problems }) => problems) }
+  // A unit that a stack file generates outside .terragrunt-stack may also be committed there.
+  const stacks = uniqueBy(kept, ({ path, variant }) => `${path}\n${variant}`)
+  return { repo, stacks, problems: unshared.flatMap(({ problems }) => problems) }
+}
+
+/** A file with nothing to run, include or wait for is most likely a parent whose children are gone. */
+function certainStacksOf({ stacks, unitContent }: FolderReading): StackCode[] {
+  return unitContent === 'settings' ? stacks.filter(({ declaredAt }) => declaredAt) : stacks
 }

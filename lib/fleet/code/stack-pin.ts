@@ -4,6 +4,7 @@ import { filesLoadedBy, isTofuFile } from '@/lib/terraform/module/files'
 import { isRemote, type ModuleLink, type ModuleNode } from '@/lib/terraform/module/tree'
 import { choosePin } from '@/lib/terraform/pins/choose-pin'
 import type { Pin } from '@/lib/terraform/pins/pin'
+import { type DirectoryPins, pinsOver } from '@/lib/terraform/pins/pin-files'
 import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
 import { releaseFrom, type Tool } from '@/lib/terraform/version'
 import { unitFileIn } from '@/lib/terragrunt/context'
@@ -13,6 +14,8 @@ import type { Folder } from './variants'
 export interface PinInputs {
   tool: Tool | null
   binaryPin: Pin | null
+  /** What Terragrunt writes into the folder in which the tool runs, where it is nearer than any other pin file. */
+  generated?: DirectoryPins
   constraints: Pin[]
   workspace: string
 }
@@ -46,15 +49,21 @@ export function constraintsBehind({ node, source }: ModuleLink): Pin[] {
 }
 
 /** The tool that loads a stack's files, where `.tofu` files make that matter. */
-export function toolOf(folder: Folder, fileNames: readonly string[]): Tool | null {
+export function toolOf(folder: Folder, fileNames: readonly string[], generated?: DirectoryPins): Tool | null {
   if (!fileNames.some(isTofuFile)) return null
   if (filesLoadedBy('terraform', fileNames).length === 0) return 'opentofu'
-  const { tool } = pinOf(folder, { tool: null, binaryPin: null, constraints: [], workspace: DEFAULT_WORKSPACE })
+  const { tool } = pinOf(folder, {
+    tool: null,
+    binaryPin: null,
+    generated,
+    constraints: [],
+    workspace: DEFAULT_WORKSPACE,
+  })
   return tool ?? 'opentofu'
 }
 
 export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs): StackPin {
-  const files = repo.pinsAbove(directory)
+  const files = inputs.generated ? pinsOver(inputs.generated, repo.pinsAbove(directory)) : repo.pinsAbove(directory)
   const { atlantis } = repo
   const projects = atlantis.projectsIn(directory)
   const inWorkspace = projects.filter(({ workspace }) => workspace === inputs.workspace)

@@ -1,11 +1,19 @@
 import { constantScope } from '@/lib/hcl/functions'
 import { HclObject, memberOf, textOf, Unknown } from '@/lib/hcl/values'
-import { parentPath } from '@/lib/terraform/file-tree'
+import { baseName, parentPath } from '@/lib/terraform/file-tree'
+import type { BackendBlock } from '@/lib/terraform/module/config'
+import { isOverrideFile } from '@/lib/terraform/module/files'
 import { hidesDeclarations } from '@/lib/terragrunt/generate'
 import type { Unit } from '@/lib/terragrunt/unit'
 import { type BackendSettings, settingsOfBlock, withLayers } from './backend'
 import { pathIn } from './stack-pin'
 import type { UnitModule } from './unit-module'
+
+/** Whether the code's own block is what Terraform goes by, although `remote_state` would write another. */
+function prevails({ file }: BackendBlock, writes: HclObject): boolean {
+  const written = baseName(textOf(writes.get('path')) ?? '')
+  return file === written ? writes.get('if_exists') === 'skip' : isOverrideFile(file) && !isOverrideFile(written)
+}
 
 /** `remote_state` completes the backend block of the code, or is written in its place. */
 export function backendOfUnit(unit: Unit, { own, root }: UnitModule): BackendSettings {
@@ -19,7 +27,9 @@ export function backendOfUnit(unit: Unit, { own, root }: UnitModule): BackendSet
     ? { ...constantScope(), lookup: () => new Unknown(generatedUnknown.reason) }
     : constantScope()
   const inCode = block && settingsOfBlock(block, place, scope)
-  if (!remoteState) {
+  const writes = memberOf(remoteState?.value, 'generate')
+  const writesFile = writes instanceof HclObject
+  if (!remoteState || (writesFile && block && prevails(block, writes))) {
     const unreadSource = unit.source && root === own ? new Unknown('its source could not be read') : null
     const type = incomplete ?? generated.find(hidesDeclarations)?.unknown ?? unreadSource ?? 'local'
     return withLayers(inCode ?? { ...place, type, layers: [] }, ...extraArguments.backendSettings)
@@ -27,7 +37,7 @@ export function backendOfUnit(unit: Unit, { own, root }: UnitModule): BackendSet
   const backend = memberOf(remoteState.value, 'backend')
   const type = backend instanceof Unknown ? backend : (textOf(backend) ?? 's3')
   const layers = [
-    ...(inCode?.layers ?? []),
+    ...(inCode && !writesFile ? inCode.layers : []),
     memberOf(remoteState.value, 'config') ?? new HclObject(),
     ...extraArguments.backendSettings,
   ]

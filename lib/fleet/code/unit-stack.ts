@@ -4,22 +4,21 @@ import { textOf, Unknown } from '@/lib/hcl/values'
 import { baseName, type MountedTree } from '@/lib/terraform/file-tree'
 import { readLockFile } from '@/lib/terraform/lock-file'
 import { isModuleFile } from '@/lib/terraform/module/files'
-import { nodeFor } from '@/lib/terraform/module/instance'
 import type { ModulePackage } from '@/lib/terraform/module/library'
 import { isRemote, type ModuleLink } from '@/lib/terraform/module/tree'
-import { inputsFrom } from '@/lib/terraform/module/variable-files'
+import type { StateRead } from '@/lib/terraform/state/summary'
 import type { TerragruntContext } from '@/lib/terragrunt/context'
-import { hidesDeclarations } from '@/lib/terragrunt/generate'
+import { hidesDeclarations, reasonBehind } from '@/lib/terragrunt/generate'
 import type { Inheritance } from '@/lib/terragrunt/stack-file'
 import { readUnit, type Unit } from '@/lib/terragrunt/unit'
 import type { Dependency, FileProblem, Place } from '../model'
-import { inputNames } from './inputs'
-import type { ReadingInProgress } from './reading'
-import { constraintPin, constraintsBehind, constraintsIn, pathIn, pinOf, toolOf } from './stack-pin'
+import type { ReadingInProgress, UnitContent } from './reading'
+import { toolOf } from './stack-pin'
 import { surveyStack } from './stack-survey'
 import { backendOfUnit } from './unit-backend'
-import { layersOfUnit } from './unit-inputs'
-import { assembleUnit, type UnitModule } from './unit-module'
+import { inputsOfUnit } from './unit-inputs'
+import { assembleUnit } from './unit-module'
+import { generatedPins, pinOfUnit } from './unit-pin'
 import { type Folder, variantsOf } from './variants'
 
 /** Where a unit's files are found. For a generated unit, that is a tree with its template laid in. */
@@ -42,6 +41,7 @@ export function contextFor(
     mount,
     parse,
     repoRoot: repo.repoRoot,
+    remoteUrl: repo.remoteUrl,
     env: settings.env,
     budget: new Budget(),
     originalDirectory: directory,
@@ -56,17 +56,16 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
   const problems: FileProblem[] = []
   const context = contextFor(site, problems)
   const unit = readUnit(context, site.file, site.inherited)
-  if (!isUnit(site, unit)) {
-    reading.problems.push(...problems)
-    return
-  }
+  if (!site.declaredAt) reading.unitContent = contentOf(site, unit)
+  if (reading.unitContent === 'settings') reading.problems.push(...problems)
   reading.uses.push(...unit.includedFiles)
 
   const link = sourceLink(site, unit)
   if (link) progress.noteLink(link, directory)
   const source = link?.node ?? null
   const fileNames = [...mount.tree.files(directory), ...(source?.package.tree.files(source.directory) ?? [])]
-  const tool = unit.tool ?? toolOf(site, fileNames)
+  const generated = generatedPins(site, unit)
+  const tool = unit.tool ?? toolOf(site, fileNames, generated)
   const parts = { home: site.package, directory, tool: tool ?? 'terraform', generated: unit.generated, source }
   const module = assembleUnit(loader, parts)
   progress.noteCalls(module.own)
@@ -77,38 +76,25 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
     const message = `the generated ${name} is not fully known: ${unknown?.reason}`
     if (isModuleFile(name)) problems.push({ file, line, message })
   }
-  const constraints = [
-    ...(unit.constraint ? [constraintPin(unit.constraint)] : []),
-    ...module.own.config.constraints.map((found) => constraintPin({ ...found, file: pathIn(directory, found.file) })),
-    ...(link && !module.own.config.overridesConstraints
-      ? constraintsBehind({ ...link, node: source && nodeFor(parts.tool, source) }).filter(
-          ({ file }) => !isReplaced(module, file),
-        )
-      : []),
-    ...(link ? [] : constraintsIn(module.root)),
-  ]
   for (const variant of variantsOf(site, backendOfUnit(unit, module), {
     kind: 'terragrunt',
     workspace: workspaceOf(unit),
   })) {
     const { workspace } = variant
-    const { problems: pinProblems, ...pin } = pinOf(site, {
-      tool,
-      binaryPin: unit.binaryPin,
-      constraints,
-      workspace,
-    })
-    const layers = layersOfUnit({ site, unit, source, budget: context.budget }, variant.varFiles)
+    const { problems: pinProblems, ...pin } = pinOfUnit({ site, unit, module, link, tool, generated }, workspace)
+    const inputs = inputsOfUnit({ site, unit, source, budget: context.budget }, variant.varFiles)
     const home = { mount, packageKey: site.package.key, directory: source?.directory ?? directory }
     const run = { tool: pin.tool ?? 'terraform', workspace, budget: context.budget, home }
     const remoteSource = link && isRemote(link.source) ? link : null
+    const survey = surveyStack({ root: module.root, inputs: inputs.values, run, remoteSource }, repo)
     reading.stacks.push({
       repo: repo.source.name,
       path: directory,
       kind: 'terragrunt',
       ...variant,
       ...pin,
-      ...surveyStack({ root: module.root, inputs: inputsFrom(layers), run, remoteSource }, repo),
+      ...survey,
+      reads: survey.reads.map((read) => withReason(read, unit)),
       // Terragrunt passes `lock_table` on under its newer name.
       backendFeatures: variant.backendFeatures.filter(
         ({ feature }) => feature !== 's3-lock_table' || !unit.remoteState,
@@ -117,7 +103,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
       outline: outlines.idOf(module.own),
       source: link && unit.source && { file: unit.source.file, line: unit.source.line, link: outlines.linkOf(link) },
       unitConstraint: unit.constraint,
-      inputs: inputNames(layers),
+      inputs: inputs.names,
       dependencies,
       lockedProviders: readLockFile(mount.tree, directory),
       owners: repo.ownersOf(directory, baseName(site.file)),
@@ -126,22 +112,25 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
   }
 }
 
-/** A file with nothing to run, include or wait for is a parent whose children are gone. A broken one may be anything. */
-function isUnit({ mount, directory }: UnitSite, unit: Unit): boolean {
+function contentOf({ mount, directory }: UnitSite, unit: Unit): UnitContent {
   const hasCode =
     unit.source !== null ||
     mount.tree.files(directory).some(isModuleFile) ||
     unit.generated.some(({ text }) => /^\s*(resource|module)\s+"/m.test(text))
-  return hasCode || unit.hasIncludes || unit.dependencies.length > 0 || unit.incomplete !== null
+  if (hasCode) return 'code'
+  // A broken file may hold anything.
+  return unit.hasIncludes || unit.dependencies.length > 0 || unit.incomplete ? 'links' : 'settings'
+}
+
+function withReason(read: StateRead, { generated }: Unit): StateRead {
+  const { target } = read
+  if (target.kind !== 'unresolved') return read
+  return { ...read, target: { ...target, reason: reasonBehind(target.reason, generated) } }
 }
 
 function workspaceOf({ extraArguments }: Unit): string | null {
   const settings = extraArguments.environment.map((environment) => textOf(environment.get('TF_WORKSPACE')))
   return settings.findLast(Boolean) ?? null
-}
-
-function isReplaced({ own }: UnitModule, path: string): boolean {
-  return own.config.files.some(({ name }) => name === baseName(path))
 }
 
 function sourceLink({ repo, package: home, directory }: UnitSite, { source }: Unit): ModuleLink | null {

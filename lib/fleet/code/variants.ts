@@ -2,11 +2,11 @@ import { posix } from 'node:path'
 import { unique } from '@/lib/common/collections'
 import type { PathSettings } from '@/lib/config/schema'
 import { Budget } from '@/lib/hcl/scope'
-import type { HclObject } from '@/lib/hcl/values'
+import { type HclObject, memberOf, type Value } from '@/lib/hcl/values'
 import { parentPath } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
-import { DEFAULT_WORKSPACE, DEFAULT_WORKSPACE_PREFIX } from '@/lib/terraform/state/location'
+import { DEFAULT_WORKSPACE, DEFAULT_WORKSPACE_PREFIX, locatingArguments } from '@/lib/terraform/state/location'
 import type { StackCode } from '../model'
 import {
   type BackendSettings,
@@ -82,15 +82,15 @@ function completionsOf(
     file,
     claim: 'firm',
   })
-  const isPartial = (candidate: BackendSettings): boolean =>
-    locateBackend(candidate, DEFAULT_WORKSPACE).kind === 'unresolved'
   const asWritten: Completion = { backend, file: null, claim: 'firm' }
 
   const configured = filesNamedBy(repo.tree, settings.backend_files, repo.source.name, directory)
   if (configured.length > 0) return configured.map((file) => complete(file))
-  if (!findsFiles || backend.type !== 's3' || settings.backend?.key) return [asWritten]
+  const locating = typeof backend.type === 'string' ? locatingArguments(backend.type) : []
+  if (!findsFiles || locating.length === 0 || settings.backend?.key) return [asWritten]
 
-  const locates = (file: string): boolean => ['bucket', 'key'].some((name) => read(file).get(name) !== undefined)
+  const locates = (file: string): boolean =>
+    locating.some((name) => name.split('.').reduce<Value | undefined>(memberOf, read(file)) !== undefined)
   const beside = backendFilesBeside(repo.tree, directory).filter(locates)
   if (!isPartial(backend)) {
     return beside.length === 0
@@ -99,7 +99,8 @@ function completionsOf(
   }
   // A file that names a key, and lies beside code, is that code's own.
   const isAnothers = (file: string): boolean =>
-    read(file).has('key') && [parentPath(file), parentPath(parentPath(file))].some(hasOtherCode)
+    ['key', 'prefix'].some((name) => read(file).has(name)) &&
+    [parentPath(file), parentPath(parentPath(file))].some(hasOtherCode)
   const hasOtherCode = (other: string): boolean => other !== directory && repo.tree.files(other).some(isModuleFile)
   const above = backendFilesAbove(repo.tree, directory).filter((file) => locates(file) && !isAnothers(file))
   const files = beside.length > 0 ? beside : above
@@ -109,6 +110,11 @@ function completionsOf(
   if (needsShared)
     return files.filter((file) => file !== shared).map((file) => complete(file, complete(shared).backend))
   return files.length > 0 ? files.map((file) => complete(file)) : [asWritten]
+}
+
+function isPartial(settings: BackendSettings): boolean {
+  const backend = locateBackend(settings, DEFAULT_WORKSPACE)
+  return backend.kind === 'foreign' ? backend.locator === null : backend.kind === 'unresolved'
 }
 
 function workspacesOf(

@@ -4,6 +4,7 @@ import { locationUrl, type ReadTarget } from '@/lib/terraform/state/location'
 import type { StateRead } from '@/lib/terraform/state/summary'
 import { GENERATED_FOLDER } from '@/lib/terragrunt/context'
 import type { Dependency, Edge, Stack } from '../model'
+import { whereItLies } from './untidy-keys'
 
 export interface Links {
   edges: Edge[]
@@ -45,7 +46,7 @@ export function linkStacks(stacks: readonly Stack[]): Links {
 
     const loose: StateRead[] = []
     for (const [seen, read] of readsOf(stack)) {
-      const producers = byState.get(locatorOf(read.target))
+      const producers = byState.get(locatorOf(whereItLies(read.target, byState)))
       if (!producers) loose.push(read)
       for (const producer of producers ?? []) addOnce(edgeTo(producer, 'remote-state', seen).blocks, read.block)
     }

@@ -4,6 +4,7 @@ import { DEFAULT_WORKSPACE, locationUrl, type StateLocation } from '@/lib/terraf
 import type { SourceStatus, Stack, StackCode, StateObject } from '../model'
 import { idOfCode, idOfState, nameStacks } from './identity'
 import { indexStates, standaloneStates } from './state-objects'
+import { withTidiedKeys } from './untidy-keys'
 
 const MAX_NAMED_RIVALS = 20
 
@@ -25,11 +26,12 @@ export function isCovered({ bucket, key }: StateLocation, sources: readonly Sour
 
 /** Joins code to state by bucket and key, and by nothing else. */
 export function joinStacks(
-  code: readonly StackCode[],
+  written: readonly StackCode[],
   objects: readonly StateObject[],
   sources: readonly SourceStatus[],
 ): Stack[] {
   const states = indexStates(objects)
+  const code = written.map((stack) => withTidiedKeys(stack, states))
   const stacks: Stack[] = []
   const claimants = groupBy(settleClaims(code, states), urlOf)
   for (const [url, owners] of claimants) {

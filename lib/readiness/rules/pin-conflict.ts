@@ -3,8 +3,8 @@ import { inRepo } from '@/lib/fleet/evidence'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import type { Rule } from './rule'
 
-function describe({ file, tool, version, spec }: Pin): string {
-  return `\`${file}\` says ${tool === 'opentofu' ? 'OpenTofu ' : ''}${version ?? spec}`
+function describe({ file, tool, version, spec, module }: Pin): string {
+  return `\`${file}\`${module ? ` of \`${module.repo}\`` : ''} says ${tool === 'opentofu' ? 'OpenTofu ' : ''}${version ?? spec}`
 }
 
 export const pinConflict: Rule = {
@@ -22,7 +22,10 @@ export const pinConflict: Rule = {
         severity: 'gap',
         message: `${listOf(pins.map(describe))}. Which one runs depends on the version manager; tfleet reckons with the first.`,
         remedy: 'Make them agree, or delete all but one.',
-        evidence: pins.map((pin) => inRepo(code.repo, pin)),
+        evidence: pins.map(({ module, ...pin }) => ({
+          ...inRepo(module?.repo ?? code.repo, pin),
+          module: module ? { ref: module.ref } : null,
+        })),
       },
     ]
   },

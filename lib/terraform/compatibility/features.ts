@@ -259,6 +259,10 @@ export const FEATURES = {
     'Lock with `use_lockfile = true`.',
     'CHANGELOG.md at v1.11.4',
   ),
+  'untidy-s3-key': {
+    ...added('`./`, `../` or `//` in the S3 key of its state or of a read', between('0.0.0', '1.6.0'), S3),
+    instead: 'Write the key as the bucket has it. From 1.6 on it is taken literally, and the state is not found.',
+  },
   'backend-atlas': removedBackend('atlas', '0.15.0', '0.15.0'),
   'backend-artifactory': removedBackend('artifactory', '1.2.3', '1.3.0'),
   'backend-etcd': removedBackend('etcd', '1.2.3', '1.3.0'),

@@ -155,7 +155,8 @@ export class ModuleScope implements Scope {
       const attributes = new Unknown(`it depends on ${address}, which is known only when Terraform runs`)
       return [name, () => (body ? this.shaped(body, () => attributes) : this.resourcesUnder(address))] as const
     })
-    return new HclObject(entries, new Unknown(`it depends on ${prefix}, which is known only when Terraform runs`))
+    const others = new Unknown(`it depends on ${prefix}, which is known only when Terraform runs`)
+    return entries.length > 0 ? new HclObject(entries, others) : others
   }
 
   private shaped(body: Body, valueOf: (instance: BlockInstance) => Value): Value {

@@ -1,6 +1,6 @@
 import { parse as parseToml, TomlError } from 'smol-toml'
 import { pastingHint, savingFault } from '@/lib/common/text'
-import { childPath, type FileTree } from '../file-tree'
+import { childPath, type FileContent, type FileTree } from '../file-tree'
 import { fieldOf } from '../state/remote-state'
 import type { Tool } from '../version'
 import { type Pin, pinFrom, type PinKind, type PinProblem } from './pin'
@@ -108,14 +108,34 @@ export function readPinFiles(tree: FileTree, directory: string): DirectoryPins {
     const [first = '', nested] = format.path.split('/')
     const file = childPath(directory, format.path)
     const exists = nested ? directories.includes(first) && tree.kind(file) === 'file' : files.includes(first)
-    if (exists) readPinFile(tree, file, format, found)
+    if (exists) readPinFile(tree.read(file), file, format, found)
   }
   return found
 }
 
-function readPinFile(tree: FileTree, file: string, { kind, read }: PinFormat, into: DirectoryPins): void {
+/** A broken file selects something too, so nothing further up stands in for it. */
+export function pinsOver(near: DirectoryPins, far: DirectoryPins): DirectoryPins {
+  if (near.problems.length > 0) return near
+  return near.pins.length === 0 ? far : { pins: [...near.pins, ...far.pins], problems: [] }
+}
+
+/** The pins among files that lie in no tree, by their paths below one folder. */
+export function readPinTexts(contents: ReadonlyMap<string, FileContent>): DirectoryPins {
+  const found: DirectoryPins = { pins: [], problems: [] }
+  for (const format of FORMATS) {
+    const content = contents.get(format.path)
+    if (content) readPinFile(content, format.path, format, found)
+  }
+  return found
+}
+
+function readPinFile(
+  { text, problem }: FileContent,
+  file: string,
+  { kind, read }: PinFormat,
+  into: DirectoryPins,
+): void {
   const report = (message: string, line = 1): void => void into.problems.push({ file, line, message })
-  const { text, problem } = tree.read(file)
   if (text === undefined) return report(problem)
   const fault = savingFault(text)
   if (fault) return report(fault)

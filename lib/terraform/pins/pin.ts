@@ -16,6 +16,8 @@ export interface Pin {
   line: number
   /** Set when the file lies in a module repo. */
   module?: { repo: string; ref: string | null }
+  /** Set when `file` and `line` are those of a Terragrunt `generate` block: the name of the file that it writes. */
+  generates?: string
 }
 
 export function pinFrom(kind: PinKind, tool: Tool | null, text: string, file: string, line: number): Pin {

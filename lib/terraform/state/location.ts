@@ -1,3 +1,5 @@
+import { posix } from 'node:path'
+
 export interface StateLocation {
   bucket: string
   key: string
@@ -12,11 +14,7 @@ export function locationUrl({ bucket, key }: StateLocation): string {
 
 /** The S3 backend puts the prefix and the workspace before the key, for all but the default workspace. */
 export function workspaceKey(key: string, workspace: string, prefix: string = DEFAULT_WORKSPACE_PREFIX): string {
-  if (workspace === DEFAULT_WORKSPACE) return key
-  return [prefix, workspace, key]
-    .filter(Boolean)
-    .join('/')
-    .replace(/\/{2,}/g, '/')
+  return workspace === DEFAULT_WORKSPACE ? key : posix.join(prefix, workspace, key)
 }
 
 /** The arguments that say where a state lies, for backends that are not scanned. None of them is a credential. */
@@ -28,6 +26,11 @@ const LOCATING_ARGUMENTS = new Map([
   ['cos', ['bucket', 'key']],
   ['remote', ['organization', 'workspaces.name']],
 ])
+
+/** Empty for a backend whose states tfleet cannot tell apart. */
+export function locatingArguments(type: string): readonly string[] {
+  return type === 's3' ? ['bucket', 'key'] : (LOCATING_ARGUMENTS.get(type) ?? [])
+}
 
 /** Names a state on another backend, so that a read of it can still be joined to its code. */
 export function foreignLocator(
