@@ -4,6 +4,7 @@ import { type Assessment, countOf, type StackAssessment } from '@/lib/readiness/
 import type { Step } from '@/lib/readiness/plan/types'
 import { VERDICTS } from '@/lib/readiness/types'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
+import { printJson } from './document/json'
 import type { ModuleRef, Report, ReportStack, ReportStep } from './json-schema'
 import type { Scope } from './scope'
 
@@ -11,7 +12,7 @@ import type { Scope } from './scope'
 const MAX_INDENTED_STACKS = 1_000
 
 export function jsonReport(scope: Scope): string {
-  return `${JSON.stringify(reportOf(scope), null, scope.stacks.length > MAX_INDENTED_STACKS ? 0 : 2)}\n`
+  return printJson(reportOf(scope), scope.stacks.length > MAX_INDENTED_STACKS ? 0 : 2)
 }
 
 function reportOf(scope: Scope): Report {

@@ -6,6 +6,7 @@ import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { KNOWN_RELEASES } from '@/lib/terraform/compatibility/releases'
 import { formatRelease, isAtLeast, type Release } from '@/lib/terraform/version'
 import { aside, code, heading, item, list, listing, paragraph, prose, strong, titled } from './document/build'
+import { printJson } from './document/json'
 import type { Block, ListItem } from './document/model'
 import { printTerminal } from './document/terminal'
 
@@ -30,7 +31,7 @@ export function movesJson({ replay, suggestions, notes }: Result): string {
         notes,
       }
     : { ok: false, errors: replay.errors.map(({ summary, detail }) => `${summary}: ${detail}`), notes }
-  return `${JSON.stringify(moves, null, 2)}\n`
+  return printJson(moves, 2)
 }
 
 export function movesText({ replay, suggestions, notes }: Result, using: Release, colour = false): string {

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '@/lib/common/collections'
-import { listOf, plural } from '@/lib/common/text'
+import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { matchesAny } from '@/lib/config/globs'
 import type { StackAssessment } from '@/lib/readiness/assess'
 import { ableToRead, EVERY_RELEASE, eitherOf, failureOf, lockedOut, smallestFix } from '@/lib/readiness/traits'
@@ -12,7 +12,7 @@ import type { Block, Inline } from './document/model'
 import type { Scope } from './scope'
 import { sampleLabel, targetName } from './sections/opening'
 
-const HARMLESS_LIMITS = { shown: 10, folded: Infinity, rest: '' }
+const STATE_LIMITS = { shown: 10, folded: Infinity, rest: '' }
 
 /** A state that the upgrade will rewrite. */
 interface Rewrite {
@@ -52,7 +52,7 @@ export function noticeReport(scope: Scope): string {
       ? [
           heading(2, `No action needed: ${plural(harmless.length, 'state')}`),
           paragraph('These will be rewritten too, and every version that reads them today still can.'),
-          ...abridged(harmless, HARMLESS_LIMITS, (some) => list(some.map(({ url }) => item(code(url))))),
+          ...stateList(harmless),
         ]
       : []),
   ])
@@ -102,14 +102,20 @@ function groupBlocks(rewrites: Rewrite[]): Block[] {
     errorsOf(readers, after),
   ])
   return [
-    heading(2, `Check your version: ${plural(rewrites.length, 'state')}`),
-    ...list(rewrites.map(({ url, wave }) => item(code(url), wave === null ? '' : `, in wave ${wave} of our plan`))),
-    ...table(['If you run', 'Move to at least', 'Or you will see'], rows),
-    paragraph(
-      strong('These can read them before and after:'),
-      ` ${listOf(ableToRead(before ? eitherOf(before, after) : after), Infinity)}.`,
+    heading(
+      2,
+      `Check your version if you read ${rewrites.length === 1 ? 'this state' : `one of these ${formatNumber(rewrites.length)}`}`,
     ),
+    ...stateList(rewrites),
+    ...table(['If you run', 'Move to at least', 'Or you will see'], rows),
+    paragraph(strong('Safe before and after:'), ` ${ableToRead(before ? eitherOf(before, after) : after).join(', ')}.`),
   ]
+}
+
+function stateList(rewrites: Rewrite[]): Block[] {
+  return abridged(rewrites, STATE_LIMITS, (some) =>
+    list(some.map(({ url, wave }) => item(code(url), wave !== null && `, in wave ${wave} of our plan`))),
+  )
 }
 
 function errorsOf(readers: Release[], state: StateTraits): Inline {

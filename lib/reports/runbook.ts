@@ -7,11 +7,12 @@ import type { Scope } from './scope'
 import { blindSpots } from './sections/blind-spots'
 import { obstacles, remarks, wrongToday } from './sections/findings'
 import { moduleTags } from './sections/modules'
-import { opening, targetName } from './sections/opening'
+import { opening } from './sections/opening'
 import { planSection } from './sections/plan'
 import { fragileReaderTable } from './sections/readers'
 import { stackList } from './sections/stack-list'
-import { summary, versionChart } from './sections/summary'
+import { summary } from './sections/summary'
+import { versionChart } from './sections/versions'
 import { stackReport } from './stack-report'
 
 export function markdownReport(scope: Scope): string {
@@ -29,7 +30,7 @@ function runbook(scope: Scope): Block[] {
   // Whoever asks for a wave is about to take it.
   const isAboutWave = !!scope.filter.wave?.length
   return [
-    ...opening(scope, [`Upgrade to ${targetName(scope)}`]),
+    ...opening(scope),
     ...summary(scope),
     ...wrongToday(scope),
     ...(isAboutWave ? plan : []),

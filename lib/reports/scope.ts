@@ -87,6 +87,12 @@ export class Scope {
     return (this.filter.stack?.length === 1 && this.stacks.length === 1 && this.stacks[0]) || null
   }
 
+  /** The wave that the report is about, with its steps in scope, if one was asked for. */
+  get onlyWave(): Wave | null {
+    const [wanted, another] = this.filter.wave ?? []
+    return (!another && this.waves.find(({ number }) => String(number) === wanted)) || null
+  }
+
   /** A problem that names no stack may touch any. */
   get problems(): Problem[] {
     const { problems } = this.assessment.view.fleet

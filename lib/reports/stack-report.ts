@@ -1,7 +1,6 @@
 import { listOf } from '@/lib/common/text'
 import type { StackAssessment } from '@/lib/readiness/assess'
-import type { JudgedEdge } from '@/lib/readiness/fleet-view'
-import { statusOf } from '@/lib/readiness/fleet-view'
+import { type JudgedEdge, statusOf } from '@/lib/readiness/fleet-view'
 import { describeUse } from '@/lib/readiness/modules/admission'
 import type { Step } from '@/lib/readiness/plan/types'
 import type { Profile, Reader } from '@/lib/readiness/profile'
@@ -31,8 +30,8 @@ import { blindSpots } from './sections/blind-spots'
 import { adviceOn } from './sections/findings'
 import { hazardAlerts } from './sections/hazards'
 import { backportBlocks } from './sections/modules'
-import { opening, targetName } from './sections/opening'
-import { procedureBlocks } from './sections/procedure'
+import { opening } from './sections/opening'
+import { procedureBlocks, rollbackBlocks } from './sections/procedure'
 import { versionLabel } from './sections/stack-list'
 import { progressLabel } from './sections/wave'
 
@@ -44,14 +43,14 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
   const { profile, verdict, findings } = stack
   const next = findings.find(({ severity }) => severity === (verdict === 'unverified' ? 'gap' : 'blocker'))
   const findingItems = findings.map((finding) => ({
-    text: inline(status(finding.severity), ' ', prose(finding.message)),
+    text: inline(status(finding.severity), ' · ', prose(finding.message)),
     blocks: adviceOn(scope, finding, finding.evidence),
   }))
   const neighbours = neighbourTable(scope, profile)
   return [
-    ...opening(scope, [code(profile.name), `: upgrade to ${targetName(scope)}`]),
+    ...opening(scope),
     heading(2, 'Summary'),
-    paragraph(status(verdict), ` ${VERDICT_MEANINGS[verdict]}`),
+    paragraph(status(verdict), ` · ${VERDICT_MEANINGS[verdict]}`),
     ...(next ? [paragraph(strong('Next:'), ' ', prose(next.remedy))] : []),
     ...hazardAlerts(scope),
     ...list(facts(profile)),
@@ -93,12 +92,14 @@ function facts({ stack: { code: source, location }, versions, environment }: Pro
 }
 
 function route(scope: Scope, profile: Profile): Block[] {
+  const steps = scope.stepsOf(profile.id)
   return [
     ...scope.pendingReleases.flatMap((backport) => [
       heading(3, 'First: release ', code(backport.tag), ' of ', code(backport.repo)),
       ...details('The diff, and the commands to run in a clone of the module repo', backportBlocks(backport)),
     ]),
-    ...scope.stepsOf(profile.id).flatMap((step) => stepBlocks(scope, profile, step)),
+    ...steps.flatMap((step) => stepBlocks(scope, profile, step)),
+    ...steps.slice(-1).flatMap((step) => rollbackBlocks(profile.stack, step)),
     ...scope.unplanned.map(({ reason }) => alert(strong('Not planned.'), ' ', prose(reason))),
   ]
 }

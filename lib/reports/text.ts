@@ -5,7 +5,7 @@ import { printTerminal } from './document/terminal'
 import type { Scope } from './scope'
 import { blindSpots } from './sections/blind-spots'
 import { obstacles, wrongToday } from './sections/findings'
-import { opening, targetName } from './sections/opening'
+import { opening } from './sections/opening'
 import { unplanned } from './sections/plan'
 import { stackTable } from './sections/stack-list'
 import { summary } from './sections/summary'
@@ -24,7 +24,7 @@ function fleetSummary(scope: Scope): Block[] {
   // A filter is a question about its stacks, so it always gets their list.
   const listsStacks = scope.isFiltered || scope.stacks.length <= MAX_STACKS
   return [
-    ...opening(scope, [`Upgrade to ${targetName(scope)}`]),
+    ...opening(scope),
     ...summary(scope),
     ...wrongToday(scope),
     ...obstacles(scope),

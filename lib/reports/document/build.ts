@@ -1,6 +1,6 @@
 import { formatNumber } from '@/lib/common/text'
 import type { Severity, Verdict } from '@/lib/readiness/types'
-import type { Block, Inline, Language, ListItem, Span, Table } from './model'
+import type { Block, Inline, Language, ListItem, OnPaper, Span, Table } from './model'
 
 type Part = Span | Inline | false | null | undefined
 
@@ -69,8 +69,8 @@ export function listing(language: Language, lines: string[]): Block[] {
   return lines.length > 0 ? [{ kind: 'listing', language, lines }] : []
 }
 
-export function details(summary: string, blocks: Block[]): Block[] {
-  return blocks.length > 0 ? [{ kind: 'details', summary, blocks }] : []
+export function details(summary: string, blocks: Block[], onPaper: OnPaper = 'titled'): Block[] {
+  return blocks.length > 0 ? [{ kind: 'details', summary, blocks, onPaper }] : []
 }
 
 export function titled(title: Block, blocks: Block[]): Block[] {
@@ -100,7 +100,7 @@ export function abridged<Entry>(entries: readonly Entry[], limits: Limits, print
   return [
     ...print(entries.slice(0, shown)),
     ...(folded.length > 0
-      ? details(`${formatNumber(entries.length - shown)} more`, [...print(folded), ...rest])
+      ? details(`${formatNumber(entries.length - shown)} more`, [...print(folded), ...rest], 'continued')
       : rest),
   ]
 }

@@ -65,7 +65,7 @@ function printBlock(block: Block): string {
     case 'listing':
       return `<pre>${escapeHtml(block.lines.map(visible).join('\n'))}</pre>`
     case 'details':
-      return `<details><summary>${printSpan(block.summary)}</summary>${printBlocks(block.blocks)}</details>`
+      return `<details class="${block.onPaper}"><summary>${printSpan(block.summary)}</summary>${printBlocks(block.blocks)}</details>`
     case 'table':
       return printTable(block)
     case 'bars':

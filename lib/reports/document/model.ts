@@ -40,13 +40,16 @@ export interface Bars {
 
 export type Language = 'sh' | 'diff' | 'hcl' | 'yaml'
 
+/** What becomes of folded blocks in print. Those that continue what stands above need no title there. */
+export type OnPaper = 'titled' | 'continued' | 'left-out'
+
 export type Block =
   | { kind: 'heading'; level: 1 | 2 | 3 | 4; text: Inline }
   | { kind: 'paragraph'; text: Inline; tone?: 'aside' | 'alert' }
   | { kind: 'list'; ordered?: boolean; items: ListItem[] }
   | { kind: 'listing'; language: Language; lines: string[] }
   /** Folded away where the format can. The terminal only names it. */
-  | { kind: 'details'; summary: string; blocks: Block[] }
+  | { kind: 'details'; summary: string; blocks: Block[]; onPaper: OnPaper }
   /** Markup from tfleet's own graph writers, made only when a printer asks. Null where it would not be legible. */
   | { kind: 'figure'; svg(): string; mermaid(): string | null }
   | Table

@@ -10,8 +10,8 @@ export const STYLESHEET = `
 body { margin: 0; color: var(--ink); background: #fff; font: 15px/1.5 system-ui, -apple-system, "Segoe UI", sans-serif }
 main, nav { max-width: 1080px; margin: 0 auto; padding: 0 28px }
 main { padding-bottom: 64px }
-nav { display: flex; flex-wrap: wrap; gap: 2px 18px; padding-top: 14px; font-size: 13px }
-nav strong { margin-right: auto }
+nav { display: flex; flex-wrap: wrap; gap: 2px 14px; padding-top: 14px; font-size: 13px }
+nav strong { color: #175cd3 }
 nav a { color: var(--muted); text-decoration: none }
 nav a:hover { text-decoration: underline }
 a { color: #175cd3 }
@@ -30,14 +30,15 @@ ol > li::marker { font-weight: 600 }
 .aside { color: var(--muted); font-size: 13.5px }
 .alert { padding: 6px 12px; border-left: 3px solid #c77700; background: #fff7e8; break-inside: avoid }
 code, pre { font-family: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace; font-size: 0.86em }
-code { display: inline-block; max-width: 100%; padding: 0 4px; border-radius: 4px; background: var(--wash); overflow-wrap: anywhere }
+td code { display: inline-block; max-width: 100% }
+code { padding: 1px 3px; border-radius: 4px; background: var(--wash); overflow-wrap: anywhere }
 a code { text-decoration: underline }
 pre { margin: 6px 0; padding: 8px 12px; border-radius: 6px; background: var(--wash); white-space: pre-wrap; overflow-wrap: anywhere; break-inside: avoid }
 table { width: 100%; margin: 10px 0; border-collapse: collapse; font-size: 14px }
 th, td { padding: 5px 14px 5px 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top }
 thead th { color: var(--muted); font-size: 12px; font-weight: 600; white-space: nowrap }
 tr { break-inside: avoid }
-td:first-child { min-width: 6em }
+td:first-child { min-width: 6em; max-width: 22em }
 .number { width: 1%; text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
 .status { display: inline-block; padding: 0 8px; border: 1px solid; border-radius: 99px; color: var(--tone); font-size: 12.5px; font-weight: 600; line-height: 1.5; white-space: nowrap; vertical-align: 1px }
 .chart { break-inside: avoid }
@@ -56,7 +57,9 @@ figure > svg { display: block; max-width: 100%; height: auto; margin: auto }
   nav { display: none }
   main { max-width: none; padding: 0 }
   summary { list-style: none; font-weight: 600 }
-  details::details-content { content-visibility: visible }
-  figure > svg { width: auto; max-height: 280mm }
+  details:not(.left-out)::details-content { content-visibility: visible }
+  .continued > summary { display: none }
+  .left-out:not([open]) > summary::after { content: ": not printed. Open this file to copy them."; font-weight: 400 }
+  figure > svg { width: auto; max-height: 320mm }
 }
 `

@@ -129,7 +129,9 @@ class Printer {
       .map((span) => {
         if (typeof span === 'string') return textOf(span)
         const style = span.kind === 'status' ? STATUS_STYLES[span.text] : span.kind === 'code' ? 'cyan' : 'bold'
-        return this.colours[style](textOf(span))
+        // Without colour, nothing else would show where a command ends.
+        const needsMarks = span.kind === 'code' && span.text.includes(' ') && !this.colours.isColorSupported
+        return this.colours[style](needsMarks ? `\`${textOf(span)}\`` : textOf(span))
       })
       .join('')
   }

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '@/lib/common/collections'
+import { groupBy, unique, uniqueBy } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import { describeEvidence, evidenceUrl } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
@@ -41,31 +41,16 @@ function occurrencesWhere({ stacks }: Scope, test: (finding: Finding) => boolean
 }
 
 export function wrongToday(scope: Scope): Block[] {
-  const found = occurrencesWhere(scope, isHazard)
-  // A broken read is a finding on both of its ends. Once is enough, and the producer's also names a partner.
-  const toldByProducer = new Set(
-    found.flatMap(({ stack, finding }) =>
-      finding.rule === 'broken-read' && !isOwnRead(scope, stack, finding)
-        ? finding.related.map((id) => `${scope.nameOf(id)}\n${stack}`)
-        : [],
+  const found = occurrencesWhere(scope, isHazard).sort(
+    (a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity),
+  )
+  // A broken read is a finding on both of its ends, and once is enough.
+  const once = uniqueBy(found, ({ stack, finding: { rule, related, message } }) =>
+    JSON.stringify(
+      rule === 'broken-read' ? [stack, ...related.map((id) => scope.nameOf(id))].sort() : [stack, message],
     ),
   )
-  const isRepeat = ({ stack, finding }: Occurrence): boolean =>
-    finding.rule === 'broken-read' &&
-    isOwnRead(scope, stack, finding) &&
-    finding.related.every((id) => toldByProducer.has(`${stack}\n${scope.nameOf(id)}`))
-  return titled(
-    heading(2, 'Wrong today'),
-    byRule(
-      scope,
-      found.filter((one) => !isRepeat(one)),
-    ),
-  )
-}
-
-/** Whether the stack is the reading end of the finding. */
-function isOwnRead({ assessment }: Scope, stack: string, { related: [other = ''] }: Finding): boolean {
-  return assessment.view.byId.get(other)?.readers.some(({ reader }) => reader.name === stack) ?? false
+  return titled(heading(2, 'Wrong today'), byRule(scope, once))
 }
 
 export function obstacles(scope: Scope): Block[] {

@@ -8,7 +8,7 @@ import type { Block } from '../document/model'
 import type { Scope } from '../scope'
 
 /** These are about today, whatever the target, so they come before everything else. */
-export const HAZARD_RULES: readonly string[] = ['broken-read', 'pending-destroy', 'stranded-objects']
+const HAZARD_RULES: readonly string[] = ['broken-read', 'pending-destroy', 'stranded-objects']
 
 const MAX_NAMES = 3
 

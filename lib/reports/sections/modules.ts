@@ -11,6 +11,7 @@ import {
   inline,
   leftOut,
   listing,
+  names,
   paragraph,
   prose,
   strong,
@@ -32,7 +33,7 @@ export function moduleTags(scope: Scope): Block[] {
     ({ repo, version, refs, stacks }) =>
       `\`${repo}\` demands exactly ${version} at ${plural(refs.length, 'tag')}, which holds ${plural(stacks.length, 'stack')}.`,
   )
-  return titled(heading(2, 'Module tags: backport or adopt?'), [
+  return titled(heading(2, 'Backport or adopt?'), [
     ...[...groupBy(rows, ({ repo }) => repo)].flatMap(([repo, ofRepo]) => repoBlocks(scope, repo, ofRepo)),
     ...(pins.length > 0
       ? [paragraph(strong('Where the pin belongs.'), ' ', prose([...demands, EXACT_PIN_ADVICE].join(' ')))]
@@ -74,15 +75,7 @@ function costOf({ tags, stacksBroken, objectsLost, stacksLeft }: AdoptionCost): 
     objectsLost > 0 && `can destroy ${plural(objectsLost, 'object')}`,
     stacksLeft > 0 && `leaves ${plural(stacksLeft, 'stack')} behind`,
   ].filter((cost) => cost !== false)
-  return inline(
-    prose(
-      listOf(
-        tags.map((tag) => `\`${tag}\``),
-        2,
-      ),
-    ),
-    ` ${costs.join(', ') || 'breaks nothing'}`,
-  )
+  return inline(names(tags, 2), `: ${costs.join(', ') || 'breaks nothing'}`)
 }
 
 /** The module releases that open the plan, each with its diff and its commands. */
@@ -97,7 +90,11 @@ export function backports({ pendingReleases }: Scope): Block[] {
       '. Run the commands in a clone of the module repo.',
     ),
     ...[...byRepo].flatMap(([repo, ofRepo]) =>
-      details(`Diffs and commands for ${plural(ofRepo.length, 'tag')} of ${repo}`, ofRepo.flatMap(backportBlocks)),
+      details(
+        `Diffs and commands for ${plural(ofRepo.length, 'tag')} of ${repo}`,
+        ofRepo.flatMap(backportBlocks),
+        'left-out',
+      ),
     ),
     ...leftOut(pendingReleases.length, MAX_BACKPORTS, 'a report on one wave or repo has its own'),
   ]

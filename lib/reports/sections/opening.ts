@@ -1,6 +1,6 @@
-import { listOf, plural } from '@/lib/common/text'
+import { formatNumber, plural } from '@/lib/common/text'
 import { toolName } from '@/lib/terraform/version'
-import { alert, aside, heading, prose, strong } from '../document/build'
+import { alert, aside, code, heading, inline, names, strong } from '../document/build'
 import type { Block, Inline } from '../document/model'
 import type { Scope } from '../scope'
 
@@ -9,7 +9,7 @@ export function targetName({ assessment: { target } }: Scope): string {
 }
 
 /** `2026-03-01 14:05 UTC` */
-export function moment(time: string | Date): string {
+function moment(time: string | Date): string {
   return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`
 }
 
@@ -18,35 +18,45 @@ export function sampleLabel({ isSample }: Scope): Block[] {
 }
 
 /** The title, and what the report covers and rests on. */
-export function opening(scope: Scope, title: Inline): Block[] {
-  const { assessment, stacks, migration, isFiltered } = scope
-  const { fleet, now, staleSources } = assessment.view
+export function opening(scope: Scope): Block[] {
+  return [heading(1, titleOf(scope)), aside(coverage(scope)), ...sampleLabel(scope), ...outdatedSources(scope)]
+}
+
+function titleOf(scope: Scope): Inline {
+  const { onlyStack, onlyWave, plan } = scope
+  const goal = `to ${targetName(scope)}`
+  if (onlyStack) return ['Upgrade ', code(onlyStack.profile.name), ` ${goal}`]
+  return [`Upgrade ${goal}${onlyWave ? `: wave ${onlyWave.number} of ${plan.waves.length}` : ''}`]
+}
+
+function coverage({ assessment, stacks, migration, isFiltered, onlyStack, description }: Scope): Inline {
+  const { fleet, now } = assessment.view
   const [oldest] = fleet.sources.flatMap(({ kind, readAt }) => (kind !== 'modules' && readAt) || []).sort()
   const whole = plural(assessment.stacks.length, 'stack')
-  const facts = [
-    isFiltered ? `${stacks.length} of ${whole}: ${scope.description}` : whole,
-    migration && `migration “${migration.name}”, saved ${migration.createdAt.slice(0, 10)}`,
-    oldest ? `as scanned ${moment(oldest)}` : `written ${moment(now)}`,
-  ]
-  const failed = fleet.sources.filter(
-    (source) => source.kind !== 'modules' && (source.error || staleSources.includes(source)),
+  return inline(
+    isFiltered ? `${formatNumber(stacks.length)} of ${whole}` : whole,
+    // As code, so that an owner such as @org/team is not notified by a pull request.
+    isFiltered && !onlyStack && [': ', code(description)],
+    migration && [' · migration ', code(migration.name), `, saved ${migration.createdAt.slice(0, 10)}`],
+    oldest ? ` · as scanned ${moment(oldest)}` : ` · written ${moment(now)}`,
   )
-  const failedNames = listOf(
-    failed.map(({ name }) => `\`${name}\``),
+}
+
+function outdatedSources({ assessment: { view } }: Scope): Block[] {
+  const outdated = view.fleet.sources.filter(
+    (source) => source.kind !== 'modules' && (source.error || view.staleSources.includes(source)),
+  )
+  if (outdated.length === 0) return []
+  const sources = names(
+    outdated.map(({ name }) => name),
     3,
   )
   return [
-    heading(1, title),
-    aside(facts.filter(Boolean).join(' · ')),
-    ...sampleLabel(scope),
-    ...(failed.length > 0
-      ? [
-          alert(
-            strong('Out of date.'),
-            ' ',
-            prose(`The latest content of ${failedNames} was not read, so stacks may be missing or may have changed.`),
-          ),
-        ]
-      : []),
+    alert(
+      strong('Out of date.'),
+      ' The latest content of ',
+      sources,
+      ' was not read, so stacks may be missing or may have changed.',
+    ),
   ]
 }

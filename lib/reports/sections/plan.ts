@@ -20,7 +20,7 @@ import {
 import type { Block, Inline } from '../document/model'
 import type { Scope } from '../scope'
 import { backports } from './modules'
-import { procedureBlocks } from './procedure'
+import { procedureBlocks, rollbackBlocks } from './procedure'
 import { waveBlocks } from './wave'
 
 /** Past this, the stack list says which wave each is in, and a report on one wave has the rest. */
@@ -90,7 +90,10 @@ function howToTakeAStep(scope: Scope): Block[] {
       code('tfleet report --stack NAME'),
       ' gives any stack’s own commands.',
     ),
-    ...details(`The commands for ${profile.name}, in wave ${step.wave}`, procedureBlocks(profile.stack, step)),
+    ...details(`The commands for ${profile.name}, in wave ${step.wave}`, [
+      ...procedureBlocks(profile.stack, step),
+      ...rollbackBlocks(profile.stack, step),
+    ]),
   ]
 }
 

@@ -1,17 +1,24 @@
 import type { Stack } from '@/lib/fleet/model'
 import { type Instruction, procedureOf } from '@/lib/readiness/plan/procedure'
 import type { Action, Step } from '@/lib/readiness/plan/types'
-import { details, item, list, listing, prose } from '../document/build'
+import { heading, item, list, listing, prose, titled } from '../document/build'
 import type { Block, ListItem } from '../document/model'
 
-/** A step from the first `plan` to the apply, with its changes in their place, and how to undo it. */
+/** A step from the first `plan` to the last, with its changes in their place. */
 export function procedureBlocks(stack: Stack, step: Step): Block[] {
-  const { instructions, rollback } = procedureOf(stack, step)
+  return instructionList(procedureOf(stack, step).instructions, step.actions)
+}
+
+export function rollbackBlocks(stack: Stack, step: Step): Block[] {
+  return titled(heading(3, 'To roll a step back'), instructionList(procedureOf(stack, step).rollback, []))
+}
+
+function instructionList(instructions: Instruction[], actions: Action[]): Block[] {
   const itemOf = ({ text, commands, makesChanges }: Instruction): ListItem => ({
     text: prose(text),
-    blocks: [...(makesChanges ? actionList(step.actions) : []), ...listing('sh', commands)],
+    blocks: [...(makesChanges ? actionList(actions) : []), ...listing('sh', commands)],
   })
-  return [...list(instructions.map(itemOf), true), ...details('To roll back', list(rollback.map(itemOf), true))]
+  return list(instructions.map(itemOf), true)
 }
 
 function actionList(actions: Action[]): Block[] {

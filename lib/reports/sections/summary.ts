@@ -1,29 +1,21 @@
-import { groupBy } from '@/lib/common/collections'
-import { formatNumber, plural } from '@/lib/common/text'
-import { versionScale } from '@/lib/graph/colours'
-import { releasesOf } from '@/lib/graph/graph'
+import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { countOf } from '@/lib/readiness/assess'
 import { rankFixes } from '@/lib/readiness/fixes'
-import type { Step } from '@/lib/readiness/plan/types'
+import type { PartnerRequest, Step, Wave } from '@/lib/readiness/plan/types'
 import { VERDICT_MEANINGS, VERDICTS } from '@/lib/readiness/types'
-import { compareReleases, formatRelease, seriesOf } from '@/lib/terraform/version'
 import { aside, heading, item, list, paragraph, prose, status, strong, titled } from '../document/build'
-import type { Bar, Block, ListItem } from '../document/model'
+import type { Block, ListItem } from '../document/model'
 import type { Scope } from '../scope'
 import { hazardAlerts } from './hazards'
 import { describeMoves } from './wave'
 
 const MAX_FIXES = 3
-const MAX_VERSION_BARS = 14
 
 /** One screen: where the fleet stands, what is wrong today, and what to do next. */
 export function summary(scope: Scope): Block[] {
-  const { stacks, target } = scope
+  const { stacks } = scope
   if (stacks.length === 0)
     return [paragraph(scope.isFiltered ? 'No stack matches.' : 'The scan found no stack.'), ...notices(scope)]
-  const done = countOf(stacks, 'done')
-  const ready = countOf(stacks, 'ready')
-  const standing = `${formatNumber(done)} of ${plural(stacks.length, 'stack')} ${done === 1 ? 'is' : 'are'} done`
   const bars = VERDICTS.map((verdict) => ({
     label: status(verdict),
     count: countOf(stacks, verdict),
@@ -31,12 +23,7 @@ export function summary(scope: Scope): Block[] {
   }))
   return [
     heading(2, 'Summary'),
-    paragraph(
-      strong(
-        done === stacks.length ? `${standing}.` : `${standing}, and ${formatNumber(ready)} can go to ${target} now.`,
-      ),
-      planSentence(scope),
-    ),
+    scope.onlyWave ? waveHeadline(scope, scope.onlyWave) : fleetHeadline(scope),
     ...hazardAlerts(scope),
     { kind: 'bars', columns: ['Verdict', 'Stacks', 'Meaning'], bars },
     ...titled(heading(3, 'What to do next'), [...list(nextItems(scope), true), ...quickFixes(scope)]),
@@ -44,17 +31,37 @@ export function summary(scope: Scope): Block[] {
   ]
 }
 
-function planSentence(scope: Scope): string {
-  const { waves, unplanned, progress } = scope
+function fleetHeadline(scope: Scope): Block {
+  const { stacks, target, unplanned } = scope
+  const [done, ready] = [countOf(stacks, 'done'), countOf(stacks, 'ready')]
+  const standing = `${formatNumber(done)} of ${plural(stacks.length, 'stack')} ${done === 1 ? 'is' : 'are'} done`
+  const waves = scope.waves.filter(({ steps }) => steps.length > 0)
   const steps = waves.flatMap((wave) => wave.steps)
-  const left = unplanned.length > 0 ? ` ${plural(unplanned.length, 'stack')} cannot be planned yet.` : ''
-  if (steps.length === 0) return left
-  const size = `${plural(steps.length, 'apply', 'applies')} in ${plural(waves.filter((wave) => wave.steps.length > 0).length, 'wave')}`
+  const size = `${plural(steps.length, 'apply', 'applies')} in ${plural(waves.length, 'wave')}`
+  return paragraph(
+    strong(
+      done === stacks.length ? `${standing}.` : `${standing}, and ${formatNumber(ready)} can go to ${target} now.`,
+    ),
+    steps.length > 0 && ` The plan ${scope.isFiltered ? 'for them ' : ''}takes ${size}.`,
+    progressSentence(scope, steps),
+    unplanned.length > 0 && ` ${plural(unplanned.length, 'stack')} cannot be planned yet.`,
+  )
+}
+
+function waveHeadline(scope: Scope, { number, steps }: Wave): Block {
+  return paragraph(
+    strong(`Wave ${number} moves ${plural(steps.length, 'stack')}: ${describeMoves(steps)}.`),
+    progressSentence(scope, steps),
+    ` The verdicts are for going straight to ${scope.target} today, without the plan.`,
+  )
+}
+
+function progressSentence(scope: Scope, steps: Step[]): string {
+  if (!scope.progress || steps.length === 0) return ''
   const finished = steps.filter((step) => scope.progressOf(step)?.isDone).length
   const unsafe = steps.filter((step) => scope.progressOf(step)?.warnings.length).length
-  const course = progress ? `, with ${formatNumber(finished)} done` : ''
   const caution = unsafe > 0 ? ` ${plural(unsafe, 'step is', 'steps are')} no longer safe as planned.` : ''
-  return ` The plan ${scope.isFiltered ? 'for them ' : ''}takes ${size}${course}.${caution}${left}`
+  return ` Steps done: ${formatNumber(finished)} of ${formatNumber(steps.length)}.${caution}`
 }
 
 function nextItems(scope: Scope): ListItem[] {
@@ -67,17 +74,27 @@ function nextItems(scope: Scope): ListItem[] {
     .filter(({ number }) => number >= next.number)
     .flatMap(({ number, requests }) => requests.map((request) => ({ ...request, number })))
   const backports = `Release ${plural(pendingReleases.length, 'backport')} of module tags, changing only the version constraint.`
+  // A filter hides the other stacks' steps, and those of earlier waves still come first.
+  const earlier = scope.plan.waves.filter(({ number, steps }) => number < next.number && steps.some(isLeft))
+  const awaited = `${earlier.length > 1 ? 'waves' : 'wave'} ${listOf(earlier.map(({ number }) => String(number)))}`
   return [
     ...(pendingReleases.length > 0 ? [item(backports)] : []),
+    ...(earlier.length > 0 ? [item(strong(`Wait until the fleet has finished ${awaited}.`))] : []),
+    ...asks(requests.filter(({ number }) => number === next.number)),
     item(`Take wave ${next.number}, which moves ${plural(left.length, 'stack')}: ${describeMoves(left)}.`),
-    ...requests
-      .slice(0, MAX_FIXES)
-      .map(({ partner, to, number }) => item('Ask ', strong(partner), ` to move to ${to} before wave ${number}.`)),
+    ...asks(requests.filter(({ number }) => number > next.number)),
   ]
 }
 
+function asks(requests: (PartnerRequest & { number: number })[]): ListItem[] {
+  return requests
+    .slice(0, MAX_FIXES)
+    .map(({ partner, to, number }) => item('Ask ', strong(partner), ` to move to ${to} before wave ${number}.`))
+}
+
 /** Work on one stack that clears the last blocker of others. */
-function quickFixes({ stacks }: Scope): Block[] {
+function quickFixes({ stacks, onlyWave }: Scope): Block[] {
+  if (onlyWave) return []
   const fixes = rankFixes(stacks).filter(({ stack, frees }) => stack !== null && frees > 0)
   const texts = fixes.slice(0, MAX_FIXES).map(({ title, frees }) => `${title} (frees ${formatNumber(frees)}).`)
   return texts.length > 0 ? [paragraph(strong('Small fixes that unblock the most:'), ' ', prose(texts.join(' ')))] : []
@@ -90,24 +107,4 @@ function notices({ assessment, problems }: Scope): Block[] {
     ...assessment.notices,
   ]
   return texts.length > 0 ? [aside(prose(texts.join(' ')))] : []
-}
-
-/** Oldest first. A fleet with too many releases to list is counted by series. */
-export function versionChart({ stacks, assessment }: Scope): Block[] {
-  const colourOf = versionScale(releasesOf(assessment))
-  const known = stacks
-    .flatMap(({ profile }) => profile.versions.release ?? [])
-    .sort(compareReleases)
-    .map(formatRelease)
-  const bySeries = new Set(known).size > MAX_VERSION_BARS
-  const bars: Bar[] = [...groupBy(known, (release) => (bySeries ? `${seriesOf(release)}.x` : release))].map(
-    ([label, members]) => ({ label, count: members.length, colour: colourOf(members.at(-1) ?? null) }),
-  )
-  if (known.length < stacks.length)
-    bars.push({ label: 'unknown', count: stacks.length - known.length, colour: colourOf(null) })
-  const unpinned = stacks.filter(({ profile }) => profile.versions.basis === 'state').length
-  const caveat = `For ${plural(unpinned, 'stack')} with no pin, this is what last wrote the state, and so only a lower bound.`
-  return bars.length > 0
-    ? [{ kind: 'bars', columns: ['Version', 'Stacks'], bars }, ...(unpinned > 0 ? [aside(caveat)] : [])]
-    : []
 }
