@@ -63,7 +63,7 @@ export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLS
 }
 
 function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNode {
-  const { repo, ref, stacks, stacksFreed, backport, whyNoBackport, advice } = row
+  const { repo, ref, stacks, stacksFreed, backport, whyNoBackport, stacksBeyondBackport, advice } = row
   const id = tagRowId(row)
   const isOpen = params.get('backport') === id
   const Chevron = isOpen ? ChevronUp : ChevronDown
@@ -84,7 +84,7 @@ function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNo
         </td>
         <td>{ADVICE[advice]}</td>
         <td className="max-w-64 wrap-anywhere">
-          {backport ? (
+          {backport && (
             <Link
               href={hrefOf('', { backport: isOpen ? null : id }, params)}
               scroll={false}
@@ -96,10 +96,12 @@ function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNo
                 Diff and commands <Chevron size={12} aria-hidden />
               </span>
             </Link>
-          ) : (
-            <span className="text-xs text-muted">
-              Not enough: <Prose text={whyNoBackport ?? ''} />
-            </span>
+          )}
+          {whyNoBackport && (
+            <p className="text-xs text-muted">
+              Not enough{backport && ` for ${plural(stacksBeyondBackport.length, 'stack')}`}:{' '}
+              <Prose text={whyNoBackport} />
+            </p>
           )}
         </td>
         <Adoption row={row} cost={row.nearest} />

@@ -13,6 +13,7 @@ export function memoize<Owner extends object, Rest extends unknown[], Result>(
   const caches = new WeakMap<Owner, LRUCache<string, { result: Result }>>()
   return (owner, ...rest) => {
     const cache = cached(caches, owner, () => new LRUCache<string, { result: Result }>({ max: RESULTS_PER_OWNER }))
-    return cached(cache, JSON.stringify(rest), () => ({ result: compute(owner, ...rest) })).result
+    return cached<string, { result: Result }>(cache, JSON.stringify(rest), () => ({ result: compute(owner, ...rest) }))
+      .result
   }
 }

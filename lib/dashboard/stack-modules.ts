@@ -2,7 +2,7 @@ import type { ModuleUse } from '@/lib/fleet/code-view'
 import type { InstanceResult } from '@/lib/moves/types'
 import type { StackAssessment } from '@/lib/readiness/assess'
 import type { FleetView } from '@/lib/readiness/fleet-view'
-import type { Losses } from '@/lib/readiness/modules/replays'
+import { isReplayCertain, type Losses } from '@/lib/readiness/modules/replays'
 import type { Release } from '@/lib/terraform/version'
 import { effectsOf, type TagEffect } from './tag-effect'
 
@@ -19,6 +19,8 @@ export interface ModuleAdvice {
 export interface PendingApply {
   using: Release
   losses: Losses
+  /** False when some of its code or state was not read, so that only objects at risk are listed. */
+  isCertain: boolean
   /** The objects that do not stay where they are, the worst fate first. */
   changes: (Omit<InstanceResult, 'outcome'> & { outcome: Fate })[]
 }
@@ -56,7 +58,8 @@ export function adviceOn(view: FleetView, { profile, destination }: StackAssessm
 export function pendingApply(view: FleetView, { profile, destination }: StackAssessment): PendingApply | null {
   const using = profile.versions.assumed ?? destination
   const losses = view.replays.ofCurrentCode(profile, using)
-  if (!losses) return null
+  const isCertain = isReplayCertain(profile)
+  if (!losses || (!isCertain && losses.atRisk.length === 0)) return null
   const atRisk = new Set(losses.atRisk)
   const changes = losses.instances.flatMap((instance): PendingApply['changes'] => {
     const outcome = atRisk.has(instance.address) && instance.outcome !== 'destroyed' ? 'at-risk' : instance.outcome
@@ -65,6 +68,7 @@ export function pendingApply(view: FleetView, { profile, destination }: StackAss
   return {
     using,
     losses,
+    isCertain,
     changes: changes.sort((a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome)),
   }
 }

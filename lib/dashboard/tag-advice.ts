@@ -44,6 +44,7 @@ export function costLines({
   breakingChanges,
   stacksLosing,
   objectsLost,
+  stacksUnsure,
   stacksLeft,
 }: AdoptionCost): CostLine[] {
   const lines: CostLine[] = []
@@ -56,6 +57,7 @@ export function costLines({
       text: `${plural(breakingChanges, 'breaking change')} in ${plural(stacksBroken, 'stack')}`,
       severity: 'work',
     })
+  if (stacksUnsure > 0) lines.push({ text: `Not fully known for ${plural(stacksUnsure, 'stack')}`, severity: 'work' })
   if (stacksLeft > 0)
     lines.push({
       text: tags.length > 0 ? `No tag for ${plural(stacksLeft, 'stack')}` : 'No tag works',

@@ -112,7 +112,7 @@ export function tagChoices(usage: RepoUsage): { value: string; count?: number }[
 
 const CLAUSES: Record<Outcome, [one: string, many: string]> = {
   loses: ['can lose objects', 'can lose objects'],
-  breaks: ['has breaking changes', 'have breaking changes'],
+  breaks: ['needs changes', 'need changes'],
   missing: ['would not find its module', 'would not find their module'],
   refused: ['would be refused', 'would be refused'],
   unknown: ['cannot be judged', 'cannot be judged'],

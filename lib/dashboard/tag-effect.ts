@@ -4,7 +4,8 @@ import type { ModuleUse } from '@/lib/fleet/code-view'
 import type { SuggestedMove } from '@/lib/moves/suggest'
 import type { FleetView } from '@/lib/readiness/fleet-view'
 import { worksOn } from '@/lib/readiness/modules/admission'
-import { type Jump, jumpOf, loses, warningsOf } from '@/lib/readiness/modules/jump'
+import { isClean, isUnsure, type Jump, jumpOf, loses, warningsOf } from '@/lib/readiness/modules/jump'
+import { describeStops } from '@/lib/readiness/modules/stops'
 import type { Profile } from '@/lib/readiness/profile'
 import type { Release } from '@/lib/terraform/version'
 
@@ -35,14 +36,15 @@ export function effectOf(
   const code = profile.codeFor(using.tool)
   const use = code?.uses.find((candidate) => candidate.address === address)
   const option = view.modules.optionAt(link.repo, link.subdir, tag, using.tool)
-  if (!code || !use || !option) return { using, outcome: 'missing', label: 'Not in this tag', jump: null, runs: false }
+  if (!code || !use || !option)
+    return { using, outcome: 'missing', label: 'Missing or unreadable there', jump: null, runs: false }
   const jump = jumpOf(view, profile, use, option, using)
   const runs = worksOn(code.effective(use, option.tree), using)
   return { using, jump, runs, ...judge(jump, runs, use.tree !== null) }
 }
 
 function judge(jump: Jump, runs: boolean, wasRead: boolean): Pick<TagEffect, 'outcome' | 'label'> {
-  const { destroyed, atRisk, errors, breaking, unknown, wasReplayed, moved } = jump
+  const { destroyed, atRisk, errors, breaking, moved } = jump
   if (!runs) return { outcome: 'refused', label: 'Refuses this version' }
   if (errors.length > 0) return { outcome: 'refused', label: 'Its moves are refused' }
   if (loses(jump)) {
@@ -53,7 +55,8 @@ function judge(jump: Jump, runs: boolean, wasRead: boolean): Pick<TagEffect, 'ou
     return { outcome: 'loses', label }
   }
   if (breaking.length > 0) return { outcome: 'breaks', label: plural(breaking.length, 'breaking change') }
-  if (!wasRead || !wasReplayed || unknown.length > 0) return { outcome: 'unknown', label: 'Not known' }
+  if (!wasRead || isUnsure(jump)) return { outcome: 'unknown', label: 'Not fully known' }
+  if (!isClean(jump)) return { outcome: 'breaks', label: 'Has side effects' }
   return { outcome: 'clean', label: moved > 0 ? `Moves ${plural(moved, 'object')}, loses none` : 'Loses nothing' }
 }
 
@@ -80,9 +83,9 @@ export interface Costs {
 /** The details behind the effects, each said once. What a binary that cannot run the tag would do is beside the point. */
 export function costsOf(effects: readonly TagEffect[]): Costs {
   const jumps = effects.flatMap(({ jump, runs }) => (jump && runs ? [jump] : []))
-  const waysOut = jumps.flatMap(({ via, to, atRisk }) => [
-    ...(via.length > 0 ? [`Apply ${via.map((tag) => `\`${tag}\``).join(', then ')} before \`${to}\`.`] : []),
-    ...(atRisk.length > 0 ? [`${via.length > 0 ? 'Or move' : 'Move'} to 1.2.6 or later first.`] : []),
+  const waysOut = jumps.flatMap(({ stops, using, to, atRisk }) => [
+    ...(stops.length > 0 ? [`Apply ${describeStops(stops, using)} before \`${to}\`.`] : []),
+    ...(atRisk.length > 0 ? [`${stops.length > 0 ? 'Or move' : 'Move'} to 1.2.6 or later first.`] : []),
   ])
   return {
     warnings: unique(jumps.flatMap(warningsOf)),

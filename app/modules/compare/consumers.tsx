@@ -8,6 +8,7 @@ import { paginate } from '@/lib/dashboard/paging'
 import type { ConsumerEffect } from '@/lib/dashboard/tag-comparison'
 import { hrefOf } from '@/lib/dashboard/urls'
 import type { FleetView } from '@/lib/readiness/fleet-view'
+import { UNSEEN_REPLACEMENTS } from '@/lib/readiness/modules/jump'
 
 interface ConsumersProps {
   view: FleetView
@@ -32,7 +33,7 @@ export function Consumers({ view, consumers, from, to, params }: ConsumersProps)
     <Card
       title="Effect on each consumer"
       count={paged.total}
-      hint={`${to} replayed over each stack’s state. Replacements caused by changed arguments cannot be seen.`}
+      hint={`${to} replayed over each stack’s state. ${UNSEEN_REPLACEMENTS}`}
       action={<Tabs label="Consumers" tabs={tabs} />}
     >
       {paged.total === 0 && (

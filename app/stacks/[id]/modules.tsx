@@ -64,7 +64,7 @@ function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; us
           <Prose text={problem} />
         </p>
       )}
-      {hasNoTag && <p>No later tag is known to admit {destination}.</p>}
+      {hasNoTag && <p>No later tag that was read admits {destination}.</p>}
       {offers.map(({ tag: offered, role, effects }) => (
         <div key={offered} className="mt-1 grid grid-cols-[9rem_minmax(0,1fr)] gap-3">
           <div>

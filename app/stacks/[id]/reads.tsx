@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react'
-import { Link } from '@/components/link'
+import { Neighbourhood } from '@/components/graph/neighbourhood'
 import { StackLink } from '@/components/stack-link'
-import { Card, Nothing } from '@/components/ui/card'
+import { Card } from '@/components/ui/card'
 import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Version } from '@/components/version'
 import { paginate } from '@/lib/dashboard/paging'
 import { type Neighbour, neighboursOf } from '@/lib/dashboard/stack-details'
-import { hrefOf } from '@/lib/dashboard/urls'
+
 import type { SectionProps } from './readiness'
 
 const STATUSES: Record<Neighbour['status'], ReactNode> = {
@@ -26,20 +26,10 @@ export function Reads({ assessment, stack, params }: SectionProps): ReactNode {
   const { view } = assessment
   const paged = paginate(neighboursOf(view, stack), params.get('reads'), 10)
   return (
-    <Card
-      id="reads"
-      title="Readers and producers"
-      count={paged.total}
-      action={
-        <Link href={hrefOf('/graph', { stack: stack.profile.id })} className="link">
-          In the graph
-        </Link>
-      }
-    >
-      {paged.total === 0 ? (
-        <Nothing>No known stack reads it, and it reads none.</Nothing>
-      ) : (
-        <table className="data-table">
+    <Card id="reads" title="Readers and producers" count={paged.total}>
+      <Neighbourhood assessment={assessment} id={stack.profile.id} />
+      {paged.total > 0 && (
+        <table className="data-table border-t">
           <thead>
             <tr>
               <th scope="col">Stack</th>

@@ -11,6 +11,7 @@ import { plural } from '@/lib/common/text'
 import { paginate } from '@/lib/dashboard/paging'
 import { type Fate, pendingApply } from '@/lib/dashboard/stack-modules'
 import { suggestedBlocks } from '@/lib/dashboard/tag-effect'
+import { UNSEEN_REPLACEMENTS } from '@/lib/readiness/modules/jump'
 import { formatRelease } from '@/lib/terraform/version'
 import type { SectionProps } from './readiness'
 
@@ -33,14 +34,14 @@ export function Replay({ assessment: { view }, stack, params }: SectionProps): R
         <Nothing>That takes its state and all of its code, so it is not known what an apply would destroy.</Nothing>
       </Card>
     )
-  const { using, losses, changes } = pending
+  const { using, losses, isCertain, changes } = pending
   const paged = paginate(changes, params.get('objects'), 10)
   const blocks = suggestedBlocks(losses.suggestions)
   return (
     <Card
       id="replay"
       title={TITLE}
-      hint={`Today’s code over today’s state, with ${formatRelease(using)}. Replacements caused by changed arguments cannot be seen.`}
+      hint={`Today’s code over today’s state, with ${formatRelease(using)}. ${isCertain ? UNSEEN_REPLACEMENTS : 'Not all of them could be read, so more may be lost.'}`}
     >
       {changes.length + losses.errors.length === 0 && (
         <Nothing>
