@@ -7,6 +7,7 @@ import { Columns, Page } from '@/components/ui/page'
 import { plural } from '@/lib/common/text'
 import type { ReadyContext } from '@/lib/dashboard/load-page'
 import { hasNoCode, standingOf } from '@/lib/dashboard/overview'
+import type { Board } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
 import type { Assessment } from '@/lib/readiness/assess'
 import { planFor } from '@/lib/readiness/plan/plan'
@@ -15,18 +16,26 @@ import { formatRelease, toolName } from '@/lib/terraform/version'
 import { BurnDown } from './burn-down'
 import { EvidenceCard } from './evidence-card'
 import { Fixes } from './fixes'
+import { FleetMap } from './fleet-map'
 import { FragileReaders } from './fragile-readers'
 import { Hazards } from './hazards'
+import { Migrations } from './migrations'
 import { Progress } from './progress'
 import { VersionSpread } from './version-spread'
 
 interface OverviewProps {
   context: ReadyContext
   history: VersionChanges[]
+  migrations: Board[]
   params: URLSearchParams
 }
 
-export function Overview({ context: { snapshot, view, assessment }, history, params }: OverviewProps): ReactNode {
+export function Overview({
+  context: { snapshot, view, assessment },
+  history,
+  migrations,
+  params,
+}: OverviewProps): ReactNode {
   if (assessment.stacks.length === 0) return <NoStacks />
   const { target } = assessment
   const lists = { assessment, params }
@@ -49,6 +58,7 @@ export function Overview({ context: { snapshot, view, assessment }, history, par
       <Columns
         side={
           <>
+            <Migrations boards={migrations} />
             <VersionSpread assessment={assessment} />
             <BurnDown assessment={assessment} history={history} scannedAt={snapshot.scannedAt} />
             <EvidenceCard assessment={assessment} scannedAt={snapshot.scannedAt} />
@@ -59,6 +69,7 @@ export function Overview({ context: { snapshot, view, assessment }, history, par
         {hasNoCode(view) ? (
           <>
             <FragileReaders {...lists} />
+            <FleetMap assessment={assessment} />
             <Progress assessment={assessment} />
             <Fixes {...lists} />
           </>

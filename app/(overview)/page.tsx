@@ -2,6 +2,7 @@ import type { Metadata } from 'next'
 import type { ReactNode } from 'react'
 import { Unavailable } from '@/components/unavailable'
 import { historyUpTo } from '@/lib/dashboard/load-history'
+import { loadOpenBoards } from '@/lib/dashboard/load-migration'
 import { loadPage, type PageProps } from '@/lib/dashboard/load-page'
 import { Overview } from './overview'
 
@@ -10,5 +11,6 @@ export const metadata: Metadata = { title: 'Overview' }
 export default async function OverviewPage(props: PageProps): Promise<ReactNode> {
   const { params, context } = await loadPage(props)
   if (context.kind !== 'ready') return <Unavailable context={context} />
-  return <Overview context={context} history={await historyUpTo(context.snapshot)} params={params} />
+  const [history, migrations] = await Promise.all([historyUpTo(context.snapshot), loadOpenBoards(context.view)])
+  return <Overview context={context} history={history} migrations={migrations} params={params} />
 }

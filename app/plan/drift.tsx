@@ -3,12 +3,14 @@ import { Link } from '@/components/link'
 import { StackLinks } from '@/components/stack-link'
 import { Callout } from '@/components/ui/callout'
 import { plural } from '@/lib/common/text'
+import { countUnsafe } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
 import type { BoardProps } from './plan-board'
 
 /** How the fleet has changed under a saved plan. */
-export function Drift({ view, board: { waves, progress, migration } }: BoardProps): ReactNode {
-  const unsafe = waves.reduce((sum, wave) => sum + wave.unsafe, 0)
+export function Drift({ view, board }: BoardProps): ReactNode {
+  const { waves, progress, migration } = board
+  const unsafe = countUnsafe(board)
   const first = waves.find((wave) => wave.unsafe > 0)
   const newStacks = progress?.newStacks ?? []
   return (

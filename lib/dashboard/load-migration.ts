@@ -1,5 +1,5 @@
 import type { FleetView } from '@/lib/readiness/fleet-view'
-import { findMigration, type SavedMigration } from '@/lib/store/saved-migrations'
+import { findMigration, listMigrations, type SavedMigration } from '@/lib/store/saved-migrations'
 import { database } from './connection'
 import { memoize } from './memo'
 import { type Board, savedBoard } from './plan-board'
@@ -13,4 +13,13 @@ export async function loadBoard(view: FleetView, { name, createdAt }: SavedMigra
   if (slot.board) return slot.board
   const migration = await findMigration(database(), name)
   return migration && (slot.board = savedBoard(view, migration))
+}
+
+const MOST_ON_OVERVIEW = 3
+
+/** The newest migrations that still have work left, whatever their target. */
+export async function loadOpenBoards(view: FleetView): Promise<Board[]> {
+  const newest = (await listMigrations(database())).slice(0, MOST_ON_OVERVIEW)
+  const boards = await Promise.all(newest.map((saved) => loadBoard(view, saved)))
+  return boards.flatMap((board) => (board?.progress?.currentWave ? [board] : []))
 }

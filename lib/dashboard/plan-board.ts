@@ -79,6 +79,10 @@ export function sectionOf({ plan, waves, progress }: Board, asked: string | null
   return numbered(Number(asked)) ?? numbered(progress?.currentWave) ?? waves[0] ?? null
 }
 
+export function countUnsafe({ waves }: Board): number {
+  return waves.reduce((sum, { unsafe }) => sum + unsafe, 0)
+}
+
 export function stepViewOf(asked: string | null): keyof typeof STEP_VIEWS {
   return asked !== null && Object.hasOwn(STEP_VIEWS, asked) ? (asked as keyof typeof STEP_VIEWS) : 'all'
 }
