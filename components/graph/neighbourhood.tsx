@@ -22,7 +22,7 @@ const GUTTER = 56
 
 /** The graph page, with the stack selected among its upstream and downstream. */
 export function lineageHref(id: string, reach?: Reach): string {
-  return hrefOf('/graph', { select: id, focus: id, reach })
+  return hrefOf('/graph', { stack: id, focus: id, reach })
 }
 
 /** A stack between its producers and its readers, each a link. It brings its own padding, and wants 600 px or more. */

@@ -84,7 +84,7 @@ function inRanges({ key, folder, groups, stacks }: Group, nodeAt: NodeAt): Child
   ]
   if (children.length <= MOST_CHILDREN) return { groups, stacks }
   children.sort((a, b) => compareLabels(a.label, b.label))
-  const count = Math.min(MOST_CHILDREN / 2, Math.ceil(children.length / (MOST_CHILDREN / 2)))
+  const count = Math.min(MOST_CHILDREN / 2, Math.ceil(Math.sqrt(children.length)))
   const ranges = chunks(children, Math.ceil(children.length / count)).map((range): Group => {
     const label = `${range[0]?.label} … ${range.at(-1)?.label}`
     const group: Group = {

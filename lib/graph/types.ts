@@ -45,3 +45,24 @@ export interface GraphEdge {
   /** For a broken or blocking edge: the wave after which its reader can read the producer, before and after its move. */
   mendedIn: number | null
 }
+
+/** From the worst. `unreadable` is said of a producer that the moved stack could not read, and the rest of readers. */
+export const OUTCOMES = ['breaks', 'stays-broken', 'unreadable', 'may-break'] as const
+export type Outcome = (typeof OUTCOMES)[number]
+
+export interface Impact {
+  /** A stack's id, or `partner:NAME`. */
+  id: string
+  outcome: Outcome
+  /** The finding behind it. Of a long list, only the first have one. */
+  message: string | null
+}
+
+export interface WhatIf {
+  /** The target or, for a stack that has reached it, the version that it runs. */
+  to: string
+  /** The worst first, and one for each stack. */
+  impacts: Impact[]
+  /** Missing evidence that could hide more. */
+  doubts: string[]
+}

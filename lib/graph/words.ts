@@ -1,7 +1,7 @@
 import { formatNumber, plural } from '@/lib/common/text'
 import type { Verdict } from '@/lib/readiness/types'
 import { type Box, releaseShares, troublesOf } from './scene'
-import type { EdgeHealth, EdgeKind, Graph, GraphEdge, GraphNode } from './types'
+import type { EdgeHealth, EdgeKind, Graph, GraphEdge, GraphNode, Outcome } from './types'
 
 export const UNKNOWN_RELEASE = 'unknown'
 
@@ -18,6 +18,13 @@ export const HEALTH_WORDS: Record<EdgeHealth, { label: string; meaning: string }
   unknown: { label: 'Unknown', meaning: 'There is too little evidence to say whether it works today.' },
   blocking: { label: 'Blocks a move', meaning: 'It works today, and would fail if one end went to the target alone.' },
   broken: { label: 'Broken today', meaning: 'The reader cannot read this state now.' },
+}
+
+export const OUTCOME_WORDS: Record<Outcome, string> = {
+  breaks: 'breaks',
+  'stays-broken': 'stays broken',
+  unreadable: 'cannot be read',
+  'may-break': 'may break',
 }
 
 export function verdictWord(verdict: Verdict | null): string {

@@ -27,8 +27,6 @@ export interface Sibling extends Size {
 /** A run of layers, read from left to right. A long chain folds into several, like lines of text. */
 interface Band {
   top: number
-  left: number
-  right: number
 }
 
 /** Where a vertex lies, and the ways to it from either side of its layer. */
@@ -58,23 +56,24 @@ export function arrangeComponent(
   const size = { width: 0, height: -BAND_GAP }
   alignRows(rows)
   for (const layersOfBand of bands) {
-    const band = { top: size.height + BAND_GAP, left: margin, right: margin }
+    const band = { top: size.height + BAND_GAP }
+    let right = margin
     const extent = boundsOf(layersOfBand.flat().map(({ y, height }) => ({ x: 0, y: y - height / 2, height })))
     for (const [index, layer] of layersOfBand.entries()) {
       const previous = layersOfBand[index - 1]
-      const left = band.right + (previous ? gapBetween(previous, layer) : 0)
-      band.right = left + widthOf(layer)
+      const left = right + (previous ? gapBetween(previous, layer) : 0)
+      right = left + widthOf(layer)
       for (const row of layer) {
         const line = {
           x: left,
           y: row.y - row.height / 2 - extent.y + band.top,
-          width: band.right - left,
+          width: right - left,
           height: row.height,
         }
         for (const [vertex, place] of placeRow(row, line, sizeOf)) places.set(vertex, { ...place, band })
       }
     }
-    size.width = Math.max(size.width, band.right + margin)
+    size.width = Math.max(size.width, right + margin)
     size.height = band.top + extent.height
   }
 
@@ -148,10 +147,10 @@ function placeRow({ vertices }: Row, line: Rect, sizeOf: (vertex: Vertex) => Siz
 /** From the right end of one band, back along the gap above a later one, to its left end. */
 function fold(from: Place, to: Place): Point[] {
   const lane = to.band.top - BAND_GAP / 2
+  const start = from.exit.at(-1) ?? { x: rightOf(from.rect) }
+  const end = to.entry[0] ?? to.rect
   return [
-    { x: from.band.right, y: from.exit.at(-1)?.y ?? from.rect.y + from.rect.height / 2 },
-    { x: from.band.right, y: lane },
-    { x: to.band.left, y: lane },
-    { x: to.band.left, y: to.entry[0]?.y ?? to.rect.y + to.rect.height / 2 },
+    { x: start.x, y: lane },
+    { x: end.x, y: lane },
   ]
 }

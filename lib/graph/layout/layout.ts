@@ -111,7 +111,7 @@ export function layOut({ aspect, boxes, links }: LayoutRequest): Layout {
     const [a, b] = required(links[index])
     if (a === b) return loopAt(rectOf(a))
     const same = required(twins.get(pairKey(a, b)))
-    const shift = (same.indexOf(index) - (same.length - 1) / 2) * (same.length > 2 ? TWIN_GAP / 2 : TWIN_GAP)
+    const shift = (same.indexOf(index) - (same.length - 1) / 2) * Math.min(TWIN_GAP, (2 * TWIN_GAP) / same.length)
     const way = (nested: number[], side: 'left' | 'right'): Point[] =>
       cached(ways, `${nested[0]} ${nested.length} ${side} ${shift}`, () => leave(nested, side, shift))
     const arrangement = required(arrangements.get(frame))

@@ -1,6 +1,17 @@
 import { pairs } from 'd3'
 import { required } from '@/lib/common/collections'
-import { bottomOf, boundsOf, centreOf, COLUMN_GAP, grown, type Point, type Rect, rightOf, ROW_GAP } from './geometry'
+import {
+  bottomOf,
+  boundsOf,
+  centreOf,
+  COLUMN_GAP,
+  grown,
+  overlaps,
+  type Point,
+  type Rect,
+  rightOf,
+  ROW_GAP,
+} from './geometry'
 
 /** A link as it is drawn. `line` and `head` are SVG path data. */
 export interface Route {
@@ -55,7 +66,8 @@ export function loopAt(rect: Rect): Route {
 
 /**
  * Carries a link from a point on the side of `box` out to the same side of the frame around it. It runs level if
- * none of the frame's other boxes is in the way, and else along the nearest gap that is clear.
+ * none of the frame's other boxes is in the way, and else along the nearest gap that is clear. A box that is
+ * walled in has no such gap, and its link passes behind the others.
  */
 export function wayOut(from: Point, box: Rect, siblings: readonly Rect[], edge: number): Point[] {
   const side = Math.sign(edge - from.x)
@@ -63,9 +75,13 @@ export function wayOut(from: Point, box: Rect, siblings: readonly Rect[], edge: 
   const isClear = (y: number): boolean => ahead.every((other) => y < other.y - 2 || y > bottomOf(other) + 2)
   if (isClear(from.y)) return [{ x: edge, y: from.y }]
   const lanes = ahead.flatMap((other) => [other.y - ROW_GAP / 2, bottomOf(other) + ROW_GAP / 2])
-  const y = lanes.sort((a, b) => Math.abs(a - from.y) - Math.abs(b - from.y)).find(isClear) ?? from.y
+  const turn = { x: from.x + side * COLUMN_GAP, y: from.y }
+  const isOpen = (y: number): boolean => !ahead.some((other) => overlaps(other, boundsOf([from, { ...turn, y }])))
+  const y =
+    lanes.sort((a, b) => Math.abs(a - from.y) - Math.abs(b - from.y)).find((lane) => isClear(lane) && isOpen(lane)) ??
+    from.y
   return [
-    { x: from.x + side * COLUMN_GAP, y },
+    { ...turn, y },
     { x: edge, y },
   ]
 }

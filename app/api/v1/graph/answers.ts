@@ -1,0 +1,15 @@
+import type { Graph, WhatIf } from '@/lib/graph/types'
+
+/** GET /api/v1/graph */
+export interface GraphAnswer extends Graph {
+  /** The filter in words; '' for the whole fleet. */
+  filter: string
+}
+
+/** GET /api/v1/graph/stacks/ID. In its texts, code and names may stand between backticks. */
+export interface StackAnswer {
+  nextAction: string
+  /** What is wrong today, and must not hide behind the verdict. */
+  hazard: string | null
+  whatIf: WhatIf
+}

@@ -1,0 +1,20 @@
+import { withAssessment } from '@/lib/dashboard/api'
+import { nextActionOf } from '@/lib/dashboard/next-action'
+import { whatIf } from '@/lib/graph/what-if'
+import type { StackAnswer } from '../../answers'
+
+export const dynamic = 'force-dynamic'
+
+export async function GET(request: Request, { params }: { params: Promise<{ id: string }> }): Promise<Response> {
+  const { id } = await params
+  return withAssessment(request, ({ assessment }) => {
+    const stack = assessment.byId.get(id)
+    if (!stack) return Response.json({ error: 'The last scan found no stack with this id.' }, { status: 404 })
+    const { full, hazard } = nextActionOf(stack)
+    return Response.json({
+      nextAction: full,
+      hazard: hazard?.message ?? null,
+      whatIf: whatIf(stack),
+    } satisfies StackAnswer)
+  })
+}

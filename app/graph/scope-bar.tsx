@@ -1,0 +1,95 @@
+import { X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { formatNumber, plural } from '@/lib/common/text'
+import { indexOfNode } from '@/lib/graph/neighbours'
+import type { Graph } from '@/lib/graph/types'
+import type { View } from '@/lib/graph/view'
+import { serverParams, type ViewState } from '@/lib/graph/view-state'
+import type { GraphAnswer } from '../api/v1/graph/answers'
+import type { Actions } from './actions'
+import { changeUrl } from './use-url-params'
+
+const REACH_WORDS = { upstream: 'Upstream of', downstream: 'Downstream of', both: 'Upstream and downstream of' }
+
+interface ScopeBarProps {
+  fleet: GraphAnswer
+  params: URLSearchParams
+  state: ViewState
+  view: View
+  wave: number
+  actions: Actions
+}
+
+function stacksIn({ nodes }: Graph): number {
+  return nodes.filter(({ verdict }) => verdict !== null).length
+}
+
+/** Says in words what the picture shows, and offers to undo each thing that narrows or alters it. */
+export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBarProps): ReactNode {
+  const nameOf = (id: string | null): string | undefined => fleet.nodes[indexOfNode(fleet, id) ?? -1]?.name
+  const [shown, all, focused] = [stacksIn(view.graph), stacksIn(fleet), nameOf(state.focus)]
+  const serverFilters = [...serverParams(params).keys()].filter((name) => name !== 'target')
+  const isLost = (state.stack && !nameOf(state.stack)) || (state.focus && !focused)
+  const movedInWave = fleet.nodes.filter(
+    ({ verdict, moves }) => verdict && moves.some((move) => move.wave === wave),
+  ).length
+
+  return (
+    <div className="flex h-9 shrink-0 items-center gap-2 px-6 pt-1 text-xs">
+      <span role="status" className="shrink-0 font-medium">
+        {shown < all && `${formatNumber(shown)} of `}
+        {plural(all, 'stack')}
+      </span>
+      {fleet.filter && (
+        <Chip onClear={() => changeUrl(Object.fromEntries(serverFilters.map((name) => [name, null])))}>
+          {fleet.filter}
+        </Chip>
+      )}
+      {(['version', 'verdict'] as const).map(
+        (name) =>
+          state[name].length > 0 && (
+            <Chip key={name} onClear={() => changeUrl({ [name]: null })}>{`${name} ${state[name].join(' or ')}`}</Chip>
+          ),
+      )}
+      {focused && (
+        <Chip
+          onClear={() => actions.setFocus(null)}
+        >{`${REACH_WORDS[state.reach]} ${focused}${state.steps ? `, within ${plural(state.steps, 'step')}` : ''}`}</Chip>
+      )}
+      {state.whatif && nameOf(state.stack) && (
+        <Chip onClear={() => actions.setWhatIf(false)}>{`If only ${nameOf(state.stack)} moves`}</Chip>
+      )}
+      {wave > 0 && (
+        <Chip
+          onClear={() => actions.setWave(0)}
+        >{`After wave ${wave}, which moves ${plural(movedInWave, 'stack')}`}</Chip>
+      )}
+      {isLost && (
+        <Chip onClear={() => changeUrl({ stack: nameOf(state.stack) && state.stack, focus: focused && state.focus })}>
+          The stack that this link names is not in the graph
+        </Chip>
+      )}
+      <span className="min-w-0 flex-1 truncate text-right text-muted">
+        {wave > 0 ? 'A stack that is not done keeps today’s verdict.' : 'Arrows point at what is read.'}
+      </span>
+    </div>
+  )
+}
+
+function Chip({ children, onClear }: { children: string; onClear(): void }): ReactNode {
+  return (
+    <span className="flex h-6 min-w-0 items-center rounded-full bg-accent/10 pr-0.5 pl-2.5 font-medium text-accent">
+      <span title={children} className="truncate">
+        {children}
+      </span>
+      <button
+        type="button"
+        aria-label={`Clear: ${children}`}
+        className="ml-0.5 shrink-0 rounded-full p-1 hover:bg-accent/15"
+        onClick={onClear}
+      >
+        <X size={12} aria-hidden />
+      </button>
+    </span>
+  )
+}

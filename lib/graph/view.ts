@@ -1,0 +1,95 @@
+import { boxesByDepth, depthWithin, type Group, type Grouping, groupsAround, groupTree, MOST_CHILDREN } from './groups'
+import { indexOfNode, reachable } from './neighbours'
+import { type Scene, sceneOf } from './scene'
+import { subgraph } from './subgraph'
+import type { Graph, GraphEdge, WhatIf } from './types'
+import type { ViewState } from './view-state'
+import { UNKNOWN_RELEASE } from './words'
+
+/** What the graph page draws for one state of its URL. */
+export interface View {
+  /** The part of the fleet that the focus and the filters leave. */
+  graph: Graph
+  /** The same before the legend's filters, which is what the legend counts. */
+  unfiltered: Graph
+  grouping: Grouping
+  root: Group
+  depth: number
+  /** The depth at which every group is open. */
+  fullDepth: number
+  scene: Scene
+}
+
+/** About as many boxes as can be read on a laptop's screen at once. */
+const MOST_BOXES = MOST_CHILDREN
+const MOST_UNGROUPED = 90
+
+/** The selected stack always shows, and so do the stacks that `whatIf` names. */
+export function viewOf(fleet: Graph, state: ViewState, whatIf: WhatIf | null): View {
+  const pinned = new Set([state.stack, ...(whatIf?.impacts.map(({ id }) => id) ?? [])])
+  const keeping = (graph: Graph, isWanted: (index: number) => boolean): Graph =>
+    subgraph(graph, new Set(graph.nodes.flatMap(({ id }, index) => (isWanted(index) || pinned.has(id) ? [index] : []))))
+
+  const focus = indexOfNode(fleet, state.focus)
+  const lineage = focus === null ? null : reachable(fleet, focus, state.reach, state.steps ?? Infinity)
+  const unfiltered = lineage ? keeping(fleet, (index) => lineage.has(index)) : fleet
+  const allows = (chosen: string[], value: string): boolean => chosen.length === 0 || chosen.includes(value)
+  const filtered = keeping(unfiltered, (index) => {
+    const node = unfiltered.nodes[index]
+    return allows(state.version, node?.release ?? UNKNOWN_RELEASE) && allows(state.verdict, node?.verdict ?? '')
+  })
+  const graph = whatIf ? withMove(filtered, state.stack, whatIf) : filtered
+
+  const grouping = state.group ?? (graph.nodes.length > MOST_UNGROUPED ? 'folder' : 'none')
+  const root = groupTree(graph, grouping)
+  const fullDepth = boxesByDepth(root).length - 1
+  const startsClosed = grouping !== 'folder' && graph.nodes.length > MOST_BOXES && root.groups.length > 1
+  const depth = Math.min(fullDepth, state.depth ?? (startsClosed ? 0 : depthWithin(root, MOST_BOXES)))
+  const open = new Set([...state.open, ...keysAround({ graph, root }, state.stack)])
+  const scene = sceneOf(
+    graph,
+    root,
+    ({ key }, level) => !state.closed.includes(key) && (level < depth || open.has(key)),
+  )
+  return { graph, unfiltered, grouping, root, depth, fullDepth, scene }
+}
+
+/** The keys of the groups that must be open for a stack to show, outermost first. */
+export function keysAround({ graph, root }: Pick<View, 'graph' | 'root'>, id: string | null): string[] {
+  const index = indexOfNode(graph, id)
+  return index === null ? [] : groupsAround(root, index).map(({ key }) => key)
+}
+
+/** The graph with one stack moved, and the reads that the move would break shown as broken. */
+function withMove(graph: Graph, id: string | null, { to, impacts }: WhatIf): Graph {
+  const moved = indexOfNode(graph, id)
+  const outcomes = new Map(impacts.map((impact) => [indexOfNode(graph, impact.id), impact.outcome]))
+  const edgeAfter = (edge: GraphEdge): GraphEdge => {
+    const isOwnRead = edge.consumer === moved
+    if (!isOwnRead && edge.producer !== moved) return edge
+    const outcome = outcomes.get(isOwnRead ? edge.producer : edge.consumer)
+    if (edge.health === 'ok' && edge.kind === 'dependency') return edge
+    if (outcome && isOwnRead === (outcome === 'unreadable'))
+      return { ...edge, health: outcome === 'may-break' ? 'unknown' : 'broken' }
+    // Whatever was wrong with it lies with the other end's move, or this move mends it.
+    return outcome || edge.health === 'unknown' ? edge : { ...edge, health: 'ok' }
+  }
+  return {
+    ...graph,
+    nodes: graph.nodes.map((node, index) => (index === moved ? { ...node, release: to } : node)),
+    edges: graph.edges.map(edgeAfter),
+  }
+}
+
+/** Indexes of the nodes whose name or source holds every word. Matches in the name come first, the shortest first. */
+export function findNodes({ nodes }: Graph, query: string): number[] {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean)
+  if (words.length === 0) return []
+  const holdsAll = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word))
+  return nodes
+    .flatMap(({ name, source }, index) =>
+      holdsAll(`${source}/${name}`) ? [{ index, inName: holdsAll(name), length: name.length }] : [],
+    )
+    .sort((a, b) => Number(b.inName) - Number(a.inName) || a.length - b.length)
+    .map(({ index }) => index)
+}

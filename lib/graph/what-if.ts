@@ -1,0 +1,45 @@
+import { groupBy, required } from '@/lib/common/collections'
+import type { StackAssessment } from '@/lib/readiness/assess'
+import { rulesThatOrder } from '@/lib/readiness/rules'
+import type { Finding } from '@/lib/readiness/types'
+import { formatRelease } from '@/lib/terraform/version'
+import { type Impact, type Outcome, OUTCOMES, type WhatIf } from './types'
+
+/** Gaps that name readers whom the move could break. */
+const DOUBTED_READERS = new Set(['reader-may-break', 'unknown-reader', 'unresolved-read'])
+const MOST_MESSAGES = 25
+
+/**
+ * Who breaks if this stack alone goes to the target. It is read off the findings, so it agrees with the verdict, except
+ * that waivers count for nothing: they excuse a broken read, and do not prevent it.
+ */
+export function whatIf({ profile, destination, findings }: StackAssessment): WhatIf {
+  const readers = new Set(profile.readers.map(({ reader }) => reader.id))
+  const impacts: Impact[] = []
+  const doubts: string[] = []
+  for (const finding of findings) {
+    const { message, related, severity, waived } = finding
+    const outcome = outcomeOf(finding, readers)
+    if (outcome) for (const id of related) impacts.push({ id, outcome, message })
+    else if ((waived?.severity ?? severity) === 'gap') doubts.push(message)
+  }
+  impacts.sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome))
+  return {
+    to: formatRelease(destination),
+    impacts: [...groupBy(impacts, ({ id }) => id).values()].map(([worst], index) => ({
+      ...required(worst),
+      ...(index >= MOST_MESSAGES && { message: null }),
+    })),
+    doubts,
+  }
+}
+
+function outcomeOf({ rule, severity, waived, related }: Finding, readers: ReadonlySet<string>): Outcome | null {
+  const [other] = related
+  const weight = waived?.severity ?? severity
+  if (other === undefined) return null
+  if (weight === 'gap') return DOUBTED_READERS.has(rule) ? 'may-break' : null
+  if (weight !== 'blocker' || !rulesThatOrder.has(rule)) return null
+  if (rule === 'producer-unreadable' || !readers.has(other)) return 'unreadable'
+  return rule === 'broken-read' ? 'stays-broken' : 'breaks'
+}
