@@ -22,5 +22,5 @@ export const HEALTH_COLOURS: Record<EdgeHealth, string> = {
 
 /** A name may hold anything that an S3 key can. XML forbids most control characters, and a line break ends a label. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]/gu, '\ufffd')
+  return text.replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu, '\ufffd')
 }
