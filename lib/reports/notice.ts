@@ -27,7 +27,9 @@ interface Rewrite {
 
 /** It goes to people outside the team, so it names states and versions, and no stack, repo, finding or partner. */
 export function noticeReport(scope: Scope): string {
-  const rewrites = statesOfInterest(scope).flatMap((stack) => rewriteOf(scope, stack) ?? [])
+  const covered = statesOfInterest(scope)
+  const isPartial = covered.length < scope.assessment.stacks.length
+  const rewrites = covered.flatMap((stack) => rewriteOf(scope, stack) ?? [])
   const groups = groupBy(rewrites, ({ before, after }) => lockedOut(before, after).join())
   const harmless = groups.get('') ?? []
   groups.delete('')
@@ -45,8 +47,15 @@ export function noticeReport(scope: Scope): string {
         )
       : paragraph(
           strong('You need not do anything.'),
-          ' Every version that can read our states today will still be able to.',
+          ' Every version that can read these states today will still be able to.',
         ),
+    ...(isPartial
+      ? [
+          paragraph(
+            'This notice covers only some of our states. If you read one that it does not name, please tell us.',
+          ),
+        ]
+      : []),
     ...[...groups.values()].flatMap(groupBlocks),
     ...(harmless.length > 0
       ? [
@@ -71,15 +80,16 @@ function statesOfInterest({ stacks, isFiltered, assessment }: Scope): StackAsses
 function rewriteOf(scope: Scope, { profile, destination }: StackAssessment): Rewrite | null {
   const { stack, stored: before, versions } = profile
   const steps = scope.stepsOf(profile.id)
-  // A stack that is done by its pin alone has yet to write its state.
-  if (!stack.location || (steps.length === 0 && versions.stateRelease === destination)) return null
+  const written = profile.mayWrite(destination)
+  // A stack that is done can still have a pin, or a validation, that it has not applied yet.
+  const isSettled =
+    steps.length === 0 && versions.stateRelease === destination && lockedOut(before, written).length === 0
+  if (!stack.location || isSettled) return null
   const stops = steps.map(({ to, wave }) => ({ wave, state: profile.mayWrite(releaseFrom(to)) }))
   return {
     url: locationUrl(stack.location),
     before,
-    after: stops
-      .map(({ state }) => state)
-      .reduce((worst, state) => eitherOf(worst, state), profile.mayWrite(destination)),
+    after: stops.map(({ state }) => state).reduce((worst, state) => eitherOf(worst, state), written),
     wave: stops.find(({ state }) => lockedOut(before, state).length > 0)?.wave ?? null,
   }
 }

@@ -1,4 +1,4 @@
-import { formatNumber, listOf, plural } from '@/lib/common/text'
+import { formatNumber, listOf } from '@/lib/common/text'
 import { aside, heading, item, leftOut, list, prose, strong, titled } from './document/build'
 import type { Block } from './document/model'
 import { printTerminal } from './document/terminal'
@@ -9,7 +9,7 @@ import { opening } from './sections/opening'
 import { unplanned } from './sections/plan'
 import { stackTable } from './sections/stack-list'
 import { summary } from './sections/summary'
-import { describeMoves, waveBlocks } from './sections/wave'
+import { cautions, describeMoves, waveBlocks } from './sections/wave'
 import { stackReport } from './stack-report'
 
 const MAX_STACKS = 40
@@ -47,10 +47,17 @@ function waves(scope: Scope): Block[] {
     const partners = listOf(requests.map(({ partner }) => partner))
     return item(
       strong(`Wave ${number}`),
-      `, ${plural(steps.length, 'stack')}: ${describeMoves(steps)}.`,
+      ` moves ${describeMoves(steps)}.`,
       scope.progress && ` ${formatNumber(done)} done.`,
       partners && ` It waits for ${partners}.`,
     )
   })
-  return [...list(items), ...leftOut(all.length, MAX_WAVES, '`--wave N` shows any one')]
+  return [
+    ...list(items),
+    ...leftOut(all.length, MAX_WAVES, '`--wave N` shows any one'),
+    ...cautions(
+      scope,
+      all.flatMap(({ steps }) => steps),
+    ),
+  ]
 }

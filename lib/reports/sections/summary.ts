@@ -50,7 +50,7 @@ function fleetHeadline(scope: Scope): Block {
 
 function waveHeadline(scope: Scope, { number, steps }: Wave): Block {
   return paragraph(
-    strong(`Wave ${number} moves ${plural(steps.length, 'stack')}: ${describeMoves(steps)}.`),
+    strong(`Wave ${number} moves ${describeMoves(steps)}.`),
     progressSentence(scope, steps),
     ` The verdicts are for going straight to ${scope.target} today, without the plan.`,
   )
@@ -81,7 +81,7 @@ function nextItems(scope: Scope): ListItem[] {
     ...(pendingReleases.length > 0 ? [item(backports)] : []),
     ...(earlier.length > 0 ? [item(strong(`Wait until the fleet has finished ${awaited}.`))] : []),
     ...asks(requests.filter(({ number }) => number === next.number)),
-    item(`Take wave ${next.number}, which moves ${plural(left.length, 'stack')}: ${describeMoves(left)}.`),
+    item(`Take wave ${next.number}, which moves ${describeMoves(left)}.`),
     ...asks(requests.filter(({ number }) => number > next.number)),
   ]
 }

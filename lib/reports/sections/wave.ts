@@ -31,17 +31,19 @@ export function progressLabel({ status, isDone }: StepProgress): string {
   return { todo: 'to do', confirmed: 'done: confirmed by state', gone: 'no longer in the fleet' }[status]
 }
 
-/** "27 to 0.13.7 and 18 to 1.9.8" */
+/** "4 stacks to 1.9.8", or "45 stacks: 27 to 0.13.7 and 18 to 1.9.8". */
 export function describeMoves(steps: readonly Step[]): string {
   const byRelease = [...groupBy(steps, ({ to }) => to)].sort(([, a], [, b]) => b.length - a.length)
-  return listOf(byRelease.map(([to, same]) => `${formatNumber(same.length)} to ${to}`))
+  const total = plural(steps.length, 'stack')
+  if (byRelease.length === 1) return `${total} to ${byRelease[0]?.[0]}`
+  return `${total}: ${listOf(byRelease.map(([to, same]) => `${formatNumber(same.length)} to ${to}`))}`
 }
 
 /** `listsSteps`: whether there is room for a row for each stack. */
 export function waveBlocks(scope: Scope, wave: Wave, listsSteps: boolean): Block[] {
   const { number, steps, requests } = wave
   const done = steps.filter((step) => scope.progressOf(step)?.isDone).length
-  const left = steps.filter((step) => !scope.progressOf(step)?.isDone)
+
   const moves = [...groupBy(steps, ({ to, purpose }) => `${to} ${purpose}`).values()].sort(
     (a, b) => b.length - a.length,
   )
@@ -66,7 +68,7 @@ export function waveBlocks(scope: Scope, wave: Wave, listsSteps: boolean): Block
       ),
     ),
     ...list(moves.flatMap((same) => moveItem(scope, same))),
-    ...cautions(scope, left),
+    ...cautions(scope, steps),
     ...(scope.filter.wave?.length ? stepRows : details(`Each stack’s changes in wave ${number}`, stepRows)),
   ]
 }
@@ -110,8 +112,9 @@ function changesOf(actions: Action[]): string {
 }
 
 /** What must not hide in a folded table. */
-function cautions(scope: Scope, steps: Step[]): Block[] {
-  const all = steps.flatMap((step) => {
+export function cautions(scope: Scope, steps: Step[]): Block[] {
+  const left = steps.filter((step) => !scope.progressOf(step)?.isDone)
+  const all = left.flatMap((step) => {
     const texts = [
       ...(scope.progressOf(step)?.warnings ?? []).map((text) => ['No longer safe:', text]),
       ...step.actions
@@ -142,10 +145,7 @@ function cautions(scope: Scope, steps: Step[]): Block[] {
           item(
             strong(same[0]?.label ?? ''),
             ' ',
-            names(
-              same.map(({ name }) => name),
-              MAX_NAMES,
-            ),
+            names(unique(same.map(({ name }) => name)), MAX_NAMES),
             '. ',
             prose(same[0]?.text ?? ''),
           ),
