@@ -6,7 +6,7 @@ import { attributeOf } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import { Budget } from '@/lib/hcl/scope'
 import { textOf, Unknown } from '@/lib/hcl/values'
-import { childPath, type FileTree, resolvePath } from '../file-tree'
+import { childPath, type FileContent, type FileTree, resolvePath } from '../file-tree'
 import { type ModuleSource, parseModuleSource, type RemoteSource } from '../module-source'
 import type { Tool } from '../version'
 import { buildModuleConfig, type Declaration, type ModuleConfig } from './config'
@@ -53,6 +53,7 @@ function unfollowed(source: ModuleSource | null, problem: string): ModuleLink {
 
 /** Loads module trees, parsing each distinct folder once however many tags or stacks share it. */
 export class ModuleLoader {
+  private readonly files = new Map<string, ModuleFile>()
   private readonly configs = new Map<string, ModuleConfig>()
   private readonly nodes = new Map<string, ModuleNode>()
   private pendingNodes = new Map<string, ModuleNode>()
@@ -68,12 +69,14 @@ export class ModuleLoader {
   configOf(tree: FileTree, directory: string, tool: Tool): ModuleConfig {
     const names = filesLoadedBy(tool, tree.files(directory))
     return cached(this.configs, `${names.length > 0 && tree.fingerprint(directory)} ${names.some(isTofuFile)}`, () => {
-      const files = names.map((name): ModuleFile => ({
-        name,
-        hcl: parseFile(name, tree.read(childPath(directory, name))),
-      }))
-      return buildModuleConfig(files)
+      return buildModuleConfig(names.map((name) => this.fileOf(name, tree.read(childPath(directory, name)))))
     })
+  }
+
+  /** A tag mostly changes one file of a module, and shares the others with the tag before it. */
+  private fileOf(name: string, content: FileContent): ModuleFile {
+    const key = `${name} ${content.text === undefined ? content.problem : digest(content.text)}`
+    return cached(this.files, key, () => ({ name, hcl: parseFile(name, content) }))
   }
 
   load(modulePackage: ModulePackage, directory: string, tool: Tool = 'terraform'): ModuleNode {
