@@ -104,7 +104,7 @@ describe('suggestions', () => {
   test('go in the module, once for all of its instances', () => {
     const files = { 'main.tf': call('m', './m', 'count = 2'), 'm/main.tf': resource('b') }
     expect(run(['module.m[0].t.a', 'module.m[1].t.a'], files).suggestions).toEqual([
-      { module: 'module.m', block: moved('t.a', 't.b').trim() },
+      { module: 'module.m', from: 't.a', to: 't.b', block: moved('t.a', 't.b').trim() },
     ])
   })
 

@@ -8,9 +8,10 @@ import type { TagOption } from './module-index'
 import { type Losses, resourcesAfter } from './replays'
 import { turningPoints } from './turning-points'
 
-/** How many of the latest tags are tried: of those before a block was deleted, and before one was added. */
-const MAX_BEFORE_DELETION = 40
+/** Every tag before a deleted block is tried. Of those before an added one, only the latest are. */
 const MAX_BEFORE_ADDITION = 12
+/** Shortening a way takes replays in the square of its length. */
+const MAX_SHORTENED = 12
 
 /** One use of a module in one stack. */
 export interface Subject {
@@ -61,14 +62,17 @@ export function replayStop(
 export function stopsOnTheWay(subject: Subject, leg: Leg): Way {
   const candidates = candidatesFor(subject, leg)
   const tryWay = (stops: TagStop[]): Way => ({ stops, lost: lostVia(subject, [...stops, leg.to], leg.resources) })
-  const ways = [
-    [],
-    ...candidates.map((stop) => [stop]).reverse(),
-    usefulAmong(subject, candidates, leg, false),
-    usefulAmong(subject, candidates, leg, true),
-  ]
-  let best = ways.map(tryWay).reduce((fewest, way) => (way.lost < fewest.lost ? way : fewest))
-  for (const stop of best.stops.length > 1 ? best.stops : []) {
+  const better = (best: Way, way: Way): Way => (way.lost < best.lost ? way : best)
+  const lossless = usefulAmong(subject, candidates, leg, false)
+  let best = better(tryWay([]), tryWay(lossless))
+  // A stop that loses something may still save more.
+  if (best.lost > 0) best = better(best, tryWay(usefulAmong(subject, candidates, leg, true)))
+  // One later tag may hold the blocks of several earlier ones.
+  if (best.stops.length > 1) {
+    const single = candidates.slice(-MAX_SHORTENED).findLast((stop) => tryWay([stop]).lost <= best.lost)
+    if (single) return tryWay([single])
+  }
+  for (const stop of best.stops.length > 1 && best.stops.length <= MAX_SHORTENED ? best.stops : []) {
     const shorter = tryWay(best.stops.filter((other) => other !== stop))
     if (shorter.lost <= best.lost) best = shorter
   }
@@ -81,7 +85,7 @@ function candidatesFor({ view, code, use }: Subject, { first, to, earlier }: Leg
   const runs = ({ tree }: TagOption, release: Release): boolean => worksOn(code.effective(use, tree), release)
   const points = turningPoints(options).filter(({ position }) => position >= first && position < end)
   const tried = [
-    ...points.filter(({ deletesBlock }) => deletesBlock).slice(-MAX_BEFORE_DELETION),
+    ...points.filter(({ deletesBlock }) => deletesBlock),
     ...points.filter(({ deletesBlock }) => !deletesBlock).slice(-MAX_BEFORE_ADDITION),
   ].sort((a, b) => a.position - b.position)
   // A stack never goes back to its old binary, so that one takes every stop up to the last that needs it.
