@@ -61,7 +61,7 @@ function bumpAction({ view, use }: Subject, bump: Bump, old: Release, to: Releas
     from,
     to: jump.to,
     evidence,
-    text: [change, ...warnings, ...caution, ...(jump.hasSameCode ? [] : [UNSEEN_REPLACEMENTS])].join(' '),
+    text: [change, ...warnings, ...caution, UNSEEN_REPLACEMENTS].join(' '),
     timing,
     via: jump.via,
     awaitsRelease: false,

@@ -1,0 +1,37 @@
+import { expect, it } from 'vitest'
+import { assessStacks, findingsOf, verdictsOf } from '../../support/readiness'
+import { call, release, scanCaller, USES } from '../modules/support'
+
+const TAGS = { 'v1.0.0': release('>= 1.0') }
+const findings = (assessment) => findingsOf(assessment, 'app', 'unread-module')
+
+it.each(USES)('a missing ref of $way is a gap, and one that exists is none', async ({ scan }) => {
+  const missing = (await scan(TAGS, { ref: 'v9.0.0' })).assess('1.9.8')
+  expect(verdictsOf(missing)).toEqual({ app: 'unverified' })
+  expect(findings(missing)).toMatchObject([
+    {
+      message: expect.stringContaining('has no tag, branch or commit "v9.0.0"'),
+      remedy: expect.stringContaining('`init` fails'),
+    },
+  ])
+  expect(verdictsOf((await scan(TAGS)).assess('1.9.8'))).toEqual({ app: 'ready' })
+})
+
+it('a module that a module calls is a gap too, once for all calls', async () => {
+  const calls = ['a', 'b'].map((name) => call('v1.0.0', '', { name, repo: 'absent' })).join('')
+  const assessment = (await scanCaller({ 'v1.0.0': release('>= 1.0', calls) })).assess('1.9.8')
+  expect(verdictsOf(assessment)).toEqual({ app: 'unverified' })
+  expect(findings(assessment)).toMatchObject([{ evidence: [{ module: { ref: 'v1.0.0' }, line: 1 }, { line: 5 }] }])
+})
+
+it.each([
+  ['"./absent"', 'there are no Terraform files'],
+  ['"s3::https://s3.amazonaws.com/bucket/vpc.zip"', 'not s3 sources'],
+  ['"acme/vpc/aws"', 'the scan is offline'],
+  ['var.source', 'its source is not known'],
+])('the source %s is a gap that says why', async (source, reason) => {
+  const assessment = await assessStacks('1.9.8', {
+    app: { version: '1.3.9', code: `module "m" {\n  source = ${source}\n}\n` },
+  })
+  expect(findings(assessment)).toMatchObject([{ severity: 'gap', message: expect.stringContaining(reason) }])
+})
