@@ -7,6 +7,11 @@ export interface Progress {
 
 export type ProgressListener = (progress: Progress) => void
 
-export function describeProgress({ source, activity, done, total }: Progress): string {
+export function describeProgress({
+  source,
+  activity,
+  done,
+  total,
+}: Omit<Progress, 'activity'> & { activity: string }): string {
   return `${source}: ${activity}${total > 0 ? ` ${done} of ${total}` : ''}`
 }

@@ -52,7 +52,7 @@ async function openFolder({ source, ref }: RepoSource): Promise<LiveRepo> {
   }
 }
 
-function gitTopLevel(folder: string): string | null {
+export function gitTopLevel(folder: string): string | null {
   if (existsSync(join(folder, '.git'))) return folder
   return dirname(folder) === folder ? null : gitTopLevel(dirname(folder))
 }

@@ -53,7 +53,9 @@ export function textArray(values: readonly string[]): Prisma.Sql {
 }
 
 /** Keeps one page of text in memory at a time, and lets other work run between pages. */
-export async function readInPages<Row>(readPage: (take: number, last: Row | undefined) => Promise<Row[]>): Promise<Row[]> {
+export async function readInPages<Row>(
+  readPage: (take: number, last: Row | undefined) => Promise<Row[]>,
+): Promise<Row[]> {
   const pages = [await readPage(PAGE_ROWS, undefined)]
   while (pages.at(-1)?.length === PAGE_ROWS) pages.push(await readPage(PAGE_ROWS, pages.at(-1)?.at(-1)))
   return pages.flat()

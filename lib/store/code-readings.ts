@@ -11,7 +11,9 @@ export async function loadCodeReading(db: Database, source: string, contents: Co
       SELECT reading, probes, digest FROM code_folders
       WHERE source = ${source} AND path > ${last?.reading.path ?? ''} ORDER BY path LIMIT ${take}`,
   )
-  const moduleRepos = await db.$queryRaw<CachedModuleRepo[]>`SELECT repo, digest FROM catalogues WHERE source = ${source}`
+  const moduleRepos = await db.$queryRaw<
+    CachedModuleRepo[]
+  >`SELECT repo, digest FROM catalogues WHERE source = ${source}`
   // The database's collation must not decide the order of anything.
   folders.sort((a, b) => compareText(a.reading.path, b.reading.path))
   return { folders, moduleRepos, ...contents }

@@ -58,6 +58,7 @@ export async function saveContents(tx: Transaction, contents: Contents, stored: 
 
 export async function deleteContents(tx: Transaction, unused: Record<Table, string[]>): Promise<void> {
   for (const table of ['outlines', 'forecasts'] as const) {
-    if (unused[table].length > 0) await tx.$executeRaw`DELETE FROM ${TABLES[table]} WHERE id = ANY(${textArray(unused[table])})`
+    if (unused[table].length > 0)
+      await tx.$executeRaw`DELETE FROM ${TABLES[table]} WHERE id = ANY(${textArray(unused[table])})`
   }
 }

@@ -42,7 +42,10 @@ interface Publication {
 const EVENTS_PER_STACK = 100
 const RETIRED_FOR_MS = 2 * 365 * 86_400_000
 
-export async function recordChanges(tx: Transaction, { scanId, now, before, changed, retired }: Publication): Promise<void> {
+export async function recordChanges(
+  tx: Transaction,
+  { scanId, now, before, changed, retired }: Publication,
+): Promise<void> {
   const events = [
     ...changed.flatMap(({ id, version, stateVersion }) => {
       const old = before.get(id)
@@ -91,7 +94,12 @@ export async function versionChanges(db: Database): Promise<VersionChanges[]> {
   })
   return [...groupBy(groups, ({ at }) => at.toISOString())].map(([at, ofScan]) => ({
     at,
-    changes: ofScan.map((group) => ({ kind: group.kind, from: group.fromVersion, to: group.toVersion, count: group._count })),
+    changes: ofScan.map((group) => ({
+      kind: group.kind,
+      from: group.fromVersion,
+      to: group.toVersion,
+      count: group._count,
+    })),
   }))
 }
 

@@ -72,7 +72,9 @@ async function missingMigrations(client: pg.Client, migrations: SchemaMigration[
           'It belongs to a newer tfleet or to another program.',
       )
     if (hash('sha256', known.sql) !== checksum)
-      throw new UserError(`The migration ${name} was edited after it was applied to the database. Install tfleet again.`)
+      throw new UserError(
+        `The migration ${name} was edited after it was applied to the database. Install tfleet again.`,
+      )
   }
   return migrations.filter(({ name }) => !rows.some((row) => row.name === name))
 }

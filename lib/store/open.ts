@@ -6,8 +6,7 @@ import { migrate } from './migrate'
 import { expireLeases } from './tasks'
 
 export type DatabaseLocation =
-  | { kind: 'server'; url: string }
-  | { kind: 'embedded'; directory: string; keeperCommand: KeeperCommand }
+  { kind: 'server'; url: string } | { kind: 'embedded'; directory: string; keeperCommand: KeeperCommand }
 
 export interface OpenDatabase {
   db: Database

@@ -119,7 +119,10 @@ async function publishModuleRepos(tx: Transaction, repos: FleetRows['moduleRepos
   )
 }
 
-function differences<Row extends { id: string }>(rows: Row[], stored: { id: string }[]): { added: Row[]; removed: string[] } {
+function differences<Row extends { id: string }>(
+  rows: Row[],
+  stored: { id: string }[],
+): { added: Row[]; removed: string[] } {
   const unmatched = new Set(stored.map(({ id }) => id))
   const added = rows.filter(({ id }) => !unmatched.delete(id))
   return { added, removed: [...unmatched] }

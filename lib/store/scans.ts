@@ -106,7 +106,9 @@ function startScan(
 }
 
 export async function orderOf(db: Database, scanId: number): Promise<ScanOrder> {
-  return fromDocument(await db.scan.findUniqueOrThrow({ where: { id: scanId }, select: { sources: true, policy: true } }))
+  return fromDocument(
+    await db.scan.findUniqueOrThrow({ where: { id: scanId }, select: { sources: true, policy: true } }),
+  )
 }
 
 /** The sources of the view that is being served. */

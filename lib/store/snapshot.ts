@@ -52,7 +52,9 @@ export function loadSnapshot(db: Database, earlier: Snapshot | null = null): Pro
 async function loadStacks(tx: Transaction, held: ReadonlyMap<string, Stack>): Promise<Map<string, Stack>> {
   const stacks = new Map<string, Stack>()
   const missing: string[] = []
-  const published = await tx.$queryRaw<{ id: string; digest: string }[]>`SELECT id, digest FROM stacks WHERE retired_at IS NULL`
+  const published = await tx.$queryRaw<
+    { id: string; digest: string }[]
+  >`SELECT id, digest FROM stacks WHERE retired_at IS NULL`
   for (const { id, digest } of published) {
     const stack = held.get(digest)
     if (stack) stacks.set(digest, stack)
@@ -77,7 +79,9 @@ async function loadEdges(tx: Transaction, stacks: Stack[]): Promise<Edge[]> {
 }
 
 async function loadModuleRepos(tx: Transaction): Promise<ModuleRepo[]> {
-  const repos = await tx.moduleRepo.findMany({ include: { tags: { select: { content: true }, orderBy: { position: 'asc' } } } })
+  const repos = await tx.moduleRepo.findMany({
+    include: { tags: { select: { content: true }, orderBy: { position: 'asc' } } },
+  })
   return repos
     .map(({ id, kind, staleBecause, tags }) => ({
       id,

@@ -6,7 +6,10 @@ export async function addSources(tx: Transaction, sources: SourceStatus[]): Prom
   await tx.source.createMany({ data: sources.map(({ name }) => ({ name })), skipDuplicates: true })
 }
 
-export async function saveCodeStatus(tx: Transaction, { name, readAt, commit, browseUrl }: SourceStatus): Promise<void> {
+export async function saveCodeStatus(
+  tx: Transaction,
+  { name, readAt, commit, browseUrl }: SourceStatus,
+): Promise<void> {
   await tx.source.update({ where: { name }, data: { readAt, commit, browseUrl } })
 }
 

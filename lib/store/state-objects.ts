@@ -45,7 +45,8 @@ export function saveModifiedTimes(tx: Transaction, source: string, objects: List
 }
 
 export async function deleteObjects(tx: Transaction, source: string, keys: string[]): Promise<void> {
-  if (keys.length > 0) await tx.$executeRaw`DELETE FROM state_objects WHERE source = ${source} AND key = ANY(${textArray(keys)})`
+  if (keys.length > 0)
+    await tx.$executeRaw`DELETE FROM state_objects WHERE source = ${source} AND key = ANY(${textArray(keys)})`
 }
 
 export function objectLocations(db: Database, sources: string[]): Promise<StateLocation[]> {

@@ -101,7 +101,9 @@ export async function releaseTask(db: Database, task: Task): Promise<void> {
 }
 
 export async function addReadTasks(tx: Transaction, { scanId, source }: Task, parts: Listed[][]): Promise<void> {
-  await tx.scanTask.createMany({ data: parts.map((part) => ({ scanId, kind: 'read', source, objects: asDocument(part) })) })
+  await tx.scanTask.createMany({
+    data: parts.map((part) => ({ scanId, kind: 'read', source, objects: asDocument(part) })),
+  })
 }
 
 /**
@@ -118,7 +120,10 @@ export async function reclaimLapsedTasks(db: Database, scanId: number): Promise<
       SELECT id FROM scan_tasks
       WHERE scan_id = ${scanId} AND status = 'running' AND alive_at < now() - ${LEASE} * (lapses + 1) * (lapses + 1)
       FOR UPDATE SKIP LOCKED)`
-  const publish = await db.scanTask.findFirst({ where: { scanId, kind: 'publish', status: 'failed' }, select: { error: true } })
+  const publish = await db.scanTask.findFirst({
+    where: { scanId, kind: 'publish', status: 'failed' },
+    select: { error: true },
+  })
   if (publish) await failScan(db, scanId, `The fleet could not be linked: ${publish.error}.`)
 }
 

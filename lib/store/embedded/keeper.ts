@@ -39,7 +39,10 @@ export async function keepDatabase(directory: string): Promise<void> {
 
 /** PGlite lets two processes open one folder, and then loses rows. The lock keeps two from clearing a dead socket at once. */
 async function takeOwnership(door: Server): Promise<boolean> {
-  const unlock = await lock(resolve(KEEPER_SOCKET), { realpath: false, retries: { retries: 150, factor: 1, minTimeout: 100 } })
+  const unlock = await lock(resolve(KEEPER_SOCKET), {
+    realpath: false,
+    retries: { retries: 150, factor: 1, minTimeout: 100 },
+  })
   try {
     if (await isAnswered(KEEPER_SOCKET)) return false
     rmSync(KEEPER_SOCKET, { force: true })

@@ -1,0 +1,47 @@
+import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
+import type { SourceStatus } from '@/lib/fleet/model'
+import type { CodeReading } from '@/lib/fleet/readings'
+import { saveCodeReading } from '@/lib/store/code-readings'
+import { addFigures } from '@/lib/store/scans'
+import { saveCodeStatus } from '@/lib/store/sources'
+import { objectLocations } from '@/lib/store/state-objects'
+import { modulesStatus, readConfiguredModules } from '../read-modules'
+import { readRepo } from '../read-repo'
+import { orderFor, type ScanSession, sourceNamed } from '../session'
+import type { TaskResult, TaskRunner } from './task'
+
+interface CodeResult {
+  reading: CodeReading
+  status: SourceStatus
+  parsed: number
+}
+
+export const readLiveRepo: TaskRunner = async (session, task, onProgress) => {
+  const { db, config } = session
+  const source = sourceNamed(config.repos, task.source)
+  const buckets = config.states.map(({ name }) => name)
+  const workspaces = new WorkspaceIndex(await objectLocations(db, buckets))
+  const earlier = await session.storedReading(source.name)
+  const result = await readRepo(await session.workbench(), { source, workspaces, earlier, onProgress })
+  return storing(session, result, earlier)
+}
+
+export const readModuleRepos: TaskRunner = async (session, task, onProgress) => {
+  const { name } = sourceNamed(orderFor(session.config).sources, task.source)
+  onProgress({ source: name, activity: 'reading tags', done: 0, total: 0 })
+  const status = modulesStatus(new Date().toISOString())
+  const earlier = await session.storedReading(name)
+  const reading = await readConfiguredModules(await session.workbench(), earlier)
+  return storing(session, { reading, status, parsed: 0 }, earlier)
+}
+
+function storing(session: ScanSession, { reading, status, parsed }: CodeResult, earlier: CodeReading): TaskResult {
+  return {
+    async write(tx) {
+      await saveCodeReading(tx, status.name, reading, earlier)
+      await saveCodeStatus(tx, status)
+      await addFigures(tx, session.scanId, { foldersParsed: parsed })
+    },
+    afterWrite: () => session.remember(status.name, reading),
+  }
+}

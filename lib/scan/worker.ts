@@ -1,0 +1,98 @@
+import { once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { messageOf } from '@/lib/common/errors'
+import type { Logger } from '@/lib/common/log'
+import { causeOfQueryFault } from '@/lib/store/client'
+import type { Queue } from '@/lib/store/queue'
+import { findScan, startDueScan } from '@/lib/store/scans'
+import {
+  abandonScan,
+  claimTask,
+  reclaimLapsedTasks,
+  releaseTask,
+  runnableTasks,
+  runningScan,
+  type Task,
+} from '@/lib/store/tasks'
+import { logOutcome } from './follow'
+import { pruneCaches } from './prune-caches'
+import { runTask } from './run-task'
+import { orderFor, ScanSession, type ScanSetting } from './session'
+
+const IDLE_MS = 500
+const AFTER_FAULT_MS = 2000
+
+/** Starts scans that are due and runs their tasks. Workers are equals: none leads, so any may die. */
+export class Worker {
+  private session: ScanSession | null = null
+  private task: Task | null = null
+
+  constructor(
+    private readonly setting: ScanSetting,
+    private readonly queue: Queue,
+    private readonly log: Logger,
+  ) {}
+
+  /** On `stop` it hands its task back unfinished. The process is expected to exit then. */
+  async run(stop: AbortSignal): Promise<void> {
+    if (!stop.aborted) await Promise.race([this.workUntil(stop), once(stop, 'abort')])
+    if (this.task) await releaseTask(this.setting.db, this.task).catch((error: unknown) => this.logFault(error))
+  }
+
+  private async workUntil(stop: AbortSignal): Promise<void> {
+    while (!stop.aborted) {
+      try {
+        await this.supervise()
+        if (!(await this.takeJob(stop))) await sleep(IDLE_MS)
+      } catch (error) {
+        if (!stop.aborted) this.logFault(error)
+        await sleep(AFTER_FAULT_MS)
+      }
+    }
+  }
+
+  private async supervise(): Promise<void> {
+    const { db, config } = this.setting
+    const running = await runningScan(db)
+    if (this.session && this.session.scanId !== running?.id) await this.endSession()
+    // `tfleet scan` may have other sources than this worker, so its tasks are not taken over.
+    if (running?.trigger === 'command') return running.isSilent ? abandonScan(db, running) : undefined
+    const scanId = running?.id ?? (await startDueScan(db, orderFor(config), config.scanInterval))
+    if (scanId === null) return
+    if (!running) this.log.info({ scan: scanId }, 'scan started')
+    await reclaimLapsedTasks(db, scanId)
+    await this.queue.offer(await runnableTasks(db, scanId))
+  }
+
+  private async takeJob(stop: AbortSignal): Promise<boolean> {
+    const job = await this.queue.take()
+    if (!job) return false
+    const task = stop.aborted ? null : await claimTask(this.setting.db, job.task)
+    if (task) await this.work(task)
+    await job.complete()
+    return true
+  }
+
+  private async work(task: Task): Promise<void> {
+    if (this.session && this.session.scanId !== task.scanId) await this.endSession()
+    this.session ??= new ScanSession(this.setting, task.scanId)
+    this.log.debug({ scan: task.scanId, task: task.id, kind: task.kind, source: task.source }, 'task started')
+    this.task = task
+    await runTask(this.session, task).finally(() => (this.task = null))
+    if (task.kind !== 'publish') return
+    const scan = await findScan(this.setting.db, task.scanId)
+    // The server that asked for a scan as it started reports the outcome itself.
+    if (scan.trigger !== 'start') logOutcome(this.log, scan)
+  }
+
+  private async endSession(): Promise<void> {
+    const { session } = this
+    this.session = null
+    await session?.close()
+    await pruneCaches(this.setting.cacheDirectory)
+  }
+
+  private logFault(error: unknown): void {
+    this.log.error({ cause: causeOfQueryFault(error) ?? messageOf(error) }, 'worker interrupted')
+  }
+}
