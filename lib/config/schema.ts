@@ -68,11 +68,21 @@ const oidc = z
     'give allowed_domains or allowed_groups',
   )
 
+const addressRange = z.union(
+  [z.cidrv4(), z.cidrv6(), z.ipv4(), z.ipv6()],
+  'expected an address or a range such as 10.0.0.0/8',
+)
+
 const server = z.strictObject({
   url: webUrl.optional().describe('The address at which people open the dashboard'),
   oidc: oidc.optional(),
   trusted_proxy: z
-    .strictObject({ user_header: filled.pipe(z.string().regex(/^[\w-]+$/, 'expected a header name')) })
+    .strictObject({
+      user_header: filled.pipe(z.string().regex(/^[\w-]+$/, 'expected a header name')),
+      addresses: texts
+        .pipe(z.array(addressRange).min(1, "give the proxy's addresses"))
+        .describe('Where the proxy connects from. Its header is believed from nowhere else'),
+    })
     .optional(),
 })
 

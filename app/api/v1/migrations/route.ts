@@ -1,0 +1,32 @@
+import { z } from 'zod'
+import { answering, failure, parseBody, userOf, withTarget } from '@/lib/dashboard/api'
+import { database } from '@/lib/dashboard/connection'
+import { migrationHref } from '@/lib/dashboard/urls'
+import { migrationName, migrationOf } from '@/lib/readiness/plan/migration'
+import { listMigrations, saveMigration } from '@/lib/store/saved-migrations'
+
+const newMigration = z.object(
+  {
+    name: z.string('Give the migration a name.').pipe(migrationName),
+    target: z.string('Give the migration a target.').min(1, 'Give the migration a target.'),
+  },
+  'The body must be an object with a name and a target.',
+)
+
+export function GET(): Promise<Response> {
+  return answering(async () => Response.json({ migrations: await listMigrations(database()) }))
+}
+
+export function POST(request: Request): Promise<Response> {
+  return answering(async () => {
+    const { name, target } = await parseBody(request, newMigration)
+    return withTarget(target, async ({ assessment }) => {
+      const migration = migrationOf(assessment, name, new Date())
+      const createdBy = userOf(request)
+      if (!(await saveMigration(database(), migration, createdBy)))
+        return failure(409, `A migration is already called "${name}".`)
+      const saved = { name, target: migration.plan.target, createdAt: migration.createdAt, createdBy }
+      return Response.json(saved, { status: 201, headers: { location: migrationHref(name) } })
+    })
+  })
+}

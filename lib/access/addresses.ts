@@ -1,0 +1,23 @@
+import { BlockList, isIP } from 'node:net'
+
+/** Takes addresses and CIDR ranges. An IPv4 range also matches its IPv6-mapped form. */
+export function addressMatcher(ranges: readonly string[]): (address: string) => boolean {
+  const list = new BlockList()
+  for (const range of ranges) {
+    const [address = '', prefix] = range.split('/')
+    if (prefix) list.addSubnet(address, Number(prefix), familyOf(address))
+    else list.addAddress(address, familyOf(address))
+  }
+  return (address) => isIP(address) !== 0 && list.check(address, familyOf(address))
+}
+
+function familyOf(address: string): 'ipv4' | 'ipv6' {
+  return isIP(address) === 6 ? 'ipv6' : 'ipv4'
+}
+
+const isLoopbackAddress = addressMatcher(['127.0.0.0/8', '::1'])
+
+/** By how it is written alone: any other name can be made to resolve to this machine. */
+export function isLoopback(host: string): boolean {
+  return host === 'localhost' || isLoopbackAddress(host.replace(/^\[(.*)\]$/, '$1'))
+}

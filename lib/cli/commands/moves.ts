@@ -1,0 +1,46 @@
+import { UserError } from '@/lib/common/errors'
+import type { SourceFlags } from '@/lib/config/config'
+import type { Replay } from '@/lib/moves/types'
+import { movesJson, movesText } from '@/lib/reports/moves'
+import { replayFolders } from '@/lib/scan/replay-folders'
+import { parseTarget } from '@/lib/terraform/compatibility/releases'
+import { MAX_STATE_BYTES, readState } from '@/lib/terraform/state/read-state'
+import type { StateSummary } from '@/lib/terraform/state/summary'
+import { configFrom, readInput, userCacheDirectory } from '../inputs'
+import { EXIT, hasColour, printResult } from '../output'
+import { conditionsOf } from '../question'
+
+export interface MovesOptions extends Pick<SourceFlags, 'mirror' | 'offline'> {
+  state: string
+  from: string
+  to: string
+  using: string
+  format: 'text' | 'json'
+  failOn?: string[]
+}
+
+const LOSSES = ['destroy', 'at-risk'] as const
+
+export async function moves({ from, to, mirror, offline, ...options }: MovesOptions): Promise<void> {
+  const conditions = conditionsOf(options.failOn, LOSSES)
+  const using = parseTarget(options.using)
+  const state = stateIn(options.state)
+  const { modules } = configFrom(null, { mirror, offline })
+  const result = await replayFolders({ state, from, to, using }, modules, userCacheDirectory())
+  printResult(options.format === 'json' ? movesJson(result) : movesText(result, using, hasColour(process.stdout)))
+  if (conditions.some((loss) => occurs(loss, result.replay))) process.exitCode = EXIT.conditionMet
+}
+
+function stateIn(file: string): StateSummary {
+  const reading = readState(file, readInput(file, MAX_STATE_BYTES))
+  if (reading.kind === 'state') return reading.summary
+  throw new UserError(
+    `${file} is not a state that can be read.${reading.kind === 'unreadable' ? ` ${reading.detail}` : ''}`,
+  )
+}
+
+function occurs(loss: (typeof LOSSES)[number], replay: Replay): boolean {
+  if (!replay.ok) return false
+  if (loss === 'at-risk') return replay.atRisk.length > 0
+  return replay.instances.some(({ outcome }) => outcome === 'destroyed' || outcome === 'replaced')
+}

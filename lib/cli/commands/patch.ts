@@ -1,0 +1,64 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { UserError } from '@/lib/common/errors'
+import type { Config } from '@/lib/config/config'
+import { assessView } from '@/lib/readiness/assess'
+import { planFor } from '@/lib/readiness/plan/plan'
+import { describePatch } from '@/lib/reports/patch/describe-patch'
+import { type PatchRequest, patchWave, type RepoFiles, type WavePatch } from '@/lib/reports/patch/patch-wave'
+import { Workbench } from '@/lib/scan/workbench'
+import { causeOf } from '@/lib/sources/system-errors'
+import { configToScan, userCacheDirectory } from '../inputs'
+import type { SourceOptions } from '../options'
+import { hasColour, printNote, printResult } from '../output'
+import { questionOf, targetOf } from '../question'
+import { viewFleet } from '../view-fleet'
+
+export interface PatchOptions extends SourceOptions {
+  target?: string
+  plan?: string
+  wave: number
+  outDir?: string
+}
+
+export async function patch(options: PatchOptions): Promise<void> {
+  const question = questionOf(options)
+  const config = await configToScan(options, join(userCacheDirectory(), 'sample'))
+  const target = targetOf(question, config.policy)
+  const view = await viewFleet(config)
+  const plan = question.migration?.plan ?? planFor(assessView(view, target))
+  const result = await patchRepos(config, { view, plan, wave: options.wave })
+  if (options.outDir) writePatches(result, options.outDir, options.wave)
+  else printPatches(result)
+  process.stderr.write(describePatch(result, hasColour(process.stderr)))
+}
+
+async function patchRepos(config: Config, request: Omit<PatchRequest, 'trees'>): Promise<WavePatch> {
+  const bench = await Workbench.open(config, userCacheDirectory())
+  try {
+    const trees = new Map<string, RepoFiles>()
+    for (const source of config.repos) trees.set(source.name, await bench.openRepo(source))
+    return patchWave({ ...request, trees })
+  } finally {
+    await bench.close()
+  }
+}
+
+function printPatches({ patches }: WavePatch): void {
+  if (patches.length <= 1) return printResult(patches[0]?.diff ?? '')
+  for (const { repo, diff } of patches) printResult(`# For the repo ${JSON.stringify(repo)}\n${diff}`)
+  printNote('These patches are for several repos. --out-dir writes each to a file of its own.')
+}
+
+function writePatches({ patches }: WavePatch, directory: string, wave: number): void {
+  try {
+    mkdirSync(directory, { recursive: true })
+  } catch (error) {
+    throw new UserError(`Cannot make the folder ${directory}: ${causeOf(error)}.`)
+  }
+  for (const { repo, diff } of patches) {
+    const file = join(directory, `wave-${wave}-${encodeURIComponent(repo)}.patch`)
+    printResult(diff, file)
+    printResult(`${file}\n`)
+  }
+}

@@ -1,0 +1,31 @@
+import { UserError } from '@/lib/common/errors'
+import { assess } from '@/lib/readiness/assess'
+import { renderReport } from '@/lib/reports/render'
+import { loadSnapshot } from '@/lib/store/snapshot'
+import type { DataOptions, ReportOptions } from '../options'
+import { hasColour, printNote, printResult } from '../output'
+import { questionOf, targetOf } from '../question'
+import { hasDatabase, storageFor, withDatabase } from '../storage'
+
+export interface StoredReportOptions extends ReportOptions, DataOptions {
+  sample?: boolean
+}
+
+export async function report(options: StoredReportOptions): Promise<void> {
+  const question = questionOf(options)
+  const own = storageFor(options)
+  const sample = options.sample || !hasDatabase(own)
+  const storage = storageFor({ ...options, sample })
+  const snapshot = hasDatabase(storage) ? await withDatabase(storage, ({ db }) => loadSnapshot(db)) : null
+  if (!snapshot) {
+    const place = own.database.kind === 'server' ? 'the database that DATABASE_URL names' : own.directory
+    throw new UserError(`No scan has finished in ${place}. Run \`tfleet scan\` first, or use \`tfleet check\`.`)
+  }
+  if (sample && !options.sample)
+    printNote(`${own.directory} holds only the sample fleet, so this report is about that.`)
+
+  const { fleet, policy } = snapshot
+  const assessment = assess(fleet, targetOf(question, policy), policy, new Date())
+  const colour = !options.output && hasColour(process.stdout)
+  printResult((await renderReport(options.format, { ...question, assessment, sample, colour })).body, options.output)
+}

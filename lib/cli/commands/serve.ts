@@ -1,0 +1,103 @@
+import { once } from 'node:events'
+import { dirname, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { accessFor } from '@/lib/access/settings'
+import { UserError } from '@/lib/common/errors'
+import { createLogger, type Logger } from '@/lib/common/log'
+import { hasSources } from '@/lib/config/config'
+import { followScan, logOutcome } from '@/lib/scan/follow'
+import { loadDashboard } from '@/lib/server/dashboard-app'
+import { type Backing, frontFor } from '@/lib/server/front'
+import { listen } from '@/lib/server/listener'
+import { readinessProbe } from '@/lib/server/readiness-probe'
+import { keepWorker } from '@/lib/server/worker-process'
+import type { Database } from '@/lib/store/client'
+import { requestScan } from '@/lib/store/scans'
+import { publishedScanId } from '@/lib/store/snapshot'
+import { configToScan, ownConfig } from '../inputs'
+import type { DataOptions, SourceOptions } from '../options'
+import { printNote, printResult, withProgress } from '../output'
+import { stopSignal } from '../stop-signal'
+import { entryFile, hasDatabase, storageFor, withDatabase } from '../storage'
+
+export interface ServeOptions extends SourceOptions, DataOptions {
+  port: number
+  host: string
+  scan: boolean
+}
+
+/** A small fleet is whole when its URL is printed. A large one shows its progress on the page. */
+const FIRST_SCAN_PATIENCE_MS = 45_000
+
+export async function serve(given: ServeOptions): Promise<void> {
+  const log = createLogger('server')
+  const config = ownConfig(given)
+  const access = accessFor(given.host, config.server, process.env)
+  const options = { ...given, sample: given.sample || (given.scan && !hasSources(config)) }
+  const storage = storageFor(options)
+  if (options.sample && !given.sample) explainSample(hasDatabase(storageFor(given)))
+  // Writes the sample, and shows any fault here and not in a worker that keeps being restarted.
+  if (options.scan) await configToScan(options, storage.directory)
+
+  let backing: Backing | null = null
+  const listener = await listen(
+    options.host,
+    options.port,
+    frontFor(access, () => backing, log),
+  )
+  await withDatabase(storage, async ({ db, url: databaseUrl }) => {
+    const failed = new AbortController()
+    const stop = AbortSignal.any([stopSignal(), failed.signal])
+    const scan = options.scan ? await requestScan(db, 'start', null) : null
+    const worker = scan && keepWorker(workerArguments(options), stop, log)
+    try {
+      const directory = join(dirname(entryFile()), 'web')
+      const app = await loadDashboard({ directory, databaseUrl, isSample: options.sample, port: listener.port })
+      backing = { app, whyNotReady: readinessProbe(db) }
+      if (scan) await awaitFirstScan(db, scan.id, stop, log)
+      if (stop.aborted) return
+      printResult(`tfleet is at ${access.kind === 'loopback' ? listener.url : access.url.origin}\n`)
+      await once(stop, 'abort')
+    } finally {
+      failed.abort()
+      await Promise.all([listener.close(), worker])
+    }
+  })
+  log.info('server stopped')
+}
+
+function explainSample(hasOwnDatabase: boolean): void {
+  printNote('No sources are given, so this is a sample fleet. Scan your own with --repo and --state, or tfleet.yaml.')
+  if (hasOwnDatabase) printNote('To see the fleet that is already in the database, add --no-scan.')
+}
+
+function workerArguments({
+  sample,
+  config,
+  repo = [],
+  state = [],
+  mirror = [],
+  offline,
+  dataDir,
+}: ServeOptions): string[] {
+  const sources = [
+    ...(config ? [`--config=${config}`] : []),
+    ...repo.map((value) => `--repo=${value}`),
+    ...state.map((value) => `--state=${value}`),
+    ...mirror.map((value) => `--mirror=${value}`),
+    ...(offline ? ['--offline'] : []),
+  ]
+  return [...process.execArgv, entryFile(), 'worker', `--data-dir=${dataDir}`, ...(sample ? ['--sample'] : sources)]
+}
+
+/** A failed scan ends the server only when there is no earlier view to serve. */
+async function awaitFirstScan(db: Database, scanId: number, stop: AbortSignal, log: Logger): Promise<void> {
+  let say = (_activity: string): void => {}
+  const ended = followScan(db, scanId, stop, (activity) => say(activity))
+  const record = await withProgress((show) => {
+    say = show
+    return Promise.race([ended, sleep(FIRST_SCAN_PATIENCE_MS, null)])
+  })
+  if (record?.status === 'failed' && (await publishedScanId(db)) === null) throw new UserError(record.error ?? '')
+  void ended.then((outcome) => outcome && logOutcome(log, outcome))
+}

@@ -1,0 +1,75 @@
+import { Command, Option } from 'commander'
+import { version } from '@/package.json'
+import type { CheckOptions } from './commands/check'
+import type { MovesOptions } from './commands/moves'
+import type { PatchOptions } from './commands/patch'
+import type { StoredReportOptions } from './commands/report'
+import type { ServeOptions } from './commands/serve'
+import {
+  addModuleOptions,
+  addPlanOptions,
+  addReportOptions,
+  addSourceOptions,
+  commaSeparated,
+  dataDirOption,
+  type DataOptions,
+  filled,
+  type SourceOptions,
+  wholeNumber,
+} from './options'
+import { printError } from './output'
+
+type ScanOptions = SourceOptions & DataOptions
+
+/** Each command is loaded when it runs, so that `--help` and `check` start without the database client. */
+export function createProgram(): Command {
+  const program = new Command('tfleet')
+    .description('Says which Terraform stacks are ready to upgrade, why the others are not, and in what order to move.')
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text) => printError(text.replace(/^error: /, '').trim()) })
+  const command = (name: string, description: string): Command => program.command(name).description(description)
+
+  addSourceOptions(command('serve', 'serve the dashboard, and scan on a schedule'))
+    .option('--port <number>', 'the port; 0 takes a free one', wholeNumber(0, 65_535), 3000)
+    .option('--host <address>', 'the address; any but loopback needs sign-in', filled, '127.0.0.1')
+    .option('--no-scan', 'serve the database as it is, and leave scans to other processes')
+    .addOption(dataDirOption())
+    .action(async (options: ServeOptions) => (await import('./commands/serve')).serve(options))
+
+  addSourceOptions(command('scan', 'scan once into the database'))
+    .addOption(dataDirOption())
+    .action(async (options: ScanOptions) => (await import('./commands/scan')).scan(options))
+
+  addReportOptions(command('report', 'write a report from the database'), 'md')
+    .option('--sample', 'report on the sample fleet')
+    .addOption(dataDirOption())
+    .action(async (options: StoredReportOptions) => (await import('./commands/report')).report(options))
+
+  addReportOptions(addSourceOptions(command('check', 'scan and report, with no database')), 'text')
+    .option('--fail-on <what,...>', 'exit with 1 on a verdict, broken-read, destroy or at-risk', commaSeparated)
+    .action(async (options: CheckOptions) => (await import('./commands/check')).check(options))
+
+  addPlanOptions(addSourceOptions(command('patch', "write a wave's edits as a diff for git apply")))
+    .requiredOption('--wave <number>', 'the wave, counted from 1', wholeNumber(1, Infinity))
+    .option('--out-dir <dir>', 'write one file for each repo', filled)
+    .action(async (options: PatchOptions) => (await import('./commands/patch')).patch(options))
+
+  addModuleOptions(command('moves', 'replay moved and removed blocks over a state'))
+    .requiredOption('--state <file>', 'the state file', filled)
+    .requiredOption('--from <dir>', 'the root module that was last applied', filled)
+    .requiredOption('--to <dir>', 'the root module to plan', filled)
+    .requiredOption('--using <version>', 'the version that plans it', filled)
+    .addOption(new Option('--format <format>', 'what to write').choices(['text', 'json']).default('text'))
+    .option('--fail-on <what,...>', 'exit with 1 on destroy or at-risk', commaSeparated)
+    .action(async (options: MovesOptions) => (await import('./commands/moves')).moves(options))
+
+  addSourceOptions(command('worker', 'take scan jobs from the database'))
+    .addOption(dataDirOption())
+    .action(async (options: ScanOptions) => (await import('./commands/worker')).worker(options))
+
+  program
+    .command('embedded-database <dir>', { hidden: true })
+    .action(async (directory: string) => (await import('@/lib/store/embedded/keeper')).keepDatabase(directory))
+  return program
+}

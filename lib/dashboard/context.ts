@@ -1,0 +1,46 @@
+import { LRUCache } from 'lru-cache'
+import { cached } from '@/lib/common/collections'
+import { UserError } from '@/lib/common/errors'
+import { type Assessment, assessView } from '@/lib/readiness/assess'
+import { defaultTarget } from '@/lib/readiness/default-target'
+import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Snapshot } from '@/lib/store/snapshot'
+import { parseTarget } from '@/lib/terraform/compatibility/releases'
+import { formatRelease, type Release } from '@/lib/terraform/version'
+import { database } from './connection'
+import { CurrentFleet } from './current-fleet'
+
+export type PageContext =
+  | { kind: 'empty' }
+  | { kind: 'bad-target'; message: string }
+  | { kind: 'ready'; snapshot: Snapshot; view: FleetView; assessment: Assessment }
+
+const TARGETS_HELD = 6
+
+const assessments = new WeakMap<FleetView, LRUCache<string, Assessment>>()
+const defaultTargets = new WeakMap<FleetView, Release>()
+let current: CurrentFleet | undefined
+
+/** The published fleet, judged for the `target` parameter or for its default target. */
+export async function pageContext(params: URLSearchParams): Promise<PageContext> {
+  const written = params.get('target')
+  let chosen: Release | null
+  try {
+    chosen = written ? parseTarget(written) : null
+  } catch (error) {
+    if (error instanceof UserError) return { kind: 'bad-target', message: error.message }
+    throw error
+  }
+  const held = await (current ??= new CurrentFleet(database())).get()
+  if (!held) return { kind: 'empty' }
+  const { snapshot, view } = held
+  const target = chosen ?? cached(defaultTargets, view, () => defaultTarget(view))
+  return { kind: 'ready', snapshot, view, assessment: assessmentFor(view, target) }
+}
+
+function assessmentFor(view: FleetView, target: Release): Assessment {
+  const byTarget = cached(assessments, view, () => new LRUCache<string, Assessment>({ max: TARGETS_HELD }))
+  const assessment = byTarget.get(formatRelease(target)) ?? assessView(view, target)
+  byTarget.set(formatRelease(target), assessment)
+  return assessment
+}

@@ -1,0 +1,3 @@
+import { bundleCli } from './bundle-cli'
+
+await bundleCli(process.argv[2] ?? '')
