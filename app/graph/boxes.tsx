@@ -25,7 +25,7 @@ export function handleOf({ kind }: Box, rect: Rect): Rect {
 }
 
 export const Frame = memo(function Frame({ rect }: { rect: Rect }): ReactNode {
-  return <div style={placed(rect)} className="rounded-lg border bg-muted/4" />
+  return <div style={placed(rect)} className="rounded-lg border border-muted/20 bg-muted/3" />
 })
 
 interface BoxButtonProps {
@@ -41,9 +41,9 @@ interface BoxButtonProps {
 }
 
 const RINGS: Record<Tag['tone'], string> = {
-  danger: 'border-danger ring-2 ring-danger',
-  warning: 'border-warning ring-2 ring-warning',
-  accent: 'border-accent ring-2 ring-accent',
+  danger: 'border-danger ring-1 ring-danger',
+  warning: 'border-warning ring-1 ring-warning',
+  accent: 'border-accent ring-1 ring-accent',
 }
 const FILLS: Record<Tag['tone'], string> = { danger: 'bg-danger', warning: 'bg-warning', accent: 'bg-accent' }
 
@@ -67,8 +67,8 @@ export const BoxButton = memo(function BoxButton({
     tabIndex: isTabStop ? 0 : -1,
     style: placed(handleOf(box, rect)),
   } as const
-  const suffix = tag ? `, ${tag.text}` : ''
-  const flag = tag && (
+  const suffix = tag?.text ? `, ${tag.text}` : ''
+  const flag = tag?.text && (
     <span
       className={clsx(
         'absolute -top-2 right-5 rounded-full px-1.5 text-[10px]/3 font-semibold whitespace-nowrap text-surface',
@@ -134,7 +134,9 @@ function Heading({ box: { kind, label, nodes } }: { box: Box }): ReactNode {
   return (
     <span className="flex w-full items-center gap-0.5">
       <Chevron size={13} aria-hidden className="shrink-0 text-muted" />
-      <span className="truncate font-semibold">{shorten(label)}</span>{' '}
+      <span className={clsx('truncate', kind === 'frame' ? 'font-semibold' : 'font-medium')}>
+        {shorten(label)}
+      </span>{' '}
       <span className={clsx('pl-1.5 text-muted tabular-nums', kind === 'group' && 'ml-auto')}>
         {formatNumber(nodes.length)}
       </span>

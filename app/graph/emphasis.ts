@@ -7,6 +7,7 @@ import { OUTCOME_WORDS } from '@/lib/graph/words'
 import type { Drawing } from './use-drawing'
 
 export interface Tag {
+  /** With '' the box has only a ring. */
   text: string
   tone: 'danger' | 'warning' | 'accent'
 }
@@ -18,7 +19,7 @@ export interface Emphasis {
   /** The links of the selected stack. */
   links: ReadonlySet<number>
   /** The answer to a search or a what-if. If there is one, all other boxes are greyed out. */
-  lit: ReadonlyMap<number, Tag | null> | null
+  lit: ReadonlyMap<number, Tag> | null
 }
 
 export function emphasisOf(
@@ -39,9 +40,9 @@ export function emphasisOf(
 
   if (search.trim()) {
     const matches = [...groupBy(findNodes(graph, search), boxOf)]
-    const tags = matches.map(([box, { length }]): [number, Tag | null] => [
+    const tags = matches.map(([box, { length }]): [number, Tag] => [
       box,
-      isGroup(box) ? { text: `${formatNumber(length)} found`, tone: 'accent' } : null,
+      { text: isGroup(box) ? `${formatNumber(length)} found` : '', tone: 'accent' },
     ])
     return { selected, links: new Set(), lit: new Map(tags) }
   }
@@ -51,7 +52,7 @@ export function emphasisOf(
     const index = indexOfNode(graph, id)
     return index === null ? [] : [{ box: boxOf(index), outcome }]
   })
-  const lit = new Map<number, Tag | null>([[selected, { text: 'moves', tone: 'accent' }]])
+  const lit = new Map<number, Tag>([[selected, { text: 'moves', tone: 'accent' }]])
   for (const [box, impacts] of groupBy(hit, ({ box }) => box)) {
     const { outcome } = required(impacts[0])
     const count = isGroup(box) ? impacts.filter((impact) => impact.outcome === outcome).length : null

@@ -27,8 +27,7 @@ export const FarBoxes = memo(function FarBoxes({
     const rect = required(layout.rects[index])
     const tone = lit?.get(index)?.tone
     if (kind === 'frame') frames.push(outline(rect))
-    else if (lit && !lit.has(index)) append(patches, 'var(--color-line)', outline(rect))
-    else if (tone) append(patches, `var(--color-${tone})`, outline(rect))
+    else if (lit) append(patches, `var(--color-${tone ?? 'line'})`, outline(rect))
     else {
       let { x } = rect
       for (const { release, count } of releaseShares(graph, nodes)) {
@@ -40,7 +39,7 @@ export const FarBoxes = memo(function FarBoxes({
   }
   return (
     <svg width={layout.width} height={layout.height} aria-hidden className="pointer-events-none absolute">
-      <path d={frames.join('')} fill="none" strokeWidth={3} className="stroke-line" />
+      <path d={frames.join('')} fill="none" strokeWidth={4} className="stroke-muted/50" />
       {[...patches].map(([colour, outlines]) => (
         <path key={colour} d={outlines.join('')} style={{ fill: colour }} />
       ))}
@@ -59,7 +58,7 @@ export const FarLabels = memo(function FarLabels({
   const named = new Map<number, string>()
   for (const [index, { kind, label, parent }] of scene.boxes.entries()) {
     const { width, height } = required(layout.rects[index])
-    if (kind === 'stack' || height * zoom < 36) continue
+    if (kind === 'stack' || height * zoom < 22) continue
     const outer = parent === null ? undefined : scene.boxes[parent]
     const text = shorten(outer && outer.parent !== null ? `${outer.label}/${label}` : label)
     if (width * zoom >= textWidth(text)) named.set(index, text)

@@ -75,7 +75,7 @@ export function Legend({ graph, state, scale, actions }: LegendProps): ReactNode
             return (
               <li key={health} title={HEALTH_WORDS[health].meaning} className="flex items-center gap-1">
                 <HealthIcon health={health} />
-                {HEALTH_WORDS[health].label} <span className="text-muted tabular-nums">{formatNumber(count)}</span>
+                {HEALTH_WORDS[health].label} <Count of={count} />
               </li>
             )
           })}
@@ -88,12 +88,16 @@ export function Legend({ graph, state, scale, actions }: LegendProps): ReactNode
 function Row({ label, className, children }: { label: string; className?: string; children: ReactNode }): ReactNode {
   return (
     <div role="group" aria-label={label} className="flex">
-      <span aria-hidden className="w-16 shrink-0 leading-6 text-muted">
+      <span aria-hidden className="w-17 shrink-0 leading-6 text-muted">
         {label}
       </span>
       <div className={clsx('flex flex-wrap gap-0.5', className)}>{children}</div>
     </div>
   )
+}
+
+function Count({ of }: { of: number }): ReactNode {
+  return <span className="rounded-full bg-raised px-1.25 text-[11px] text-muted tabular-nums">{formatNumber(of)}</span>
 }
 
 interface FilterProps {
@@ -111,11 +115,11 @@ function Filter({ label, title, count, isChosen, onToggle, children }: FilterPro
       type="button"
       title={title}
       aria-pressed={isChosen}
-      className="flex h-6 items-center gap-1 rounded-md border border-transparent px-1.5 tabular-nums -outline-offset-2 hover:bg-raised aria-pressed:border-accent aria-pressed:bg-accent/10"
+      className="flex h-6 items-center gap-1 rounded-md border border-transparent px-1 tabular-nums -outline-offset-2 hover:bg-raised aria-pressed:border-accent aria-pressed:bg-accent/10"
       onClick={onToggle}
     >
       {children}
-      {label} <span className="text-muted">{formatNumber(count)}</span>
+      {label} <Count of={count} />
     </button>
   )
 }

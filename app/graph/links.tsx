@@ -2,6 +2,7 @@ import { memo, type ReactNode } from 'react'
 import { HealthMarks, LinkStroke } from '@/components/graph/link-marks'
 import { groupBy, required } from '@/lib/common/collections'
 import { worstHealth } from '@/lib/graph/scene'
+import { WEIGHTS } from '@/lib/graph/strokes'
 import { EDGE_HEALTHS, EDGE_KINDS } from '@/lib/graph/types'
 import type { Drawing } from './use-drawing'
 
@@ -10,19 +11,28 @@ interface LinksProps {
   /** Indexes of the links to draw. */
   shown: readonly number[]
   look: 'plain' | 'faded' | 'faint' | 'lit'
-  /** From afar, dashes, heads and marks are too small to see, and costly to draw. */
-  isFar?: boolean
+  /** The scale, if the scene is seen from afar, where dashes, heads and marks are too small to see and costly to draw. */
+  farScale: number | null
 }
 
-const OPACITIES = { plain: 1, faded: 0.45, faint: 0.15, lit: 1 }
+/** For links that work. The others keep the colour of their health. */
+const COLOURS = {
+  plain: undefined,
+  faded: 'color-mix(in srgb, var(--color-muted) 45%, var(--color-page))',
+  faint: undefined,
+  lit: 'var(--color-accent)',
+}
+/** In pixels of the screen, so that trouble shows however far away it is. */
+const FAR_WEIGHTS = { ok: 0, unknown: 0, blocking: 0.7, broken: 3 }
 
 /** One path for all the links of a kind and health, the worst on top. Thousands of elements would slow every frame. */
 export const Links = memo(function Links({
   drawing: { graph, scene, layout },
   shown,
   look,
-  isFar = false,
+  farScale,
 }: LinksProps): ReactNode {
+  const isFar = farScale !== null
   const batches = groupBy(shown, (index) => {
     const { kind, edges } = required(scene.links[index])
     return `${worstHealth(graph, edges)} ${kind}`
@@ -39,7 +49,7 @@ export const Links = memo(function Links({
       height={layout.height}
       aria-hidden
       data-links={look}
-      opacity={OPACITIES[look]}
+      opacity={look === 'faint' ? 0.15 : 1}
       className="pointer-events-none absolute overflow-visible"
     >
       {drawn.map(({ key, kind, health, routes }) => (
@@ -48,7 +58,8 @@ export const Links = memo(function Links({
           {...{ kind, health }}
           line={routes.map(({ line }) => line).join('')}
           head={isFar ? '' : routes.map(({ head }) => head).join('')}
-          colour={look === 'lit' && health === 'ok' ? 'var(--color-accent)' : undefined}
+          colour={health === 'ok' ? COLOURS[look] : undefined}
+          weight={isFar ? Math.max(WEIGHTS[health], FAR_WEIGHTS[health] / farScale) : undefined}
           isSolid={isFar}
         />
       ))}

@@ -13,11 +13,25 @@ export function Release({ release, scale }: { release: string | null; scale: Ver
   )
 }
 
+/** A long name wraps at its slashes, not at the hyphens within its parts. */
+export function Name({ of }: { of: string }): ReactNode {
+  return (
+    <span className="min-w-0 flex-1 text-left wrap-anywhere">
+      <span className="sr-only select-none">{of}</span>
+      {of.split(/(?<=\/)/).map((part, index) => (
+        <span key={index} aria-hidden className="inline-block">
+          {part}
+        </span>
+      ))}
+    </span>
+  )
+}
+
 /** A stack in a list. The element around it is a flex row. */
 export function NodeLine({ node, scale }: { node: GraphNode; scale: VersionScale }): ReactNode {
   return (
     <>
-      <span className="min-w-0 flex-1 text-left wrap-anywhere">{node.name}</span>{' '}
+      <Name of={node.name} />{' '}
       <span className="text-xs text-muted">
         <Release release={node.release} scale={scale} />
       </span>{' '}

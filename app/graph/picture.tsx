@@ -32,6 +32,7 @@ export function Picture({ drawing, scale, emphasis, sight, tabStop, hovered }: P
   const { graph, scene, layout } = drawing
   const { selected, lit } = emphasis
   const isFar = isSeenFromAfar(drawing, sight)
+  const farScale = isFar ? (sight?.scale ?? FAR) : null
   const area = scene.boxes.length <= MOST_BOXES_IN_FULL || isFar ? null : (sight?.area ?? NOWHERE)
   const [plainLinks, litLinks] = useMemo(() => {
     const inSight = layout.routes.flatMap(({ bounds }, index) => (!area || overlaps(area, bounds) ? [index] : []))
@@ -55,9 +56,13 @@ export function Picture({ drawing, scale, emphasis, sight, tabStop, hovered }: P
   return (
     <>
       {!isFar && boxes.map(({ box, rect }) => box.kind === 'frame' && <Frame key={box.key} rect={rect} />)}
-      <Links {...{ drawing, isFar }} shown={plainLinks} look={lit ? 'faint' : selected === null ? 'plain' : 'faded'} />
-      <Links {...{ drawing, isFar }} shown={litLinks} look="lit" />
-      {!lit && hoveredLinks.length > 0 && <Links {...{ drawing, isFar }} shown={hoveredLinks} look="lit" />}
+      <Links
+        {...{ drawing, farScale }}
+        shown={plainLinks}
+        look={lit ? 'faint' : selected === null ? 'plain' : 'faded'}
+      />
+      <Links {...{ drawing, farScale }} shown={litLinks} look="lit" />
+      {!lit && hoveredLinks.length > 0 && <Links {...{ drawing, farScale }} shown={hoveredLinks} look="lit" />}
       {isFar && <FarBoxes {...{ drawing, scale, emphasis }} />}
       {isFar && sight && <FarLabels drawing={drawing} zoom={sight.scale} />}
       {boxes.map(({ box, index, rect }) => (

@@ -24,6 +24,11 @@ function stacksIn({ nodes }: Graph): number {
   return nodes.filter(({ verdict }) => verdict !== null).length
 }
 
+function hintFor({ grouping }: View, wave: number): string {
+  if (wave > 0) return 'A stack that is not done keeps today’s verdict.'
+  return grouping === 'wave' ? 'Reads that work and hold no stack back are left out.' : 'Arrows point at what is read.'
+}
+
 /** Says in words what the picture shows, and offers to undo each thing that narrows or alters it. */
 export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBarProps): ReactNode {
   const nameOf = (id: string | null): string | undefined => fleet.nodes[indexOfNode(fleet, id) ?? -1]?.name
@@ -35,7 +40,7 @@ export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBar
   ).length
 
   return (
-    <div className="flex h-9 shrink-0 items-center gap-2 px-6 pt-1 text-xs">
+    <div className="flex h-9 shrink-0 items-center gap-2 border-b px-6 text-xs">
       <span role="status" className="shrink-0 font-medium">
         {shown < all && `${formatNumber(shown)} of `}
         {plural(all, 'stack')}
@@ -69,9 +74,7 @@ export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBar
           The stack that this link names is not in the graph
         </Chip>
       )}
-      <span className="min-w-0 flex-1 truncate text-right text-muted">
-        {wave > 0 ? 'A stack that is not done keeps today’s verdict.' : 'Arrows point at what is read.'}
-      </span>
+      <span className="min-w-0 flex-1 truncate text-right text-muted">{hintFor(view, wave)}</span>
     </div>
   )
 }

@@ -1,4 +1,4 @@
-import { Zap } from 'lucide-react'
+import { ChevronRight, Zap } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
@@ -7,6 +7,7 @@ import { indexOfNode } from '@/lib/graph/neighbours'
 import type { Graph, Outcome, WhatIf } from '@/lib/graph/types'
 import { OUTCOME_WORDS } from '@/lib/graph/words'
 import type { Actions } from './actions'
+import { Name } from './node-line'
 import { Rows } from './panel-parts'
 
 interface WhatIfSectionProps {
@@ -38,13 +39,14 @@ export function WhatIfSection({ fleet, isOn, whatIf, actions }: WhatIfSectionPro
             {({ id, outcome, message }) => {
               const node = fleet.nodes[indexOfNode(fleet, id) ?? -1]
               return (
-                <details>
-                  <summary className="option items-start py-1">
-                    <span className="min-w-0 flex-1 wrap-anywhere">{node?.name ?? 'A stack outside the filter'}</span>{' '}
+                <details className="group">
+                  <summary className="option items-start gap-1.5 py-1">
+                    <ChevronRight size={13} aria-hidden className="mt-1 shrink-0 text-muted group-open:rotate-90" />
+                    <Name of={node?.name ?? 'A stack outside the filter'} />{' '}
                     <span className="text-xs/5 text-muted tabular-nums">{node?.release}</span>{' '}
                     <Pill tone={outcome === 'may-break' ? 'warning' : 'danger'}>{OUTCOME_WORDS[outcome]}</Pill>
                   </summary>
-                  <p className="px-2 pb-2 text-xs/5 wrap-anywhere text-muted">
+                  <p className="pr-2 pb-2 pl-6.75 text-xs/5 wrap-anywhere text-muted">
                     <Prose text={message ?? 'The stack’s page gives the reason.'} />
                   </p>
                 </details>

@@ -19,6 +19,7 @@ interface LinkStrokeProps {
   head: string
   colour?: string
   isSolid?: boolean
+  weight?: number
 }
 
 export function LinkStroke({
@@ -28,6 +29,7 @@ export function LinkStroke({
   head,
   colour = HEALTH_COLOURS[health],
   isSolid,
+  weight = WEIGHTS[health],
 }: LinkStrokeProps): ReactNode {
   return (
     <g data-kind={kind} data-health={health} style={{ color: colour }}>
@@ -35,7 +37,7 @@ export function LinkStroke({
         d={line}
         fill="none"
         stroke="currentColor"
-        strokeWidth={WEIGHTS[health]}
+        strokeWidth={weight}
         strokeDasharray={isSolid ? undefined : DASHES[kind]}
       />
       <path d={head} fill="currentColor" />

@@ -26,8 +26,8 @@ const FEWEST_BOXES = 6
 export function groupTree(graph: Graph, grouping: Grouping): Group {
   const members = graph.nodes.map((_, index) => index)
   const root: Group = { key: '', label: '', folder: '', groups: [], stacks: [], members }
-  if (grouping === 'none') return { ...root, stacks: members }
   const nodeAt = (index: number): GraphNode => required(graph.nodes[index])
+  if (grouping === 'none') return { ...root, stacks: members.toSorted((a, b) => compareSources(nodeAt(a), nodeAt(b))) }
   const tops = groupBy(members, (index) => (grouping === 'wave' ? waveLabel(nodeAt(index)) : nodeAt(index).source))
   const groups = [...tops]
     .sort(([a], [b]) => compareLabels(a, b))
@@ -39,10 +39,15 @@ export function groupTree(graph: Graph, grouping: Grouping): Group {
   return { ...root, ...inRanges({ ...root, groups }, nodeAt) }
 }
 
-/** A stack that moves in several waves belongs to its last. */
+/** Even with no frames, the stacks of one repo are best kept together. Partners come last. */
+function compareSources(a: GraphNode, b: GraphNode): number {
+  return Number(a.verdict === null) - Number(b.verdict === null) || compareText(a.source, b.source)
+}
+
+/** These sort into the order in which the stacks arrive. */
 function waveLabel({ moves, verdict }: GraphNode): string {
   const last = moves.at(-1)
-  if (last) return `Wave ${last.wave}`
+  if (last) return `Last step in wave ${last.wave}`
   return verdict === 'done' ? 'Done' : 'Not in the plan'
 }
 

@@ -10,6 +10,8 @@ export interface Scene {
   links: Link[]
   /** For each node, the box that stands for it: its own, or a closed group. */
   boxOfNode: number[]
+  /** The order of the outermost boxes means something, and the layout must keep it. */
+  inOrder?: boolean
 }
 
 export interface Box {

@@ -9,6 +9,7 @@ export const STACK_HEIGHT = 26
 export const GROUP_HEIGHT = 44
 const NARROWEST_GROUP = 148
 const WIDEST_LABEL = 260
+const BOLD = 1.15
 /** What a box needs beside its texts, for padding and an icon. */
 const TRIM = { stack: 33, group: 42, frame: 50 }
 
@@ -42,16 +43,17 @@ export function chipWidth({ releases }: Graph): number {
 }
 
 function sizeOf({ kind, label, nodes }: Box, chip: number): Size {
-  const width = textWidth(shorten(label)) + TRIM[kind]
+  const width = Math.ceil(textWidth(shorten(label)) * (kind === 'frame' ? BOLD : 1)) + TRIM[kind]
   if (kind === 'stack') return { width: width + chip, height: STACK_HEIGHT }
   return { width: Math.max(NARROWEST_GROUP, width + textWidth(formatNumber(nodes.length))), height: GROUP_HEIGHT }
 }
 
 /** `aspect` is the width of the space to fill, over its height. */
-export function layoutRequest(graph: Graph, { boxes, links }: Scene, aspect: number): LayoutRequest {
+export function layoutRequest(graph: Graph, { boxes, links, inOrder }: Scene, aspect: number): LayoutRequest {
   const chip = chipWidth(graph)
   return {
     aspect,
+    inOrder,
     boxes: boxes.map((box) => ({ parent: box.parent, ...sizeOf(box, chip) })),
     links: links.map(({ producer, consumer }) => [producer, consumer]),
   }

@@ -38,9 +38,12 @@ export function viewOf(fleet: Graph, state: ViewState, whatIf: WhatIf | null): V
     const node = unfiltered.nodes[index]
     return allows(state.version, node?.release ?? UNKNOWN_RELEASE) && allows(state.verdict, node?.verdict ?? '')
   })
-  const graph = whatIf ? withMove(filtered, state.stack, whatIf) : filtered
 
-  const grouping = state.group ?? (graph.nodes.length > MOST_UNGROUPED ? 'folder' : 'none')
+  const grouping = state.group ?? (filtered.nodes.length > MOST_UNGROUPED ? 'folder' : 'none')
+  // Reads that work run between all waves in both directions, and would bury the few that decide their order.
+  const drawn = grouping === 'wave' ? { ...filtered, edges: filtered.edges.filter(ordersWaves) } : filtered
+  const graph = whatIf ? withMove(drawn, state.stack, whatIf) : drawn
+
   const root = groupTree(graph, grouping)
   const fullDepth = boxesByDepth(root).length - 1
   const startsClosed = grouping !== 'folder' && graph.nodes.length > MOST_BOXES && root.groups.length > 1
@@ -51,7 +54,11 @@ export function viewOf(fleet: Graph, state: ViewState, whatIf: WhatIf | null): V
     root,
     ({ key }, level) => !state.closed.includes(key) && (level < depth || open.has(key)),
   )
-  return { graph, unfiltered, grouping, root, depth, fullDepth, scene }
+  return { graph, unfiltered, grouping, root, depth, fullDepth, scene: { ...scene, inOrder: grouping === 'wave' } }
+}
+
+function ordersWaves({ health, mendedIn }: GraphEdge): boolean {
+  return health !== 'ok' || mendedIn !== null
 }
 
 /** The keys of the groups that must be open for a stack to show, outermost first. */

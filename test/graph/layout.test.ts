@@ -109,6 +109,17 @@ it('puts producers to the left of their consumers', () => {
   for (const [producer, consumer] of links) expect(rightOf(rects[producer])).toBeLessThan(rects[consumer].x)
 })
 
+it('keeps the listed order if asked, against the links', () => {
+  const lefts = layOut({
+    ...flat(4, [
+      [3, 0],
+      [2, 1],
+    ]),
+    inOrder: true,
+  }).rects.map(({ x }) => x)
+  expect(lefts).toEqual([...new Set(lefts)].sort((a, b) => a - b))
+})
+
 it('untangles links that need not cross', () => {
   const { rects } = layOut(
     flat(7, [

@@ -5,7 +5,7 @@ import { releaseShares, troublesOf, worstHealth } from '@/lib/graph/scene'
 import { shorten, textWidth } from '@/lib/graph/sizes'
 import { findNodes, viewOf } from '@/lib/graph/view'
 import { parseViewState, serverParams } from '@/lib/graph/view-state'
-import { graphWith, numbered, teamsGraph } from './graphs'
+import { edgesOf, graphWith, numbered, teamsGraph } from './graphs'
 
 const view = (graph, query = '', whatIf = null) => viewOf(graph, parseViewState(new URLSearchParams(query)), whatIf)
 const boxes = (graph, query) => view(graph, query).scene.boxes.map(({ kind, label }) => `${kind} ${label}`)
@@ -65,9 +65,16 @@ describe('groups', () => {
   it('groups by the last wave that moves a stack, in order of number', () => {
     expect(boxes(fleet, 'group=wave&depth=0')).toEqual([
       'group Done',
+      'group Last step in wave 2',
+      'group Last step in wave 10',
       'group Not in the plan',
-      'group Wave 2',
-      'group Wave 10',
+    ])
+  })
+
+  it('draws between waves only the reads that order them', () => {
+    expect(edgesOf(view(fleet, 'group=wave').graph)).toEqual([
+      'dev/eu/app -> dev/eu/vpc broken',
+      'prod/app -> dev/eu/vpc blocking',
     ])
   })
 

@@ -1,3 +1,4 @@
+import { pairs } from 'd3'
 import { append, cached, groupBy, required } from '@/lib/common/collections'
 import {
   type Arrangement,
@@ -10,6 +11,7 @@ import {
   type Size,
   viewWidth,
 } from './geometry'
+import type { Sibling } from './component'
 import { loopAt, type Route, routeThrough, wayOut } from './routes'
 import { arrangeSiblings } from './siblings'
 
@@ -20,6 +22,8 @@ export interface LayoutRequest {
   boxes: (Size & { parent: number | null })[]
   /** Between boxes that are not frames. */
   links: Pair[]
+  /** Lines the outermost boxes up from left to right as they are listed, whichever way their links run. */
+  inOrder?: boolean
 }
 
 /** Both lists are in the request's order. */
@@ -28,14 +32,14 @@ export interface Layout extends Size {
   routes: Route[]
 }
 
-export const FRAME_HEADER = 30
+export const FRAME_HEADER = 32
 const FRAME_PADDING = 12
 /** Leaves room for a loop, or a link that runs round the outside. */
 const MARGIN = 24
 /** How far apart two links between the same boxes end. */
 const TWIN_GAP = 8
 /** Frames pack better in some shapes than in others. While it is cheap, each of these multiples of the aspect is tried. */
-const FRAME_SHAPES = [1, 0.3, 0.55, 2]
+const FRAME_SHAPES = [1, 0.12, 0.3, 0.55, 2]
 const MOST_BOXES_TO_RETRY = 400
 
 type Frame = number | null
@@ -48,7 +52,7 @@ interface Crossing {
 }
 
 /** Layers from left to right within each frame, where a frame counts as one box among its siblings. */
-export function layOut({ aspect, boxes, links }: LayoutRequest): Layout {
+export function layOut({ aspect, boxes, links, inOrder }: LayoutRequest): Layout {
   if (boxes.length === 0) return { width: 0, height: 0, rects: [], routes: [] }
   const children = groupBy(boxes.keys(), (box) => required(boxes[box]).parent)
   const crossings = links.map((link) => crossingOf(link, boxes))
@@ -57,18 +61,23 @@ export function layOut({ aspect, boxes, links }: LayoutRequest): Layout {
     if (producer.length > 0) append(pairsIn, frame, [required(producer.at(-1)), required(consumer.at(-1))])
   }
 
+  if (inOrder) {
+    const forwards = (pairsIn.get(null) ?? []).map(([a, b]): Pair => (a < b ? [a, b] : [b, a]))
+    pairsIn.set(null, [...pairs(required(children.get(null))), ...forwards])
+  }
+
   function arrangeAll(frameAspect: number): Map<Frame, Arrangement> {
     const arrangements = new Map<Frame, Arrangement>()
     for (const [frame, held] of [...children].sort(([a], [b]) => (b ?? -1) - (a ?? -1))) {
-      const siblings = held.map((box) => {
+      const siblings = held.map((box): [number, Sibling] => {
         const { width, height } = required(boxes[box])
         const inner = arrangements.get(box)
-        if (!inner) return [box, { width, height, stretches: true }] as const
+        if (!inner) return [box, { width, height, stretches: true }]
         const outer = {
           width: Math.max(width, inner.width + 2 * FRAME_PADDING),
           height: inner.height + FRAME_HEADER + FRAME_PADDING,
         }
-        return [box, { ...outer, stretches: false }] as const
+        return [box, { ...outer, stretches: false }]
       })
       const fillsView = frame === null || (children.get(null)?.length === 1 && frame === 0)
       arrangements.set(

@@ -118,7 +118,7 @@ function groupShape(graph: Graph, box: Box, rect: Rect, scale: VersionScale): st
   const parts = [
     element('title', {}, escaped(`${box.key}: ${describeGroup(graph, box).join(', ')}`)),
     element('rect', { ...rect, rx: 6, fill: PRINT.surface, stroke: PRINT.line }),
-    text(shorten(box.label), { x: left, y: upper }, { 'font-weight': 600 }),
+    text(shorten(box.label), { x: left, y: upper }, { 'font-weight': 500 }),
     text(
       formatNumber(box.nodes.length),
       { x: rightOf(rect) - 8, y: upper },
