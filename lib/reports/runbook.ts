@@ -25,7 +25,6 @@ export function htmlReport(scope: Scope): string {
 
 function runbook(scope: Scope): Block[] {
   if (scope.onlyStack) return stackReport(scope, scope.onlyStack, graphFigure(scope))
-  const findings = [...fragileReaderTable(scope), ...obstacles(scope), ...moduleTags(scope)]
   const plan = planSection(scope)
   // Whoever asks for a wave is about to take it.
   const isAboutWave = !!scope.filter.wave?.length
@@ -34,8 +33,10 @@ function runbook(scope: Scope): Block[] {
     ...summary(scope),
     ...wrongToday(scope),
     ...(isAboutWave ? plan : []),
+    ...fragileReaderTable(scope),
     ...titled(heading(2, 'The fleet today'), [...versionChart(scope), ...graphFigure(scope)]),
-    ...findings,
+    ...obstacles(scope),
+    ...moduleTags(scope),
     ...(isAboutWave ? [] : plan),
     ...remarks(scope),
     ...blindSpots(scope.problems),

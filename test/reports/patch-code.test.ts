@@ -1,8 +1,9 @@
 import { join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { planFor } from '@/lib/readiness/plan/plan'
 import { BUCKET, type FleetSpec, MODULES, scanConfig, scanFleet, stackNamed } from '../support/fleet'
 import { fleetOf, requires, stateOf } from '../support/readiness'
+import { startRegistry } from '../support/registry-server'
 import { type Files, writeFiles } from '../support/temporary'
 import { hold, type Patched, patchFleet, patchScanned } from './patching'
 
@@ -161,6 +162,37 @@ describe('module refs in a patch', () => {
       fleetOf({ app: { version: '0.14.11', code: call('x'), state: JSON.stringify(state) } }, { modules: renamed }),
     )
     expect([patches, skipped[0]?.reason]).toEqual([[], 'It would destroy objects, or put them at risk.'])
+  })
+
+  it('changes a registry module’s version, in a call and in a unit’s source', async () => {
+    const registry = await startRegistry({
+      'acme/vpc/aws': { '1.0.0': `${VPC}?ref=v1.0.0`, '1.1.0': `${VPC}?ref=v1.1.0` },
+    })
+    onTestFinished(() => registry.stop())
+    const config = `modules:\n  mirrors: { "${MODULES}/": modules/ }\n  registries: { registry.example.com: "${registry.url}" }`
+    const called = (version: string): string =>
+      `module "x" {\n  source  = "registry.example.com/acme/vpc/aws"\n  version = "${version}"\n}\n`
+    const sourced = (version: string): string =>
+      `${INCLUDE}terraform {\n  source = "tfr://registry.example.com/acme/vpc/aws?version=${version}"\n}\n`
+    const files = { 'app/empty.tf': called('~> 1.0.0'), 'other/terragrunt.hcl': sourced('1.0.0') }
+    const { read } = await patchFleet(units('', '', { files, config }))
+    expect([read('app/empty.tf'), read('other/terragrunt.hcl')]).toEqual([called('1.1.0'), sourced('1.1.0')])
+  })
+
+  it('pins generated units beside their stack file, and leaves their sources', async () => {
+    const generated = (template: string): FleetSpec => ({
+      files: {
+        '.terraform-version': '1.5.7\n',
+        'root.hcl': REMOTE_STATE,
+        'catalog/unit/terragrunt.hcl': INCLUDE + template,
+        'prod/terragrunt.stack.hcl': 'unit "app" {\n  source = "../catalog/unit"\n  path   = "app"\n}\n',
+      },
+      states: { 'prod/.terragrunt-stack/app.tfstate': stateOf('app', '1.5.7') },
+      modules,
+    })
+    expect((await patchFleet(generated(source('v1.1.0')))).touched).toEqual(['?? prod/.terraform-version'])
+    const { patches, skipped } = await patchFleet(generated(source('v1.0.0')))
+    expect([patches, skipped[0]?.reason]).toEqual([[], expect.stringContaining('A stack file generates the unit')])
   })
 
   it('refuses a tag that would break out of its string', async () => {

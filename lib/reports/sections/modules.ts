@@ -31,7 +31,7 @@ export function moduleTags(scope: Scope): Block[] {
   const pins = exactPins(scope.assessment.view).filter(inScope).slice(0, MAX_PINS)
   const demands = pins.map(
     ({ repo, version, refs, stacks }) =>
-      `\`${repo}\` demands exactly ${version} at ${plural(refs.length, 'tag')}, which holds ${plural(stacks.length, 'stack')}.`,
+      `\`${repo}\` demands exactly ${version} at ${plural(refs.length, 'tag')}, used by ${plural(stacks.length, 'stack')}.`,
   )
   return titled(heading(2, 'Backport or adopt?'), [
     ...[...groupBy(rows, ({ repo }) => repo)].flatMap(([repo, ofRepo]) => repoBlocks(scope, repo, ofRepo)),
@@ -50,7 +50,7 @@ function repoBlocks({ assessment, target, isFiltered }: Scope, repo: string, row
   return [
     paragraph(
       code(repo),
-      `: ${plural(rows.length, 'ref')} in use cannot go to ${target}, which holds ${stacks}${isFiltered ? ' of the whole fleet' : ''}. `,
+      `: ${plural(rows.length, 'ref in use keeps', 'refs in use keep')} ${stacks}${isFiltered ? ' of the whole fleet' : ''} from ${target}. `,
       strong(`Advice: ${listOf(advice)}.`),
     ),
     ...abridged(rows, TAG_LIMITS, (some) =>
