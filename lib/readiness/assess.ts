@@ -50,7 +50,7 @@ export function assessView(view: FleetView, target: Release): Assessment {
 }
 
 /** The verdict for moving this stack alone, straight to the target. */
-export function assessStack(view: FleetView, profile: Profile, target: Release): StackAssessment {
+export function assessStack(view: FleetView, profile: Profile, target: Release, rules = RULES): StackAssessment {
   const { release } = profile.versions
   const hasArrived = hasReached(release, target)
   const to = hasArrived && release ? release : target
@@ -64,7 +64,7 @@ export function assessStack(view: FleetView, profile: Profile, target: Release):
     mayWrite: profile.mayWrite(to),
   }
   const findings: Finding[] = []
-  for (const rule of RULES) {
+  for (const rule of rules) {
     for (const { severity, message, remedy, related = [], evidence = [], fix = null } of rule.check(move)) {
       findings.push(
         withWaiver(view, profile, { rule: rule.id, severity, message, remedy, related, evidence, fix, waived: null }),
@@ -93,18 +93,19 @@ export function countOf(stacks: StackAssessment[], verdict: Verdict): number {
 }
 
 function noticesOf({ profiles, policy, today, retired, partners }: FleetView, target: Release): string[] {
-  const unreadable = profiles.filter(({ stack }) => stack.state?.fault && !stack.code).length
+  const unreadable = profiles.filter(({ stack }) => stack.state?.fault).length
   const expired = policy.waivers.filter(({ expires }) => expires && expires < today)
+  const misnamed = unique(policy.waivers.map(({ rule }) => rule)).filter((name) => !RULES.some(({ id }) => id === name))
   const readingPartners = new Set(
     profiles.flatMap(({ readers }) => readers.filter(({ edge }) => !edge).map(({ reader }) => reader)),
   )
   const idlePartners = partners.filter((partner) => !readingPartners.has(partner)).map(({ name }) => name)
   return [
     !isKnownRelease(target) && newerTargetMessage(target),
-    unreadable > 0 &&
-      `${plural(unreadable, 'state')} could not be read and ${unreadable === 1 ? 'has' : 'have'} no code, so some reads in the fleet may be unknown.`,
+    unreadable > 0 && `${plural(unreadable, 'state')} could not be read, so some reads in the fleet may be unknown.`,
     expired.length > 0 &&
       `${plural(expired.length, 'waiver has', 'waivers have')} expired: ${listOf(unique(expired.map(({ rule }) => rule)))}.`,
+    misnamed.length > 0 && `There is no rule called ${listOf(misnamed)}, which tfleet.yaml waives.`,
     idlePartners.length > 0 && `No scanned state matches what tfleet.yaml says that ${listOf(idlePartners)} reads.`,
     retired.length > 0 && `${plural(retired.length, 'retired state is', 'retired states are')} left out.`,
   ].filter((notice) => notice !== false)

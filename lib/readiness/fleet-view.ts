@@ -9,7 +9,7 @@ import { releaseFrom } from '@/lib/terraform/version'
 import { ModuleIndex } from './modules/module-index'
 import { Replays } from './modules/replays'
 import { Profile, type Read, type Reader } from './profile'
-import { isSelected } from './selection'
+import { dayOf, isRetired } from './selection'
 import { EVERY_RELEASE, failureOf } from './traits'
 import type { EdgeStatus } from './types'
 
@@ -49,14 +49,12 @@ export class FleetView {
     readonly policy: Policy,
     readonly now: Date,
   ) {
-    const inactive = new Set(
-      fleet.stacks.filter((stack) => !stack.code && isSelected(policy.retired, stack)).map(({ id }) => id),
-    )
+    const inactive = new Set(fleet.stacks.filter((stack) => isRetired(stack, policy)).map(({ id }) => id))
     const edges = fleet.edges.filter(({ consumer }) => !inactive.has(consumer))
     // A retired state reads nothing any more, but it stays in view while something reads it.
     const stillRead = new Set(edges.map(({ producer }) => producer))
     const isGone = ({ id }: Stack): boolean => inactive.has(id) && !stillRead.has(id)
-    this.today = now.toISOString().slice(0, 10)
+    this.today = dayOf(now)
     this.retired = fleet.stacks.filter(isGone)
     this.profiles = fleet.stacks
       .filter((stack) => !isGone(stack))
@@ -85,7 +83,8 @@ export class FleetView {
     const method = edge.kind === 'remote-state' ? 'remote-state' : sharesBinary ? 'output' : null
     if (!method || !reader || !producer) return { ...edge, method: null, status: 'ok' }
     const read: Read = { reader, producer, method, edge }
-    if (reader !== producer) {
+    if (reader === producer) reader.selfRead = read
+    else {
       reader.producers.push(read)
       producer.readers.push(read)
     }

@@ -1,13 +1,13 @@
 import { unique } from '@/lib/common/collections'
-import type { Policy } from '@/lib/config/policy'
+import type { Policy, Waiver } from '@/lib/config/policy'
 import { CodeView } from '@/lib/fleet/code-view'
 import type { Edge, Stack } from '@/lib/fleet/model'
-import { holds } from '@/lib/terraform/compatibility/boundaries'
+import { featureStatus } from '@/lib/terraform/compatibility/features'
 import type { ReadMethod, StateTraits, Trigger } from '@/lib/terraform/compatibility/state-reads'
 import type { Outlines } from '@/lib/terraform/module/outline'
 import { traitsOf } from '@/lib/terraform/state/summary'
-import { isAtLeast, type Release, releaseFrom, type Tool } from '@/lib/terraform/version'
-import { environmentOf, isSelected } from './selection'
+import type { Release, Tool } from '@/lib/terraform/version'
+import { dayOf, environmentOf, isRetired, isSelected } from './selection'
 import { internTraits, traitsWrittenBy } from './traits'
 import { toolOf, type Versions, versionsOf } from './versions'
 
@@ -29,6 +29,7 @@ export interface Read {
   edge: Edge | null
 }
 
+const CODE_TRIGGERS = ['check', 'var', 'ephemeral'] as const
 const ENCRYPTED = internTraits({ format: 4, stamp: null, triggers: ['encrypted'] })
 
 /** What is known of a stack, whatever the target. */
@@ -42,10 +43,19 @@ export class Profile implements Reader {
   readonly stored: StateTraits | null
   readonly environment: string | null
   readonly isDormant: boolean
+  /** tfleet.yaml retires it. Such a state stays in view only while something reads it. */
+  readonly isRetired: boolean
+  /** Those of tfleet.yaml that select it and have not expired. */
+  readonly waivers: Waiver[]
+  /** Providers whose address in its state is from before 0.13. */
+  readonly legacyProviders: string[]
+  selfRead: Read | null = null
   /** Self-reads are in neither list: both of their ends move together. */
   readonly readers: Read[] = []
   readonly producers: Read[] = []
   private otherToolsCode: CodeView | undefined
+  private readonly completeByTool: Partial<Record<Tool, boolean>> = {}
+  private hidden: Trigger[] | undefined
   private readonly triggersByTool: Partial<Record<Tool, Trigger[]>> = {}
 
   constructor(
@@ -59,11 +69,16 @@ export class Profile implements Reader {
     this.id = id
     this.name = name
     this.code = code && new CodeView(code, toolOf(stack) ?? 'terraform', outlines)
-    this.versions = versionsOf(stack, this.code, attestation ? releaseFrom(attestation.version) : null)
+    this.versions = versionsOf(stack, this.code, attestation)
     this.stored =
       state?.fault?.reason === 'encrypted' ? ENCRYPTED : state?.summary ? internTraits(traitsOf(state.summary)) : null
     this.environment = environmentOf(stack, policy)
     this.isDormant = !code && !!state && now.getTime() - Date.parse(state.modifiedAt) > policy.dormant_after
+    this.isRetired = isRetired(stack, policy)
+    this.waivers = policy.waivers.filter(
+      ({ stacks, expires }) => (!expires || expires >= dayOf(now)) && isSelected(stacks, stack),
+    )
+    this.legacyProviders = state?.summary?.legacyProviders ?? []
   }
 
   codeFor(tool: Tool): CodeView | null {
@@ -76,14 +91,32 @@ export class Profile implements Reader {
     return traitsWrittenBy(writer, this.triggers(writer.tool))
   }
 
-  /** Like `writes`, but taking code that could not be read to hold whatever the state cannot rule out. */
-  mayWrite(writer: Release): StateTraits {
-    if (this.codeFor(writer.tool)?.isComplete) return this.writes(writer)
+  /** Like `writes`, but at worst for code that could not be read. `added` is what a change of code brings. */
+  mayWrite(writer: Release, added: readonly Trigger[] = []): StateTraits {
+    const hidden = this.isComplete(writer.tool) ? [] : (this.hidden ??= this.hiddenTriggers())
+    return traitsWrittenBy(writer, [...this.triggers(writer.tool), ...hidden, ...added])
+  }
+
+  /** For a rule whose findings name no other stack. */
+  waives(rule: string): boolean {
+    return this.waivers.some((waiver) => waiver.rule === rule)
+  }
+
+  /** Whether all of its code was read. */
+  isComplete(tool: Tool): boolean {
+    return (this.completeByTool[tool] ??= this.codeFor(tool)?.isComplete ?? false)
+  }
+
+  /** Unread code can hold whatever its release accepts, unless the state's writer would have recorded it. */
+  private hiddenTriggers(): Trigger[] {
     const { stateRelease, assumed } = this.versions
-    const hidden: Trigger[] = []
-    if (!stateRelease || !holds('writesValidation', stateRelease)) hidden.push('var')
-    if (!stateRelease && (!assumed || isAtLeast(assumed.version, '1.5.0'))) hidden.push('check')
-    return traitsWrittenBy(writer, [...this.triggers(writer.tool), ...hidden])
+    const recorded = stateRelease ? traitsWrittenBy(stateRelease, CODE_TRIGGERS).triggers : []
+    return CODE_TRIGGERS.filter(
+      (trigger) =>
+        !recorded.includes(trigger) &&
+        // Validations count even before 0.13: the code is often brought up to date on the way.
+        (trigger === 'var' || !assumed || featureStatus(trigger, assumed) !== 'error'),
+    )
   }
 
   private triggers(tool: Tool): Trigger[] {

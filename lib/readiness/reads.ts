@@ -21,6 +21,12 @@ export interface FragileReader {
   producers: Profile[]
 }
 
+/** How the read fails today, as far as is known. */
+export function failureToday({ reader, producer, method }: Read): ReadRule | null {
+  const { assumed } = reader.versions
+  return assumed && producer.stored && failureOf(assumed, producer.stored, method)
+}
+
 function failing(read: Read, state: StateTraits | null): FailingRead[] {
   const release = read.reader.versions.assumed
   const rule = release && state && failureOf(release, state, read.method)
@@ -28,7 +34,9 @@ function failing(read: Read, state: StateTraits | null): FailingRead[] {
 }
 
 export function brokenToday({ profiles }: FleetView): FailingRead[] {
-  return profiles.flatMap(({ readers, stored }) => readers.flatMap((read) => failing(read, stored)))
+  return profiles.flatMap(({ readers, selfRead, stored }) =>
+    (selfRead ? [...readers, selfRead] : readers).flatMap((read) => failing(read, stored)),
+  )
 }
 
 /** Reads that work today, and that the producer's next apply breaks, with its code and pin as they are. */

@@ -18,6 +18,16 @@ export function isSelected(globs: readonly string[], { id, name, code, location 
   return labels.some((label) => matchesAny(globs, label))
 }
 
+/** Code keeps a state in use, whatever tfleet.yaml says. */
+export function isRetired(stack: Stack, { retired }: Policy): boolean {
+  return !stack.code && isSelected(retired, stack)
+}
+
+/** `YYYY-MM-DD`, in UTC. */
+export function dayOf(moment: Date): string {
+  return moment.toISOString().slice(0, 10)
+}
+
 /** As tfleet.yaml says or, if it names none, by the usual words in the stack's variant, name or state. */
 export function environmentOf(stack: Stack, { environments, plan }: Policy): string | null {
   const declared = Object.entries(environments)

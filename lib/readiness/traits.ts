@@ -1,5 +1,5 @@
 import { cached } from '@/lib/common/collections'
-import { KNOWN_RELEASES } from '@/lib/terraform/compatibility/releases'
+import { KNOWN_RELEASES, newestKnown } from '@/lib/terraform/compatibility/releases'
 import {
   describeReleases,
   type ReadMethod,
@@ -19,6 +19,7 @@ const written = new Map<Release, Map<string, StateTraits>>()
 const failures = {
   'remote-state': new Map<StateTraits, Map<Release, ReadRule | null>>(),
   output: new Map<StateTraits, Map<Release, ReadRule | null>>(),
+  own: new Map<StateTraits, Map<Release, ReadRule | null>>(),
 }
 const fixes = new Map<StateTraits, Map<string, Release | null>>()
 const lockouts = new Map<StateTraits | null, Map<StateTraits, string[]>>()
@@ -84,6 +85,13 @@ export function lockedOut(before: StateTraits | null, after: StateTraits): strin
 
 export function ableToRead(state: StateTraits): string[] {
   return describeReleases((reader) => !failureOf(reader, state, 'remote-state'))
+}
+
+const HARDEST = traitsWrittenBy(newestKnown('terraform'), ['check', 'var', 'ephemeral'])
+
+/** How the release could fail on an unencrypted state of which nothing is known. */
+export function hazardOf(reader: Release, method: ReadMethod): ReadRule | null {
+  return failureOf(reader, HARDEST, method)
 }
 
 export const EVERY_RELEASE: readonly Release[] = [...KNOWN_RELEASES.terraform, ...KNOWN_RELEASES.opentofu]

@@ -1,12 +1,21 @@
 import { RE2JS } from 're2js'
 import { cached, unique } from '@/lib/common/collections'
+import type { Policy } from '@/lib/config/policy'
 import type { CodeView } from '@/lib/fleet/code-view'
 import type { Stack } from '@/lib/fleet/model'
 import { KNOWN_RELEASES } from '@/lib/terraform/compatibility/releases'
 import { checkRequiredVersion } from '@/lib/terraform/compatibility/required-version'
 import { FIRST_OPENTOFU } from '@/lib/terraform/compatibility/span'
 import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
-import { compareVersions, isAtLeast, type Release, release, type Tool } from '@/lib/terraform/version'
+import {
+  compareVersions,
+  isAtLeast,
+  type Release,
+  release,
+  releaseFrom,
+  seriesOf,
+  type Tool,
+} from '@/lib/terraform/version'
 
 /** What is known of the binary that runs a stack. */
 export interface Versions {
@@ -19,11 +28,15 @@ export interface Versions {
   stateRelease: Release | null
   /** The state was last written by `release`. */
   confirmed: boolean
-  /** Every release that it may be running, oldest first. */
+  /** Every release that it may be running. With no pin, the oldest is first. */
   possible: readonly Release[]
   /** The one that verdicts and plans reckon with: `release`, unless its constraints rule that out. */
   assumed: Release | null
+  /** What tfleet.yaml attests, where the state shows that it no longer holds. */
+  disproved: Release | null
 }
+
+type Attestation = Policy['attestations'][number]
 
 const possibleByEvidence = new Map<string, readonly Release[]>()
 
@@ -32,7 +45,7 @@ export function toolOf({ code, state }: Stack): Tool | null {
   return code?.tool ?? inState ?? (code?.pin?.version ? 'terraform' : null)
 }
 
-export function versionsOf(stack: Stack, code: CodeView | null, attested: Release | null): Versions {
+export function versionsOf(stack: Stack, code: CodeView | null, attestation: Attestation | undefined): Versions {
   const tool = toolOf(stack)
   const { pin, pinConflicts = [] } = stack.code ?? {}
   const summary = stack.state?.summary
@@ -40,9 +53,9 @@ export function versionsOf(stack: Stack, code: CodeView | null, attested: Releas
     release(isAtLeast(version, `${FIRST_OPENTOFU}-alpha1`) ? (known ?? tool ?? 'terraform') : 'terraform', version)
   const stateRelease = summary?.writtenBy ? asRelease(summary.writtenBy, summary.tool) : null
   const pinned = pin?.version ? asRelease(pin.version, pin.tool) : null
-  const isOutdated =
-    attested && stateRelease?.tool === attested.tool && compareVersions(stateRelease.version, attested.version) > 0
-  const stated = pinned ?? (isOutdated ? null : attested)
+  const attested = attestation && !pinned ? releaseFrom(attestation.version) : null
+  const disproved = attestation && isDisproved(attestation, stack, stateRelease) ? attested : null
+  const stated = pinned ?? (disproved ? null : attested)
 
   if (stated) {
     const rivals = pinConflicts.flatMap((rival) => (rival.version ? [asRelease(rival.version, rival.tool)] : []))
@@ -54,8 +67,10 @@ export function versionsOf(stack: Stack, code: CodeView | null, attested: Releas
       pinned,
       stateRelease,
       confirmed: stateRelease === stated,
-      possible: [stated, ...rivals],
+      // A state that is ahead of the pin shows that someone runs another binary.
+      possible: unique([stated, ...rivals, ...(stateRelease && isNewer(stateRelease, stated) ? [stateRelease] : [])]),
       assumed: stated,
+      disproved,
     }
   }
   const constraints = [
@@ -68,7 +83,6 @@ export function versionsOf(stack: Stack, code: CodeView | null, attested: Releas
     unique(constraints.map(({ text }) => text)),
     pin?.kind === 'constraint' ? null : (pin?.spec ?? null),
   )
-  const assumed = stateRelease && (possible[0] ?? stateRelease)
   return {
     tool,
     release: stateRelease,
@@ -77,8 +91,31 @@ export function versionsOf(stack: Stack, code: CodeView | null, attested: Releas
     stateRelease,
     confirmed: stateRelease !== null,
     possible,
-    assumed,
+    assumed: stateRelease && likeliest(stateRelease, possible),
+    disproved,
   }
+}
+
+export function isNewer(a: Release, b: Release): boolean {
+  return a.tool === b.tool && compareVersions(a.version, b.version) > 0
+}
+
+/** By a state that a newer release wrote at any time, or that any other release wrote after that day. */
+function isDisproved({ version, date }: Attestation, { state }: Stack, stateRelease: Release | null): boolean {
+  const attested = releaseFrom(version)
+  if (!state || !stateRelease || stateRelease.version === attested.version) return false
+  return isNewer(stateRelease, attested) || state.modifiedAt.slice(0, 10) > date
+}
+
+/**
+ * Where the constraints rule out the state's release, any choice is a guess. The last patch of the first series is
+ * the most tolerant one nearby, so the guess blocks nobody, and the earlier patches stay a gap.
+ */
+function likeliest(stateRelease: Release, possible: readonly Release[]): Release {
+  const [first = stateRelease] = possible
+  if (first === stateRelease) return first
+  const series = seriesOf(first.version)
+  return possible.findLast(({ tool, version }) => tool === first.tool && seriesOf(version) === series) ?? first
 }
 
 function possibleReleases(

@@ -1,17 +1,19 @@
 import { groupBy } from '@/lib/common/collections'
-import { plural } from '@/lib/common/text'
+import { listOf, plural } from '@/lib/common/text'
 import type { CodeView } from '@/lib/fleet/code-view'
 import { describeEvidence, inRepo } from '@/lib/fleet/evidence'
 import type { StackCode } from '@/lib/fleet/model'
+import { STOPS } from '@/lib/terraform/compatibility/boundaries'
 import { featureOf, featureStatus } from '@/lib/terraform/compatibility/features'
 import { lowerBoundOf, pinnedBy, satisfies } from '@/lib/terraform/constraint'
 import { parentPath } from '@/lib/terraform/file-tree'
-import { compareVersions, formatRelease, isAtLeast, type Release, toolName } from '@/lib/terraform/version'
+import { compareVersions, formatRelease, isAtLeast, type Release, seriesOf, toolName } from '@/lib/terraform/version'
 import type { StackAssessment } from '../assess'
 import type { FleetView } from '../fleet-view'
 import { featuresIn, refusalsIn } from '../modules/admission'
 import type { Backport } from '../modules/backport'
 import { tagRowKey } from '../modules/tag-table'
+import type { Profile } from '../profile'
 import { moduleActions } from './module-actions'
 import type { Action } from './types'
 
@@ -28,7 +30,7 @@ export function actionsAlong(
     return steps.map((to) => [
       {
         kind: 'code',
-        text: `Find the code that owns this state, and run it with ${formatRelease(to)}.`,
+        text: `Find the code that owns this state, and run it with ${formatRelease(to)}.${profile.isDormant ? ' It is dormant: if it is no longer in use, retire it in tfleet.yaml.' : ''}`,
         evidence: null,
       },
     ])
@@ -56,17 +58,28 @@ export function actionsAlong(
   ])
 }
 
+export function replacementAction({ legacyProviders }: Profile): Action {
+  const providers = listOf(legacyProviders) || 'each provider'
+  const text = `No release of 0.13 can run it, so rewrite the address of ${providers} with \`state replace-provider\`.`
+  return { kind: 'code', text, evidence: null }
+}
+
 function pinAction({ pin, repo, path }: StackCode, pinned: Release | null, to: Release): Action[] {
   if (pinned === to) return []
   const binary = `${toolName(to.tool)} ${to.version}`
+  const inOwnFile = `Pin ${binary} in \`.${to.tool}-version\` beside the stack`
   if (!pin || pin.kind === 'constraint' || pin.kind === 'config') {
-    return [{ kind: 'pin', text: `Pin ${binary} in \`.${to.tool}-version\` beside the stack.`, evidence: null }]
+    return [{ kind: 'pin', text: `${inOwnFile}.`, evidence: null }]
   }
+  const evidence = inRepo(repo, pin)
   const isOwn = parentPath(pin.file) === path || pin.kind === 'atlantis'
+  if (pin.kind === 'version-file' && pin.tool !== to.tool) {
+    return [{ kind: 'pin', text: `${inOwnFile}, in place of \`${pin.file}\`.`, evidence }]
+  }
   const text = isOwn
     ? `Pin ${binary} in \`${pin.file}\`.`
     : `Pin ${binary} beside the stack, overriding \`${pin.file}\`, which other stacks inherit.`
-  return [{ kind: 'pin', text, evidence: inRepo(repo, pin) }]
+  return [{ kind: 'pin', text, evidence }]
 }
 
 /** A stack's own exact constraint follows it. Any other becomes a range, so that it never needs changing again. */
@@ -108,7 +121,7 @@ function constraintActions(code: CodeView, releases: readonly Release[]): Action
 }
 
 function conversionAction(from: Release, to: Release): Action[] {
-  if (isAtLeast(from.version, '0.12.0') || !isAtLeast(to.version, '0.12.0')) return []
+  if (isAtLeast(from.version, '0.12.0') || seriesOf(to.version) !== STOPS.convertSyntax) return []
   return [{ kind: 'code', text: 'Convert the code with `terraform 0.12upgrade`.', evidence: null }]
 }
 

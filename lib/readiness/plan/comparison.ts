@@ -16,7 +16,7 @@ function groupSizes(sizes: number[]): Pick<Effort, 'movingTogether' | 'largestGr
 export function allAtOnce(movers: readonly Mover[]): Effort {
   const start = new Positions()
   const breaking = new Set<Tie>(
-    movers.flatMap((mover) => mover.route.flatMap(({ release }) => start.brokenBy(mover, release))),
+    movers.flatMap((mover) => mover.start.route.flatMap(({ release }) => start.brokenBy(mover, release))),
   )
   const neighbours = ({ readers, producers }: Mover): Mover[] => [
     ...readers.filter((tie) => breaking.has(tie)).map(({ reader }) => reader),
@@ -24,8 +24,8 @@ export function allAtOnce(movers: readonly Mover[]): Effort {
   ]
   const clusters = stronglyConnected(new Set([...breaking].map(({ producer }) => producer)), neighbours)
   return {
-    applies: movers.reduce((sum, { route }) => sum + route.length, 0),
-    waves: movers.reduce((most, { route }) => Math.max(most, route.length), 0),
+    applies: movers.reduce((sum, { start }) => sum + start.route.length, 0),
+    waves: movers.reduce((most, { start }) => Math.max(most, start.route.length), 0),
     ...groupSizes(clusters.map((members) => members.length)),
   }
 }

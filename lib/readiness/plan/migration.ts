@@ -70,6 +70,8 @@ const step = z.object({
   waitsFor: z.array(z.object({ stack: z.string(), wave: z.int(), why: z.string() })),
   actions: z.array(action),
   gaps: z.array(z.object({ rule: z.string(), message: z.string() })),
+  isPinAhead: z.boolean().optional(),
+  replacesProviders: z.array(z.string()).optional(),
 })
 const request = z.object({ partner: z.string(), from: z.string(), to: releaseText, stacks: z.array(z.string()) })
 const backport = z.object({

@@ -1,33 +1,38 @@
-import { stronglyConnected } from '@/lib/common/components'
-import { holds } from '@/lib/terraform/compatibility/boundaries'
-import { latestPatches } from '@/lib/terraform/compatibility/releases'
-import { READ_RULES, type ReadMethod, type StateTraits } from '@/lib/terraform/compatibility/state-reads'
+import { READ_RULES, type ReadMethod, type StateTraits, type Trigger } from '@/lib/terraform/compatibility/state-reads'
 import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
 import type { Assessment, StackAssessment } from '../assess'
 import type { FleetView } from '../fleet-view'
 import type { Profile, Read, Reader } from '../profile'
-import { rulesThatOrder } from '../rules'
 import { isSelected } from '../selection'
 import { eitherOf, failureOf } from '../traits'
 import { hasReached } from '../versions'
-import { waiverFor } from '../waivers'
-import { availableReleases, routeOf, type Stop } from './route'
+import { isWaivedOnProducer, isWaivedOnReader } from '../waivers'
+import { availableReleases, PATCHES, routeOf, standingOf, type Stop } from './route'
+
+/** Where a mover stands at one point of a plan. */
+export interface Position {
+  at: Release
+  /** A pin that has never run the stack. Until the stack's first step, either release may be the one that reads. */
+  pinnedAhead: Release | null
+  /** Null for a partner, and for a state of which nothing is known. */
+  traits: StateTraits | null
+  /** The stops still ahead. */
+  route: readonly Stop[]
+}
 
 /** A stack or a partner, as the planner sees it. */
 export interface Mover {
   reader: Reader
-  start: Release
-  /** Null for a partner, and for a state of which nothing is known. */
-  startTraits: StateTraits | null
-  route: readonly Stop[]
-  /** The releases that it may take just to let a producer go. */
+  start: Position
+  /** The releases that it may take just to let a producer go, oldest first. */
   hops: readonly Release[]
+  /** What the module tags that the plan has it adopt will add to its code. */
+  adopts: readonly Trigger[]
   /** Why it cannot move at all. */
   frozenBecause: string | null
   /** Only the reads that could fail on the way. */
   readers: Tie[]
   producers: Tie[]
-  isInCycle: boolean
 }
 
 export interface Tie {
@@ -43,64 +48,48 @@ export interface Cast {
 }
 
 /** What a state may hold after a move. An apply with no changes leaves it as it was, so the old counts too. */
-export function traitsAfter(
-  { reader: { profile } }: Mover,
-  before: StateTraits | null,
-  to: Release,
-): StateTraits | null {
-  const written = profile?.mayWrite(to) ?? null
+export function traitsAfter({ reader, adopts }: Mover, before: StateTraits | null, to: Release): StateTraits | null {
+  const written = reader.profile?.mayWrite(to, adopts) ?? null
   return before && written ? eitherOf(before, written) : written
 }
 
-export function castMovers({ view, stacks }: Assessment): Cast {
+export function castMovers({ view, target, stacks }: Assessment, adopted: ReadonlyMap<string, Trigger[]>): Cast {
   const unplanned = new Map<string, string>()
   const byReader = new Map<Reader, Mover>()
-  const available = availableReleases(view.policy)
-  const add = (
-    reader: Reader,
-    start: Release,
-    rest: Pick<Mover, 'startTraits' | 'route' | 'hops' | 'frozenBecause'>,
-  ): void => void byReader.set(reader, { reader, start, ...rest, readers: [], producers: [], isInCycle: false })
+  const add = (reader: Reader, start: Position, hops: readonly Release[], frozenBecause: string | null): void => {
+    const adopts = adopted.get(reader.id) ?? []
+    byReader.set(reader, { reader, start, hops, adopts, frozenBecause, readers: [], producers: [] })
+  }
 
   for (const assessed of stacks) {
     const { profile, destination } = assessed
-    const route = hasWorkLeft(assessed) ? routeOf(profile, destination, view.policy) : []
-    const obstacle =
-      typeof route === 'string'
-        ? route
-        : route.length > 0
-          ? (holdOn(view, profile) ?? deadEnd(view, assessed, route))
-          : null
-    if (obstacle) unplanned.set(profile.id, obstacle)
-    const start = profile.versions.assumed
-    const stops = obstacle || typeof route === 'string' ? [] : route
-    const frozenBecause = obstacle ?? (stops.length === 0 ? 'it has reached the target' : null)
+    const { assumed } = profile.versions
+    const route = hasWorkLeft(assessed) ? routeOrObstacle(view, assessed) : []
+    if (typeof route === 'string') unplanned.set(profile.id, route)
+    if (typeof route === 'string' || route.length === 0) {
+      // A stack that cannot be moved still binds its readers, with what its state holds or is about to.
+      const start = { at: assumed ?? destination, pinnedAhead: null, traits: pendingTraits(profile), route: [] }
+      add(profile, start, [], typeof route === 'string' ? route : `it has reached ${formatRelease(target)}`)
+      continue
+    }
+    const at = standingOf(profile) ?? destination
     // What a pin bumped too early would write does not count yet: the plan is there to hold that apply back.
-    const startTraits = stops.length > 0 ? profile.stored : pendingTraits(profile)
-    // A stack of unknown version cannot be moved, but what its state holds still binds its readers.
-    add(profile, start ?? destination, { startTraits, route: stops, hops: available, frozenBecause })
+    const start = { at, pinnedAhead: at === assumed ? null : assumed, traits: profile.stored, route }
+    add(profile, start, profile.producers.length > 0 ? hopsOf(view, profile, at, destination) : [], null)
   }
   for (const partner of view.partners) {
-    const { assumed } = partner.versions
-    const hops = [...latestPatches('terraform'), ...latestPatches('opentofu')]
-    if (assumed) add(partner, assumed, { startTraits: null, route: [], hops, frozenBecause: null })
+    const at = partner.versions.assumed
+    if (at) add(partner, { at, pinnedAhead: null, traits: null, route: [] }, PATCHES, null)
   }
-
   for (const { profile } of stacks) for (const read of profile.readers) tie(view, byReader, read)
-  const movers = [...byReader.values()]
-  const tied = movers.filter(({ readers }) => readers.length > 0)
-  for (const component of stronglyConnected(tied, ({ readers }) => readers.map(({ reader }) => reader))) {
-    for (const mover of component) mover.isInCycle = component.length > 1
-  }
-  return { movers, unplanned }
+  return { movers: [...byReader.values()], unplanned }
 }
 
+/** Its state, together with what the next apply of its code and pin may write. */
 function pendingTraits(profile: Profile): StateTraits | null {
-  const {
-    stored,
-    versions: { assumed },
-  } = profile
-  return assumed ? eitherOf(stored ?? profile.writes(assumed), profile.writes(assumed)) : stored
+  const { assumed } = profile.versions
+  const written = assumed && profile.writes(assumed)
+  return profile.stored && written ? eitherOf(profile.stored, written) : (written ?? profile.stored)
 }
 
 /** A stack that has arrived, and is blocked only by a read that is already broken, has nothing to do itself. */
@@ -110,57 +99,58 @@ function hasWorkLeft({ profile, destination, verdict, findings }: StackAssessmen
   return findings.some(({ rule, severity }) => severity === 'blocker' && rule !== 'broken-read')
 }
 
-function holdOn({ policy, today }: FleetView, { stack }: Profile): string | null {
+function routeOrObstacle(view: FleetView, assessed: StackAssessment): Stop[] | string {
+  const { profile, destination } = assessed
+  if (profile.isRetired) return 'tfleet.yaml retires it'
+  return holdOn(view, profile) ?? deadEnd(view, assessed) ?? routeOf(profile, destination, view.policy)
+}
+
+export function holdOn({ policy, today }: FleetView, { stack }: Profile): string | null {
   const hold = policy.plan.holds.find(({ stacks, until }) => (!until || until >= today) && isSelected(stacks, stack))
   return hold ? `it is on hold${hold.until ? ` until ${hold.until}` : ''}: ${hold.reason}` : null
 }
 
 /** What no order and no change of its own code can mend. */
-function deadEnd(view: FleetView, { profile, findings }: StackAssessment, route: Stop[]): string | null {
+function deadEnd(view: FleetView, { profile, destination, findings }: StackAssessment): string | null {
   const ownState = findings.find(({ rule, severity }) => rule === 'own-state' && severity === 'blocker')
-  if (ownState) return ownState.message.replace(/\.$/, '')
-  for (const { release } of route) {
-    if (
-      profile.stored &&
-      holds('refusesNewerState', release) &&
-      compareVersions(profile.stored.stamp ?? '0', release.version) > 0
-    ) {
-      return `it must stop at ${formatRelease(release)}, which refuses its state, written by ${profile.stored.stamp}`
-    }
-    for (const read of profile.producers) {
-      const traits = pendingTraits(read.producer)
-      const rule = traits && !isWaived(view, read) && failureOf(release, traits, read.method)
-      if (rule)
-        return `${formatRelease(release)} cannot read the state of \`${read.producer.name}\`, which has ${READ_RULES[rule].cause}`
-    }
+  if (ownState) return `${ownState.message} ${ownState.remedy}`
+  for (const read of profile.producers) {
+    const traits = pendingTraits(read.producer)
+    const rule = traits && failureOf(destination, traits, read.method)
+    if (rule && !isWaivedOnReader(view, read))
+      return `${formatRelease(destination)} cannot read the state of \`${read.producer.name}\`, which has ${READ_RULES[rule].cause}`
   }
   return null
 }
 
-export function isWaived(view: FleetView, { reader, producer }: Read): boolean {
-  if (view.policy.waivers.length === 0) return false
-  return [...rulesThatOrder].some(
-    (rule) =>
-      waiverFor(view, producer, rule, [reader.id]) ??
-      (reader.profile && waiverFor(view, reader.profile, rule, [producer.id])),
+function hopsOf({ policy }: FleetView, { stored }: Profile, at: Release, destination: Release): Release[] {
+  return availableReleases(policy).filter(
+    (hop) =>
+      hop.tool === at.tool &&
+      compareVersions(hop.version, at.version) > 0 &&
+      (hop.tool !== destination.tool || compareVersions(hop.version, destination.version) < 0) &&
+      !(stored && failureOf(hop, stored, 'own')),
   )
 }
 
 function tie(view: FleetView, byReader: Map<Reader, Mover>, read: Read): void {
   const [reader, producer] = [byReader.get(read.reader), byReader.get(read.producer)]
   // A reader of unknown version orders nothing. It is a gap on the producer's steps.
-  if (!reader || !producer || !read.reader.versions.assumed || isWaived(view, read)) return
-  const finalTraits = producer.route.reduce(
-    (traits, { release }) => traitsAfter(producer, traits, release),
-    producer.startTraits,
+  if (!reader || !producer || !read.reader.versions.assumed) return
+  if (isWaivedOnProducer(view, read) || (producer.frozenBecause && isWaivedOnReader(view, read))) return
+  const worst = releasesOf(producer).reduce(
+    (traits, release) => traitsAfter(producer, traits, release),
+    producer.start.traits,
   )
-  const last = reader.route.at(-1)?.release ?? reader.start
-  const hops = reader.hops.filter(
-    ({ version }) => compareVersions(version, reader.start.version) > 0 && compareVersions(version, last.version) < 0,
-  )
-  const releases = [reader.start, ...reader.route.map(({ release }) => release), ...hops]
-  if (!finalTraits || !releases.some((release) => failureOf(release, finalTraits, read.method))) return
+  const { at, pinnedAhead } = reader.start
+  const mayRun = [at, pinnedAhead ?? at, ...releasesOf(reader)]
+  if (!worst || !mayRun.some((release) => failureOf(release, worst, read.method))) return
   const tied = { reader, producer, method: read.method }
   reader.producers.push(tied)
   producer.readers.push(tied)
+}
+
+/** Every release that the mover could go to. */
+export function releasesOf({ hops, start }: Mover): Release[] {
+  return [...hops, ...start.route.map(({ release }) => release)]
 }

@@ -1,90 +1,87 @@
 import { groupBy, required } from '@/lib/common/collections'
-import { stronglyConnected } from '@/lib/common/components'
 import type { Policy } from '@/lib/config/policy'
 import { formatRelease } from '@/lib/terraform/version'
 import { isSelected } from '../selection'
 import type { Mover } from './movers'
-import { Positions } from './positions'
-import { type PlannedMove, Simulation } from './simulation'
+import { isHop, type PlannedMove, Positions } from './positions'
+import { prune, type Task } from './prune'
+import { schedule } from './schedule'
+import { Simulation } from './simulation'
 
 export interface Ordering {
-  /** Each phase's waves. A phase starts when the one before has ended. */
-  phases: PlannedMove[][][]
+  waves: PlannedMove[][]
+  /** The stacks in scope that no order brings to the target, with the cause. */
   stuck: Map<Mover, string>
+  /** Where everyone stands after the last wave. */
+  positions: Positions
 }
 
+interface Attempt {
+  tasks: Task[]
+  waveCount: number
+  stuck: [Mover, string][]
+}
+
+/** Plans one environment after another. Each takes along as much of the later ones as its reads force. */
 export function orderMoves(movers: readonly Mover[], policy: Policy): Ordering {
-  const { scope, environment_order: environments } = policy.plan
-  const stuck = new Map<Mover, string>()
+  const { scope, environment_order: environments, max_wave_size: limit } = policy.plan
   const wanted = movers.filter(
-    ({ reader: { profile }, route }) => profile && route.length > 0 && (!scope || isSelected(scope, profile.stack)),
+    ({ reader: { profile }, start }) =>
+      profile && start.route.length > 0 && (!scope || isSelected(scope, profile.stack)),
   )
   const rankOf = ({ reader }: Mover): number => {
     const rank = environments.indexOf(reader.profile?.environment ?? '')
     return rank < 0 ? environments.length : rank
   }
   const positions = new Positions()
-  const phases = [...groupBy(wanted, rankOf)]
+  const stuck = new Map<Mover, string>()
+  const waves = [...groupBy(wanted, rankOf)]
     .sort(([a], [b]) => a - b)
-    .map(([, goals]) => {
-      const waves = planPhase(positions, movers, new Set(goals), stuck)
-      for (const { mover, to } of waves.flat()) positions.move(mover, to.at)
-      return waves
+    .flatMap(([, goals]) => {
+      const best = planPhase(positions, new Set(goals))
+      for (const [mover, reason] of best.stuck) stuck.set(mover, reason)
+      return schedule(best.tasks, limit).map((wave) =>
+        wave.map(({ mover, to, group }) => positions.move(mover, to.at, group)),
+      )
     })
-  return { phases, stuck }
+  return { waves, stuck, positions }
 }
 
 /** The fewest waves come first, and then the fewest applies within that many waves. */
-function planPhase(
-  start: Positions,
-  movers: readonly Mover[],
-  goals: Set<Mover>,
-  stuck: Map<Mover, string>,
-): PlannedMove[][] {
-  const eager = new Simulation(new Positions(start), movers, goals, true)
-  const eagerWaves = eager.run()
-  if (eager.stuck.length > 0) {
+function planPhase(start: Positions, goals: ReadonlySet<Mover>): Attempt {
+  const inPlay = new Set(goals)
+  for (const { readers } of inPlay) for (const { reader } of readers) if (!reader.frozenBecause) inPlay.add(reader)
+  const attempt = (isPatient: boolean): Attempt => {
+    const positions = new Positions(start)
+    const waves = new Simulation(positions, goals, inPlay, isPatient).run()
+    const isStuck = (goal: Mover): boolean => positions.nextStop(goal) !== undefined
     // Nobody is sent halfway for the sake of a stack that cannot arrive.
-    for (const [mover, reason] of explainStuck(eager, start)) stuck.set(mover, reason)
-    return planPhase(start, movers, new Set([...goals].filter((goal) => !stuck.has(goal))), stuck)
+    const tasks = prune(
+      waves,
+      [...goals].filter((goal) => !isStuck(goal)),
+    )
+    return {
+      tasks,
+      waveCount: tasks.reduce((most, { deadline }) => Math.max(most, deadline), 0),
+      stuck: [...goals].filter(isStuck).map((goal) => [goal, whyStuck(goal, positions)]),
+    }
   }
-  const hasHops = eagerWaves.some((wave) => wave.some(({ from, to }) => from.route === to.route))
-  if (!hasHops) return eagerWaves
-
-  const lazy = new Simulation(new Positions(start), movers, goals, false)
-  const lazyWaves = lazy.run(eagerWaves.length)
-  const neighbours = ({ readers, producers }: Mover): Mover[] => [
-    ...readers.map(({ reader }) => reader),
-    ...producers.map(({ producer }) => producer),
-  ]
-  const clusterOf = new Map(
-    stronglyConnected(movers, neighbours).flatMap((members, index) =>
-      members.map((member) => [member, index] as const),
-    ),
-  )
-  const countsOf = (waves: PlannedMove[][]): Map<number | undefined, PlannedMove[]> =>
-    groupBy(waves.flat(), ({ mover }) => clusterOf.get(mover))
-  const [eagerMoves, lazyMoves] = [countsOf(eagerWaves), countsOf(lazyWaves)]
-  const late = new Set(lazy.stuck.map((mover) => clusterOf.get(mover)))
-  const goesLazily = ({ mover }: PlannedMove): boolean => {
-    const cluster = clusterOf.get(mover)
-    return !late.has(cluster) && (lazyMoves.get(cluster)?.length ?? 0) < (eagerMoves.get(cluster)?.length ?? 0)
-  }
-  return eagerWaves
-    .map((wave, index) => [...wave.filter((move) => !goesLazily(move)), ...(lazyWaves[index] ?? []).filter(goesLazily)])
-    .filter((wave) => wave.length > 0)
+  const eager = attempt(false)
+  if (!eager.tasks.some(({ move }) => move.group && isHop(move))) return eager
+  const patient = attempt(true)
+  const isBetter = patient.waveCount <= eager.waveCount && patient.tasks.length < eager.tasks.length
+  return isBetter && patient.stuck.length <= eager.stuck.length ? patient : eager
 }
 
-function explainStuck(simulation: Simulation, start: Positions): [Mover, string][] {
-  return simulation.stuck.map((mover) => {
-    const blockers = simulation.blockersOf(mover)
-    const blocker = blockers.find(({ frozenBecause }) => frozenBecause) ?? blockers[0]
-    if (!blocker)
-      return [
-        mover,
-        `${formatRelease(required(start.nextStop(mover)))} cannot read what its producers would hold by then`,
-      ]
-    const why = blocker.frozenBecause ?? 'no available release lets it move safely'
-    return [mover, `its reader \`${blocker.reader.name}\` would break, and cannot move first: ${why}`]
-  })
+function whyStuck(mover: Mover, positions: Positions): string {
+  const stop = required(positions.nextStop(mover))
+  const blockers = positions.brokenBy(mover, stop).map(({ reader }) => reader)
+  const blocker = blockers.find(({ frozenBecause }) => frozenBecause) ?? blockers[0]
+  if (!blocker) return `${formatRelease(stop)} cannot read what its producers would hold by then`
+  const own = positions.nextStop(blocker)
+  const holder = own && positions.brokenBy(blocker, own).find(({ reader }) => reader !== mover)?.reader
+  const why =
+    blocker.frozenBecause ??
+    (holder ? `it waits for its own reader \`${holder.reader.name}\`` : 'no available release lets it move safely')
+  return `its reader \`${blocker.reader.name}\` would break, and cannot move first: ${why}`
 }

@@ -1,55 +1,54 @@
-import { cached, groupBy } from '@/lib/common/collections'
+import { cached, groupBy, unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
+import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
 import type { Assessment } from '../assess'
 import type { Backport } from '../modules/backport'
 import { tagTable } from '../modules/tag-table'
 import { isSelected } from '../selection'
+import { triggersAdoptedIn } from './adoption'
 import { allAtOnce, phased } from './comparison'
 import { castMovers, type Mover } from './movers'
 import { orderMoves } from './order'
-import { limitWaves } from './schedule'
-import type { PlannedMove } from './simulation'
+import type { PlannedMove } from './positions'
 import { type NumberedMove, stepsOf } from './steps'
 import type { PartnerRequest, Plan, Step, Wave } from './types'
+import { unplannedOf } from './unplanned'
 
 const plans = new WeakMap<Assessment, Plan>()
 
 /** From today's fleet to the target. The same assessment always gives the same plan. */
 export function planFor(assessment: Assessment): Plan {
-  return cached(plans, assessment, () => {
-    const { view, target, stacks } = assessment
-    const { scope, max_wave_size: limit } = view.policy.plan
-    const { movers, unplanned } = castMovers(assessment)
-    const { phases, stuck } = orderMoves(movers, view.policy)
-    for (const [{ reader }, reason] of stuck) unplanned.set(reader.id, reason)
-    const moves = numberMoves(phases.flatMap((waves) => (limit ? limitWaves(waves, limit) : waves)))
+  return cached(plans, assessment, () => planWith(assessment, new Map()))
+}
 
-    const proposed = tagTable(assessment).flatMap(({ advice, backport }) =>
-      advice === 'backport' && backport ? [backport] : [],
-    )
-    const steps = stepsOf(
-      assessment,
-      moves,
-      new Map(proposed.map((backport) => [`${backport.repo}\n${backport.from}`, backport])),
-    )
-    const waves = wavesOf(assessment, steps, moves)
-    const planned = new Set(steps.map(({ stack }) => stack))
-    return {
-      target: formatRelease(target),
-      releases: releasesUsed(proposed, steps),
-      waves,
-      unplanned: stacks.flatMap(({ profile: { id, stack } }) => {
-        const reason = (!scope || isSelected(scope, stack)) && unplanned.get(id)
-        return reason ? [{ stack: id, reason: `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.` }] : []
-      }),
-      notes: notesOn(assessment, steps),
-      comparison: {
-        allAtOnce: allAtOnce(movers.filter(({ reader }) => planned.has(reader.id))),
-        phased: phased(waves),
-      },
-    }
-  })
+/** @param adopted by stack, the triggers that come with the module tags of an earlier draft */
+function planWith(assessment: Assessment, adopted: Map<string, Trigger[]>): Plan {
+  const { view, target } = assessment
+  const cast = castMovers(assessment, adopted)
+  const ordering = orderMoves(cast.movers, view.policy)
+  const moves = numberMoves(ordering.waves)
+  const proposed = tagTable(assessment).flatMap(({ advice, backport }) =>
+    advice === 'backport' && backport ? [backport] : [],
+  )
+  const backports = new Map(proposed.map((backport) => [`${backport.repo}\n${backport.from}`, backport]))
+  const steps = stepsOf(assessment, moves, backports)
+
+  // A newer tag can bring a validation that breaks a reader, and the order was made without knowing of it.
+  const unforeseen = triggersAdoptedIn(view, steps, adopted)
+  for (const [stack, trigger] of unforeseen) adopted.set(stack, unique([...(adopted.get(stack) ?? []), trigger]))
+  if (unforeseen.length > 0) return planWith(assessment, adopted)
+
+  const waves = wavesOf(assessment, steps, moves)
+  const arrives = (mover: Mover): boolean => mover.start.route.length > 0 && !ordering.positions.nextStop(mover)
+  return {
+    target: formatRelease(target),
+    releases: releasesUsed(proposed, steps),
+    waves,
+    unplanned: unplannedOf(assessment, cast, ordering),
+    notes: notesOn(assessment, steps),
+    comparison: { allAtOnce: allAtOnce(cast.movers.filter(arrives)), phased: phased(waves) },
+  }
 }
 
 /** A partner's move is a request, due before the next wave. A wave of requests alone is no wave. */
@@ -68,12 +67,14 @@ function numberMoves(waves: PlannedMove[][]): NumberedMove[] {
 
 function wavesOf({ stacks }: Assessment, steps: Step[], moves: NumberedMove[]): Wave[] {
   const order = new Map(stacks.map(({ profile }, index) => [profile.id, index]))
+  const waitingFor = groupBy(
+    steps.flatMap((step) => step.waitsFor.map(({ stack, wave }) => ({ step, awaited: `${stack} ${wave}` }))),
+    ({ awaited }) => awaited,
+  )
   const requests = moves
     .filter(({ mover }) => !mover.reader.profile)
     .map(({ mover: { reader }, from, to, wave }): [number, PartnerRequest] => {
-      const waiting = steps.filter(({ waitsFor }) =>
-        waitsFor.some((wait) => wait.stack === reader.id && wait.wave === wave),
-      )
+      const waiting = (waitingFor.get(`${reader.id} ${wave}`) ?? []).map(({ step }) => step)
       const due = waiting.reduce((first, step) => Math.min(first, step.wave), waiting[0]?.wave ?? wave)
       return [
         due,
@@ -114,6 +115,13 @@ function notesOn({ view }: Assessment, steps: Step[]): string[] {
   )
   const { scope, max_wave_size: limit = Infinity } = view.policy.plan
   const forced = scope ? view.profiles.filter(({ id, stack }) => moving.has(id) && !isSelected(scope, stack)) : []
+  const byFolder = groupBy(
+    view.profiles,
+    ({ stack: { code } }) => code && code.pin?.kind !== 'atlantis' && `${code.repo}\n${code.path}`,
+  )
+  const sharedFolders = [...byFolder].filter(
+    ([folder, variants]) => folder && variants.length > 1 && variants.some(({ id }) => moving.has(id)),
+  )
   const oversized = [...groupBy(steps, ({ group }) => group)].filter(
     ([group, members]) => group && members.length > limit,
   )
@@ -122,6 +130,8 @@ function notesOn({ view }: Assessment, steps: Step[]): string[] {
       `Versions will differ across ${plural(mixed.length, 'Terragrunt dependency', 'Terragrunt dependencies')}. That needs a version manager (tfenv, tenv or mise), so that each unit’s own binary fetches its outputs. If one binary runs all units, set \`one_binary\` in tfleet.yaml.`,
     forced.length > 0 &&
       `${plural(forced.length, 'stack')} outside the scope must move too, as far as the stacks in scope need.`,
+    sharedFolders.length > 0 &&
+      `${plural(sharedFolders.length, 'folder holds', 'folders hold')} several stacks, as workspaces or backend files, and a pin there moves them all. Apply none of them before its own step.`,
     oversized.length > 0 &&
       `${plural(oversized.length, 'group is', 'groups are')} larger than the wave size limit, and cannot be split.`,
   ].filter((note) => note !== false)

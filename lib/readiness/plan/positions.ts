@@ -1,18 +1,17 @@
-import { required } from '@/lib/common/collections'
 import type { StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import { compareVersions, type Release } from '@/lib/terraform/version'
 import { failureOf } from '../traits'
-import { type Mover, type Tie, traitsAfter } from './movers'
-import type { Stop } from './route'
+import { type Mover, type Position, type Tie, traitsAfter } from './movers'
 
-export interface Position {
-  at: Release
-  traits: StateTraits | null
-  /** The stops still ahead. */
-  route: readonly Stop[]
+export interface PlannedMove {
+  mover: Mover
+  from: Position
+  to: Position
+  /** All the members, for a move that is one of a group. */
+  group: readonly Mover[] | null
 }
 
-/** Where every mover stands at one point of a plan, and what may safely happen next. */
+/** Where every mover stands at one point of a plan. */
 export class Positions {
   private readonly moved: Map<Mover, Position>
 
@@ -21,16 +20,23 @@ export class Positions {
   }
 
   of(mover: Mover): Position {
-    return this.moved.get(mover) ?? { at: mover.start, traits: mover.startTraits, route: mover.route }
+    return this.moved.get(mover) ?? mover.start
   }
 
   after(mover: Mover, to: Release): Position {
     const { traits, route } = this.of(mover)
-    return { at: to, traits: traitsAfter(mover, traits, to), route: route[0]?.release === to ? route.slice(1) : route }
+    return {
+      at: to,
+      pinnedAhead: null,
+      traits: traitsAfter(mover, traits, to),
+      route: route[0]?.release === to ? route.slice(1) : route,
+    }
   }
 
-  move(mover: Mover, to: Release): void {
-    this.moved.set(mover, this.after(mover, to))
+  move(mover: Mover, to: Release, group: PlannedMove['group']): PlannedMove {
+    const move = { mover, from: this.of(mover), to: this.after(mover, to), group }
+    this.moved.set(mover, move.to)
+    return move
   }
 
   nextStop(mover: Mover): Release | undefined {
@@ -49,17 +55,29 @@ export class Positions {
     const { at } = this.of(mover)
     const limit = this.nextStop(mover)
     const isShort = ({ tool, version }: Release): boolean =>
-      limit?.tool !== tool || compareVersions(version, required(limit).version) < 0
+      !limit || limit.tool !== tool || compareVersions(version, limit.version) < 0
     // Only a partner, which has no route, is ever asked to change tools.
     const isLater = ({ tool, version }: Release): boolean =>
-      tool === at.tool ? compareVersions(version, at.version) > 0 : !limit && tool === 'opentofu'
-    return mover.hops.filter((hop) => isLater(hop) && isShort(hop))
+      tool === at.tool ? compareVersions(version, at.version) > 0 : tool === 'opentofu'
+    return limit || !mover.reader.profile ? mover.hops.filter((hop) => isLater(hop) && isShort(hop)) : []
   }
 }
 
+/** A move to a release that is no stop of the mover's own route. */
+export function isHop({ from, to }: PlannedMove): boolean {
+  return from.route === to.route
+}
+
 /** A state never becomes easier to read, so a reader must cope with it now and at every stop still ahead. */
-export function survives({ at, route }: Position, traits: StateTraits | null, { method }: Tie): boolean {
+export function survives(
+  { at, pinnedAhead, route }: Position,
+  traits: StateTraits | null,
+  { method }: Pick<Tie, 'method'>,
+): boolean {
+  if (!traits) return true
   return (
-    !traits || (!failureOf(at, traits, method) && route.every(({ release }) => !failureOf(release, traits, method)))
+    !failureOf(at, traits, method) &&
+    !(pinnedAhead && failureOf(pinnedAhead, traits, method)) &&
+    route.every(({ release }) => !failureOf(release, traits, method))
   )
 }

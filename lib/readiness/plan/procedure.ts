@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { quote } from 'shlex'
-import type { Stack } from '@/lib/fleet/model'
+import type { Stack, StackCode } from '@/lib/fleet/model'
 import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
 import type { Step } from './types'
@@ -18,49 +18,82 @@ export interface Procedure {
   rollback: Instruction[]
 }
 
-type StepOutline = Pick<Step, 'from' | 'to' | 'purpose' | 'group'>
+type StepOutline = Pick<Step, 'from' | 'to' | 'purpose' | 'group' | 'isPinAhead' | 'replacesProviders'>
 
-export function procedureOf(stack: Stack, { from, to, purpose, group }: StepOutline): Procedure {
+export function procedureOf(stack: Stack, step: StepOutline): Procedure {
+  const { from, to, purpose, group, isPinAhead, replacesProviders = [] } = step
   const { code, location } = stack
-  const programOf = (release: string): string =>
-    code?.kind === 'terragrunt' ? 'terragrunt' : releaseFrom(release).tool === 'opentofu' ? 'tofu' : 'terraform'
-  const flag = (name: string, file: string): string =>
-    ` ${quote(`-${name}=${posix.relative(`/${code?.path}`, `/${file}`)}`)}`
-  const variables = code?.varFiles.map((file) => flag('var-file', file)).join('') ?? ''
-  const prepare = (release: string): string[] => [
-    `${programOf(release)} init${code?.backendFile ? ` -reconfigure${flag('backend-config', code.backendFile)}` : ''}`,
-    ...(code && code.workspace !== DEFAULT_WORKSPACE
-      ? [`${programOf(release)} workspace select ${quote(code.workspace)}`]
-      : []),
-    `${programOf(release)} plan -detailed-exitcode${variables}`,
-  ]
+  const [before, after] = [commandsOf(code, from), commandsOf(code, to)]
+  const enter = code ? [`cd ${quote(`./${code.path}`)}`] : []
   const object = location && `--bucket=${quote(location.bucket)} --key=${quote(location.key)}`
-  const applyNote =
-    purpose === 'required-stop'
-      ? 'Apply, even if the plan shows no changes: this is what rewrites the state.'
-      : 'Apply. With no changes S3 keeps the old version number, and the pin is the only record.'
+  const noteVersion = (moment: string): Instruction[] =>
+    object
+      ? [
+          {
+            text: `${moment}, note the state’s version id.`,
+            commands: [`aws s3api head-object ${object} --query VersionId --output text`],
+          },
+        ]
+      : []
+  const replacement: Instruction = {
+    text: `With ${to}, rewrite the provider addresses. The first init fails, once it has set up the backend. Correct the new address of any provider that is not HashiCorp’s.`,
+    commands: [`${after.init} || true`, ...after.select, ...replacesProviders.map(after.replaceProvider)],
+  }
+  const replaces = replacesProviders.length > 0
   const instructions: Instruction[] = [
-    {
-      text: `With ${from}, check that the plan is clean.`,
-      commands: [...(code ? [`cd ${quote(`./${code.path}`)}`] : []), ...prepare(from)],
-    },
+    isPinAhead
+      ? {
+          text: `Its pin is already ahead of its state. Check that the plan was clean with ${from}, at the commit before the bump.`,
+          commands: enter,
+        }
+      : {
+          text: `With ${from}, check that the plan is clean.`,
+          commands: [...enter, before.init, ...before.select, before.plan],
+        },
     {
       text: group ? 'Make the changes, in every stack of the group.' : 'Make the changes.',
       commands: [],
       makesChanges: true,
     },
-    { text: `With ${to}, check that the plan is still clean.`, commands: prepare(to) },
-    ...(object
-      ? [
-          {
-            text: 'Just before applying, note the state’s version id.',
-            commands: [`aws s3api head-object ${object} --query VersionId --output text`],
-          },
-        ]
-      : []),
-    { text: applyNote, commands: [`${programOf(to)} apply${variables}`] },
+    ...(replaces ? [...noteVersion('Just before the state is rewritten'), replacement] : []),
+    { text: `With ${to}, check that the plan is still clean.`, commands: [after.init, ...after.select, after.plan] },
+    ...(replaces ? [] : noteVersion('Just before applying')),
+    {
+      text:
+        purpose === 'required-stop'
+          ? 'Apply, even if the plan shows no changes: this is what rewrites the state.'
+          : 'Apply. With no changes S3 keeps the old version number, and the pin is the only record.',
+      commands: [after.apply],
+    },
+    { text: 'Check that the plan is clean afterwards.', commands: [after.plan] },
   ]
   return { instructions, rollback: location && object ? rollbackOf(location.bucket, location.key, object) : [] }
+}
+
+interface Commands {
+  init: string
+  select: string[]
+  plan: string
+  apply: string
+  replaceProvider(name: string): string
+}
+
+function commandsOf(code: StackCode | null, release: string): Commands {
+  const binary = releaseFrom(release).tool === 'opentofu' ? 'tofu' : 'terraform'
+  const program = code?.kind === 'terragrunt' ? 'terragrunt' : binary
+  const flag = (name: string, file: string): string =>
+    ` ${quote(`-${name}=${posix.relative(`/${code?.path}`, `/${file}`)}`)}`
+  const variables = code?.varFiles.map((file) => flag('var-file', file)).join('') ?? ''
+  const workspace = code?.workspace ?? DEFAULT_WORKSPACE
+  return {
+    // A working copy remembers the backend in the old release's terms, which a newer one takes for a change.
+    init: `${program} init -reconfigure${code?.backendFile ? flag('backend-config', code.backendFile) : ''}`,
+    select: workspace === DEFAULT_WORKSPACE ? [] : [`${program} workspace select ${quote(workspace)}`],
+    plan: `${program} plan -detailed-exitcode${variables}`,
+    apply: `${program} apply${variables}`,
+    replaceProvider: (name) =>
+      `${program} state replace-provider ${quote(`registry.terraform.io/-/${name}`)} ${quote(`hashicorp/${name}`)}`,
+  }
 }
 
 function rollbackOf(bucket: string, key: string, object: string): Instruction[] {

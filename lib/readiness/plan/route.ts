@@ -1,5 +1,7 @@
+import { cached } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
 import { holds, STOPS } from '@/lib/terraform/compatibility/boundaries'
+import { type FeatureId, featureStatus } from '@/lib/terraform/compatibility/features'
 import { latestPatches } from '@/lib/terraform/compatibility/releases'
 import {
   compareReleases,
@@ -9,7 +11,9 @@ import {
   releaseFrom,
   seriesOf,
 } from '@/lib/terraform/version'
+import { featuresIn } from '../modules/admission'
 import type { Profile } from '../profile'
+import { failureOf } from '../traits'
 import type { Purpose } from './types'
 
 export interface Stop {
@@ -17,41 +21,78 @@ export interface Stop {
   purpose: Purpose
 }
 
-const PATCHES = [...latestPatches('terraform'), ...latestPatches('opentofu')]
+export const PATCHES: readonly Release[] = [...latestPatches('terraform'), ...latestPatches('opentofu')]
+
+const approved = new WeakMap<string[], Release[]>()
 
 /** The releases that a plan may pass through, oldest first. */
-export function availableReleases({ plan }: Policy): Release[] {
-  return plan.releases?.map(releaseFrom).sort(compareReleases) ?? PATCHES
+export function availableReleases({ plan: { releases } }: Policy): readonly Release[] {
+  return releases ? cached(approved, releases, () => releases.map(releaseFrom).sort(compareReleases)) : PATCHES
 }
 
-function needsProviderRewrite({ stack, versions }: Profile, destination: Release): boolean {
-  if (!holds('refusesLegacyProviders', destination)) return false
-  const summary = stack.state?.summary
+/** Where the stack really stands. A pin that refuses the stack's provider addresses has never run it. */
+export function standingOf({ versions: { assumed, stateRelease }, legacyProviders }: Profile): Release | null {
+  const neverRan = assumed && legacyProviders.length > 0 && holds('refusesLegacyProviders', assumed)
+  return neverRan && stateRelease && !holds('refusesLegacyProviders', stateRelease) ? stateRelease : assumed
+}
+
+export function needsProviderRewrite(profile: Profile, destination: Release): boolean {
+  const { stack, versions, legacyProviders } = profile
+  if (!holds('refusesLegacyProviders', destination) || profile.waives('legacy-providers')) return false
   // A state that was not seen, and was written before 0.13, almost surely has providers.
-  return summary
-    ? summary.legacyProviders.length > 0
+  return stack.state?.summary
+    ? legacyProviders.length > 0
     : stack.missingState !== 'absent' && !isAtLeast(versions.assumed?.version ?? '0.13.0', '0.13.0')
 }
 
-/** The stops that the stack needs for its own sake, ending with the destination; or why there is no such way. */
+/** Whether the release can load the stack's state and those that it reads, as they are today. */
+export function canRun({ stored, producers }: Profile, release: Release): boolean {
+  return (
+    !(stored && failureOf(release, stored, 'own')) &&
+    producers.every(({ producer, method }) => !(producer.stored && failureOf(release, producer.stored, method)))
+  )
+}
+
+/** The code was rewritten for the pin, in a way that the stop would have it undo. */
+function hasOutgrown(profile: Profile, start: Release, stop: Release): boolean {
+  const { code, versions } = profile
+  const rejects = (release: Release | null, feature: FeatureId): boolean =>
+    !!release && featureStatus(feature, release) === 'error'
+  return (
+    !!code &&
+    start !== versions.assumed &&
+    featuresIn(code).some(
+      ({ feature }) => rejects(stop, feature) && rejects(start, feature) && !rejects(versions.assumed, feature),
+    )
+  )
+}
+
+/**
+ * The stops that the stack needs for its own sake, ending with the destination; or why there is no such way.
+ * Where no 0.13 release will do, the route has none, and `state replace-provider` takes its place.
+ */
 export function routeOf(profile: Profile, destination: Release, policy: Policy): Stop[] | string {
-  const { assumed } = profile.versions
-  if (!assumed) return 'its version is not known: it has no pin, and no state that names one'
+  const start = standingOf(profile)
+  if (!start) return 'its version is not known: it has no pin, and no state that names one'
   const isAhead = (series: string): boolean =>
-    compareVersions(series, seriesOf(assumed.version)) > 0 && compareVersions(series, seriesOf(destination.version)) < 0
+    compareVersions(series, seriesOf(start.version)) > 0 && compareVersions(series, seriesOf(destination.version)) < 0
   const wanted = new Map<string, Purpose>()
   if (policy.plan.advised_stops) for (const series of STOPS.advised.filter(isAhead)) wanted.set(series, 'advised-stop')
-  if (isAhead(STOPS.convertSyntax)) wanted.set(STOPS.convertSyntax, 'required-stop')
+  if (isAhead(STOPS.convertSyntax) && !profile.waives('required-stop')) wanted.set(STOPS.convertSyntax, 'required-stop')
   if (needsProviderRewrite(profile, destination)) wanted.set(STOPS.rewriteProviders, 'required-stop')
 
   const stops: Stop[] = []
   for (const [series, purpose] of [...wanted].sort(([a], [b]) => compareVersions(a, b))) {
-    const release = availableReleases(policy).findLast(
-      ({ tool, version }) => tool === 'terraform' && seriesOf(version) === series,
-    )
+    const inSeries = availableReleases(policy).filter(({ version }) => seriesOf(version) === series)
+    const release = inSeries.findLast((stop) => canRun(profile, stop) && !hasOutgrown(profile, start, stop))
     if (release) stops.push({ release, purpose })
-    else if (purpose === 'required-stop')
-      return `it must stop at ${series}, and \`plan.releases\` in tfleet.yaml has no ${series} release`
+    else if (purpose === 'required-stop' && series === STOPS.convertSyntax && start === profile.versions.assumed) {
+      return inSeries.length === 0
+        ? `it must stop at ${series}, and \`plan.releases\` in tfleet.yaml has no ${series} release`
+        : `it must stop at ${series}, which cannot load its state or one that it reads`
+    }
   }
+  if (stops.length === 0 && profile.stored?.format === 3 && needsProviderRewrite(profile, destination))
+    return 'its state is still from 0.11, and no release of 0.12 or 0.13 can run it: apply its earlier code with those first'
   return [...stops, { release: destination, purpose: 'target' }]
 }

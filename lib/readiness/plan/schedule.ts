@@ -1,37 +1,37 @@
-import { groupBy } from '@/lib/common/collections'
-import type { Mover } from './movers'
-import type { PlannedMove } from './simulation'
+import { groupBy, required } from '@/lib/common/collections'
+import type { PlannedMove } from './positions'
+import { isKept, type Task } from './prune'
 
 /**
- * Spreads the moves so that no wave has more than `limit`. A move stays after every earlier move of its own and
- * of its neighbours, so each read passes only through states that the unlimited plan passes through too.
+ * Puts each task in the first wave that comes after all that it needs and has room for it. The most urgent go first,
+ * which is also an order in which every task follows what it needs.
  */
-export function limitWaves(waves: PlannedMove[][], limit: number): PlannedMove[][] {
-  const result: PlannedMove[][] = []
+export function schedule(tasks: readonly Task[], limit = Infinity): PlannedMove[][] {
+  const waves: PlannedMove[][] = []
   const sizes: number[] = []
-  const lastWave = new Map<Mover, number>()
-  let firstOpen = 0
-  for (const wave of waves) {
-    const placed: [Mover, number][] = []
-    for (const together of groupBy(wave, (move) => move.group ?? move).values()) {
-      const size = together.filter(({ mover }) => mover.reader.profile).length
-      let index = firstOpen
-      for (const { mover } of together) {
-        const related = [
-          mover,
-          ...mover.readers.map(({ reader }) => reader),
-          ...mover.producers.map(({ producer }) => producer),
-        ]
-        for (const other of related) index = Math.max(index, (lastWave.get(other) ?? -1) + 1)
-      }
-      // A group larger than the limit gets a wave of its own.
-      while (sizes[index] && (sizes[index] ?? 0) + size > limit) index++
-      result[index] = (result[index] ?? []).concat(together)
-      sizes[index] = (sizes[index] ?? 0) + size
-      while ((sizes[firstOpen] ?? 0) >= limit) firstOpen++
-      for (const { mover } of together) placed.push([mover, index])
+  /** For a full wave: a later one to try. */
+  const skips: number[] = []
+  const waveOf = new Map<Task, number>()
+  const byUrgency = [...tasks].sort((a, b) => a.deadline - b.deadline)
+  for (const together of groupBy(byUrgency, (task) => task.move.group ?? task).values()) {
+    // A partner's move is only a request, and takes no room.
+    const size = together.filter(({ move }) => move.mover.reader.profile).length
+    const first = together.flatMap(predecessorsOf).reduce((most, it) => Math.max(most, required(waveOf.get(it)) + 1), 0)
+    let index = first
+    // A group larger than the limit gets a wave of its own.
+    while (size > 0 && sizes[index] && required(sizes[index]) + size > limit) index = skips[index] ?? index + 1
+    if (size === 1 && index > first) skips[first] = index
+    sizes[index] = (sizes[index] ?? 0) + size
+    for (const task of together) {
+      ;(waves[index] ??= []).push(task.move)
+      waveOf.set(task, index)
     }
-    for (const [mover, index] of placed) lastWave.set(mover, index)
   }
-  return result
+  return waves
+}
+
+function predecessorsOf(task: Task): Task[] {
+  const own = task.itinerary.slice(0, task.itinerary.indexOf(task)).filter(isKept)
+  const standIn = (need: Task): Task => required(need.itinerary.slice(need.itinerary.indexOf(need)).find(isKept))
+  return [...own, ...task.needs.map(standIn)]
 }

@@ -1,128 +1,77 @@
-import { required } from '@/lib/common/collections'
+import { cached, required, unique } from '@/lib/common/collections'
 import { stronglyConnected } from '@/lib/common/components'
-import type { StateTraits } from '@/lib/terraform/compatibility/state-reads'
-import { compareReleases, type Release } from '@/lib/terraform/version'
-import type { Mover, Tie } from './movers'
-import { type Position, type Positions, survives } from './positions'
-
-export interface PlannedMove {
-  mover: Mover
-  from: Position
-  to: Position
-  /** All the members, for a move that is one of a group. */
-  group: readonly Mover[] | null
-}
+import type { Release } from '@/lib/terraform/version'
+import type { Mover, Position, Tie } from './movers'
+import { Options } from './options'
+import { type PlannedMove, type Positions, survives } from './positions'
 
 /**
- * Moves the goals along their routes, wave by wave, each as early as its readers allow.
+ * Finds how early each move can be made. Wave by wave, every goal takes its next stop if it can, and whoever holds
+ * a producer back hops to a release that does not. Most of those hops turn out to be needless, and `prune` drops them.
  *
- * A move enters a wave only if every reader copes with the new state from where it stands before the wave, and the
- * mover's new release copes with whatever its producers hold before and after the wave. Any subset is then safe.
- * A reader that holds a producer back and cannot take its own next stop may hop to a small release instead.
+ * A move enters a wave only if every reader copes with the new state both before and after the wave, and the mover's
+ * new release copes with what its producers hold after the wave. Any subset of the wave is then safe.
  */
 export class Simulation {
-  /** The release that each mover wants next, for its own sake or for a producer's. */
-  private readonly wishes = new Map<Mover, Release>()
-  private readonly cyclic: Mover[]
+  private readonly options: Options
+  private readonly cycleOf = new Map<Mover, Mover[]>()
+  /** Where the last search of a mover's readers stopped. A hub is asked in every wave, and need not start over. */
+  private readonly bookmarks = new Map<Mover, Map<Release, number>>()
   private chosen = new Map<Mover, { to: Release; group: Mover[] | null }>()
 
-  /** @param eager whether a goal hops whenever that frees a producer sooner, or only to break a cycle */
+  /**
+   * @param inPlay the goals, and all that can move among their readers and those readers' readers
+   * @param isPatient whether a group that could go only part of the way waits while anything else can move
+   */
   constructor(
     private readonly positions: Positions,
-    movers: readonly Mover[],
     private readonly goals: ReadonlySet<Mover>,
-    private readonly eager: boolean,
+    private readonly inPlay: ReadonlySet<Mover>,
+    private readonly isPatient: boolean,
   ) {
-    this.cyclic = movers.filter(({ isInCycle }) => isInCycle)
-    for (const goal of goals) this.resetWish(goal)
+    this.options = new Options(positions, inPlay)
+    const readersOf = ({ readers }: Mover): Mover[] =>
+      readers.map(({ reader }) => reader).filter((it) => inPlay.has(it))
+    for (const cycle of stronglyConnected(inPlay, readersOf)) {
+      if (cycle.length > 1) for (const member of cycle) this.cycleOf.set(member, cycle)
+    }
   }
 
-  run(maxWaves = Infinity): PlannedMove[][] {
+  run(): PlannedMove[][] {
     const waves: PlannedMove[][] = []
-    // Only a mover whose neighbour has moved can have a new option, which keeps long chains linear.
-    let active = new Set(this.goals)
-    while (waves.length < maxWaves) {
+    // Only a mover whose reader has moved can have a new option, which keeps long chains linear.
+    for (let active = [...this.inPlay]; ;) {
       const wave = this.nextWave(active)
-      if (wave.length === 0) break
+      if (wave.length === 0) return waves
       waves.push(wave)
-      active = new Set(wave.flatMap(({ mover }) => [mover, ...mover.producers.map(({ producer }) => producer)]))
+      const touched = wave.flatMap(({ mover }) => [mover, ...mover.producers.map(({ producer }) => producer)])
+      active = unique(touched).filter((mover) => this.inPlay.has(mover))
     }
-    return waves
   }
 
-  /** The goals that did not arrive. */
-  get stuck(): Mover[] {
-    return [...this.goals].filter((goal) => this.positions.nextStop(goal))
-  }
-
-  blockersOf(mover: Mover): Mover[] {
-    const wish = this.wishes.get(mover)
-    return wish ? this.positions.brokenBy(mover, wish).map(({ reader }) => reader) : []
-  }
-
-  private resetWish(mover: Mover): void {
-    const next = this.goals.has(mover) ? this.positions.nextStop(mover) : undefined
-    if (next) this.wishes.set(mover, next)
-    else this.wishes.delete(mover)
-  }
-
-  private nextWave(active: Set<Mover>): PlannedMove[] {
+  private nextWave(active: Mover[]): PlannedMove[] {
     this.chosen = new Map()
-    const waiting = new Set<Mover>()
-    for (const mover of active) {
-      const wish = this.goals.has(mover) ? this.wishes.get(mover) : undefined
-      if (!wish || !this.tryMove(mover, [wish])) waiting.add(mover)
-    }
-    this.askReadersToHelp(waiting)
-    this.breakCycles()
-
-    const moves = [...this.chosen].map(([mover, { to, group }]) => ({
-      mover,
-      from: this.positions.of(mover),
-      to: this.positions.after(mover, to),
-      group,
-    }))
-    for (const { mover, to } of moves) {
-      this.positions.move(mover, to.at)
-      this.resetWish(mover)
-    }
-    return moves
+    const waiting = active.filter((mover) => !(this.goals.has(mover) && this.tryMove(mover, this.ownStop(mover))))
+    const stalled = waiting.filter((mover) => !this.tryMove(mover, this.helpfulMoves(mover)))
+    for (const cycle of unique(stalled.flatMap((mover) => (this.cycleOf.has(mover) ? [this.cycleOf.get(mover)] : []))))
+      this.breakDeadlocks(required(cycle), !this.isPatient)
+    if (this.chosen.size === 0) for (const cycle of unique(this.cycleOf.values())) this.breakDeadlocks(cycle, true)
+    return [...this.chosen].map(([mover, { to, group }]) => this.positions.move(mover, to, group))
   }
 
-  private askReadersToHelp(waiting: Set<Mover>): void {
-    const queue = [...waiting]
-    const askedFor = new Set<Mover>()
-    for (const mover of queue) {
-      if (this.chosen.has(mover) || mover.frozenBecause) continue
-      const isGoal = this.goals.has(mover)
-      const helpful = !isGoal || this.eager ? this.helpfulMoves(mover) : []
-      if (this.tryMove(mover, helpful)) continue
-      if (!isGoal && helpful[0]) this.wishes.set(mover, helpful[0])
-      else if (!isGoal) this.wishes.delete(mover)
-      // A goal that is only being asked has made its own requests already.
-      if (!this.wishes.has(mover) || askedFor.has(mover) || (isGoal && !waiting.has(mover))) continue
-      askedFor.add(mover)
-      for (const blocker of this.blockersOf(mover)) queue.push(blocker)
-    }
+  private ownStop(mover: Mover): Release[] {
+    const stop = this.positions.nextStop(mover)
+    return stop && (this.goals.has(mover) || this.options.holdsAnyoneBack(mover)) ? [stop] : []
   }
 
-  /** The moves after which it would no longer hold back the producers that wait for it. */
+  /** The most helpful first. A stack outside the goals goes to a stop of its own only where no hop will do. */
   private helpfulMoves(mover: Mover): Release[] {
-    const wantedBy = ({ producer }: Tie): StateTraits | null => {
-      const wish = this.wishes.get(producer)
-      return wish ? this.positions.after(producer, wish).traits : null
-    }
-    const held = mover.producers.filter((tie) => !survives(this.positions.of(mover), wantedBy(tie), tie))
-    if (held.length === 0) return []
-    const hops = this.positions
-      .hopsOf(mover)
-      .filter((hop) => held.every((tie) => survives(this.positions.after(mover, hop), wantedBy(tie), tie)))
-    const next = this.positions.nextStop(mover)
-    return next && !this.goals.has(mover) ? [...hops, next] : hops
+    const hops = this.options.usefulHops(mover).reverse()
+    return this.goals.has(mover) ? hops : [...hops, ...this.ownStop(mover)]
   }
 
-  private tryMove(mover: Mover, options: Release[]): boolean {
-    const to = options.find((option) => this.readsItsProducers(mover, option) && this.isReadable(mover, option))
+  private tryMove(mover: Mover, candidates: Release[]): boolean {
+    const to = candidates.find((release) => this.isReadable(mover, release) && this.readsItsProducers(mover, release))
     if (to) this.chosen.set(mover, { to, group: null })
     return to !== undefined
   }
@@ -138,35 +87,83 @@ export class Simulation {
   }
 
   private isReadable(mover: Mover, to: Release): boolean {
+    const { readers } = mover
+    if (readers.length === 0) return true
     const { traits } = this.positions.after(mover, to)
-    return mover.readers.every(
-      (tie) => survives(this.positions.of(tie.reader), traits, tie) && survives(this.landing(tie.reader), traits, tie),
-    )
+    const bookmarks = cached(this.bookmarks, mover, () => new Map<Release, number>())
+    const first = bookmarks.get(to) ?? 0
+    for (let offset = 0; offset < readers.length; offset++) {
+      const index = (first + offset) % readers.length
+      const tie = required(readers[index])
+      if (survives(this.positions.of(tie.reader), traits, tie) && survives(this.landing(tie.reader), traits, tie))
+        continue
+      bookmarks.set(to, index)
+      return false
+    }
+    return true
   }
 
-  /** Movers that wait only for each other will wait for ever: one hops if it can, or else they go as a group. */
-  private breakCycles(): void {
-    const blockers = new Map(
-      this.cyclic
-        .filter((mover) => this.wishes.has(mover) && !this.chosen.has(mover))
-        .map((mover) => [mover, this.blockersOf(mover)]),
-    )
+  /** The moves open to a member of a group, smallest first. */
+  private ladderOf(mover: Mover): Release[] {
+    const hops = this.options.usefulHops(mover).filter((hop) => this.readsItsProducers(mover, hop))
+    return [...hops, ...this.ownStop(mover)]
+  }
+
+  /** Movers whose smallest moves wait only for each other will wait for ever, unless they go as a group. */
+  private breakDeadlocks(cycle: Mover[], mayStopShort: boolean): void {
+    const ladders = new Map(cycle.filter((mover) => !this.chosen.has(mover)).map((it) => [it, this.ladderOf(it)]))
+    const blockers = new Map<Mover, Mover[]>()
+    for (const [mover, [smallest]] of ladders) {
+      if (smallest)
+        blockers.set(
+          mover,
+          this.positions.brokenBy(mover, smallest).map(({ reader }) => reader),
+        )
+    }
     for (const members of stronglyConnected(blockers.keys(), (mover) => blockers.get(mover) ?? [])) {
       const inside = new Set(members)
-      const isDeadlocked =
-        members.length > 1 && members.every((member) => blockers.get(member)?.every((blocker) => inside.has(blocker)))
-      if (!isDeadlocked || members.some((member) => this.tryMove(member, this.helpfulMoves(member)))) continue
-      const wishOf = (member: Mover): Release => required(this.wishes.get(member))
-      const lowest = required(members.map(wishOf).sort(compareReleases)[0])
-      const noFurtherThanLowest = (member: Mover): Release =>
-        this.positions.hopsOf(member).includes(lowest) ? lowest : wishOf(member)
-      if (!this.tryGroup(members, wishOf)) this.tryGroup(members, noFurtherThanLowest)
+      const waitsInside = (member: Mover): boolean =>
+        !this.chosen.has(member) && !!blockers.get(member)?.every((blocker) => inside.has(blocker))
+      const smallest = members.length > 1 && members.every(waitsInside) && this.smallestGroup(members, ladders)
+      if (!smallest) continue
+      const toStops = (mover: Mover, to: Release): Release => (this.goals.has(mover) && this.ownStop(mover)[0]) || to
+      const furthest = new Map([...smallest].map(([mover, to]) => [mover, toStops(mover, to)]))
+      if (!this.tryGroup(furthest) && mayStopShort) this.tryGroup(smallest)
     }
   }
 
-  private tryGroup(members: Mover[], choose: (member: Mover) => Release): boolean {
-    for (const member of members) this.chosen.set(member, { to: choose(member), group: members })
-    const holds = (tie: Tie): boolean => survives(this.landing(tie.reader), this.landing(tie.producer).traits, tie)
+  /** Starts from each member's smallest move, and raises or draws in every reader that the group would break. */
+  private smallestGroup(members: Mover[], ladders: Map<Mover, Release[]>): Map<Mover, Release> | null {
+    const group = new Map(members.map((member) => [member, required(ladders.get(member)?.[0])]))
+    const queue = [...members]
+    for (const producer of queue) {
+      const { traits } = this.positions.after(producer, required(group.get(producer)))
+      for (const tie of producer.readers) {
+        const { reader } = tie
+        const copesAt = (release: Release): boolean => survives(this.positions.after(reader, release), traits, tie)
+        const current = group.get(reader)
+        if (current ? copesAt(current) : survives(this.positions.of(reader), traits, tie)) continue
+        const ladder = this.chosen.has(reader) ? [] : (ladders.get(reader) ?? [])
+        const raised = ladder.slice(current ? ladder.indexOf(current) + 1 : 0).find(copesAt)
+        if (!raised) return null
+        group.set(reader, raised)
+        queue.push(reader)
+      }
+    }
+    return group
+  }
+
+  private tryGroup(moves: Map<Mover, Release>): boolean {
+    const members = [...moves.keys()]
+    for (const [member, to] of moves) this.chosen.set(member, { to, group: members })
+    const holds = (tie: Tie): boolean => {
+      const { traits } = this.landing(tie.producer)
+      const mayLag = moves.has(tie.producer) && !moves.has(tie.reader)
+      return (
+        survives(this.landing(tie.reader), traits, tie) &&
+        (!mayLag || survives(this.positions.of(tie.reader), traits, tie))
+      )
+    }
     const isSafe = members.every(({ readers, producers }) => readers.every(holds) && producers.every(holds))
     if (!isSafe) for (const member of members) this.chosen.delete(member)
     return isSafe

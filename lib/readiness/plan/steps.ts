@@ -1,15 +1,17 @@
 import { compareText, groupBy, required } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
+import { STOPS } from '@/lib/terraform/compatibility/boundaries'
 import { READ_RULES } from '@/lib/terraform/compatibility/state-reads'
-import { compareReleases, formatRelease, type Release } from '@/lib/terraform/version'
+import { compareReleases, formatRelease, type Release, seriesOf } from '@/lib/terraform/version'
 import type { Assessment } from '../assess'
 import type { Backport } from '../modules/backport'
 import type { Profile } from '../profile'
 import { failureOf } from '../traits'
-import { actionsAlong } from './actions'
-import type { Mover } from './movers'
-import { survives } from './positions'
-import type { PlannedMove } from './simulation'
+import { isNewer } from '../versions'
+import { actionsAlong, replacementAction } from './actions'
+import { type Mover, traitsAfter } from './movers'
+import { isHop, type PlannedMove, survives } from './positions'
+import { needsProviderRewrite } from './route'
 import type { Purpose, Step } from './types'
 
 export interface NumberedMove extends PlannedMove {
@@ -27,13 +29,15 @@ export function stepsOf(
     const assessed = assessment.byId.get(mover.reader.id)
     if (!assessed) return []
     const { profile, findings } = assessed
-    const releases = [startOf(profile, mover.start, required(own[0]).to.at), ...own.map(({ to }) => to.at)]
+    const releases = [startOf(profile, mover.start.at, required(own[0]).to.at), ...own.map(({ to }) => to.at)]
     const actions = actionsAlong(assessment.view, assessed, releases, backports)
     const gaps = findings.filter(({ severity }) => severity === 'gap').map(({ rule, message }) => ({ rule, message }))
+    const skipsRewriteStop = !releases.slice(1).some(({ version }) => seriesOf(version) === STOPS.rewriteProviders)
+    const replacing = skipsRewriteStop ? own.find(({ to }) => needsProviderRewrite(profile, to.at)) : undefined
     const waitedFor = new Set<NumberedMove>()
     return own.map((move, index): Step => {
       const [from, to] = [formatRelease(required(releases[index])), formatRelease(move.to.at)]
-      const stop = move.from.route === move.to.route ? undefined : move.from.route[0]
+      const stop = isHop(move) ? undefined : move.from.route[0]
       const purpose = stop?.purpose === 'target' && from === to ? 'repair' : (stop?.purpose ?? 'unblock')
       return {
         id: `${profile.id}@${to}`,
@@ -45,18 +49,24 @@ export function stepsOf(
         purpose,
         reason: reasonFor(purpose, move),
         waitsFor: waitsOf(move, byMover, waitedFor),
-        actions: actions[index] ?? [],
+        actions: [...(actions[index] ?? []), ...(move === replacing ? [replacementAction(profile)] : [])],
         gaps,
+        ...(index === 0 && profile.versions.pinned && profile.versions.pinned !== releases[0] && { isPinAhead: true }),
+        ...(move === replacing && { replacesProviders: profile.legacyProviders }),
       }
     })
   })
 }
 
 /** A pin that ran ahead of the state is not where the stack really stands. */
-function startOf({ versions: { stateRelease, release } }: Profile, assumed: Release, firstStop: Release): Release {
-  return stateRelease && compareReleases(assumed, firstStop) >= 0 && assumed.tool === firstStop.tool
-    ? stateRelease
-    : (release ?? assumed)
+function startOf(
+  { versions: { stateRelease, release, assumed } }: Profile,
+  standing: Release,
+  firstStop: Release,
+): Release {
+  if (standing !== assumed) return standing
+  const isAhead = standing.tool === firstStop.tool && compareReleases(standing, firstStop) >= 0
+  return isAhead && stateRelease && !isNewer(stateRelease, standing) ? stateRelease : (release ?? standing)
 }
 
 function reasonFor(purpose: Purpose, { mover, from, to, group }: NumberedMove): string {
@@ -66,9 +76,7 @@ function reasonFor(purpose: Purpose, { mover, from, to, group }: NumberedMove): 
   const freed = (): string[] =>
     mover.producers
       .filter((tie) =>
-        tie.producer.route.some(
-          ({ release }) => !survives(from, tie.producer.reader.profile?.mayWrite(release) ?? null, tie),
-        ),
+        tie.producer.start.route.some(({ release }) => !survives(from, traitsAfter(tie.producer, null, release), tie)),
       )
       .map(({ producer }) => `\`${producer.reader.name}\``)
   const reasons: Record<Purpose, () => string> = {

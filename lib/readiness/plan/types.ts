@@ -52,6 +52,10 @@ export interface Step {
   waitsFor: { stack: string; wave: number; why: string }[]
   actions: Action[]
   gaps: { rule: string; message: string }[]
+  /** The pin was bumped before the plan was made, so `from` is the release that last wrote the state. */
+  isPinAhead?: boolean
+  /** Providers whose address `state replace-provider` rewrites, where no apply on 0.13 can. */
+  replacesProviders?: string[]
 }
 
 export type Action = { text: string; evidence: FileEvidence | null } & (

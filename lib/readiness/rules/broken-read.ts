@@ -1,7 +1,8 @@
 import { formatRelease } from '@/lib/terraform/version'
 import type { Read } from '../profile'
+import { failureToday } from '../reads'
 import { failureOf } from '../traits'
-import { causeOf, failureToday, moveReader, readEvidence, whoRuns } from './read-findings'
+import { causeOf, moveReader, readEvidence, whoRuns } from './read-findings'
 import { type Draft, type Move, type Rule, stateEvidence } from './rule'
 
 function asProducer({ view, profile, writes }: Move, read: Read): Draft[] {
@@ -46,5 +47,6 @@ export const brokenRead: Rule = {
   check: (move) => [
     ...move.profile.readers.flatMap((read) => asProducer(move, read)),
     ...move.profile.producers.flatMap((read) => asReader(move, read)),
+    ...(move.profile.selfRead ? asReader(move, move.profile.selfRead) : []),
   ],
 }

@@ -7,7 +7,7 @@ export const legacyProviders: Rule = {
   id: 'legacy-providers',
   title: 'It needs an apply on 0.13',
   check({ profile, to }) {
-    const legacy = profile.stack.state?.summary?.legacyProviders ?? []
+    const legacy = profile.legacyProviders
     if (legacy.length === 0 || !holds('refusesLegacyProviders', to)) return []
     const { pinned } = profile.versions
     const skipped =

@@ -11,9 +11,9 @@ export const ownState: Rule = {
     const { stored, stack } = profile
     const findings: Draft[] = []
     const evidence = stateEvidence(profile)
-    const rule = stored && failureOf(to, stored, 'output')
+    const rule = stored && failureOf(to, stored, 'own')
     if (stored && rule) {
-      const fix = smallestFix(to, stored, 'output')
+      const fix = smallestFix(to, stored, 'own')
       const remedy =
         rule === 'R6'
           ? 'Decrypt the state with OpenTofu first, or stay on OpenTofu.'

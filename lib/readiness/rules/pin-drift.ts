@@ -1,18 +1,23 @@
 import { inRepo } from '@/lib/fleet/evidence'
-import { compareVersions, formatRelease } from '@/lib/terraform/version'
+import { formatRelease } from '@/lib/terraform/version'
+import { isNewer } from '../versions'
 import { type Rule, stateEvidence } from './rule'
 
 export const pinDrift: Rule = {
   id: 'pin-drift',
   title: 'The pin and the state disagree',
   check({ profile }) {
-    const { pinned, stateRelease } = profile.versions
+    const { pinned, stateRelease, disproved } = profile.versions
+    if (disproved && stateRelease) {
+      const message = `tfleet.yaml attests ${formatRelease(disproved)}, but ${formatRelease(stateRelease)} has written its state since, so the attestation does not count.`
+      const remedy = 'Pin the stack, or renew the attestation.'
+      return [{ severity: 'warning', message, remedy, evidence: stateEvidence(profile) }]
+    }
     const { code } = profile.stack
     if (!pinned || !stateRelease || pinned === stateRelease || !code?.pin) return []
     const evidence = [...(code.pin.module ? [] : [inRepo(code.repo, code.pin)]), ...stateEvidence(profile)]
     const [pin, written] = [formatRelease(pinned), formatRelease(stateRelease)]
-    const isStateAhead = pinned.tool === stateRelease.tool && compareVersions(stateRelease.version, pinned.version) > 0
-    if (isStateAhead) {
+    if (isNewer(stateRelease, pinned)) {
       const message = `Its state was written by ${written}, which is newer than its pin, ${pin}. Someone runs it with another binary.`
       return [
         {

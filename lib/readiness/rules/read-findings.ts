@@ -8,6 +8,7 @@ import { READ_RULES, type ReadRule, type StateTraits, TRIGGER_OF_RULE } from '@/
 import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
 import type { FleetView } from '../fleet-view'
 import type { Read, Reader } from '../profile'
+import { failureToday } from '../reads'
 import { failureOf, smallestFix } from '../traits'
 import { type Draft, MAX_EVIDENCE, type Move, stateEvidence } from './rule'
 
@@ -30,18 +31,12 @@ export function capitalised(text: string): string {
 /** "`prod/app` runs 1.5.6", or what is known instead. */
 export function whoRuns(reader: Reader, release: Release): string {
   const { basis, release: known } = reader.versions
-  const verb = basis !== 'state' ? 'runs' : known === release ? 'last wrote its state with' : 'runs at least'
+  const verb = basis !== 'state' ? 'runs' : known === release ? 'last wrote its state with' : 'is taken to run'
   return `${capitalised(nameOf(reader))} ${verb} ${formatRelease(release)}`
 }
 
 export function causeOf(rule: ReadRule): string {
   return `${READ_RULES[rule].cause} (${rule}: ${READ_RULES[rule].error})`
-}
-
-/** How the read fails today, as far as is known. */
-export function failureToday({ reader, producer, method }: Read): ReadRule | null {
-  const { assumed } = reader.versions
-  return assumed && producer.stored && failureOf(assumed, producer.stored, method)
 }
 
 export function readEvidence({ fleet }: FleetView, { reader: { profile }, edge }: Read): Evidence[] {

@@ -6,7 +6,11 @@ export const requiredStop: Rule = {
   title: 'It must stop at 0.12',
   check({ profile, to }) {
     const { assumed } = profile.versions
-    if (!assumed || isAtLeast(assumed.version, '0.12.0') || !isAtLeast(to.version, '0.13.0')) return []
+    if (!assumed || isAtLeast(assumed.version, '0.12.0') || !isAtLeast(to.version, '0.12.0')) return []
+    if (!isAtLeast(to.version, '0.13.0')) {
+      const message = `It is on ${assumed.version}, and 0.12 changed the language in more ways than tfleet can see.`
+      return [{ severity: 'warning', message, remedy: 'Run `terraform 0.12upgrade`, and read its changes.' }]
+    }
     return [
       {
         severity: 'blocker',

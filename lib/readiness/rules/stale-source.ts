@@ -1,6 +1,6 @@
 import type { SourceStatus } from '@/lib/fleet/model'
 import type { Profile } from '../profile'
-import { lockedOut } from '../traits'
+import { hazardOf, lockedOut } from '../traits'
 import type { Draft, Move, Rule } from './rule'
 
 function comesFrom({ stack }: Profile, { kind, name }: SourceStatus): boolean {
@@ -8,9 +8,9 @@ function comesFrom({ stack }: Profile, { kind, name }: SourceStatus): boolean {
 }
 
 /** Why the source's age matters to this move, if it does. */
-function bearingOn({ profile, mayWrite }: Move, source: SourceStatus): string | null {
+function bearingOn({ profile, to, mayWrite }: Move, source: SourceStatus): string | null {
   if (comesFrom(profile, source)) return 'This stack may have changed since.'
-  if (profile.producers.some(({ producer }) => comesFrom(producer, source)))
+  if (profile.producers.some(({ producer, method }) => comesFrom(producer, source) && hazardOf(to, method)))
     return 'A state that this stack reads may have changed since.'
   if (lockedOut(profile.stored, mayWrite).length === 0) return null
   if (!source.readAt) return 'It may hold a reader that the move would break.'

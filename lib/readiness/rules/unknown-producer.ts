@@ -2,37 +2,43 @@ import { listOf } from '@/lib/common/text'
 import { locatorOf } from '@/lib/fleet/link/edges'
 import { describePattern } from '@/lib/fleet/patterns'
 import { evidenceOfRead } from '@/lib/fleet/read-evidence'
-import { newestKnown } from '@/lib/terraform/compatibility/releases'
+import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { READ_RULES, type ReadMethod, type ReadRule } from '@/lib/terraform/compatibility/state-reads'
-import { formatRelease, type Release } from '@/lib/terraform/version'
+import { formatRelease } from '@/lib/terraform/version'
 import type { Read } from '../profile'
-import { failureOf, traitsWrittenBy } from '../traits'
+import { failureOf, hazardOf } from '../traits'
 import { readEvidence } from './read-findings'
-import { MAX_EVIDENCE, type Rule } from './rule'
+import { MAX_EVIDENCE, type Move, type Rule } from './rule'
 
-/** The hardest state to read that is not encrypted. Encryption is seen in the object, or in the code. */
-const HARDEST = traitsWrittenBy(newestKnown('terraform'), ['check', 'var', 'ephemeral'])
-
-function hazardOf(reader: Release, method: ReadMethod): ReadRule | null {
-  return failureOf(reader, HARDEST, method)
+/** For a state of which nothing is known. It can be encrypted only if the stack decrypts it today. */
+function blindHazard({ profile, to }: Move, method: ReadMethod): ReadRule | null {
+  const { assumed } = profile.versions
+  return assumed && holds('decrypts', assumed) && !holds('decrypts', to) ? 'R6' : hazardOf(to, method)
 }
 
 /** With its code and its version known, a producer's state can be foretold even if it was not read. */
-function mayFail(to: Release, { producer, method }: Read): boolean {
-  if (producer.stored && !producer.stack.state?.fault) return false
-  if (!producer.code?.isComplete) return hazardOf(to, method) !== null
-  const { possible } = producer.versions
-  return possible.length > 1 && possible.some((writer) => failureOf(to, producer.writes(writer), method))
+function doubtAbout(move: Move, { producer, method }: Read): ReadRule | null {
+  const { to } = move
+  const { assumed, possible, tool } = producer.versions
+  const isSeen = producer.stored !== null && !producer.stack.state?.fault
+  // A failure that is certain is another rule's finding.
+  const known = [producer.stored, assumed && producer.writes(assumed)]
+  if (known.some((traits) => traits && failureOf(to, traits, method))) return null
+  if (isSeen) return assumed && failureOf(to, producer.mayWrite(assumed), method)
+  if (!producer.isComplete(tool ?? 'terraform')) return blindHazard(move, method)
+  const writer = possible.findLast((candidate) => failureOf(to, producer.writes(candidate), method))
+  return writer ? failureOf(to, producer.writes(writer), method) : null
 }
 
 export const unknownProducer: Rule = {
   id: 'unknown-producer',
   title: 'It reads a state that tfleet has not seen',
-  check({ view, profile, to, hasArrived }) {
+  check(move) {
+    const { view, profile, to, hasArrived } = move
     const { stack } = profile
-    const unseen = profile.producers.filter((read) => mayFail(to, read))
+    const unseen = hasArrived ? [] : profile.producers.filter((read) => doubtAbout(move, read))
     if (hasArrived || unseen.length + stack.looseReads.length === 0) return []
-    const hazard = hazardOf(to, 'remote-state') ?? hazardOf(to, unseen[0]?.method ?? 'remote-state')
+    const hazard = unseen[0] ? doubtAbout(move, unseen[0]) : blindHazard(move, 'remote-state')
     const names = [
       ...unseen.map(({ producer }) => producer.name),
       ...stack.looseReads.map(({ block, target }) =>
@@ -48,9 +54,9 @@ export const unknownProducer: Rule = {
     ]
     return [
       {
-        severity: hazard || unseen.length > 0 ? 'gap' : 'note',
-        message: `It reads states that tfleet has not seen: ${listOf(names.map((name) => `\`${name}\``))}. ${consequence}.`,
-        remedy: 'Scan the bucket that holds them, or supply what locates them in tfleet.yaml.',
+        severity: hazard ? 'gap' : 'note',
+        message: `It reads states whose content tfleet does not know: ${listOf(names.map((name) => `\`${name}\``))}. ${consequence}.`,
+        remedy: 'Scan the bucket and the code behind them, or supply what locates them in tfleet.yaml.',
         related: unseen.map(({ producer }) => producer.id),
         evidence: evidence.slice(0, MAX_EVIDENCE),
       },

@@ -1,6 +1,7 @@
 import { cached } from '@/lib/common/collections'
 import { describeReleases, type ReadMethod, type StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import type { Release } from '@/lib/terraform/version'
+import type { Reader } from '../profile'
 import { failureOf } from '../traits'
 import { capitalised, nameOf, readEvidence } from './read-findings'
 import type { Draft, Rule } from './rule'
@@ -20,30 +21,39 @@ export function failingAmong(possible: readonly Release[], state: StateTraits, m
     'its last known version')
 }
 
+function doubtAbout({ profile, versions: { basis, possible } }: Reader): { doubt: string; remedy: string } {
+  if (!profile)
+    return { doubt: 'has no known version', remedy: 'Ask for their version, and add it to the partner in tfleet.yaml.' }
+  if (basis === 'pin')
+    return {
+      doubt: profile.stack.code?.pinConflicts.length
+        ? 'has pins that conflict'
+        : 'has a state that is newer than its pin',
+      remedy: 'Make sure that only one version runs that stack, and pin that one.',
+    }
+  return {
+    doubt: basis ? `is not pinned, so it may run anything from ${possible[0]?.version}` : 'has no known version',
+    remedy: 'Pin that stack, or attest its version in tfleet.yaml.',
+  }
+}
+
 export const unknownReader: Rule = {
   id: 'unknown-reader',
   title: 'A reader’s version is not known',
   check: ({ view, profile, mayWrite }) =>
     profile.readers.flatMap((read): Draft[] => {
       const { reader, method } = read
-      const { assumed, possible, basis } = reader.versions
+      const { assumed, possible } = reader.versions
       // A failure at the version that it is taken to run is another rule's finding.
       if (assumed && failureOf(assumed, mayWrite, method)) return []
       const failing = failingAmong(possible, mayWrite, method)
       if (!failing) return []
-      const doubt =
-        basis === 'pin'
-          ? 'has pins that conflict'
-          : assumed
-            ? `is not pinned, so it may run anything from ${assumed.version}`
-            : 'has no known version'
+      const { doubt, remedy } = doubtAbout(reader)
       return [
         {
           severity: 'gap',
           message: `${capitalised(nameOf(reader))} reads this stack’s state and ${doubt}. These would fail after the move: ${failing}.`,
-          remedy: reader.profile
-            ? 'Pin that stack, or attest its version in tfleet.yaml.'
-            : 'Ask for their version, and add it to the partner in tfleet.yaml.',
+          remedy,
           related: [reader.id],
           evidence: readEvidence(view, read),
         },

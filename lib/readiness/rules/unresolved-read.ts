@@ -1,29 +1,32 @@
 import { cached, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
-import { couldName, describePattern } from '@/lib/fleet/patterns'
+import { describePattern } from '@/lib/fleet/patterns'
 import { evidenceOfRead } from '@/lib/fleet/read-evidence'
 import { REMEDIES } from '@/lib/fleet/remedies'
 import type { StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import type { FleetView, OpenRead } from '../fleet-view'
+import { PatternIndex } from '../pattern-index'
 import { MAX_EVIDENCE, type Rule } from './rule'
 import { failingAmong } from './unknown-reader'
 
 /** Thousands of stacks can share one cause; the problem list names all the readers. */
 const MAX_NAMED_READERS = 25
 
-const fragileByView = new WeakMap<FleetView, Map<StateTraits, OpenRead[]>>()
+const fragileByView = new WeakMap<FleetView, Map<StateTraits, PatternIndex<OpenRead>>>()
 
-function fragileReads(view: FleetView, state: StateTraits): OpenRead[] {
+function fragileReads(view: FleetView, state: StateTraits): PatternIndex<OpenRead> {
   return cached(
     cached(fragileByView, view, () => new Map()),
     state,
     () =>
-      view.openReads
-        .map(({ pattern, readers }) => ({
-          pattern,
-          readers: readers.filter(({ reader }) => failingAmong(reader.versions.possible, state, 'remote-state')),
-        }))
-        .filter(({ readers }) => readers.length > 0),
+      new PatternIndex(
+        view.openReads
+          .map(({ pattern, readers }) => ({
+            pattern,
+            readers: readers.filter(({ reader }) => failingAmong(reader.versions.possible, state, 'remote-state')),
+          }))
+          .filter(({ readers }) => readers.length > 0),
+      ),
   )
 }
 
@@ -33,9 +36,9 @@ export const unresolvedRead: Rule = {
   check({ view, profile, mayWrite }) {
     const { location } = profile.stack
     if (!location || mayWrite === profile.stored) return []
-    const reads = fragileReads(view, mayWrite).filter(
-      ({ pattern, readers }) => couldName(pattern, location) && readers.some(({ reader }) => reader !== profile),
-    )
+    const reads = fragileReads(view, mayWrite)
+      .naming(location)
+      .filter(({ readers }) => readers.some(({ reader }) => reader !== profile))
     const sites = reads
       .flatMap(({ readers }) => readers.slice(0, MAX_NAMED_READERS + 1))
       .filter(({ reader }) => reader !== profile)

@@ -77,8 +77,14 @@ export const BOUNDARIES = {
     source: 'configs/parser_config.go',
   },
   refusesNewerState: {
-    what: 'Refuses its own state, and `output`, after any newer version wrote it',
+    what: 'Refuses its own state after any newer version wrote it',
     span: between('0.0.0', '0.14.0'),
+    evidence: 'ran',
+    source: 'states/statefile/file.go',
+  },
+  refusesNewerOutputs: {
+    what: 'Refuses `output` after any newer version wrote the state',
+    span: between('0.12.0', '0.14.0'),
     evidence: 'ran',
     source: 'states/statefile/file.go',
   },

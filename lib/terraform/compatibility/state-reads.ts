@@ -17,8 +17,14 @@ export interface StateTraits {
 
 export type ReadRule = 'R1' | 'R2' | 'R3' | 'R4' | 'R5' | 'R6'
 
-/** `output` is `terraform output`, which loads the state as its own and is stricter than a remote-state read. */
-export type ReadMethod = 'remote-state' | 'output'
+/** `output` is `terraform output`, and `own` a plan on the stack itself. Each is stricter than the one before. */
+export type ReadMethod = 'remote-state' | 'output' | 'own'
+
+const CHECKS_STAMP_WHEN = {
+  'remote-state': 'failsOnNewerWriter',
+  output: 'refusesNewerOutputs',
+  own: 'refusesNewerState',
+} as const
 
 export const READ_RULES: Record<ReadRule, { cause: string; error: string }> = {
   R1: { cause: 'state format 4', error: 'does not support state version 4' },
@@ -41,7 +47,7 @@ export function readFailure(reader: Release, state: StateTraits, method: ReadMet
   const { triggers } = state
   if (triggers.includes('encrypted') && !holds('decrypts', reader)) return 'R6'
   if (state.format === 4 && holds('failsOnFormat4', reader)) return 'R1'
-  const checksStamp = holds(method === 'output' ? 'refusesNewerState' : 'failsOnNewerWriter', reader)
+  const checksStamp = holds(CHECKS_STAMP_WHEN[method], reader)
   if (checksStamp && state.stamp && compareVersions(state.stamp, reader.version) > 0) return 'R2'
   if (triggers.includes('ephemeral') && holds('failsOnEphemeral', reader)) return 'R5'
   if (triggers.includes('var') && holds('failsOnValidation', reader)) return 'R4'
