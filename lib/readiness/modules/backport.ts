@@ -1,5 +1,5 @@
 import { quote } from 'shlex'
-import { cached, uniqueBy } from '@/lib/common/collections'
+import { cached, unique, uniqueBy } from '@/lib/common/collections'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import type { Place } from '@/lib/fleet/model'
 import { evidenceIn, packagesBehind } from '@/lib/fleet/packages'
@@ -10,6 +10,7 @@ import type { VersionConstraint } from '@/lib/terraform/module/config'
 import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
 import { nextPatchName } from './backport-name'
 import type { ModuleIndex } from './module-index'
+import { unsourcedProviders } from './provider-sources'
 
 type Edit = Place & { was: string }
 
@@ -20,6 +21,8 @@ export interface Backport {
   tag: string
   constraint: string
   edits: Edit[]
+  /** Providers that may need a `source` as well, for the stacks that come from before 0.13. */
+  unsourcedProviders: string[]
   diff: string
   /** The lines of one command for a POSIX shell, to run in a clone of the module repo. It stops at the first failure. */
   commands: string[]
@@ -104,7 +107,10 @@ export class BackportPlanner {
     const oldFloors = edits.flatMap(({ was }) => lowerBoundOf(was) ?? []).sort(compareVersions)
     const needed = new Set(needs.flatMap(releasesOf).map(({ version }) => version))
     const floor = [...needed, ...oldFloors.slice(-1)].sort(compareVersions)[0]
-    const proposal = { repo, from, tag, constraint: `>= ${floor}`, edits }
+    const unsourced = needs.flatMap(({ use: { tree }, today, route }) =>
+      tree && today ? route.flatMap((release) => unsourcedProviders(tree, today, release)) : [],
+    )
+    const proposal = { repo, from, tag, constraint: `>= ${floor}`, edits, unsourcedProviders: unique(unsourced) }
     return { ...proposal, diff: diffOf(proposal), commands: commandsFor(proposal) }
   }
 }

@@ -1,6 +1,7 @@
 import type { Release } from '@/lib/terraform/version'
 import { worksOn } from './admission'
-import { binaryToApplyWith, isClean, type Jump, jumpOf, loses, type Origin } from './jump'
+import { binaryToApplyWith, isClean, type Jump, jumpOf, loses } from './jump'
+import type { Origin } from './jump-replay'
 import type { TagOption } from './module-index'
 import type { Subject, TagStop } from './stops'
 import { turningPoints } from './turning-points'

@@ -7,7 +7,7 @@ import { type Slice, sliceAt, withoutKeys } from '@/lib/moves/slice'
 import { type SuggestedMove, suggestMoves } from '@/lib/moves/suggest'
 import type { InstanceResult, MoveError, ReplayInput } from '@/lib/moves/types'
 import { formatAddress, joinAddress, parseAddress } from '@/lib/terraform/address'
-import { withChild } from '@/lib/terraform/module/outline-tree'
+import { type OutlineTree, withChild } from '@/lib/terraform/module/outline-tree'
 import type { Expansions } from '@/lib/terraform/module/survey'
 import type { StateResource } from '@/lib/terraform/state/summary'
 import { parseTagName } from '@/lib/terraform/tags'
@@ -92,13 +92,14 @@ export class Replays {
   }
 
   /** Today's keys outside the module, and the scan's forecast inside it. What neither gives is not known. */
-  private expansionsAt(code: CodeView, use: ModuleUse, { name }: TagOption, today: Expansions): Expansions {
+  private expansionsAt(code: CodeView, use: ModuleUse, { name, tree }: TagOption, today: Expansions): Expansions {
     if (this.modules.hasSameCode(use, use.link.tag, name)) return today
     const expansions: Expansions = {}
     const tags = this.modules.tagsOf(use.link.repo)
     const isInSeries = parseTagName(name).prefix === parseTagName(use.link.tag ?? '').prefix
+    const applies = isInSeries && !(use.address === '' && this.overridesVariables(code, tree))
     const byCall = cached(forecastsByCall, code.code, () => groupBy(code.code.forecasts, ({ call }) => call))
-    for (const { address, forecast } of (isInSeries && byCall.get(use.address)) || []) {
+    for (const { address, forecast } of (applies && byCall.get(use.address)) || []) {
       const entries = this.fleet.forecasts.get(forecast)
       const entry = entries?.findLast(({ fromTag }) => tags.positionOf(fromTag) <= tags.positionOf(name))
       for (const [block, keys] of Object.entries(entry?.expansions ?? {}))
@@ -106,6 +107,12 @@ export class Replays {
     }
     for (const [address, keys] of Object.entries(today)) if (!isBehind(code, use, address)) expansions[address] = keys
     return expansions
+  }
+
+  /** A forecast is made of the tag alone, so it misses a default that the unit's own files lay over it. */
+  private overridesVariables(code: CodeView, source: OutlineTree): boolean {
+    const own = this.fleet.outlines.get(code.code.outline)?.variables ?? []
+    return own.some(({ name }) => source.outline.variables.some((variable) => variable.name === name))
   }
 }
 

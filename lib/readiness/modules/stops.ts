@@ -31,6 +31,8 @@ export interface Way {
   stops: TagStop[]
   /** The objects that are lost all the same. */
   lost: number
+  /** The most objects whose fate is not known at any one stop. */
+  unknown: number
 }
 
 export interface Leg {
@@ -61,7 +63,7 @@ export function replayStop(
  */
 export function stopsOnTheWay(subject: Subject, leg: Leg): Way {
   const candidates = candidatesFor(subject, leg)
-  const tryWay = (stops: TagStop[]): Way => ({ stops, lost: lostVia(subject, [...stops, leg.to], leg.resources) })
+  const tryWay = (stops: TagStop[]): Way => wayThrough(subject, stops, leg)
   const better = (best: Way, way: Way): Way => (way.lost < best.lost ? way : best)
   const lossless = usefulAmong(subject, candidates, leg, false)
   let best = better(tryWay([]), tryWay(lossless))
@@ -110,15 +112,17 @@ function usefulAmong(subject: Subject, candidates: TagStop[], leg: Leg, mayLose:
   })
 }
 
-function lostVia(subject: Subject, stops: TagStop[], start: Leg['resources']): number {
-  let [resources, total] = [start, 0]
-  for (const stop of stops) {
+function wayThrough(subject: Subject, stops: TagStop[], leg: Leg): Way {
+  const way = { stops, lost: 0, unknown: 0 }
+  let { resources } = leg
+  for (const stop of [...stops, leg.to]) {
     const losses = replayStop(subject, stop, resources)
-    if (!losses) return Infinity
-    total += lossCount(losses)
+    if (!losses) return { ...way, lost: Infinity }
+    way.lost += lossCount(losses)
+    if (stop !== leg.to) way.unknown = Math.max(way.unknown, losses.unknown.length)
     resources = resourcesAfter(losses)
   }
-  return total
+  return way
 }
 
 /** "`v2.0.0` with 1.2.5, then `v3.0.0`". The binary is named where it is not the usual one. */

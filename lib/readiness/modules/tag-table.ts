@@ -10,6 +10,7 @@ import { type Backport, BackportPlanner, type Need, obstacleToBackport } from '.
 import { bumpsAlong } from './bumps'
 import { isClean, isUnsure, type Jump, jumpOf, loses } from './jump'
 import type { TagOption } from './module-index'
+import { describeUnsourced } from './provider-sources'
 import type { Subject } from './stops'
 
 /** What adopting a later tag costs the stacks on one tag, summed. */
@@ -157,7 +158,8 @@ export function describeAdvice(row: TagRow, target: Release): string {
   if (advice === 'backport') {
     const rest =
       beyond.length > 0 ? `; that is not enough for ${plural(beyond.length, 'stack')}, as ${whyNoBackport}` : ''
-    return `Backport as \`${backport?.tag}\`${rest}`
+    const sources = describeUnsourced(backport?.unsourcedProviders ?? [])
+    return `Backport as \`${backport?.tag}\`${rest}${sources && `; ${sources}`}`
   }
   const caveats = [
     nearest.objectsLost > 0 && `can destroy ${plural(nearest.objectsLost, 'object')}`,

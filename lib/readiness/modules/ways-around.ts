@@ -16,12 +16,13 @@ export function waysAround(view: FleetView, profile: Profile, using: Release): s
     const losses = view.replays.of(profile, using, { use, option: null })
     if (tag === null || !losses || lossCount(losses) === 0) return []
     // State does not record the tag that was last applied, so every earlier one is a candidate.
-    const { stops, lost } = stopsOnTheWay(
+    const { stops, lost, unknown } = stopsOnTheWay(
       { view, profile, code, use },
       { first: 0, to: { tag, using }, earlier: null, resources: profile.stack.state?.summary?.resources },
     )
     const rest = lost > 0 ? `, which still loses ${plural(lost, 'object')}` : ''
-    return stops.length > 0 ? [`Apply ${describeStops(stops, using)} before ${describeUse(use)}${rest}`] : []
+    const doubt = unknown > 0 ? `; at a stop, it is not known what becomes of ${plural(unknown, 'object')}` : ''
+    return stops.length > 0 ? [`Apply ${describeStops(stops, using)} before ${describeUse(use)}${rest}${doubt}`] : []
   })
   const more =
     ways.length > MAX_WAYS ? [`${plural(ways.length - MAX_WAYS, 'more call needs', 'more calls need')} a stop`] : []

@@ -4,6 +4,7 @@ import { describeUse, worksOn } from '../modules/admission'
 import { type Backport, isFreedBy } from '../modules/backport'
 import { type Bump, bumpsAlong } from '../modules/bumps'
 import { UNSEEN_REPLACEMENTS, warningsOf } from '../modules/jump'
+import { describeUnsourced, unsourcedProviders } from '../modules/provider-sources'
 import { describeStops, type Subject } from '../modules/stops'
 import type { Action } from './types'
 
@@ -12,17 +13,27 @@ export function moduleActions(
   subject: Subject & { backport: Backport | undefined },
   releases: readonly Release[],
 ): Action[][] {
-  const { use, backport } = subject
+  const { view, code, use, backport } = subject
   const steps = releases.slice(1)
-  if (backport && isFreedBy(backport, use, steps)) {
-    const firstHeld = steps.findIndex((to) => use.tree && !worksOn(use.tree, to))
-    return steps.map((_, index) => (index === firstHeld ? [backportAction(use, backport)] : []))
-  }
-  const bumps = bumpsAlong(subject, releases)
+  const takesBackport = backport && isFreedBy(backport, use, steps)
+  const firstHeld = steps.findIndex((to) => use.tree && !worksOn(use.tree, to))
+  const bumps = takesBackport ? [] : bumpsAlong(subject, releases)
+  let { tree } = use
   return steps.map((to, index) => {
-    const bump = bumps[index]
-    return bump ? [bumpAction(subject, bump, releases[index] ?? to, to)] : []
+    const [old = to, bump] = [releases[index], bumps[index]]
+    if (bump)
+      tree = bump.jump && (view.modules.optionAt(use.link.repo, use.link.subdir, bump.jump.to, code.tool)?.tree ?? null)
+    return [
+      ...(takesBackport && index === firstHeld ? [backportAction(use, backport)] : []),
+      ...(bump ? [bumpAction(subject, bump, old, to)] : []),
+      ...sourceActions(use, tree ? unsourcedProviders(tree, old, to) : []),
+    ]
   })
+}
+
+function sourceActions({ link, evidence }: ModuleUse, providers: string[]): Action[] {
+  if (providers.length === 0) return []
+  return [{ kind: 'code', text: `Check the module from \`${link.repo}\`: ${describeUnsourced(providers)}.`, evidence }]
 }
 
 function backportAction(use: ModuleUse, { from, tag }: Backport): Action {

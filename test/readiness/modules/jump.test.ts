@@ -117,6 +117,12 @@ describe('stops on the way', () => {
     expect(await viaOf(history(resource('a'), forgets('a'), ''))).toEqual([['v2.0.0'], 0])
   })
 
+  it('say when a count there is not known', async () => {
+    const tags = history(resource('a'), resource('b', 'count = data.x.y.n') + renamed('a', 'b[0]'), resource('b'))
+    const warnings = warningsOf(jumpTo(await scanCaller(tags, { has: ['a'] }), 'v3.0.0'))
+    expect(warnings).toContain('At a stop, it is not known what becomes of 1 object.')
+  })
+
   it('say what is lost all the same', async () => {
     const tags = history(resource('a') + resource('x'), step('a', 'b'), resource('b'))
     expect(await viaOf(tags, ['a', 'x'])).toEqual([['v2.0.0'], 1])
@@ -154,6 +160,14 @@ describe('the caller’s own code', () => {
     }
     const scanned = await scanFleet(fleetOf({ app }, { modules: { svc: tags } }))
     expect(jumpTo(scanned, 'v2.0.0')).toMatchObject({ destroyed: [addresses[3]], unknown: [] })
+  })
+
+  it('puts a count in doubt when a unit overrides the default that it reads', async () => {
+    const tags = history(
+      ...['1', 'var.n'].map((count) => variable('n', 'default = 1') + resource('a', `count = ${count}`)),
+    )
+    const files = { 'override.tf': variable('n', 'default = 0') }
+    expect(jumpTo(await scanUnit(tags, { files, has: ['a[0]'] }), 'v2.0.0').unknown).toEqual(['null_resource.a[0]'])
   })
 
   it('keeps what a unit declares beside its source', async () => {

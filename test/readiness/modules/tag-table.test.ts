@@ -90,3 +90,10 @@ it('points out exact pins in shared modules, with the stacks that each holds', a
     ['1.3.9', ['v1.0.0', 'v1.1.0'], 2],
   ])
 })
+
+it('says that a backport across 0.13 may need a provider’s source too', async () => {
+  const tags = { 'v1.0.0': release('= 0.12.17', `${resource('a')}resource "datadog_monitor" "a" {}\n`) }
+  expect(await adviceFor(tags, { version: '0.12.17' })).toEqual([
+    expect.stringMatching(/^Backport as `v1.0.1`; from 0.13, `datadog` needs a `source`/),
+  ])
+})

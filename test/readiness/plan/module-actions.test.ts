@@ -123,3 +123,14 @@ it('a reader moves before the stack whose new tag brings a validation', async ()
   expect(bumpsOf(assessment)).toMatchObject([{ to: 'v2.0.0' }])
   expect(wavesOf(assessment)).toEqual([['web 1.9.8'], ['app 1.9.8']])
 })
+
+it('the step to 0.13 asks for the source of a provider that is not HashiCorp’s', async () => {
+  const textsWith = async (main) => {
+    const steps = await along(['0.12.31', '0.13.7', '1.9.8'], { 'v1.0.0': release('>= 0.12', main) })
+    return steps.map((actions) => actions.map(({ text }) => text))
+  }
+  const monitor = 'resource "datadog_monitor" "a" {}\n'
+  const source = 'terraform {\n  required_providers {\n    datadog = { source = "datadog/datadog" }\n  }\n}\n'
+  expect(await textsWith(monitor)).toEqual([[expect.stringContaining('`datadog` needs a `source`')], []])
+  expect(await textsWith(monitor + source + resource('a'))).toEqual([[], []])
+})
