@@ -27,7 +27,7 @@ export function guardFor(access: Access, log: Logger): Guard {
     const position = token && isApi(url) ? access.tokens.findIndex((known) => isSameSecret(known, token)) : -1
     if (position >= 0) return { user: `API token ${position + 1}`, canSignOut: false }
     if (request.headers.host?.toLowerCase() !== access.url.host)
-      return refusal(403, `The Host header must be that of server.url, unless an API token is given.`)
+      return refusal(403, 'The Host header must be that of server.url, unless a valid API token is given.')
     const { origin } = request.headers
     if (origin ? origin !== access.url.origin : !isSafe(request)) return refusal(403, FOREIGN_ORIGIN)
     return identify(request, url)
@@ -72,7 +72,7 @@ function isApi({ pathname }: URL): boolean {
   return pathname.startsWith('/api/')
 }
 
-function isSafe({ method = '' }: IncomingMessage): boolean {
+export function isSafe({ method = '' }: IncomingMessage): boolean {
   return SAFE_METHODS.includes(method)
 }
 

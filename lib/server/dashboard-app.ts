@@ -1,9 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs'
-import type { IncomingMessage, ServerResponse } from 'node:http'
+import { type IncomingMessage, Server, type ServerResponse } from 'node:http'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
+import { format } from 'node:util'
 import type next from 'next'
 import { UserError } from '@/lib/common/errors'
+import type { Logger } from '@/lib/common/log'
 import { packageRoot } from '@/lib/common/package-root'
 
 export interface DashboardApp {
@@ -20,24 +22,33 @@ export interface DashboardSettings {
 }
 
 /** Runs Next inside this process, with no port of its own, so that nothing reaches it past the guard. */
-export async function loadDashboard({
-  directory,
-  databaseUrl,
-  isSample,
-  port,
-}: DashboardSettings): Promise<DashboardApp> {
+export async function loadDashboard(settings: DashboardSettings, log: Logger): Promise<DashboardApp> {
+  const { directory, databaseUrl, isSample, port } = settings
   const isDevelopment = process.env.TFLEET_DEV === '1'
-  const dir = isDevelopment ? packageRoot() : directory
   Object.assign(process.env, {
     TFLEET_SERVED_DATABASE: databaseUrl,
     TFLEET_SERVED_SAMPLE: String(isSample),
     NEXT_TELEMETRY_DISABLED: '1',
-    ...(!isDevelopment && { NODE_ENV: 'production', __NEXT_PRIVATE_STANDALONE_CONFIG: builtConfig(directory) }),
   })
+  if (!isDevelopment) {
+    Object.assign(process.env, { NODE_ENV: 'production', __NEXT_PRIVATE_STANDALONE_CONFIG: builtConfig(directory) })
+    sendConsoleTo(log)
+  }
+  const dir = isDevelopment ? packageRoot() : directory
   const createApp = createRequire(join(dir, 'package.json'))('next') as typeof next
-  const app = createApp({ dev: isDevelopment, dir, hostname: 'localhost', port, quiet: !isDevelopment })
+  // Next takes WebSocket upgrades straight from the server that it is given, or else from the real one.
+  const httpServer = isDevelopment ? undefined : new Server()
+  const app = createApp({ dev: isDevelopment, dir, hostname: 'localhost', port, httpServer })
   await app.prepare()
   return { handle: app.getRequestHandler(), isDevelopment }
+}
+
+/** Next writes to the console, and standard output is for the answer alone. */
+function sendConsoleTo(log: Logger): void {
+  const levels = { log: 'debug', warn: 'warn', error: 'error' } as const
+  for (const method of ['log', 'warn', 'error'] as const) {
+    console[method] = (...parts: unknown[]) => log[levels[method]]({ text: format(...parts) }, 'dashboard')
+  }
 }
 
 /** Standalone output has no next.config.js. Its own server hands the configuration over in the same way. */

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http'
-import { type Admitted, guardFor } from '@/lib/access/guard'
+import { type Admitted, guardFor, isSafe } from '@/lib/access/guard'
 import { securityHeaders } from '@/lib/access/headers'
 import { jsonReply, type Reply } from '@/lib/access/reply'
 import type { Access } from '@/lib/access/settings'
@@ -39,8 +39,7 @@ export function frontFor(access: Access, backing: () => Backing | null, log: Log
     const refusal = refuseBody(request)
     if (refusal) return send(response, refusal)
     if (url.pathname.startsWith('/api/')) response.setHeader('cache-control', 'no-store')
-    if (request.method !== 'GET')
-      log.info({ method: request.method, path: url.pathname, user: decision.user }, 'action')
+    if (!isSafe(request)) log.info({ method: request.method, path: url.pathname, user: decision.user }, 'action')
     setOwnHeaders(request, decision, {
       'x-nonce': nonce,
       'content-security-policy': headers['content-security-policy'],

@@ -52,7 +52,7 @@ export async function serve(given: ServeOptions): Promise<void> {
     const worker = scan && keepWorker(workerArguments(options), stop, log)
     try {
       const directory = join(dirname(entryFile()), 'web')
-      const app = await loadDashboard({ directory, databaseUrl, isSample: options.sample, port: listener.port })
+      const app = await loadDashboard({ directory, databaseUrl, isSample: options.sample, port: listener.port }, log)
       backing = { app, whyNotReady: readinessProbe(db) }
       if (scan) await awaitFirstScan(db, scan.id, stop, log)
       if (stop.aborted) return

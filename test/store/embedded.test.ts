@@ -1,0 +1,4 @@
+import { emptyMemoryDatabase } from '../support/database'
+import { describeStore } from './store-contract'
+
+describeStore(emptyMemoryDatabase)
