@@ -23,6 +23,6 @@ export function describePatch({ patches, changed, skipped, warnings }: WavePatch
 }
 
 function grouped(skipped: SkippedEdit[]): Block[] {
-  const groups = groupBy(skipped, ({ edit, reason }) => `${edit} ${reason}`)
+  const groups = groupBy(skipped, ({ edit, reason }) => `${reason} The plan says: ${edit}`)
   return list([...groups].map(([text, same]) => item(names(same.map(({ stack }) => stack)), ': ', prose(text))))
 }
