@@ -12,7 +12,7 @@ interface LinksProps {
   shown: readonly number[]
   look: 'plain' | 'faded' | 'faint' | 'lit'
   /** The scale, if the scene is seen from afar, where dashes, heads and marks are too small to see and costly to draw. */
-  farScale: number | null
+  farScale?: number | null
 }
 
 /** For links that work. The others keep the colour of their health. */
@@ -30,7 +30,7 @@ export const Links = memo(function Links({
   drawing: { graph, scene, layout },
   shown,
   look,
-  farScale,
+  farScale = null,
 }: LinksProps): ReactNode {
   const isFar = farScale !== null
   const batches = groupBy(shown, (index) => {

@@ -25,7 +25,7 @@ export interface Arrangement extends Size {
 /** Between boxes, one above the other. A link can run along it. */
 export const ROW_GAP = 10
 /** Between boxes side by side that are not linked. A link can turn in it. */
-export const COLUMN_GAP = 20
+export const COLUMN_GAP = 26
 
 export const rightOf = ({ x, width }: Rect): number => x + width
 export const bottomOf = ({ y, height }: Rect): number => y + height
