@@ -7,7 +7,7 @@ export function BackportRecipe({ backport: { repo, diff, commands } }: { backpor
     <div className="grid grid-cols-[2fr_3fr] gap-3">
       <div className="min-w-0 space-y-1">
         <p className="text-xs text-muted">The whole change</p>
-        <CodeBlock text={diff} />
+        <CodeBlock text={diff} isDiff />
       </div>
       <div className="min-w-0 space-y-1">
         <p className="text-xs wrap-anywhere text-muted">In a clone of {repo}</p>

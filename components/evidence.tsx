@@ -10,7 +10,7 @@ export function EvidenceLink({ view, evidence }: { view: FleetView; evidence: Ev
   const text = describeEvidence(evidence)
   const Icon = evidence.kind === 'state' ? Database : FileCode
   return (
-    <span className="font-mono text-xs wrap-anywhere text-muted">
+    <span className="inline-block font-mono text-xs wrap-anywhere text-muted">
       <Icon size={12} className="mr-1 inline align-[-1px]" aria-hidden />
       {url && /^https?:\/\//.test(url) ? (
         <a

@@ -4,8 +4,8 @@ import { nextActionOf } from '@/lib/dashboard/next-action'
 import { paginate } from '@/lib/dashboard/paging'
 import { parseSort, type SortColumn, sortStacks } from '@/lib/dashboard/stack-list'
 import { hrefOf, stackHref } from '@/lib/dashboard/urls'
-import type { StackAssessment } from '@/lib/readiness/assess'
-import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
+
 import { ruleTitle } from '@/lib/readiness/rules'
 import type { Versions } from '@/lib/readiness/versions'
 import { Link } from './link'
@@ -16,12 +16,12 @@ import { VerdictBadge } from './verdict'
 import { Version } from './version'
 
 interface StackTableProps {
-  view: FleetView
+  assessment: Assessment
   stacks: readonly StackAssessment[]
   params: URLSearchParams
 }
 
-export function StackTable({ view, stacks, params }: StackTableProps): ReactNode {
+export function StackTable({ assessment, stacks, params }: StackTableProps): ReactNode {
   const paged = paginate(sortStacks(stacks, parseSort(params.get('sort'))), params.get('page'))
   return (
     <div className="overflow-clip rounded-lg border bg-surface">
@@ -30,7 +30,7 @@ export function StackTable({ view, stacks, params }: StackTableProps): ReactNode
           <tr>
             <SortHeader params={params} column="name" label="Stack" className="w-[23%]" />
             <SortHeader params={params} column="verdict" label="Verdict" className="w-31" />
-            <SortHeader params={params} column="version" label="Version" className="w-44" />
+            <SortHeader params={params} column="version" label="Version" className="w-46" />
             <th scope="col">Next action</th>
             <SortHeader params={params} column="environment" label="Environment" className="w-28" />
             <SortHeader params={params} column="repo" label="Repo" className="w-[9%]" />
@@ -39,7 +39,7 @@ export function StackTable({ view, stacks, params }: StackTableProps): ReactNode
         </thead>
         <tbody>
           {paged.items.map((stack) => (
-            <Row key={stack.profile.id} view={view} stack={stack} />
+            <Row key={stack.profile.id} assessment={assessment} stack={stack} />
           ))}
         </tbody>
       </table>
@@ -90,7 +90,7 @@ function basisOf({ basis, confirmed }: Versions): string | null {
   return basis === 'state' ? 'from state' : `${basis}${confirmed ? ', applied' : ' only'}`
 }
 
-function Row({ view, stack }: { view: FleetView; stack: StackAssessment }): ReactNode {
+function Row({ assessment, stack }: { assessment: Assessment; stack: StackAssessment }): ReactNode {
   const {
     id,
     name,
@@ -110,13 +110,13 @@ function Row({ view, stack }: { view: FleetView; stack: StackAssessment }): Reac
         <VerdictBadge verdict={stack.verdict} />
       </td>
       <td>
-        <span className="inline-block min-w-16">
-          <Version view={view} of={versions.release} />
+        <span className="inline-block min-w-17">
+          <Version assessment={assessment} of={versions.release} />
         </span>{' '}
         <span className="text-xs whitespace-nowrap text-muted">{basisOf(versions)}</span>
       </td>
       <td>
-        <div className="truncate" title={short.replaceAll('`', '')}>
+        <div className="line-clamp-2 wrap-anywhere" title={short.replaceAll('`', '')}>
           <Prose text={short} />
         </div>
         {hazard && (

@@ -13,12 +13,12 @@ interface VerdictLook {
 
 export const VERDICT_LOOKS: Record<Verdict, VerdictLook> = {
   blocked: { label: 'Blocked', Icon: OctagonX, text: 'text-danger', fill: 'bg-danger', tint: 'bg-danger/10' },
-  'needs-work': { label: 'Needs work', Icon: Wrench, text: 'text-warning', fill: 'bg-warning', tint: 'bg-warning/10' },
+  'needs-work': { label: 'Needs work', Icon: Wrench, text: 'text-warning', fill: 'bg-amber', tint: 'bg-amber/14' },
   unverified: {
     label: 'Unverified',
     Icon: CircleQuestionMark,
     text: 'text-muted',
-    fill: 'bg-muted',
+    fill: 'bg-muted/50',
     tint: 'bg-muted/10',
   },
   ready: { label: 'Ready', Icon: CirclePlay, text: 'text-accent', fill: 'bg-accent', tint: 'bg-accent/10' },

@@ -33,10 +33,7 @@ export function BurnDown({ assessment, history, scannedAt }: BurnDownProps): Rea
     >
       <div className="px-4 py-3 text-xs text-muted">
         {points.every(({ behind }) => behind === latest.behind) ? (
-          <p>
-            Unchanged since the first scan, on {formatMoment(first.at)}. The chart starts when a scan sees a stack
-            arrive.
-          </p>
+          <p>Unchanged since the first scan, on {formatMoment(first.at)}. The chart starts once that number changes.</p>
         ) : (
           <Chart points={points} first={first} latest={latest} />
         )}

@@ -3,7 +3,7 @@ import { Link } from '@/components/link'
 import { Card, Nothing } from '@/components/ui/card'
 import { Pagination } from '@/components/ui/pagination'
 import { Prose } from '@/components/ui/prose'
-import { formatNumber, plural } from '@/lib/common/text'
+import { plural } from '@/lib/common/text'
 import { fixesOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { stackHref, stacksHref } from '@/lib/dashboard/urls'
@@ -33,10 +33,10 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
             <tr>
               <th scope="col">Fix</th>
               <th scope="col" className="w-36 text-right">
-                Lifts a blocker from
+                Takes a blocker from
               </th>
               <th scope="col" className="w-36 text-right">
-                Their last blocker
+                Leaves with none
               </th>
             </tr>
           </thead>
@@ -57,7 +57,7 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
                   </Link>
                 </td>
                 <td className="text-right tabular-nums">
-                  {frees > 0 ? `for ${formatNumber(frees)}` : <span className="text-muted">–</span>}
+                  {frees > 0 ? plural(frees, 'stack') : <span className="text-muted">–</span>}
                 </td>
               </tr>
             ))}

@@ -38,9 +38,11 @@ export function FragileReaders({ assessment, params }: { assessment: Assessment;
                   <StackLink view={view} id={reader.id} />
                 </th>
                 <td>
-                  <Version view={view} of={release} />
+                  <Version assessment={assessment} of={release} />
                 </td>
-                <td className="font-medium">{protectedBy ? <Version view={view} of={protectedBy} /> : 'No release'}</td>
+                <td className="font-medium">
+                  {protectedBy ? <Version assessment={assessment} of={protectedBy} /> : 'No release'}
+                </td>
                 <td>
                   <StackLinks
                     view={view}

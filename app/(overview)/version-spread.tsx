@@ -6,8 +6,8 @@ import { stacksHref } from '@/lib/dashboard/urls'
 import { scaleOf, versionBars } from '@/lib/dashboard/version-spread'
 import type { Assessment } from '@/lib/readiness/assess'
 
-export function VersionSpread({ assessment: { view } }: { assessment: Assessment }): ReactNode {
-  const bars = versionBars(view)
+export function VersionSpread({ assessment }: { assessment: Assessment }): ReactNode {
+  const bars = versionBars(assessment.view)
   const most = Math.max(...bars.map(({ count }) => count))
   return (
     <Card
@@ -29,7 +29,7 @@ export function VersionSpread({ assessment: { view } }: { assessment: Assessment
               <span className="truncate">{label}</span>
               <span
                 className="h-2.5 min-w-1 rounded-xs"
-                style={{ width: `${(100 * count) / most}%`, background: scaleOf(view)(newest) }}
+                style={{ width: `${(100 * count) / most}%`, background: scaleOf(assessment)(newest) }}
               />
               <span className="text-right text-muted">{formatNumber(count)}</span>
             </Link>

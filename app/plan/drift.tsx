@@ -8,7 +8,7 @@ import { hrefOf } from '@/lib/dashboard/urls'
 import type { BoardProps } from './plan-board'
 
 /** How the fleet has changed under a saved plan. */
-export function Drift({ view, board }: BoardProps): ReactNode {
+export function Drift({ assessment: { view }, board }: BoardProps): ReactNode {
   const { waves, progress, migration } = board
   const unsafe = countUnsafe(board)
   const first = waves.find((wave) => wave.unsafe > 0)

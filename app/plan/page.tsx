@@ -21,5 +21,7 @@ export default async function PlanPage(props: PageProps): Promise<ReactNode> {
   // The target picker and every link on the page must speak of the migration's own target.
   if (saved && params.get('target') !== saved.target) redirect(hrefOf('/plan', { target: saved.target }, params))
   const board = saved ? ((await loadBoard(context.view, saved)) ?? notFound()) : freshBoard(context.assessment)
-  return <PlanBoard view={context.view} board={board} saved={saved} migrations={migrations} params={params} />
+  return (
+    <PlanBoard assessment={context.assessment} board={board} saved={saved} migrations={migrations} params={params} />
+  )
 }

@@ -8,7 +8,7 @@ import { Tabs } from '@/components/ui/tabs'
 import { formatNumber, plural } from '@/lib/common/text'
 import { type Board, sectionOf } from '@/lib/dashboard/plan-board'
 import { hrefOf, migrationFile, migrationHref } from '@/lib/dashboard/urls'
-import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Assessment } from '@/lib/readiness/assess'
 import type { SavedMigration } from '@/lib/store/saved-migrations'
 import { DeleteMigration, SaveMigration } from './migration-buttons'
 import { Drift } from './drift'
@@ -19,7 +19,7 @@ import { Wave } from './wave'
 import { WaveList } from './wave-list'
 
 export interface BoardProps {
-  view: FleetView
+  assessment: Assessment
   board: Board
   params: URLSearchParams
 }

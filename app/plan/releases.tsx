@@ -9,7 +9,7 @@ import { Row, Rows } from '@/components/ui/rows'
 import { paginate } from '@/lib/dashboard/paging'
 import type { BoardProps } from './plan-board'
 
-export function Releases({ view, board: { plan }, params }: BoardProps): ReactNode {
+export function Releases({ assessment: { view }, board: { plan }, params }: BoardProps): ReactNode {
   const paged = paginate(plan.releases, params.get('page'), 15)
   return (
     <Card

@@ -2,7 +2,7 @@ import clsx from 'clsx'
 import { Check, ChevronDown, ChevronUp, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Link } from '@/components/link'
-import { StackLink } from '@/components/stack-link'
+import { StackLink, StackLinks } from '@/components/stack-link'
 import { Conditions } from '@/components/step/conditions'
 import { Actions, Procedure } from '@/components/step/procedure'
 import { StepPills } from '@/components/step/purpose'
@@ -13,19 +13,25 @@ import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
 import type { BoardStep } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Assessment } from '@/lib/readiness/assess'
 import type { StepProgress } from '@/lib/readiness/plan/progress'
 
 const LINES = { closed: 2, open: 50 }
 
 interface StepRowProps {
-  view: FleetView
+  assessment: Assessment
   entry: BoardStep
   params: URLSearchParams
   page: number
 }
 
-export function StepRow({ view, entry: { step, name, progress }, params, page }: StepRowProps): ReactNode {
+export function StepRow({
+  assessment,
+  entry: { step, name, progress, clearsWayFor },
+  params,
+  page,
+}: StepRowProps): ReactNode {
+  const { view } = assessment
   const stack = view.byId.get(step.stack)?.stack
   const isOpen = params.get('step') === step.id
   const limit = isOpen ? LINES.open : LINES.closed
@@ -43,10 +49,10 @@ export function StepRow({ view, entry: { step, name, progress }, params, page }:
       <div className="flex items-start gap-3">
         <div className="flex flex-1 flex-wrap items-center gap-x-3 gap-y-1">
           {progress && <Status progress={progress} />}
-          <span className="min-w-52">
+          <span className="min-w-64">
             <StackLink view={view} id={step.stack} name={name} />
           </span>
-          <VersionChange view={view} from={step.from} to={step.to} />
+          <VersionChange assessment={assessment} from={step.from} to={step.to} />
           <StepPills step={step} />
         </div>
         {stack && (
@@ -72,7 +78,12 @@ export function StepRow({ view, entry: { step, name, progress }, params, page }:
         </Note>
       )}
       <p className="text-muted">
-        <Prose text={step.reason} />
+        <Prose text={step.reason} />{' '}
+        {clearsWayFor.length > 0 && (
+          <>
+            <StackLinks view={view} ids={clearsWayFor} /> {clearsWayFor.length === 1 ? 'waits' : 'wait'} for it.
+          </>
+        )}
       </p>
       {(isOpen || !progress?.isDone) && <Conditions view={view} step={step} limit={limit} />}
       {isOpen && stack ? (

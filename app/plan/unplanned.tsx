@@ -7,7 +7,7 @@ import { Row, Rows } from '@/components/ui/rows'
 import { paginate } from '@/lib/dashboard/paging'
 import type { BoardProps } from './plan-board'
 
-export function Unplanned({ view, board: { plan, nameOf }, params }: BoardProps): ReactNode {
+export function Unplanned({ assessment: { view }, board: { plan, nameOf }, params }: BoardProps): ReactNode {
   const paged = paginate(plan.unplanned, params.get('page'), 25)
   return (
     <Card title="Not planned" count={paged.total} hint={`No safe order takes these stacks to ${plan.target}.`}>

@@ -19,7 +19,7 @@ const STEPS_PER_PAGE = 20
 
 type WaveProps = BoardProps & { wave: BoardWave }
 
-export function Wave({ view, board, params: given, wave }: WaveProps): ReactNode {
+export function Wave({ assessment, board, params: given, wave }: WaveProps): ReactNode {
   const { migration, plan } = board
   const params = new URLSearchParams(hrefOf('', { wave: wave.number }, given))
   const shown = stepViewOf(params.get('show'))
@@ -35,7 +35,7 @@ export function Wave({ view, board, params: given, wave }: WaveProps): ReactNode
   const patchOf = migration ? `--plan ${migrationFile(migration.name)}` : `--target ${plan.target}`
   return (
     <>
-      <Preconditions view={view} board={board} params={params} wave={wave} />
+      <Preconditions assessment={assessment} board={board} params={params} wave={wave} />
       <Card
         title={`Wave ${wave.number}`}
         hint={`${plural(wave.steps.length, 'step')}. Open one for its commands, or get all code changes as a diff.`}
@@ -56,7 +56,7 @@ export function Wave({ view, board, params: given, wave }: WaveProps): ReactNode
         </div>
         <ol className="divide-y border-t">
           {paged.items.map((entry) => (
-            <StepRow key={entry.step.id} view={view} entry={entry} params={params} page={paged.page} />
+            <StepRow key={entry.step.id} assessment={assessment} entry={entry} params={params} page={paged.page} />
           ))}
         </ol>
         {steps.length === 0 && <Nothing>No step of this wave matches.</Nothing>}
@@ -66,7 +66,7 @@ export function Wave({ view, board, params: given, wave }: WaveProps): ReactNode
   )
 }
 
-function Preconditions({ view, params, wave }: WaveProps): ReactNode {
+function Preconditions({ assessment: { view }, params, wave }: WaveProps): ReactNode {
   const tags = awaitedTags(view, wave)
   if (tags.length + wave.requests.length === 0) return null
   return (

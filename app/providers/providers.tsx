@@ -61,7 +61,7 @@ function OneProvider({ assessment, params, provider }: ProvidersProps & { provid
       <h2 className="-mb-2 font-semibold wrap-anywhere">
         {plural(stacks.length, 'stack')} {group && `${GROUP_TITLES[group.kind]} ${group.value}`}
       </h2>
-      <StackTable view={assessment.view} stacks={stacks} params={params} />
+      <StackTable assessment={assessment} stacks={stacks} params={params} />
     </Page>
   )
 }

@@ -37,7 +37,7 @@ export function StackList({ assessment, params }: { assessment: Assessment; para
           {error} It is not applied.
         </Callout>
       ))}
-      <StackTable view={assessment.view} stacks={stacks} params={params} />
+      <StackTable assessment={assessment} stacks={stacks} params={params} />
     </Page>
   )
 }

@@ -21,7 +21,7 @@ export async function OutOfDate(): Promise<ReactNode> {
   const reason = whyOutOfDate(context.view, scans)
   if (!reason) return null
   return (
-    <p role="status" className="flex items-center gap-2 border-b bg-warning/8 px-6 py-1.5 text-xs">
+    <p role="status" className="flex items-center gap-2 border-b bg-amber/12 px-6 py-1.5 text-xs">
       <TriangleAlert size={13} className="shrink-0 text-warning" aria-hidden />
       <span className="wrap-anywhere">
         <strong className="font-semibold">{reason}</strong> This view is from <Age of={context.snapshot.scannedAt} />,

@@ -21,7 +21,7 @@ export function SearchField({ label }: { label: string }): ReactNode {
   useEffect(() => () => clearTimeout(timer.current), [])
 
   return (
-    <span className="relative block w-64">
+    <span className="relative block w-64 shrink-0">
       {isPending && <LoadingBar />}
       <Search size={14} className="pointer-events-none absolute top-2.25 left-2.5 text-muted" aria-hidden />
       <input

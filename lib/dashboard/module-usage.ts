@@ -1,10 +1,12 @@
 import { compareText, groupBy, unique } from '@/lib/common/collections'
+import type { Policy } from '@/lib/config/policy'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import type { CatalogueTag, ModuleRepo } from '@/lib/fleet/model'
 import { factsOf } from '@/lib/fleet/packages'
 import type { FleetView } from '@/lib/readiness/fleet-view'
 import { admits } from '@/lib/readiness/modules/admission'
 import type { TagOption } from '@/lib/readiness/modules/module-index'
+import { routeOf } from '@/lib/readiness/plan/route'
 import type { Profile } from '@/lib/readiness/profile'
 import { parseTagName } from '@/lib/terraform/tags'
 import { compareReleases, type Release, type Tool } from '@/lib/terraform/version'
@@ -109,12 +111,16 @@ export const refRowsOf = memoize(({ catalogue, consumers }: RepoUsage): RefRow[]
 
 const MOST_COLUMNS = 7
 
-/** The target and the versions that most of the repo's consumers run, oldest first. */
-export const releasesToShow = memoize(({ consumers }: RepoUsage, target: Release): Release[] => {
+/** The target, the stops on the way there, and the versions that most of the repo's consumers run, oldest first. */
+export const releasesToShow = memoize(({ consumers }: RepoUsage, target: Release, policy: Policy): Release[] => {
   const byUse = [...groupBy(consumers, ({ profile }) => profile.versions.release)].sort(
     ([, a], [, b]) => b.length - a.length,
   )
-  return unique([target, ...byUse.flatMap(([release]) => release ?? [])])
+  const routes = byUse.map(([, [first]]) => (first ? routeOf(first.profile, target, policy) : []))
+  const stops = routes.flatMap((route) =>
+    typeof route === 'string' ? [] : route.filter(({ purpose }) => purpose === 'required-stop'),
+  )
+  return unique([target, ...stops.map(({ release }) => release), ...byUse.flatMap(([release]) => release ?? [])])
     .slice(0, MOST_COLUMNS)
     .sort(compareReleases)
 })

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '@/lib/common/collections'
+import { append, groupBy, unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import type { Assessment } from '@/lib/readiness/assess'
 import type { FleetView } from '@/lib/readiness/fleet-view'
@@ -31,6 +31,8 @@ export interface BoardWave {
 export interface BoardStep {
   step: Step
   name: string
+  /** The stacks whose steps wait for this one. */
+  clearsWayFor: string[]
   /** Null in a plan that is not saved. */
   progress: StepProgress | null
 }
@@ -55,8 +57,16 @@ function boardOf(view: FleetView, plan: Plan, migration: Migration | null): Boar
   const ticks = new Map(progress?.waves.flatMap(({ steps }) => steps.map((tick) => [tick.step, tick])))
   const savedNames = new Map(Object.entries(migration?.names ?? {}))
   const nameOf = (id: string): string => view.byId.get(id)?.name ?? savedNames.get(id) ?? view.nameOf(id)
+  const waiting = new Map<string, string[]>()
+  for (const step of plan.waves.flatMap(({ steps }) => steps))
+    for (const { stack, wave } of step.waitsFor) append(waiting, `${wave} ${stack}`, step.stack)
   const waves = plan.waves.map(({ number, requests, steps: planned }): BoardWave => {
-    const steps = planned.map((step) => ({ step, name: nameOf(step.stack), progress: ticks.get(step) ?? null }))
+    const steps = planned.map((step) => ({
+      step,
+      name: nameOf(step.stack),
+      clearsWayFor: unique(waiting.get(`${number} ${step.stack}`) ?? []),
+      progress: ticks.get(step) ?? null,
+    }))
     const destinations = [...groupBy(planned, ({ to }) => to)].map(([to, alike]) => ({ to, count: alike.length }))
     return {
       number,

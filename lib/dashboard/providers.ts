@@ -34,6 +34,9 @@ export interface ProviderRow {
   groups: ProviderGroup[]
 }
 
+/** The provider of `terraform_remote_state`, under its address and its name before 0.13. It has no version of its own. */
+const BUILT_IN = new Set(['terraform.io/builtin/terraform', providerName('terraform')])
+
 export function providerUsesOf({ id, code, stack }: Profile): ProviderUse[] {
   const required = code?.all('providers') ?? []
   const locks = new Map(Object.entries(stack.code?.lockedProviders ?? {}))
@@ -41,13 +44,15 @@ export function providerUsesOf({ id, code, stack }: Profile): ProviderUse[] {
   const codeTypes = new Set([...inCode].map((name) => name.split('/').at(-1)))
   // A state from before 0.13 gives no namespace, so the code says whose provider it is.
   const inState = (stack.state?.summary?.providers ?? []).filter((name) => !codeTypes.has(name)).map(providerName)
-  return unique([...inCode, ...inState]).map((name) => ({
-    stack: id,
-    name,
-    locked: locks.get(name) ?? null,
-    constraints: unique(required.flatMap((provider) => (provider.name === name ? provider.constraints : []))),
-    isInCode: inCode.has(name),
-  }))
+  return unique([...inCode, ...inState])
+    .filter((name) => !BUILT_IN.has(name))
+    .map((name) => ({
+      stack: id,
+      name,
+      locked: locks.get(name) ?? null,
+      constraints: unique(required.flatMap((provider) => (provider.name === name ? provider.constraints : []))),
+      isInCode: inCode.has(name),
+    }))
 }
 
 /** The most used first. */

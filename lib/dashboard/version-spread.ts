@@ -1,5 +1,7 @@
 import { groupBy } from '@/lib/common/collections'
 import { sortReleases, type VersionScale, versionScale } from '@/lib/graph/colours'
+import { releasesOf } from '@/lib/graph/graph'
+import type { Assessment } from '@/lib/readiness/assess'
 import type { FleetView } from '@/lib/readiness/fleet-view'
 import { formatRelease, seriesOf } from '@/lib/terraform/version'
 import { memoize } from './memo'
@@ -18,14 +20,9 @@ const stacksByRelease = memoize(({ profiles }: FleetView) =>
   groupBy(profiles, ({ versions: { release } }) => release && formatRelease(release)),
 )
 
-/** Oldest first. */
-export function versionsInUse(view: FleetView): string[] {
-  return sortReleases([...stacksByRelease(view).keys()].filter((release) => release !== null))
-}
-
 /** Oldest first, and the unknown last. A fleet with too many releases to list is counted by series. */
 export function versionBars(view: FleetView): VersionBar[] {
-  const releases = versionsInUse(view)
+  const releases = sortReleases([...stacksByRelease(view).keys()].filter((release) => release !== null))
   const countOf = (release: string | null): number => stacksByRelease(view).get(release)?.length ?? 0
   const groups = groupBy(releases, (release) => (releases.length > MOST_RELEASES ? seriesOf(release) : release))
   const bars = [...groups].map(([label, members]) => ({
@@ -36,4 +33,4 @@ export function versionBars(view: FleetView): VersionBar[] {
   return countOf(null) > 0 ? [...bars, { label: 'unknown', newest: null, count: countOf(null) }] : bars
 }
 
-export const scaleOf = memoize((view: FleetView): VersionScale => versionScale(versionsInUse(view)))
+export const scaleOf = memoize((assessment: Assessment): VersionScale => versionScale(releasesOf(assessment)))

@@ -56,6 +56,14 @@ describe('the plan page', () => {
     expect(stepsMatching(wave, ' CAC ', stepViewOf('constructor')).map(({ name }) => name)).toEqual(['cache'])
   })
 
+  it('says who waits for a step', async () => {
+    const { waves, nameOf } = freshBoard(await assessStacks('1.9.8', BEFORE))
+    expect(waves[0].steps.map(({ name, clearsWayFor }) => [name, ...clearsWayFor.map(nameOf)])).toEqual([
+      ['app', 'network'],
+      ['cache'],
+    ])
+  })
+
   it('names the backports that a wave waits for', async () => {
     const assessment = (await scanSample()).assess('1.9.8')
     const { plan, waves } = freshBoard(assessment)

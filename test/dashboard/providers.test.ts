@@ -11,11 +11,11 @@ const locks = (version) => ({
 it('groups the stacks of a provider by lock file and constraint, and finds those that nothing holds', async () => {
   const version = '1.5.7'
   const { view } = await assessStacks('1.9.8', {
-    bounded: { version, code: needs('~> 3.0') },
+    bounded: { version, reads: ['free'], code: needs('~> 3.0') },
     free: { version, code: needs('>= 3.0') },
     newer: { version, code: needs('>= 3.0'), files: locks('3.10.0') },
     older: { version, code: needs('>= 3.0'), files: locks('3.9.0') },
-    orphan: { version: '0.12.31', code: null, hasResource: true },
+    orphan: { version: '0.12.31', code: null, reads: ['free'], hasResource: true },
   })
   const [provider, ...others] = providersOf(view)
   expect([provider.name, provider.stacks.length, others]).toEqual(['hashicorp/null', 5, []])

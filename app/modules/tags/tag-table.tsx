@@ -13,11 +13,8 @@ import { formatRelease } from '@/lib/terraform/version'
 import type { TagsProps } from './tags'
 
 export function TagTable({ rows, ...props }: TagsProps & { rows: RefRow[] }): ReactNode {
-  const {
-    assessment: { view, target },
-    usage,
-    params,
-  } = props
+  const { assessment, usage, params } = props
+  const { target } = assessment
   const paged = paginate(rows, params.get('page'), 30)
   return (
     <div className="overflow-clip rounded-lg border bg-surface">
@@ -28,9 +25,9 @@ export function TagTable({ rows, ...props }: TagsProps & { rows: RefRow[] }): Re
             <th scope="col">Date</th>
             <th scope="col">Used by</th>
             <th scope="col">required_version</th>
-            {releasesToShow(usage, target).map((release) => (
+            {releasesToShow(usage, target, assessment.view.policy).map((release) => (
               <th key={formatRelease(release)} scope="col" className="text-center">
-                <Version view={view} of={release} /> {release === target && '(target)'}
+                <Version assessment={assessment} of={release} /> {release === target && '(target)'}
               </th>
             ))}
             <td />
@@ -76,7 +73,7 @@ function Row({
         )}
       </td>
       <td className="font-mono text-xs leading-5 wrap-anywhere">{constraints}</td>
-      {releasesToShow(usage, target).map((release) => (
+      {releasesToShow(usage, target, view.policy).map((release) => (
         <td key={formatRelease(release)} className="text-center whitespace-nowrap">
           <Admission {...admissionAt(view, usage, ref, release)} />
         </td>

@@ -7,15 +7,18 @@ import { VERDICT_LOOKS, VerdictIcon } from '@/components/verdict'
 import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
 import { nextActionOf } from '@/lib/dashboard/next-action'
+import { plannedRoute } from '@/lib/dashboard/stack-details'
 import { ruleTitle } from '@/lib/readiness/rules'
 import { VERDICT_MEANINGS } from '@/lib/readiness/types'
 import type { SectionProps } from './readiness'
 
 /** The verdict and the next action. */
-export function Answer({ assessment: { view }, stack }: SectionProps): ReactNode {
+export function Answer({ assessment, stack }: SectionProps): ReactNode {
+  const { view } = assessment
   const { verdict, profile, destination } = stack
   const { label, text, tint } = VERDICT_LOOKS[verdict]
   const { full, cause, hazard, further } = nextActionOf(stack)
+  const [step] = plannedRoute(assessment, profile.id).steps
   const elsewhere = cause?.fix?.stack !== profile.id && cause?.fix?.stack
   return (
     <>
@@ -30,7 +33,7 @@ export function Answer({ assessment: { view }, stack }: SectionProps): ReactNode
               {label}
             </h2>
             {profile.versions.release !== destination && (
-              <VersionChange view={view} from={profile.versions.release} to={destination} />
+              <VersionChange assessment={assessment} from={profile.versions.release} to={destination} />
             )}
           </div>
           <p>{VERDICT_MEANINGS[verdict]}</p>
@@ -40,17 +43,24 @@ export function Answer({ assessment: { view }, stack }: SectionProps): ReactNode
           <p className="text-[15px] leading-6 font-medium">
             <Prose text={full} />
           </p>
-          {(elsewhere || further > 0) && (
-            <p className="text-muted">
-              {elsewhere && view.byId.has(elsewhere) && (
-                <>
-                  See <StackLink view={view} id={elsewhere} />.{' '}
-                </>
-              )}
-              {further > 0 &&
-                `${plural(further, `more ${cause?.severity} follows`, `more ${cause?.severity}s follow`)} below.`}
-            </p>
-          )}
+
+          <p className="text-muted empty:hidden">
+            {elsewhere && view.byId.has(elsewhere) && (
+              <>
+                See <StackLink view={view} id={elsewhere} />.{' '}
+              </>
+            )}
+            {further > 0 &&
+              `${plural(further, `more ${cause?.severity} follows`, `more ${cause?.severity}s follow`)} below. `}
+            {step && (
+              <>
+                <a href="#route" className="link">
+                  Its first step
+                </a>{' '}
+                is in wave {step.wave}, to {step.to}.
+              </>
+            )}
+          </p>
         </div>
       </section>
       {hazard && (

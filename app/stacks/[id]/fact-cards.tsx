@@ -10,7 +10,7 @@ import { providerUsesOf } from '@/lib/dashboard/providers'
 import { explainVersion, pinEvidence } from '@/lib/dashboard/stack-details'
 import { hrefOf, stacksHref } from '@/lib/dashboard/urls'
 import type { Stack, StackCode } from '@/lib/fleet/model'
-import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Assessment } from '@/lib/readiness/assess'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { managedInstanceCount } from '@/lib/terraform/state/summary'
@@ -23,27 +23,27 @@ const MISSING_STATES: Record<NonNullable<Stack['missingState']>, string> = {
   unresolved: 'Its place is not known',
 }
 
-export function VersionCard({ assessment: { view }, stack: { profile } }: SectionProps): ReactNode {
+export function VersionCard({ assessment, stack: { profile } }: SectionProps): ReactNode {
   const { versions } = profile
   const { code, state, missingState } = profile.stack
   return (
     <Card title="Version" hint={explainVersion(versions)}>
       <Facts>
         <Fact label="Pinned">
-          {code?.pin ? <PinFact view={view} code={code} pin={code.pin} /> : code ? 'No pin' : 'No code'}
+          {code?.pin ? <PinFact assessment={assessment} code={code} pin={code.pin} /> : code ? 'No pin' : 'No code'}
         </Fact>
         {code?.pinConflicts.map((pin, index) => (
-          <Fact key={index} label="Conflicting pin">
-            <PinFact view={view} code={code} pin={pin} />
+          <Fact key={index} label="Conflicts">
+            <PinFact assessment={assessment} code={code} pin={pin} />
           </Fact>
         ))}
         {versions.basis === 'attested' && (
           <Fact label="Attested">
-            <Version view={view} of={versions.release} />
+            <Version assessment={assessment} of={versions.release} />
           </Fact>
         )}
         <Fact label="In state">
-          {missingState ? MISSING_STATES[missingState] : <Version view={view} of={versions.stateRelease} />}
+          {missingState ? MISSING_STATES[missingState] : <Version assessment={assessment} of={versions.stateRelease} />}
           {state && (
             <div className="text-xs text-muted">
               Written <Age of={state.modifiedAt} />
@@ -56,14 +56,14 @@ export function VersionCard({ assessment: { view }, stack: { profile } }: Sectio
   )
 }
 
-function PinFact({ view, code, pin }: { view: FleetView; code: StackCode; pin: Pin }): ReactNode {
+function PinFact({ assessment, code, pin }: { assessment: Assessment; code: StackCode; pin: Pin }): ReactNode {
   const evidence = pinEvidence(code, pin)
   const release = pin.version && (pin.tool === 'opentofu' ? `tofu-${pin.version}` : pin.version)
   return (
     <>
-      <div>{release ? <Version view={view} of={release} /> : <code className="code">{pin.spec}</code>}</div>
+      <div>{release ? <Version assessment={assessment} of={release} /> : <code className="code">{pin.spec}</code>}</div>
       {evidence ? (
-        <EvidenceLink view={view} evidence={evidence} />
+        <EvidenceLink view={assessment.view} evidence={evidence} />
       ) : (
         <span className="text-xs text-muted">The default in tfleet.yaml</span>
       )}

@@ -46,7 +46,7 @@ export function Reads({ assessment, stack, params }: SectionProps): ReactNode {
                   <StackLink view={view} id={id} />
                 </th>
                 <td>
-                  <Version view={view} of={release} />
+                  <Version assessment={assessment} of={release} />
                 </td>
                 <td className="whitespace-nowrap">{RELATIONS[relation][kind]}</td>
                 <td className="whitespace-nowrap text-muted">{seenIn.join(', ')}</td>

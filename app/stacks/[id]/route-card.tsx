@@ -24,7 +24,7 @@ export function Route({ assessment, stack: { profile, verdict } }: SectionProps)
           <Row key={step.id}>
             <div className="flex items-center gap-2">
               <h3 className="mr-1 font-semibold">
-                <VersionChange view={view} from={step.from} to={step.to} />
+                <VersionChange assessment={assessment} from={step.from} to={step.to} />
               </h3>
               <StepPills step={step} />
               <Link
