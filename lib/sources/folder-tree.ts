@@ -15,10 +15,11 @@ interface Listing {
   entries: Map<string, Entry>
   files: string[]
   directories: string[]
+  linkedDirectories: string[]
   fingerprint?: string
 }
 
-const NO_LISTING: Listing = { entries: new Map(), files: [], directories: [] }
+const NO_LISTING: Listing = { entries: new Map(), files: [], directories: [], linkedDirectories: [] }
 // Should a file turn into a FIFO or a link after it was listed, opening it neither hangs nor follows.
 const OPEN_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
 
@@ -60,7 +61,9 @@ class FolderTree implements FileTree {
   fingerprint(directory: string): string {
     const listing = this.listing(directory)
     return (listing.fingerprint ??= digest(
-      listing.files.map((name) => `${name}\0${stampOf(listing.entries.get(name))}`).join('\0'),
+      [...listing.files, ...listing.linkedDirectories.sort()]
+        .map((name) => `${name}\0${stampOf(listing.entries.get(name))}`)
+        .join('\0'),
     ))
   }
 
@@ -83,7 +86,7 @@ class FolderTree implements FileTree {
   }
 
   private list(folder: string): Listing {
-    const listing: Listing = { entries: new Map(), files: [], directories: [] }
+    const listing: Listing = { entries: new Map(), files: [], directories: [], linkedDirectories: [] }
     try {
       for (const child of readdirSync(folder, { withFileTypes: true })) {
         if (child.name === '.git') continue
@@ -92,6 +95,7 @@ class FolderTree implements FileTree {
         listing.entries.set(child.name, entry)
         if (entry.kind !== 'directory') listing.files.push(child.name)
         else if (child.isDirectory()) listing.directories.push(child.name)
+        else listing.linkedDirectories.push(child.name)
       }
     } catch (error) {
       // Looking empty would retire the stacks in it.

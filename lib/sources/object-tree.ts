@@ -22,6 +22,7 @@ type Found<Item> = Place<Item> | { item?: undefined; problem: string } | null
 interface Listing {
   files: string[]
   directories: string[]
+  linkedDirectories: string[]
   fingerprint?: string
 }
 
@@ -66,7 +67,7 @@ export class ObjectTree<Item extends TreeObject> implements FileTree {
       const found = this.find(childPath(directory, name))
       return `${name}\0${found?.item?.id ?? found?.problem}`
     }
-    return (listing.fingerprint ??= digest(listing.files.map(stamp).join('\0')))
+    return (listing.fingerprint ??= digest([...listing.files.map(stamp), ...listing.linkedDirectories].join('\0')))
   }
 
   realPath(path: string): string {
@@ -76,11 +77,12 @@ export class ObjectTree<Item extends TreeObject> implements FileTree {
 
   private listing(directory: string): Listing {
     return cached(this.listings, directory, () => {
-      const listing: Listing = { files: [], directories: [] }
+      const listing: Listing = { files: [], directories: [], linkedDirectories: [] }
       const folder = this.find(directory)?.item
       for (const [name, { kind }] of folder?.kind === 'directory' ? this.reader.children(folder) : []) {
         if (kind === 'directory') listing.directories.push(name)
         else if (kind === 'file' || this.kind(childPath(directory, name)) === 'file') listing.files.push(name)
+        else listing.linkedDirectories.push(name)
       }
       listing.files.sort()
       listing.directories.sort()

@@ -22,7 +22,7 @@ export interface FileTree {
   directories(directory: string): readonly string[]
   kind(path: string): 'file' | 'directory' | null
   read(path: string): FileContent
-  /** Changes whenever the files directly in the folder do. */
+  /** Changes whenever the files directly in the folder do, or its links to folders come and go. */
   fingerprint(directory: string): string
   /** Where a path leads, with no link left in it. A path that leads nowhere comes back as it is. */
   realPath?(path: string): string

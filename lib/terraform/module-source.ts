@@ -28,6 +28,8 @@ const FORCED_PROTOCOL = /^([A-Za-z\d]+)::/
 const SCP_LIKE = /^(?:[\w.-]+@)?([A-Za-z\d][\w.-]+):(?!\/\/)(.+)$/
 const HOSTED_SHORTHAND = /^(github\.com|bitbucket\.org|gitlab\.com)\/([^/]+\/[^/]+)(?:\/(.+))?$/
 const REGISTRY_ADDRESS = /^(?:((?:[\w-]+(?:\.[\w-]+)+|localhost)(?::\d+)?)\/)?([\w-]+\/[\w-]+\/[a-z\d]+)$/i
+const PASSWORD_IN_URL = /^(https?:\/\/)([^/:@[]+:(?!\d+\/).*?)@([\w.-]+(?::\d+)?\/.*)$/is
+const PASSWORD_WITHOUT_SCHEME = /^[^/:@]+:[^/?]*@/
 const HOST_ALIASES = new Map([
   ['www.github.com', 'github.com'],
   ['ssh.github.com', 'github.com'],
@@ -35,7 +37,7 @@ const HOST_ALIASES = new Map([
 
 export function parseModuleSource(written: string, version: string | null = null): ModuleSource {
   const forced = FORCED_PROTOCOL.exec(written)?.[1]
-  const { query, ...parts } = split(forced ? written.slice(forced.length + 2) : written.trim())
+  const { query, ...parts } = split(withoutBrokenLogin(forced ? written.slice(forced.length + 2) : written.trim()))
   const { url } = parts
   if (forced && forced !== 'git') return { kind: 'other', protocol: forced, ...parts, url: `${forced}::${url}` }
   if (!forced && /^(\.\.?([/\\]|$)|\/)/.test(url)) return { kind: 'local', ...parts, url: url.replaceAll('\\', '/') }
@@ -53,6 +55,13 @@ export function parseModuleSource(written: string, version: string | null = null
   }
   if (forced || /^(git@|ssh:\/\/|git:\/\/)|\.git\/?$/.test(url)) return gitSource(parts, url)
   return { kind: 'other', protocol: /^([a-z\d]+):\/\//.exec(url)?.[1] ?? 'this kind of', ...parts }
+}
+
+/** A login that no client would take is dropped at once, before pieces of it pass for a host, a folder or a ref. */
+function withoutBrokenLogin(source: string): string {
+  const [, scheme, login, rest] = PASSWORD_IN_URL.exec(source) ?? []
+  if (login && /[\s/?#@]/.test(login)) return `${scheme}${rest}`
+  return source.replace(PASSWORD_WITHOUT_SCHEME, '')
 }
 
 function split(source: string): SourceParts & { query: URLSearchParams } {

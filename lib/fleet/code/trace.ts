@@ -1,6 +1,6 @@
 import { redactUrls } from '@/lib/common/text'
 import type { RemoteSource } from '@/lib/terraform/module-source'
-import { type FileContent, type FileTree, parentPath } from '@/lib/terraform/file-tree'
+import { childPath, type FileContent, type FileTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
 
 /** A question that reading a folder asked of its surroundings. While all answers stay the same, so does the result. */
 export type Probe = `${'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 'volatile'}:${string}`
@@ -56,27 +56,42 @@ export class TracedTree implements FileTree {
   ) {}
 
   files(directory: string): readonly string[] {
-    this.tracer.record(`files:${directory}`)
+    this.ask('files', directory)
     return this.tree.files(directory)
   }
 
   directories(directory: string): readonly string[] {
-    this.tracer.record(`folders:${directory}`)
+    this.ask('folders', directory)
     return this.tree.directories(directory)
   }
 
   kind(path: string): ReturnType<FileTree['kind']> {
-    this.tracer.record(`kind:${path}`)
+    this.ask('kind', path)
     return this.tree.kind(path)
   }
 
   read(path: string): FileContent {
-    this.tracer.record(`files:${parentPath(path)}`)
+    this.ask('files', parentPath(path))
     return this.tree.read(path)
   }
 
   fingerprint(directory: string): string {
-    this.tracer.record(`files:${directory}`)
+    this.ask('files', directory)
     return this.tree.fingerprint(directory)
+  }
+
+  /**
+   * A path that does not exist may be a secret, as in `fileexists(var.key) ? file(var.key) : var.key`. Probes are
+   * stored, so they watch the folder in which it would appear instead.
+   */
+  private ask(question: 'files' | 'folders' | 'kind', path: string): void {
+    if (this.tree.kind(path)) return this.tracer.record(`${question}:${path}`)
+    let folder = ROOT
+    for (const name of path.split('/')) {
+      if (this.tree.kind(childPath(folder, name)) !== 'directory') break
+      folder = childPath(folder, name)
+    }
+    this.tracer.record(`files:${folder}`)
+    this.tracer.record(`folders:${folder}`)
   }
 }

@@ -22,7 +22,8 @@ export const PURE_FUNCTIONS: Functions = new Map(
 /** A scope with no names in it, for values that must be constant. */
 export function constantScope(budget = new Budget()): Scope {
   return {
-    lookup: (name) => new Unknown(`"${name}" cannot be used here`),
+    // What looks like a name may be a secret that lacks its quotes.
+    lookup: () => new Unknown('a name cannot be used here; text needs quotes'),
     findFunction: (name) => PURE_FUNCTIONS.get(name),
     budget,
   }
