@@ -1,4 +1,5 @@
 import { type Node, type ParseError as JsonError, parseTree, printParseErrorCode } from 'jsonc-parser'
+import { pastingHint } from '@/lib/common/text'
 import { type Body, type Expression, type HclFile, literal } from './ast'
 import { Cursor } from './cursor'
 import { LIMITS } from './limits'
@@ -95,10 +96,17 @@ export function parseHclJson(text: string, schema: JsonSchema): HclFile {
   }
   const errors: JsonError[] = []
   const root = parseTree(text, errors, { disallowComments: true })
-  if (errors[0]) report(`invalid JSON (${printParseErrorCode(errors[0].error)})`, errors[0].offset)
+  if (errors[0]) report(`invalid JSON: ${describeError(errors[0])}${pastingHint(text)}`, errors[0].offset)
   else if (root?.type !== 'object') report('the file must hold one JSON object', 0)
   else file.body = readBody(root, schema)
   return file
+}
+
+function describeError({ error }: JsonError): string {
+  const code = printParseErrorCode(error)
+  if (code === 'InvalidCommentToken') return 'JSON has no comments'
+  if (code === 'PropertyNameExpected') return 'a name in quotes is expected; the last item takes no comma'
+  return code.replace(/\B[A-Z]/g, ' $&').toLowerCase()
 }
 
 function propertiesOf(node: Node): [Node, Node][] {

@@ -33,7 +33,7 @@ export function parseQuoted(cursor: Cursor): Expression {
 }
 
 export function parseHeredoc(cursor: Cursor): Expression {
-  const opener = cursor.match(HEREDOC_OPENER) ?? cursor.fail('expected a heredoc marker, then a new line')
+  const opener = cursor.match(HEREDOC_OPENER) ?? cursor.fail('expected a heredoc marker, and no space or text after it')
   const marker = opener.replace(/^<<-?/, '').trim()
   const pieces: TemplatePiece[] = []
   for (;;) {

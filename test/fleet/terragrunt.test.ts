@@ -166,7 +166,7 @@ describe('inputs', () => {
 
   it.each([
     ['an input', INPUT, {}, 'input'],
-    ['the default, for a null input', 'inputs = { name = null }', {}, 'default'],
+    ['a null input over its default', 'inputs = { name = null }', {}, '*'],
     ['a known input beside unknown ones', 'inputs = merge(jsondecode(run_cmd("x")), { name = "input" })', {}, 'input'],
     ['nothing, when unknown inputs come last', 'inputs = merge({ name = "input" }, jsondecode(run_cmd("x")))', {}, '*'],
     ['a tfvars file over an input', INPUT, { 'app/terraform.tfvars': 'name = "file"' }, 'file'],

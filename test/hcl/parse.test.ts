@@ -120,9 +120,11 @@ describe('JSON syntax', () => {
   })
 
   test.each([
-    ['', /invalid JSON/, 1],
+    ['', /invalid JSON: value expected/, 1],
     ['[]', /one JSON object/, 1],
-    ['{\n"a": 1,\n}', /invalid JSON/, 3],
+    ['{\n"a": 1,\n}', /invalid JSON: .* takes no comma/, 3],
+    ['{\n// a\n}', /has no comments/, 2],
+    ['```json\n{}\n```', /remove the ``` lines/, 1],
     ['{\n"resource": 1}', /must be an object/, 2],
     ['{\n"a": "${"}', /expected an expression/, 2],
   ])('reports %j', (text, message, line) => {

@@ -8,6 +8,7 @@ import { scanSample } from '../support/fleet'
 import { makeRepo } from '../support/git'
 import { type Seaweed, startSeaweed } from '../support/seaweed'
 import { temporaryDirectory } from '../support/temporary'
+import { realTerraform, succeeds } from '../support/terraform'
 import { TERRAGRUNT_REPOS } from '../support/terragrunt-repos'
 import { toolPath } from '../support/tools'
 
@@ -82,4 +83,27 @@ test.each(TERRAGRUNT_REPOS)('$name: Terragrunt gives the recorded result', ({ fi
     JSON.parse(terragrunt(join(directory, unit), ['render', '--json'], env)).remote_state.config.key
   expect(Object.fromEntries(found.units.map((unit) => [unit, keyOf(unit)]))).toEqual(keys)
   expect(found.edges).toEqual(edges)
+})
+
+test('a pin in the source’s repo outranks the live repo’s, a generated one outranks both, and a null input stays null', async () => {
+  const modules = makeRepo({
+    '.terraform-version': '1.3.9',
+    'app/main.tf':
+      'variable "name" {\n  default = "default"\n}\noutput "name" {\n  value = coalesce(var.name, "none")\n}\n',
+  })
+  const unit = `terraform {\n  source = "git::${modules.url}//app"\n}\ninputs = { name = null }\n`
+  const generate =
+    'generate "pin" {\n  path = ".terraform-version"\n  if_exists = "overwrite"\n  disable_signature = true\n  contents = "1.9.8"\n}\n'
+  const { directory } = makeRepo({
+    '.terraform-version': '1.5.7',
+    'plain/terragrunt.hcl': unit,
+    'generating/terragrunt.hcl': unit + generate,
+  })
+  const { shell } = realTerraform(seaweed)
+  const stateOf = async (path: string) => {
+    await succeeds(shell(join(directory, path), 'terragrunt apply'))
+    return JSON.parse(await succeeds(shell(join(directory, path), 'terragrunt state pull 2>/dev/null')))
+  }
+  expect(await stateOf('plain')).toMatchObject({ terraform_version: '1.3.9', outputs: { name: { value: 'none' } } })
+  expect(await stateOf('generating')).toMatchObject({ terraform_version: '1.9.8' })
 })

@@ -1,7 +1,9 @@
 import { Budget } from '@/lib/hcl/scope'
 import { Unknown } from '@/lib/hcl/values'
+import { ancestry } from '@/lib/terraform/file-tree'
 import { readLockFile } from '@/lib/terraform/lock-file'
 import type { ModuleConfig } from '@/lib/terraform/module/config'
+import { isModuleFile } from '@/lib/terraform/module/files'
 import { nodeFor } from '@/lib/terraform/module/instance'
 import { ModuleScope } from '@/lib/terraform/module/scope'
 import { isRemoteState } from '@/lib/terraform/module/survey'
@@ -78,10 +80,12 @@ function toolOfFolder(folder: Folder): Tool | null {
 function realVariants(folder: Folder, config: ModuleConfig): Variant[] {
   const backend = backendOf(folder, config)
   const variants = variantsOf(folder, backend, { kind: 'terraform', workspace: null })
+  const ifPresent = (variant: Variant): Variant => ({ ...variant, claim: 'if-present' })
+  if (folder.settings.backend && looksLikeChildModule(folder, config)) return variants.map(ifPresent)
   if (!SHARED_CODE_FOLDER.test(folder.directory)) return variants
   const real = variants.filter((variant) => isConcrete(variant.backend))
   const owesAllToTemplate = folder.settings.backend?.key && !isConcrete(locateBackend(backend, DEFAULT_WORKSPACE))
-  return owesAllToTemplate ? real.map((variant) => ({ ...variant, claim: 'if-present' })) : real
+  return owesAllToTemplate ? real.map(ifPresent) : real
 }
 
 function isRootModule({ repo, directory, settings }: Folder, config: ModuleConfig): boolean {
@@ -89,8 +93,19 @@ function isRootModule({ repo, directory, settings }: Folder, config: ModuleConfi
   if (SHARED_CODE_FOLDER.test(directory)) return false
   if (settings.backend || repo.tree.files(directory).includes('terraform.tfstate')) return true
   // With no backend block it keeps local state, or CI adds one. Either way its reads can break.
-  const configuresProvider = config.files.some(({ hcl }) => hcl.body.blocks.some(({ type }) => type === 'provider'))
-  return configuresProvider && [...config.resources.keys()].some(isRemoteState)
+  return configuresProvider(config) && [...config.resources.keys()].some(isRemoteState)
+}
+
+/** A glob in tfleet.yaml also takes in the modules inside a stack's folder, even those that nothing calls any more. */
+function looksLikeChildModule({ repo, directory }: Folder, config: ModuleConfig): boolean {
+  if (config.backend || configuresProvider(config)) return false
+  return ancestry(directory)
+    .slice(1)
+    .some((parent) => repo.tree.files(parent).some(isModuleFile))
+}
+
+function configuresProvider({ files }: ModuleConfig): boolean {
+  return files.some(({ hcl }) => hcl.body.blocks.some(({ type }) => type === 'provider'))
 }
 
 function isConcrete(backend: Backend): boolean {

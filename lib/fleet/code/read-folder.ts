@@ -11,7 +11,18 @@ import type { RepoContext } from './repo-context'
 import type { Traced } from './trace'
 import { readUnitFolder } from './unit-stack'
 
-const NEVER_CODE = new Set(['.git', '.tfleet', '.terraform', '.terragrunt-cache', GENERATED_FOLDER, 'node_modules'])
+/** Copies and templates that tools keep: Boilerplate's, Infracost's and Checkov's among them. */
+const NEVER_CODE = new Set([
+  '.git',
+  '.tfleet',
+  '.terraform',
+  '.terragrunt-cache',
+  GENERATED_FOLDER,
+  '.boilerplate',
+  '.infracost',
+  '.external_modules',
+  'node_modules',
+])
 
 /** Every folder that holds Terraform or Terragrunt files, parents first. */
 export function codeFolders(tree: FileTree, exclude: readonly string[]): string[] {

@@ -12,9 +12,9 @@ export interface RepoCode {
 
 /** Drops the folders that are only parents, modules or templates of other stacks. */
 export function selectStacks(repo: string, readings: readonly FolderReading[]): RepoCode {
-  const used = new Set(readings.flatMap(({ uses }) => uses))
-  const isShared = ({ path }: FolderReading): boolean =>
-    [...UNIT_FILES, STACK_FILE].some((name) => used.has(childPath(path, name)))
+  // A file that includes or generates itself is broken, and must not vanish for it.
+  const used = new Set(readings.flatMap(({ path, uses }) => uses.filter((use) => !filesOfUnit(path).includes(use))))
+  const isShared = ({ path }: FolderReading): boolean => filesOfUnit(path).some((file) => used.has(file))
   const unshared = readings.filter((reading) => !isShared(reading) && (reading.standsAlone || !used.has(reading.path)))
   const certain = new Set(unshared.flatMap(certainStacksOf))
   const awaited = new Set([...certain].flatMap(({ dependencies }) => dependencies.map(({ target }) => target)))
@@ -31,6 +31,10 @@ export function selectStacks(repo: string, readings: readonly FolderReading[]): 
   // A unit that a stack file generates outside .terragrunt-stack may also be committed there.
   const stacks = uniqueBy(kept, ({ path, variant }) => `${path}\n${variant}`)
   return { repo, stacks, problems: unshared.flatMap(({ problems }) => problems) }
+}
+
+function filesOfUnit(folder: string): string[] {
+  return [...UNIT_FILES, STACK_FILE].map((name) => childPath(folder, name))
 }
 
 /** A file with nothing to run, include or wait for is most likely a parent whose children are gone. */

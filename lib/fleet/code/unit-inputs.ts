@@ -1,17 +1,15 @@
 import type { Budget } from '@/lib/hcl/scope'
 import { HclObject } from '@/lib/hcl/values'
 import { baseName } from '@/lib/terraform/file-tree'
-import type { Inputs } from '@/lib/terraform/module/scope'
 import type { ModuleNode } from '@/lib/terraform/module/tree'
 import {
   automaticAmong,
   automaticVariableFiles,
-  inputsFrom,
   parseSettings,
   readSettingsFile,
 } from '@/lib/terraform/module/variable-files'
 import type { Unit } from '@/lib/terragrunt/unit'
-import { asLayer, configuredLayers, fromEnvironment, type InputLayers, inputNames } from './inputs'
+import { asLayer, configuredLayers, fromEnvironment, type InputLayers } from './inputs'
 import type { UnitSite } from './unit-stack'
 
 interface Subject {
@@ -22,23 +20,12 @@ interface Subject {
 }
 
 /** Terragrunt passes `inputs` through the environment, so every file outranks them. */
-export function inputsOfUnit(subject: Subject, varFiles: string[]): { values: Inputs; names: string[] | null } {
-  const { incomplete, inputs } = subject.unit
-  const written = [...(incomplete ? [asLayer(incomplete)] : []), asLayer(inputs)]
-  const outranking = layersOverInputs(subject, varFiles)
-  const [fromWritten, fromOutranking] = [inputsFrom(written), inputsFrom(outranking)]
-  const values: Inputs = (name) => {
-    const value = fromOutranking(name)
-    // A null among `inputs` is not passed on, so the variable keeps its default.
-    return value === undefined ? (fromWritten(name) ?? undefined) : value
-  }
-  return { values, names: inputNames([...written, ...outranking]) }
-}
-
-function layersOverInputs(subject: Subject, varFiles: string[]): InputLayers {
+export function layersOfUnit(subject: Subject, varFiles: string[]): InputLayers {
   const { site, unit, budget } = subject
   const { environment, variables } = configuredLayers(site.settings)
   return [
+    ...(unit.incomplete ? [asLayer(unit.incomplete)] : []),
+    asLayer(unit.inputs),
     environment,
     ...unit.extraArguments.environment.map(fromEnvironment),
     ...automaticLayers(subject),

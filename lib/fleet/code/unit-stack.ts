@@ -6,17 +6,19 @@ import { readLockFile } from '@/lib/terraform/lock-file'
 import { isModuleFile } from '@/lib/terraform/module/files'
 import type { ModulePackage } from '@/lib/terraform/module/library'
 import { isRemote, type ModuleLink } from '@/lib/terraform/module/tree'
+import { inputsFrom } from '@/lib/terraform/module/variable-files'
 import type { StateRead } from '@/lib/terraform/state/summary'
 import type { TerragruntContext } from '@/lib/terragrunt/context'
 import { hidesDeclarations, reasonBehind } from '@/lib/terragrunt/generate'
 import type { Inheritance } from '@/lib/terragrunt/stack-file'
 import { readUnit, type Unit } from '@/lib/terragrunt/unit'
 import type { Dependency, FileProblem, Place } from '../model'
+import { inputNames } from './inputs'
 import type { ReadingInProgress, UnitContent } from './reading'
 import { toolOf } from './stack-pin'
 import { surveyStack } from './stack-survey'
 import { backendOfUnit } from './unit-backend'
-import { inputsOfUnit } from './unit-inputs'
+import { layersOfUnit } from './unit-inputs'
 import { assembleUnit } from './unit-module'
 import { generatedPins, pinOfUnit } from './unit-pin'
 import { type Folder, variantsOf } from './variants'
@@ -82,11 +84,11 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
   })) {
     const { workspace } = variant
     const { problems: pinProblems, ...pin } = pinOfUnit({ site, unit, module, link, tool, generated }, workspace)
-    const inputs = inputsOfUnit({ site, unit, source, budget: context.budget }, variant.varFiles)
+    const layers = layersOfUnit({ site, unit, source, budget: context.budget }, variant.varFiles)
     const home = { mount, packageKey: site.package.key, directory: source?.directory ?? directory }
     const run = { tool: pin.tool ?? 'terraform', workspace, budget: context.budget, home }
     const remoteSource = link && isRemote(link.source) ? link : null
-    const survey = surveyStack({ root: module.root, inputs: inputs.values, run, remoteSource }, repo)
+    const survey = surveyStack({ root: module.root, inputs: inputsFrom(layers), run, remoteSource }, repo)
     reading.stacks.push({
       repo: repo.source.name,
       path: directory,
@@ -103,7 +105,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
       outline: outlines.idOf(module.own),
       source: link && unit.source && { file: unit.source.file, line: unit.source.line, link: outlines.linkOf(link) },
       unitConstraint: unit.constraint,
-      inputs: inputs.names,
+      inputs: inputNames(layers),
       dependencies,
       lockedProviders: readLockFile(mount.tree, directory),
       owners: repo.ownersOf(directory, baseName(site.file)),

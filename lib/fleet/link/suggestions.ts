@@ -1,6 +1,6 @@
 import { append, cached, groupBy, unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
-import { ancestry } from '@/lib/terraform/file-tree'
+import { ancestry, baseName } from '@/lib/terraform/file-tree'
 import { stringify } from 'yaml'
 import type { Problem, Stack } from '../model'
 import { couldName } from '../patterns'
@@ -21,19 +21,18 @@ interface Match {
 export function suggestTemplates(stacks: readonly Stack[]): Problem[] {
   const byTail = new Map<string, { stack: Stack; placeholder: string }[]>()
   const byKey = new Map<string, Stack[]>()
-  for (const stack of stacks) {
-    const { code, missingState } = stack
-    if (!code || (missingState !== 'unresolved' && missingState !== 'absent')) continue
+  const unmatched = stacks.filter(({ missingState }) => missingState === 'unresolved' || missingState === 'absent')
+  const byName = groupBy(unmatched, ({ code }) => baseName(code?.path ?? ''))
+  for (const stack of unmatched) {
+    const { code } = stack
+    if (!code) continue
     const [key, ...unknownRest] = code.backend.kind === 'unresolved' ? code.backend.key : []
     if (key && unknownRest.length === 0) {
       append(byKey, key, stack)
       continue
     }
-    const folders = code.path.split('/')
-    for (const index of folders.keys()) {
-      const placeholder = index === 0 ? '{path}' : `{path:${index + 1}}`
-      append(byTail, folders.slice(index).join('/'), { stack, placeholder })
-    }
+    const endsLikeMost = (byName.get(baseName(code.path))?.length ?? 0) > Math.max(1, unmatched.length / 2)
+    for (const [tail, placeholder] of tailsOf(code.path, endsLikeMost)) append(byTail, tail, { stack, placeholder })
   }
   if (byTail.size + byKey.size === 0) return []
 
@@ -52,6 +51,25 @@ export function suggestTemplates(stacks: readonly Stack[]): Problem[] {
     }
   }
   return bestTemplates(byTemplate, stacks)
+}
+
+/**
+ * The ends of a path that a key may repeat, each with the placeholders that give it. A last folder that most stacks
+ * have, such as `terraform` or `resources`, tells none apart and is often left out of keys.
+ */
+function tailsOf(path: string, endsLikeMost: boolean): [tail: string, placeholder: string][] {
+  const folders = path.split('/')
+  const tails = folders.map((_, index): [string, string] => [
+    folders.slice(index).join('/'),
+    index === 0 ? '{path}' : `{path:${index + 1}}`,
+  ])
+  const parents = endsLikeMost ? folders.slice(0, -1) : []
+  const positions = parents.map((_, index) => `{${index + 1}}`)
+  const shortened = parents.map((_, index): [string, string] => [
+    parents.slice(index).join('/'),
+    positions.slice(index).join('/'),
+  ])
+  return [...tails, ...shortened]
 }
 
 function fewOrNone<Item>(namesakes: Item[] = []): Item[] {

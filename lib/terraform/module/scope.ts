@@ -1,4 +1,5 @@
 import { cached } from '@/lib/common/collections'
+import { formatNumber } from '@/lib/common/text'
 import { argumentOf, attributeOf, blocksOf, type Body } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import { PURE_FUNCTIONS } from '@/lib/hcl/functions'
@@ -87,7 +88,7 @@ export class ModuleScope implements Scope {
     // Terraform 0.11 counted with booleans.
     const count = numberOf(value) ?? Number(booleanOf(value) ?? NaN)
     if (!Number.isInteger(count) || count < 0) return new Unknown('count is not a whole number')
-    if (count > MAX_INSTANCES) return new Unknown(`count is above the limit of ${MAX_INSTANCES}`)
+    if (count > MAX_INSTANCES) return new Unknown(`count is above the limit of ${formatNumber(MAX_INSTANCES)}`)
     return Array.from({ length: count }, (_, index) => this.instance(index, 'count', { index }))
   }
 

@@ -32,6 +32,8 @@ const MISE_FILES = [
   '.config/mise/config.toml',
   '.rtx.toml',
 ]
+/** mise loads every file in here in the order of their names, and all those above outrank them. */
+const MISE_FRAGMENTS = '.config/mise/conf.d'
 const PLAUSIBLE_SPEC =
   /^(v?\d[\w.+-]*|(min-required|latest|latest-allowed|latest-stable|latest-pre|lts|system)|(latest|prefix|ref|path|sub-[\d.]+):.+|[~<>=!].*)$/
 
@@ -104,13 +106,20 @@ function lineOf(text: string, kind: PinKind, selection: Selection): number {
 export function readPinFiles(tree: FileTree, directory: string): DirectoryPins {
   const [files, directories] = [tree.files(directory), tree.directories(directory)]
   const found: DirectoryPins = { pins: [], problems: [] }
-  for (const format of FORMATS) {
+  const fragments = directories.includes('.config') ? miseFragments(tree, directory) : []
+  const afterMise = FORMATS.findLastIndex(({ kind }) => kind === 'mise') + 1
+  for (const format of fragments.length > 0 ? FORMATS.toSpliced(afterMise, 0, ...fragments) : FORMATS) {
     const [first = '', nested] = format.path.split('/')
     const file = childPath(directory, format.path)
     const exists = nested ? directories.includes(first) && tree.kind(file) === 'file' : files.includes(first)
     if (exists) readPinFile(tree.read(file), file, format, found)
   }
   return found
+}
+
+function miseFragments(tree: FileTree, directory: string): PinFormat[] {
+  const names = tree.files(childPath(directory, MISE_FRAGMENTS)).filter((name) => name.endsWith('.toml'))
+  return names.toReversed().map((name) => ({ path: `${MISE_FRAGMENTS}/${name}`, kind: 'mise', read: readMise }))
 }
 
 /** A broken file selects something too, so nothing further up stands in for it. */
