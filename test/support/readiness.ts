@@ -1,6 +1,6 @@
 import type { Assessment } from '@/lib/readiness/assess'
 import { planFor } from '@/lib/readiness/plan/plan'
-import type { Finding, Verdict } from '@/lib/readiness/types'
+import type { Finding, Severity, Verdict } from '@/lib/readiness/types'
 import { isAtLeast, releaseFrom } from '@/lib/terraform/version'
 import { BUCKET, type FleetSpec, scanFleet, type Scanned, stackNamed } from './fleet'
 import type { Files } from './temporary'
@@ -73,6 +73,12 @@ export function remoteState(label: string, key: string, bucket = `"${BUCKET}"`):
   return `data "terraform_remote_state" "${label}" {\n  backend = "s3"\n  config = {\n    bucket = ${bucket}\n    key    = ${key}\n  }\n}\n`
 }
 
+/** Makes a stack a Terragrunt unit that takes an output from each of these sibling folders. */
+export function unitOf(...dependencies: string[]): Files {
+  const blocks = dependencies.map((name) => `dependency "${name}" {\n  config_path = "../${name}"\n}\n`)
+  return { 'terragrunt.hcl': blocks.join('') }
+}
+
 /** A format 4 state. Its provider addresses have the form that this release writes. */
 export function stateOf(
   name: string,
@@ -143,6 +149,10 @@ export function findingsOf(assessment: Assessment, name: string, rule: string): 
   return stackNamed(assessment, name)
     .findings.filter((finding) => finding.rule === rule)
     .map((finding) => ({ ...finding, related: finding.related.map((id) => assessment.view.nameOf(id)) }))
+}
+
+export function severitiesOf(assessment: Assessment, name: string, rule: string): Severity[] {
+  return findingsOf(assessment, name, rule).map(({ severity }) => severity)
 }
 
 export function verdictsOf({ stacks }: Assessment): Record<string, Verdict> {

@@ -101,7 +101,7 @@ function hasWorkLeft({ profile, destination, verdict, findings }: StackAssessmen
 
 function routeOrObstacle(view: FleetView, assessed: StackAssessment): Stop[] | string {
   const { profile, destination } = assessed
-  if (profile.isRetired) return 'tfleet.yaml retires it'
+  if (profile.isRetired) return 'it is retired in tfleet.yaml'
   return holdOn(view, profile) ?? deadEnd(view, assessed) ?? routeOf(profile, destination, view.policy)
 }
 

@@ -1,0 +1,45 @@
+import { expect, it } from 'vitest'
+import {
+  assessStacks,
+  backendOf,
+  CHECK,
+  findingsOf,
+  scanStacks,
+  severitiesOf,
+  verdictsOf,
+} from '../../support/readiness'
+
+const backendWith = (argument: string) => ({ 'main.tf': backendOf('app').replace('bucket', `${argument}\nbucket`) })
+
+it.each([
+  ['list()', { code: 'locals {\n  a = list("x")\n}\n' }, '0.14.11', '0.15.0', 2],
+  ['a quoted type', { code: 'variable "a" {\n  type = "string"\n}\n' }, '0.14.11', '0.15.0', 2],
+  ['a check block', { code: CHECK }, '1.5.0', '1.4.7', 1],
+  ['S3 top-level `role_arn`', { files: backendWith('role_arn = "arn"') }, '1.9.8', '1.10.0', 2],
+  ['S3 `use_lockfile`', { files: backendWith('use_lockfile = true') }, 'tofu-1.10.0', 'tofu-1.9.4', 2],
+])('knows where %s is accepted', async (what, spec, accepts, rejects, line) => {
+  const { assess } = await scanStacks({ app: { version: '0.13.7', ...spec } })
+  expect([verdictsOf(assess(accepts)).app, verdictsOf(assess(rejects)).app]).toEqual(['ready', 'needs-work'])
+  expect(findingsOf(assess(rejects), 'app', 'language')).toMatchObject([
+    { severity: 'blocker', message: expect.stringContaining(what), evidence: [{ file: 'app/main.tf', line }] },
+  ])
+})
+
+it('warns of a deprecation from its first release, and only notes it on a stack that is there', async () => {
+  const files = backendWith('dynamodb_table = "locks"')
+  const { assess } = await scanStacks({ app: { version: '1.5.7', files } })
+  expect(['1.10.5', '1.11.0'].map((target) => severitiesOf(assess(target), 'app', 'language'))).toEqual([
+    [],
+    ['warning'],
+  ])
+  expect(severitiesOf(await assessStacks('1.11.0', { app: { version: '1.11.4', files } }), 'app', 'language')).toEqual([
+    'note',
+  ])
+})
+
+it('is quiet for a type constraint that looks like the removed function', async () => {
+  const assessment = await assessStacks('1.9.8', {
+    app: { version: '0.13.7', code: 'variable "a" {\n  type = list(string)\n}\n' },
+  })
+  expect(findingsOf(assessment, 'app', 'language')).toEqual([])
+})

@@ -1,0 +1,13 @@
+import { expect, it } from 'vitest'
+import { assessStacks, findingsOf, verdictsOf } from '../../support/readiness'
+
+it('makes a stack unverified when one file does not parse, and names the line', async () => {
+  const assessment = await assessStacks('1.9.8', {
+    app: { version: '1.5.7', files: { 'extra.tf': '\nvariable "a" {\n  default = = 1\n}\n' } },
+    other: { version: '1.5.7', files: { 'extra.tf.bak': 'variable "a" {' } },
+  })
+  expect(findingsOf(assessment, 'app', 'unreadable-code')).toMatchObject([
+    { severity: 'gap', evidence: [{ file: 'app/extra.tf', line: 3 }] },
+  ])
+  expect(verdictsOf(assessment)).toEqual({ app: 'unverified', other: 'ready' })
+})
