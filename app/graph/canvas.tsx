@@ -105,7 +105,7 @@ export function Canvas({ drawing, scale, stack, whatIf, search, onSelect, onTogg
         aria-description="Arrow keys move between boxes, and Enter selects a stack or opens a group."
         tabIndex={-1}
         className={clsx(
-          'absolute inset-0 overflow-clip outline-none select-none active:cursor-grabbing',
+          'absolute inset-0 contain-strict outline-none select-none active:cursor-grabbing',
           isFar ? 'cursor-zoom-in' : 'cursor-grab',
         )}
         onClick={onClick}

@@ -1,4 +1,4 @@
-import { withAssessment } from '@/lib/dashboard/api'
+import { failure, withAssessment } from '@/lib/dashboard/api'
 import { nextActionOf } from '@/lib/dashboard/next-action'
 import { whatIf } from '@/lib/graph/what-if'
 import type { StackAnswer } from '../../answers'
@@ -9,7 +9,7 @@ export async function GET(request: Request, { params }: { params: Promise<{ id: 
   const { id } = await params
   return withAssessment(request, ({ assessment }) => {
     const stack = assessment.byId.get(id)
-    if (!stack) return Response.json({ error: 'The last scan found no stack with this id.' }, { status: 404 })
+    if (!stack) return failure(404, 'The last scan found no stack with this id.')
     const { full, hazard } = nextActionOf(stack)
     return Response.json({
       nextAction: full,
