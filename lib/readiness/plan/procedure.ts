@@ -86,7 +86,7 @@ function commandsOf(code: StackCode | null, release: string): Commands {
   const variables = code?.varFiles.map((file) => flag('var-file', file)).join('') ?? ''
   const workspace = code?.workspace ?? DEFAULT_WORKSPACE
   return {
-    // A working copy remembers the backend in the old release's terms, which a newer one takes for a change.
+    // A step can change the backend's arguments, and a working copy remembers the old ones. The state stays put.
     init: `${program} init -reconfigure${code?.backendFile ? flag('backend-config', code.backendFile) : ''}`,
     select: workspace === DEFAULT_WORKSPACE ? [] : [`${program} workspace select ${quote(workspace)}`],
     plan: `${program} plan -detailed-exitcode${variables}`,
