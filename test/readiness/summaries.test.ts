@@ -1,0 +1,50 @@
+import { expect, it } from 'vitest'
+import { defaultTarget } from '@/lib/readiness/default-target'
+import { rankFixes } from '@/lib/readiness/fixes'
+import { fragileReaders } from '@/lib/readiness/reads'
+import { newestKnown } from '@/lib/terraform/compatibility/releases'
+import { formatRelease } from '@/lib/terraform/version'
+import { assessStacks, VALIDATION } from '../support/readiness'
+
+const validating = { version: '1.5.7', code: VALIDATION }
+const STACKS = {
+  app: { version: '1.5.6', reads: ['db', 'net'] },
+  batch: { version: '1.3.9', reads: ['net'] },
+  db: validating,
+  net: validating,
+}
+
+it('ranks the fixes by the stacks that they free', async () => {
+  const ranked = rankFixes((await assessStacks('1.9.8', STACKS)).stacks)
+  expect(ranked.map(({ title, frees, helps }) => [title, frees, helps.length])).toEqual([
+    ['Move `app` to 1.5.7', 1, 2],
+    ['Move `batch` to 1.3.10', 0, 1],
+  ])
+})
+
+it('lists the fragile readers, those that hold back the most first', async () => {
+  const { view, target } = await assessStacks('1.9.8', STACKS)
+  const rows = fragileReaders(view, target).map(({ reader, protectedBy, producers }) => [
+    reader.name,
+    protectedBy.version,
+    producers.length,
+  ])
+  expect(rows).toEqual([
+    ['app', '1.5.7', 2],
+    ['batch', '1.3.10', 1],
+  ])
+})
+
+it.each([
+  [['1.5.7', '1.9.8'], '', '1.9.8'],
+  [['1.5.7', '1.9.8'], 'target: "1.10"', '1.10.5'],
+  [['0.12.17', '1.5.7'], '', formatRelease(newestKnown('terraform'))],
+  [['tofu-1.9.1'], '', formatRelease(newestKnown('opentofu'))],
+])('a fleet on %j with %j aims at %s by default', async (versions, config, expected) => {
+  const { view } = await assessStacks(
+    '1.9.8',
+    Object.fromEntries(versions.map((version) => [version, version])),
+    config,
+  )
+  expect(formatRelease(defaultTarget(view))).toBe(expected)
+})
