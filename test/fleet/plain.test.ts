@@ -111,6 +111,7 @@ describe('partial backends', () => {
     ['prod.s3.tfbackend', 'prod.tfvars'],
     ['backend-prod.hcl', 'vars/prod.tfvars'],
     ['prod.backend.conf', 'prod.tfvars.json'],
+    ['config/prod.config', 'config/prod.tfvars'],
     ['backends/prod.hcl', 'env/prod.tfvars'],
     ['envs/prod/backend.tfvars', 'envs/prod/terraform.tfvars'],
   ])('makes a stack of %s, with the variables of %s', async (backendFile, variableFile) => {
@@ -156,6 +157,14 @@ describe('partial backends', () => {
       'app/example.tfbackend': settings('states', 'example'),
     })
     expect(backends(fleet)).toEqual({ live: 'states/top', app: '*/*' })
+  })
+
+  it.each([
+    ['a.conf', `${settings('states', 'a')}replicas = 2`],
+    ['a.tfvars', settings('uploads')],
+    ['terraform.tfvars', settings('uploads', 'index.html')],
+  ])('does not take %s for a backend file by its content', async (name, text) => {
+    expect(backends(await scan({ 'app/main.tf': EMPTY_BACKEND, [`app/${name}`]: text }))).toEqual({ app: '*/*' })
   })
 
   it('keeps a stack for a broken file, and names the line', async () => {

@@ -1,14 +1,18 @@
 import { posix } from 'node:path'
 import { matchesAny } from '@/lib/config/globs'
 import { fillTemplate } from '@/lib/config/template'
+import type { HclObject } from '@/lib/hcl/values'
 import { ancestry, baseName, childPath, type FileTree, parentPath, resolvePath } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
+import { automaticAmong } from '@/lib/terraform/module/variable-files'
 
 const BACKEND_NAME = /\.(tfbackend|backend)$|(^|[._-])backend([._-].*)?\.(hcl|tfvars|conf|config|cfg)$/i
 const SETTINGS_NAME = /\.(hcl|tfvars|conf|config|cfg)$/
 const BACKEND_FOLDER = /^_?(tf-?)?backends?([_-]?(configs?|vars))?$/i
 const SETTINGS_FOLDER = /^_?configs?$/i
 const SAMPLE_NAME = /(^|[._-])(example|sample|template)([._-]|$)/i
+const S3_SETTING =
+  /^(bucket|key|region|profile|encrypt|acl|(dynamodb|lock)_\w+|use_\w+|skip_\w+|endpoints?|force_path_style|kms_key_id|workspace_key_prefix|role_arn|assume_role\w*|session_name|external_id|allowed_account_ids|shared_\w+|(access|secret)_key)$/
 const VARIABLE_FOLDERS = ['.', 'env', 'envs', 'environments', 'vars', 'tfvars', 'config']
 const SEARCH_DEPTH = 2
 
@@ -23,13 +27,35 @@ function backendFilesIn(tree: FileTree, directory: string): string[] {
 }
 
 /** Files for `init -backend-config`, by their usual names: in the folder, and in subfolders that hold no code. */
-export function backendFilesBeside(tree: FileTree, directory: string, depth = 0): string[] {
+export function backendFilesBeside(tree: FileTree, directory: string): string[] {
+  return foldersBeside(tree, directory).flatMap((folder) => backendFilesIn(tree, folder))
+}
+
+/** Files in the same places that give themselves away by their content, such as `state.config` or `env/prod.conf`. */
+export function s3SettingsBeside(tree: FileTree, directory: string, read: (file: string) => HclObject): string[] {
+  const isS3Settings = (file: string): boolean => {
+    const names = read(file).keys()
+    // Either name alone could be an ordinary variable.
+    const locatingNeeded = file.endsWith('.tfvars') ? 2 : 1
+    const locating = names.filter((name) => name === 'bucket' || name === 'key')
+    return locating.length >= locatingNeeded && names.every((name) => S3_SETTING.test(name))
+  }
+  return foldersBeside(tree, directory).flatMap((folder) =>
+    tree
+      .files(folder)
+      .filter((name) => SETTINGS_NAME.test(name) && !SAMPLE_NAME.test(name) && automaticAmong([name]).length === 0)
+      .map((name) => childPath(folder, name))
+      .filter(isS3Settings),
+  )
+}
+
+function foldersBeside(tree: FileTree, directory: string, depth = 0): string[] {
   const subfolders = depth < SEARCH_DEPTH ? tree.directories(directory).filter((name) => !name.startsWith('.')) : []
   const nested = subfolders
     .map((name) => childPath(directory, name))
     .filter((folder) => !tree.files(folder).some(isModuleFile))
-    .flatMap((folder) => backendFilesBeside(tree, folder, depth + 1))
-  return [...backendFilesIn(tree, directory), ...nested]
+    .flatMap((folder) => foldersBeside(tree, folder, depth + 1))
+  return [directory, ...nested]
 }
 
 /** Those of the nearest parent folder that has any, in itself or in a subfolder for settings. */

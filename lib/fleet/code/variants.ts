@@ -16,7 +16,14 @@ import {
   withTemplate,
   workspacePrefixOf,
 } from './backend'
-import { backendFilesAbove, backendFilesBeside, filesNamedBy, stemOf, variableFileFor } from './backend-files'
+import {
+  backendFilesAbove,
+  backendFilesBeside,
+  filesNamedBy,
+  s3SettingsBeside,
+  stemOf,
+  variableFileFor,
+} from './backend-files'
 import type { RepoContext } from './repo-context'
 
 /** One of the states that a folder owns. */
@@ -91,7 +98,9 @@ function completionsOf(
 
   const locates = (file: string): boolean =>
     locating.some((name) => name.split('.').reduce<Value | undefined>(memberOf, read(file)) !== undefined)
-  const beside = backendFilesBeside(repo.tree, directory).filter(locates)
+  const named = backendFilesBeside(repo.tree, directory).filter(locates)
+  const looksAtContent = named.length === 0 && backend.type === 's3' && isPartial(backend)
+  const beside = looksAtContent ? s3SettingsBeside(repo.tree, directory, read) : named
   if (!isPartial(backend)) {
     return beside.length === 0
       ? [asWritten]

@@ -4,8 +4,8 @@ import { parse as parseCsv } from 'csv-parse/sync'
 import { parse as parseYaml, type ScalarTag, stringify as stringifyYaml } from 'yaml'
 import { LIMITS } from '../limits'
 import { nestsTooDeeply } from '../parse-json'
-import { LimitError } from '../scope'
-import { fromPlain, identityOf, toPlain, type Value } from '../values'
+import { type HclFunction, LimitError } from '../scope'
+import { fromPlain, identityOf, toPlain, Unknown, type Value } from '../values'
 import { type FunctionTable, ofText, orReject, reject, strict } from './arguments'
 
 const HASHES: [name: string, algorithm: string, encoding: 'hex' | 'base64'][] = [
@@ -45,10 +45,22 @@ function encodeJson([value = null]: Value[]): string {
   return identityOf(value).replace(/[<>&\u2028\u2029]/g, escape)
 }
 
-function decodeBase64(encoded: string): string {
-  const compact = encoded.replace(/[\r\n]/g, '')
+function bytesOf(base64: string): Buffer {
+  const compact = base64.replace(/[\r\n]/g, '')
   if (compact.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(compact)) reject('the text is not Base64')
-  const bytes = Buffer.from(compact, 'base64')
+  return Buffer.from(compact, 'base64')
+}
+
+/** Of the IANA encodings that Terraform takes, the two that code asks for. */
+function withEncoding(convert: (text: string, encoding: BufferEncoding) => Value): HclFunction {
+  return ofText((text, name) => {
+    const encoding = (['utf-8', 'utf-16le'] as const).find((known) => known === name.toLowerCase())
+    return encoding ? convert(text, encoding) : new Unknown('only UTF-8 and UTF-16LE are evaluated')
+  })
+}
+
+function decodeBase64(encoded: string): string {
+  const bytes = bytesOf(encoded)
   return isUtf8(bytes) ? bytes.toString() : reject('the result is not UTF-8')
 }
 
@@ -60,6 +72,10 @@ export const ENCODING_FUNCTIONS: FunctionTable = {
   ),
   jsondecode: ofText(decodeJson),
   jsonencode: strict(encodeJson),
+  textdecodebase64: withEncoding((encoded, encoding) =>
+    encoding === 'utf-8' ? decodeBase64(encoded) : bytesOf(encoded).toString(encoding),
+  ),
+  textencodebase64: withEncoding((plain, encoding) => Buffer.from(plain, encoding).toString('base64')),
   urlencode: ofText((plain) =>
     new URLSearchParams({ q: plain }).toString().slice(2).replaceAll('%7E', '~').replaceAll('*', '%2A'),
   ),

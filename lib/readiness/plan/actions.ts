@@ -72,7 +72,7 @@ function pinAction({ pin, repo, path }: StackCode, pinned: Release | null, to: R
     return [{ kind: 'pin', text: `${inOwnFile}.`, evidence: null }]
   }
   const evidence = inRepo(repo, pin)
-  const isOwn = parentPath(pin.file) === path || pin.kind === 'atlantis'
+  const isOwn = parentPath(pin.file) === path || pin.kind === 'atlantis' || !!pin.generates
   if (pin.kind === 'version-file' && pin.tool !== to.tool) {
     return [{ kind: 'pin', text: `${inOwnFile}, in place of \`${pin.file}\`.`, evidence }]
   }
