@@ -69,7 +69,7 @@ export class FleetView {
       ({ kind, readAt }) => kind !== 'modules' && (!readAt || now.getTime() - Date.parse(readAt) > policy.stale_after),
     )
     this.modules = new ModuleIndex(fleet)
-    this.replays = new Replays(fleet)
+    this.replays = new Replays(fleet, this.modules)
   }
 
   /** For a stack id or `partner:NAME`. */

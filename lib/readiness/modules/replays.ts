@@ -13,7 +13,7 @@ import type { StateResource } from '@/lib/terraform/state/summary'
 import { parseTagName } from '@/lib/terraform/tags'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import type { Profile } from '../profile'
-import { ModuleIndex, type TagOption } from './module-index'
+import type { ModuleIndex, TagOption } from './module-index'
 
 /** What a plan would do to a state, judged by addresses alone. */
 export interface Losses {
@@ -47,8 +47,8 @@ export class Replays {
   private readonly current = new WeakMap<Profile, Map<Release, Losses | null>>()
 
   constructor(
-    private readonly fleet: Pick<Fleet, 'forecasts' | 'moduleRepos' | 'outlines'>,
-    private readonly modules = new ModuleIndex(fleet),
+    private readonly fleet: Pick<Fleet, 'forecasts' | 'outlines'>,
+    private readonly modules: ModuleIndex,
   ) {}
 
   /** Null when the state or the code is missing. Where the replay is not certain, it gives only what is at risk. */

@@ -163,6 +163,9 @@ export function describeAdvice(row: TagRow, target: Release): string {
   }
   const caveats = [
     nearest.objectsLost > 0 && `can destroy ${plural(nearest.objectsLost, 'object')}`,
+    nearest.objectsLost === 0 &&
+      nearest.stacksLosing > 0 &&
+      `has moves that are refused in ${plural(nearest.stacksLosing, 'stack')}`,
     nearest.stacksBroken > 0 && `breaks ${plural(nearest.stacksBroken, 'stack')}`,
     nearest.stacksUnsure > 0 && `cannot be fully checked for ${plural(nearest.stacksUnsure, 'stack')}`,
   ].filter((caveat) => caveat !== false)

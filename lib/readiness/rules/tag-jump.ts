@@ -1,3 +1,4 @@
+import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import { describeUse, worksOn } from '../modules/admission'
 import { obstacleToBackport } from '../modules/backport'
@@ -10,7 +11,8 @@ import type { Draft, Rule } from './rule'
 /** The jump as today's binary would plan it, if that can run the tag and has the ordering bug on it. */
 function strandingToday({ view, profile, code, use }: Subject, { option }: Offer, to: Release): Jump | null {
   const today = profile.versions.assumed
-  if (today?.tool !== to.tool || today === to || !worksOn(code.effective(use, option.tree), today)) return null
+  if (today?.tool !== to.tool || today === to || !holds('misordersMoves', today)) return null
+  if (!worksOn(code.effective(use, option.tree), today)) return null
   const jump = jumpOf(view, profile, use, option, today)
   return jump.atRisk.length > 0 ? jump : null
 }

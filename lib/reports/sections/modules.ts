@@ -68,11 +68,13 @@ function repoBlocks({ assessment, target, isFiltered }: Scope, repo: string, row
   ]
 }
 
-function costOf({ tags, stacksBroken, objectsLost, stacksLeft }: AdoptionCost): Inline {
+function costOf({ tags, stacksBroken, stacksLosing, objectsLost, stacksUnsure, stacksLeft }: AdoptionCost): Inline {
   if (tags.length === 0) return ['no tag works']
   const costs = [
     stacksBroken > 0 && `breaks ${plural(stacksBroken, 'stack')}`,
     objectsLost > 0 && `can destroy ${plural(objectsLost, 'object')}`,
+    objectsLost === 0 && stacksLosing > 0 && `has moves that are refused in ${plural(stacksLosing, 'stack')}`,
+    stacksUnsure > 0 && `not fully known for ${plural(stacksUnsure, 'stack')}`,
     stacksLeft > 0 && `leaves ${plural(stacksLeft, 'stack')} behind`,
   ].filter((cost) => cost !== false)
   return inline(names(tags, 2), `: ${costs.join(', ') || 'breaks nothing'}`)
