@@ -82,7 +82,7 @@ const backport = z.object({
   edits: z.array(z.object({ ...place, was: z.string() })),
   diff: z.string(),
   commands: z.array(z.string()),
-  unsourcedProviders: z.array(z.string()).optional(),
+  unsourcedProviders: z.array(z.string()),
 })
 const effort = z.object({ applies: z.int(), waves: z.int(), movingTogether: z.int(), largestGroup: z.int() })
 
