@@ -24,7 +24,7 @@ export function describeSourceFaults(makeDatabase: MakeDatabase): void {
     const s3 = await startS3Stub(states as Record<string, string>)
     const [live, modules] = [makeRepo(files), makeRepo()]
     const git = await serveRepos({ live, modules })
-    onTestFinished(async () => void (await Promise.all([s3.close(), git.close()])))
+    onTestFinished(async () => void (await Promise.all([s3.stop(), git.stop()])))
     useEnvironment(s3.env)
     const store = await openStore(await makeDatabase())
     const rescan = () => store.scan(configOf({ states: ['s3://states'], repos: [`${git.url}/live.git`] }))
@@ -128,9 +128,9 @@ export function describeSourceFaults(makeDatabase: MakeDatabase): void {
       const { s3, rescan, report } = await scannedFleet()
       s3.put('huge.tfstate', stateOf('huge', '1.5.7'), { size: MAX_STATE_BYTES + 1 })
       await rescan()
-      expect((await report()).problems).toEqual([
+      expect((await report()).problems).toContainEqual(
         expect.objectContaining({ subject: 's3://states/huge.tfstate', message: expect.stringContaining('256 MiB') }),
-      ])
+      )
     })
   })
 

@@ -1,0 +1,46 @@
+import { statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { startCli, tfleet } from '../support/cli'
+import { writeFleet } from '../support/fleet'
+import { fleetOf, stateOf } from '../support/readiness'
+import { startS3Stub } from '../support/s3-stub'
+import { until } from '../support/until'
+
+/** One folder for all, because making a database takes seconds. Its path is too long for a socket. */
+describe('the embedded database', () => {
+  const cwd = dirname(writeFleet(fleetOf({ app: '1.5.7', dns: '1.5.7' })))
+  const dataDir = join(cwd, 'a folder with spaces', 'x'.repeat(100))
+  const run = (...args: string[]) => tfleet([...args, '--data-dir', dataDir], { cwd })
+  const stacksIn = async (...more: string[]) =>
+    JSON.parse((await run('report', '--target', '1.9.8', '--format', 'json', ...more)).stdout).stacks
+
+  it('is shared by two processes that make it at the same time, and is private', async () => {
+    const outcomes = await Promise.all([run('scan'), run('scan')])
+    expect(outcomes.map(({ code, stdout }) => [code, stdout]).sort()).toEqual([
+      [0, 'Stored 2 stacks. Read 0 of 3 objects and parsed 0 folders.\n'],
+      [0, 'Stored 2 stacks. Read 3 of 3 objects and parsed 2 folders.\n'],
+    ])
+    expect(statSync(join(dataDir, 'database')).mode & 0o777).toBe(0o700)
+  })
+
+  it('keeps the last view when a scan is killed, and the next scan goes on', async () => {
+    const s3 = await startS3Stub({ 'extra.tfstate': stateOf('extra', '1.9.8') }, 'more')
+    onTestFinished(s3.stop)
+    s3.fault = ({ kind }) => kind === 'get' && 'hang'
+    const scan = () => startCli(['scan', '--state', 's3://more', '--data-dir', dataDir], { cwd, env: s3.env })
+    const killed = await scan()
+    await until('a download', () => s3.requests.some(({ kind }) => kind === 'get'))
+    await killed.stop('SIGKILL')
+    expect(await stacksIn()).toHaveLength(2)
+
+    s3.fault = () => false
+    expect(await (await scan()).ended).toMatchObject({ code: 0, stdout: expect.stringContaining('Stored 3 stacks') })
+  })
+
+  it('never takes in the sample', async () => {
+    expect((await run('scan', '--sample')).code).toBe(0)
+    expect(await stacksIn()).toHaveLength(3)
+    expect((await stacksIn('--sample')).length).toBeGreaterThan(50)
+  })
+})
