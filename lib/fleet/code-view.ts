@@ -28,6 +28,8 @@ export class CodeView {
   private readonly own: OutlineTree | null
   private readonly source: OutlineTree | null
   private readonly ownPackages: CodePackage[] = []
+  /** Every target asks for the same facts again. */
+  private readonly facts: Partial<Record<keyof PackageFacts, unknown[]>> = {}
 
   constructor(
     readonly code: StackCode,
@@ -60,6 +62,10 @@ export class CodeView {
 
   /** One kind of fact from the whole module tree. */
   all<Kind extends keyof PackageFacts>(kind: Kind): Located<PackageFacts[Kind][number]>[] {
+    return (this.facts[kind] ??= this.gather(kind)) as Located<PackageFacts[Kind][number]>[]
+  }
+
+  private gather<Kind extends keyof PackageFacts>(kind: Kind): Located<PackageFacts[Kind][number]>[] {
     const found: Located<PackageFacts[Kind][number]>[] = []
     const add = (codePackage: CodePackage, use: ModuleUse | null): void => {
       for (const item of codePackage.facts[kind])

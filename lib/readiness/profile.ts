@@ -54,7 +54,6 @@ export class Profile implements Reader {
   readonly readers: Read[] = []
   readonly producers: Read[] = []
   private otherToolsCode: CodeView | undefined
-  private readonly completeByTool: Partial<Record<Tool, boolean>> = {}
   private hidden: Trigger[] | undefined
   private readonly triggersByTool: Partial<Record<Tool, Trigger[]>> = {}
 
@@ -104,7 +103,7 @@ export class Profile implements Reader {
 
   /** Whether all of its code was read. */
   isComplete(tool: Tool): boolean {
-    return (this.completeByTool[tool] ??= this.codeFor(tool)?.isComplete ?? false)
+    return this.codeFor(tool)?.isComplete ?? false
   }
 
   /** Unread code can hold whatever its release accepts, unless the state's writer would have recorded it. */

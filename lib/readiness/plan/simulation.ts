@@ -53,8 +53,8 @@ export class Simulation {
     this.chosen = new Map()
     const waiting = active.filter((mover) => !(this.goals.has(mover) && this.tryMove(mover, this.ownStop(mover))))
     const stalled = waiting.filter((mover) => !this.tryMove(mover, this.helpfulMoves(mover)))
-    for (const cycle of unique(stalled.flatMap((mover) => (this.cycleOf.has(mover) ? [this.cycleOf.get(mover)] : []))))
-      this.breakDeadlocks(required(cycle), !this.isPatient)
+    const cycles = new Set(stalled.map((mover) => this.cycleOf.get(mover)))
+    for (const cycle of cycles) if (cycle) this.breakDeadlocks(cycle, !this.isPatient)
     if (this.chosen.size === 0) for (const cycle of unique(this.cycleOf.values())) this.breakDeadlocks(cycle, true)
     return [...this.chosen].map(([mover, { to, group }]) => this.positions.move(mover, to, group))
   }

@@ -1,3 +1,4 @@
+import { cached } from '@/lib/common/collections'
 import { isAtLeast, type Release } from '../version'
 
 /** From the first version up to, and not including, the second. */
@@ -18,10 +19,19 @@ export interface Sourced {
 
 export const FIRST_OPENTOFU = '1.6.0'
 
-export function isWithin(span: Span, { tool, version }: Release): boolean {
-  // A pre-release behaves as the release that it leads to.
-  const [core = version] = version.split('-')
-  return span[tool]?.some(([from, before]) => isAtLeast(core, from) && !(before && isAtLeast(core, before))) ?? false
+const answers = new WeakMap<Span, Map<Release, boolean>>()
+
+export function isWithin(span: Span, release: Release): boolean {
+  return cached(
+    cached(answers, span, () => new Map()),
+    release,
+    () => {
+      // A pre-release behaves as the release that it leads to.
+      const [core = release.version] = release.version.split('-')
+      const ranges = span[release.tool] ?? []
+      return ranges.some(([from, before]) => isAtLeast(core, from) && !(before && isAtLeast(core, before)))
+    },
+  )
 }
 
 /** Every release from these on. Null means never. */
