@@ -21,6 +21,8 @@ export const migrationName = z
   .min(1, 'Give the migration a name.')
   .max(80, 'A name has at most 80 characters.')
   .regex(/^\P{C}*$/u, 'A name has no control characters.')
+  // A URL cannot hold these as a path segment.
+  .refine((name) => name !== '.' && name !== '..', 'A name cannot be "." or "..".')
 
 const line = z.string().regex(/^[^\r\n]*$/)
 const place = { file: z.string(), line: z.int() }
