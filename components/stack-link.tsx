@@ -16,7 +16,7 @@ export function StackLink({ view, id, name }: { view: FleetView; id: string; nam
       </span>
     )
   return (
-    <Link href={stackHref(id)} className="link font-medium wrap-anywhere">
+    <Link href={stackHref(id)} className="link inline-block font-medium wrap-anywhere">
       {view.byId.get(id)?.name ?? name ?? id}
     </Link>
   )

@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { formatNumber } from '@/lib/common/text'
 import { nextActionOf } from '@/lib/dashboard/next-action'
 import { paginate } from '@/lib/dashboard/paging'
 import { parseSort, type SortColumn, sortStacks } from '@/lib/dashboard/stack-list'
@@ -98,7 +99,7 @@ function Row({ assessment, stack }: { assessment: Assessment; stack: StackAssess
     environment,
     stack: { code },
   } = stack.profile
-  const { short, hazard } = nextActionOf(stack)
+  const { short, further, hazard } = nextActionOf(stack)
   return (
     <tr>
       <th scope="row">
@@ -116,8 +117,9 @@ function Row({ assessment, stack }: { assessment: Assessment; stack: StackAssess
         <span className="text-xs whitespace-nowrap text-muted">{basisOf(versions)}</span>
       </td>
       <td>
-        <div className="line-clamp-2 wrap-anywhere" title={short.replaceAll('`', '')}>
-          <Prose text={short} />
+        <div className="line-clamp-3 wrap-anywhere" title={short.replaceAll('`', '')}>
+          <Prose text={short} />{' '}
+          {further > 0 && <span className="whitespace-nowrap text-muted">+{formatNumber(further)} more</span>}
         </div>
         {hazard && (
           <div className="text-xs text-danger">
@@ -128,8 +130,24 @@ function Row({ assessment, stack }: { assessment: Assessment; stack: StackAssess
       </td>
       <Label text={environment} />
       <Label text={code?.repo} />
-      <Label text={code?.owners.join(', ')} />
+      <Owners owners={code?.owners ?? []} />
     </tr>
+  )
+}
+
+/** Owners mostly share an organisation, so that part is cut short before the team's name is. */
+function Owners({ owners }: { owners: string[] }): ReactNode {
+  const [first] = owners
+  if (!first) return <Label text={null} />
+  const team = first.slice(first.indexOf('/') + 1)
+  return (
+    <td title={owners.join(', ')} className="text-muted">
+      <div className="flex">
+        <span className="truncate">{first.slice(0, -team.length)}</span>
+        <span className="max-w-4/5 shrink-0 truncate">{team}</span>
+        {owners.length > 1 && <span className="ml-1">+{owners.length - 1}</span>}
+      </div>
+    </td>
   )
 }
 

@@ -1,3 +1,4 @@
+import { ArrowDown } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Link } from '@/components/link'
 import { Card, Nothing } from '@/components/ui/card'
@@ -6,12 +7,13 @@ import { Prose } from '@/components/ui/prose'
 import { plural } from '@/lib/common/text'
 import { fixesOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
-import { stackHref, stacksHref } from '@/lib/dashboard/urls'
+import { hrefOf, stackHref, stacksHref } from '@/lib/dashboard/urls'
 import type { Assessment } from '@/lib/readiness/assess'
 import { tagTable } from '@/lib/readiness/modules/tag-table'
 
 export function Fixes({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
-  const paged = paginate(fixesOf(assessment), params.get('fixes'), 6)
+  const byReach = params.get('rank') === 'reach'
+  const paged = paginate(fixesOf(assessment, byReach), params.get('fixes'), 6)
   const heldTags = tagTable(assessment).length
   return (
     <Card
@@ -32,12 +34,16 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
           <thead>
             <tr>
               <th scope="col">Fix</th>
-              <th scope="col" className="w-36 text-right">
-                Takes a blocker from
-              </th>
-              <th scope="col" className="w-36 text-right">
-                Leaves with none
-              </th>
+              <RankHeader
+                label="Takes a blocker from"
+                href={hrefOf('', { rank: 'reach', fixes: null }, params)}
+                isRanked={byReach}
+              />
+              <RankHeader
+                label="Fully unblocks"
+                href={hrefOf('', { rank: null, fixes: null }, params)}
+                isRanked={!byReach}
+              />
             </tr>
           </thead>
           <tbody>
@@ -66,5 +72,16 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
       )}
       <Pagination paged={paged} params={params} of="fixes" name="fixes" anchor="fixes" />
     </Card>
+  )
+}
+
+function RankHeader({ label, href, isRanked }: { label: string; href: string; isRanked: boolean }): ReactNode {
+  return (
+    <th scope="col" aria-sort={isRanked ? 'descending' : undefined} className="w-36 text-right">
+      <Link href={href} scroll={false} className="inline-flex items-center gap-1 hover:text-ink">
+        {isRanked && <ArrowDown size={12} aria-hidden />}
+        {label}
+      </Link>
+    </th>
   )
 }

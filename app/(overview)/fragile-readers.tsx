@@ -47,7 +47,7 @@ export function FragileReaders({ assessment, params }: { assessment: Assessment;
                   <StackLinks
                     view={view}
                     ids={producers.map(({ id }) => id)}
-                    limit={2}
+                    limit={1}
                     allHref={reader.profile ? `${stackHref(reader.id)}#reads` : undefined}
                   />
                 </td>

@@ -88,7 +88,9 @@ export function PlanBoard({ saved, migrations, ...props }: PlanBoardProps): Reac
 }
 
 function Lead({ board: { plan, progress }, saved }: { board: Board; saved: SavedMigration | null }): ReactNode {
-  const { applies, waves } = plan.comparison.phased
+  const { applies, waves, movingTogether } = plan.comparison.phased
+  const exception =
+    movingTogether > 0 ? ', except that the stacks of a group must all switch binaries before any applies' : ''
   if (saved && progress)
     return (
       <>
@@ -99,6 +101,6 @@ function Lead({ board: { plan, progress }, saved }: { board: Board; saved: Saved
     )
   return (
     waves > 0 &&
-    `${plural(applies, 'apply', 'applies')} in ${plural(waves, 'wave')}. The steps of a wave are safe in any order, and so is stopping halfway.`
+    `${plural(applies, 'apply', 'applies')} in ${plural(waves, 'wave')}. The steps of a wave are safe in any order, and so is stopping halfway${exception}.`
   )
 }

@@ -1,20 +1,20 @@
 import clsx from 'clsx'
-import { Check, ChevronDown, ChevronUp, TriangleAlert } from 'lucide-react'
+import { ChevronDown, ChevronUp, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Link } from '@/components/link'
 import { StackLink, StackLinks } from '@/components/stack-link'
 import { Conditions } from '@/components/step/conditions'
 import { Actions, Procedure } from '@/components/step/procedure'
 import { StepPills } from '@/components/step/purpose'
+import { StepStatus } from '@/components/step/status'
 import { Note } from '@/components/ui/note'
-import { Pill } from '@/components/ui/pill'
+
 import { Prose } from '@/components/ui/prose'
 import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
 import type { BoardStep } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
 import type { Assessment } from '@/lib/readiness/assess'
-import type { StepProgress } from '@/lib/readiness/plan/progress'
 
 const LINES = { closed: 2, open: 50 }
 
@@ -48,7 +48,7 @@ export function StepRow({
     >
       <div className="flex items-start gap-3">
         <div className="flex flex-1 flex-wrap items-center gap-x-3 gap-y-1">
-          {progress && <Status progress={progress} />}
+          {progress && <StepStatus progress={progress} />}
           <span className="min-w-64">
             <StackLink view={view} id={step.stack} name={name} />
           </span>
@@ -85,6 +85,13 @@ export function StepRow({
           </>
         )}
       </p>
+      {step.group && (
+        <p>
+          <Link href={hrefOf('', { q: step.group, page: null }, params)} className="link">
+            See the stacks of {step.group}
+          </Link>
+        </p>
+      )}
       {(isOpen || !progress?.isDone) && <Conditions view={view} step={step} limit={limit} />}
       {isOpen && stack ? (
         <div className="mt-2 flex flex-col gap-2">
@@ -94,20 +101,5 @@ export function StepRow({
         changes.length > 0 && !progress?.isDone && <Actions actions={changes} />
       )}
     </li>
-  )
-}
-
-function Status({ progress: { status, isDone } }: { progress: StepProgress }): ReactNode {
-  const labels = {
-    todo: 'To do',
-    pinned: isDone ? 'Pinned' : 'Pinned, not applied',
-    confirmed: 'Confirmed by state',
-    gone: 'Left the fleet',
-  }
-  return (
-    <Pill tone={isDone ? 'success' : status === 'pinned' ? 'warning' : 'neutral'}>
-      {isDone && <Check size={12} aria-hidden />}
-      {labels[status]}
-    </Pill>
   )
 }

@@ -52,7 +52,7 @@ export function Wave({ assessment, board, params: given, wave }: WaveProps): Rea
             <SearchField label="Find a stack in this wave" />
             <CodeBlock text={`tfleet patch ${patchOf} --wave ${wave.number}`} />
           </div>
-          {migration && <Tabs label="Steps" tabs={tabs} />}
+          <Tabs label="Steps" tabs={tabs.filter(({ count, isCurrent }) => count > 0 || isCurrent)} />
         </div>
         <ol className="divide-y border-t">
           {paged.items.map((entry) => (

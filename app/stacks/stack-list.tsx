@@ -1,11 +1,13 @@
 import type { ReactNode } from 'react'
 import { ExportMenu } from '@/components/export-menu'
+import { Link } from '@/components/link'
 import { StackTable } from '@/components/stack-table'
 import { Callout } from '@/components/ui/callout'
 import { Page } from '@/components/ui/page'
 import { formatNumber, plural } from '@/lib/common/text'
 import { readFilter } from '@/lib/dashboard/stack-facets'
 import { matchingStacks } from '@/lib/dashboard/stack-list'
+import { hrefOf } from '@/lib/dashboard/urls'
 import type { Assessment } from '@/lib/readiness/assess'
 import { describeFilter, isFiltered } from '@/lib/reports/filter'
 import { formatRelease } from '@/lib/terraform/version'
@@ -25,10 +27,15 @@ export function StackList({ assessment, params }: { assessment: Assessment; para
         </span>
       }
       actions={
-        <ExportMenu
-          filter={filter}
-          scope={isFiltered(filter) ? `${shown}: ${describeFilter(filter, assessment)}` : undefined}
-        />
+        <>
+          <Link href={hrefOf('/graph', { ...filter, stack: null })} className="button">
+            Show in the graph
+          </Link>
+          <ExportMenu
+            filter={filter}
+            scope={isFiltered(filter) ? `${shown}: ${describeFilter(filter, assessment)}` : undefined}
+          />
+        </>
       }
     >
       <Filters assessment={assessment} filter={filter} params={params} />

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { canDestroy } from '@/lib/dashboard/plan-board'
 import type { Purpose, Step } from '@/lib/readiness/plan/types'
 import { Pill } from '../ui/pill'
 import type { Tone } from '../ui/tone'
@@ -12,13 +13,14 @@ const PURPOSES: Record<Purpose, { label: string; tone: Tone } | null> = {
 }
 
 /** What sets a step apart from a plain move to the target. */
-export function StepPills({ step: { purpose, group, actions } }: { step: Step }): ReactNode {
+export function StepPills({ step }: { step: Step }): ReactNode {
+  const { purpose, group } = step
   const look = PURPOSES[purpose]
   return (
     <>
       {look && <Pill tone={look.tone}>{look.label}</Pill>}
       {group && <Pill tone="warning">Moves with {group}</Pill>}
-      {actions.some((action) => action.kind === 'module' && action.destroys) && <Pill tone="danger">Can destroy</Pill>}
+      {canDestroy(step) && <Pill tone="danger">Can destroy</Pill>}
     </>
   )
 }

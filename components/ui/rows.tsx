@@ -17,7 +17,7 @@ export function Row({
 }): ReactNode {
   return (
     <li className="flex items-start gap-3 px-4 py-2.5">
-      {lead && <div className="w-24 shrink-0">{lead}</div>}
+      {lead && <div className="w-26 shrink-0">{lead}</div>}
       <div className="flex min-w-0 flex-1 flex-col gap-1 wrap-anywhere">{children}</div>
       {aside && <div className="shrink-0 text-right whitespace-nowrap tabular-nums">{aside}</div>}
     </li>

@@ -12,7 +12,12 @@ export type Hazard =
   | { kind: 'broken-read' | 'endangered-read'; read: FailingRead }
   | { kind: 'loss'; stack: StackAssessment; finding: Finding }
 
-export const fixesOf = memoize(({ stacks }: Assessment) => rankFixes(stacks))
+/** By the stacks that each leaves with no blocker or, with `byReach`, by all that it takes one from. */
+export const fixesOf = memoize(({ stacks }: Assessment, byReach?: boolean) => {
+  const fixes = rankFixes(stacks)
+  return byReach ? fixes.sort((a, b) => b.helps.length - a.helps.length) : fixes
+})
+
 export const fragileReadersOf = memoize(({ view, target }: Assessment) => fragileReaders(view, target))
 export const hasNoCode = memoize(({ profiles }: FleetView) => profiles.every(({ code }) => !code))
 

@@ -41,9 +41,13 @@ export type Section = BoardWave | 'releases' | 'unplanned'
 
 export const STEP_VIEWS = {
   all: { label: 'All', holds: () => true },
-  left: { label: 'To do', holds: ({ progress }) => !progress?.isDone },
+  left: { label: 'To do', holds: ({ progress }) => progress?.isDone === false },
   unsafe: { label: 'No longer safe', holds: ({ progress }) => (progress?.warnings.length ?? 0) > 0 },
   done: { label: 'Done', holds: ({ progress }) => !!progress?.isDone },
+  awaited: { label: 'Others wait for it', holds: ({ clearsWayFor }) => clearsWayFor.length > 0 },
+  changes: { label: 'More than a pin', holds: ({ step }) => step.actions.some(({ kind }) => kind !== 'pin') },
+  destroys: { label: 'Can destroy', holds: ({ step }) => canDestroy(step) },
+  gaps: { label: 'With gaps', holds: ({ step }) => step.gaps.length > 0 },
 } satisfies Record<string, { label: string; holds(step: BoardStep): boolean }>
 
 export const freshBoard = memoize((assessment: Assessment) => boardOf(assessment.view, planFor(assessment), null))
@@ -89,6 +93,14 @@ export function sectionOf({ plan, waves, progress }: Board, asked: string | null
   return numbered(Number(asked)) ?? numbered(progress?.currentWave) ?? waves[0] ?? null
 }
 
+export function savedStepsOf({ progress }: Board, stack: string): StepProgress[] {
+  return progress?.waves.flatMap(({ steps }) => steps.filter(({ step }) => step.stack === stack)) ?? []
+}
+
+export function canDestroy({ actions }: Step): boolean {
+  return actions.some((action) => action.kind === 'module' && action.destroys)
+}
+
 export function countUnsafe({ waves }: Board): number {
   return waves.reduce((sum, { unsafe }) => sum + unsafe, 0)
 }
@@ -97,10 +109,13 @@ export function stepViewOf(asked: string | null): keyof typeof STEP_VIEWS {
   return asked !== null && Object.hasOwn(STEP_VIEWS, asked) ? (asked as keyof typeof STEP_VIEWS) : 'all'
 }
 
+/** The query is words of the stack's name, or the name of a group. */
 export function stepsMatching({ steps }: BoardWave, query: string | null, view: keyof typeof STEP_VIEWS): BoardStep[] {
   const words = (query ?? '').toLowerCase().split(/\s+/)
   return steps.filter(
-    (step) => STEP_VIEWS[view].holds(step) && words.every((word) => step.name.toLowerCase().includes(word)),
+    (step) =>
+      STEP_VIEWS[view].holds(step) &&
+      ((!!query && step.step.group === query) || words.every((word) => step.name.toLowerCase().includes(word))),
   )
 }
 

@@ -35,6 +35,11 @@ export function withTarget(href: string, target: string | null): string {
   return hrefOf(path, { target }, new URLSearchParams(search)) + hash
 }
 
+/** The plan page with the step open: of the current plan, unless `plan` names a migration. */
+export function stepHref({ id, wave }: { id: string; wave: number }, plan: ParamChanges = {}): string {
+  return `${hrefOf('/plan', { ...plan, wave, step: id })}#step`
+}
+
 export function stacksHref(filter: ParamChanges): string {
   return hrefOf('/stacks', filter)
 }

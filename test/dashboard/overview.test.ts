@@ -44,6 +44,12 @@ describe('the overview', () => {
       expect(matchingStacks(assessment, { version: [label] })).toHaveLength(count)
   })
 
+  it('ranks fixes by the stacks that they free, or by those that they touch', async () => {
+    const assessment = (await scanSample()).assess('1.9.8')
+    expect(fixesOf(assessment, true)[0]).toMatchObject({ title: 'Apply once with 0.13', frees: 0 })
+    expect(fixesOf(assessment)[0].frees).toBeGreaterThan(0)
+  })
+
   it('counts a fleet of many releases by series', async () => {
     const versions = ['1.3', '1.4', '1.5'].flatMap((series) => [0, 1, 2, 3, 4].map((patch) => `${series}.${patch}`))
     const assessment = await assessStacks('1.9.8', {

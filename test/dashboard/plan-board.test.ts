@@ -56,12 +56,19 @@ describe('the plan page', () => {
     expect(stepsMatching(wave, ' CAC ', stepViewOf('constructor')).map(({ name }) => name)).toEqual(['cache'])
   })
 
+  it('finds the stacks of a group by its name', async () => {
+    const cycle = { a: { version: '0.12.17', reads: ['b'] }, b: { version: '0.12.17', reads: ['a'] }, c: '1.5.7' }
+    const [wave] = freshBoard(await assessStacks('1.9.8', cycle)).waves
+    expect(stepsMatching(wave, 'group-1', 'all').map(({ name }) => name)).toEqual(['a', 'b'])
+  })
+
   it('says who waits for a step', async () => {
     const { waves, nameOf } = freshBoard(await assessStacks('1.9.8', BEFORE))
     expect(waves[0].steps.map(({ name, clearsWayFor }) => [name, ...clearsWayFor.map(nameOf)])).toEqual([
       ['app', 'network'],
       ['cache'],
     ])
+    expect(stepsMatching(waves[0], null, 'awaited').map(({ name }) => name)).toEqual(['app'])
   })
 
   it('names the backports that a wave waits for', async () => {

@@ -19,6 +19,9 @@ export function Answer({ assessment, stack }: SectionProps): ReactNode {
   const { label, text, tint } = VERDICT_LOOKS[verdict]
   const { full, cause, hazard, further } = nextActionOf(stack)
   const [step] = plannedRoute(assessment, profile.id).steps
+  const waived = stack.findings.filter(
+    ({ waived }) => waived?.severity === 'blocker' || waived?.severity === 'gap',
+  ).length
   const elsewhere = cause?.fix?.stack !== profile.id && cause?.fix?.stack
   return (
     <>
@@ -52,12 +55,13 @@ export function Answer({ assessment, stack }: SectionProps): ReactNode {
             )}
             {further > 0 &&
               `${plural(further, `more ${cause?.severity} follows`, `more ${cause?.severity}s follow`)} below. `}
+            {waived > 0 && `This verdict rests on ${plural(waived, 'waiver')}. `}
             {step && (
               <>
                 <a href="#route" className="link">
                   Its first step
                 </a>{' '}
-                is in wave {step.wave}, to {step.to}.
+                is to {step.to}, in wave {step.wave} of the current plan.
               </>
             )}
           </p>

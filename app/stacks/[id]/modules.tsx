@@ -61,7 +61,7 @@ function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; us
       </div>
       {problem && (
         <p>
-          <Prose text={problem} />
+          <Prose text={`It could not be read: ${problem}`} />
         </p>
       )}
       {hasNoTag && <p>No later tag that was read admits {destination}.</p>}
@@ -75,12 +75,12 @@ function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; us
             >
               {offered}
             </Link>{' '}
-            <span className="text-xs text-muted">{role}</span>
+            <span className="block text-xs text-muted">{role}</span>
           </div>
           <TagEffects effects={effects} />
         </div>
       ))}
-      {admitsAlready === false && !hasNoTag && (
+      {admitsAlready === false && !hasNoTag && stack.profile.versions.assumed !== stack.destination && (
         <p className="mt-1 text-muted">
           {bridging.length > 0
             ? `Tags that admit both its version and ${destination}: ${listOf(bridging)}.`

@@ -3,6 +3,7 @@ import { notFound } from 'next/navigation'
 import type { ReactNode } from 'react'
 import { Unavailable } from '@/components/unavailable'
 import { database } from '@/lib/dashboard/connection'
+import { loadOpenBoards } from '@/lib/dashboard/load-migration'
 import { loadPage, type PageProps } from '@/lib/dashboard/load-page'
 import { eventsOf, findRetiredStack } from '@/lib/store/history'
 import { Readiness } from './readiness'
@@ -22,8 +23,10 @@ export default async function StackPage(props: StackPageProps): Promise<ReactNod
   if (context.kind !== 'ready') return <Unavailable context={context} />
   const { assessment, view } = context
   const stack = assessment.byId.get(id)
-  if (stack)
-    return <Readiness assessment={assessment} stack={stack} events={await eventsOf(database(), id)} params={params} />
+  if (stack) {
+    const [events, migrations] = await Promise.all([eventsOf(database(), id), loadOpenBoards(view)])
+    return <Readiness {...{ assessment, stack, events, migrations, params }} />
+  }
 
   const retired = view.retired.find((candidate) => candidate.id === id) ?? (await findRetiredStack(database(), id))
   if (!retired) notFound()

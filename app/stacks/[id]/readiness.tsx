@@ -1,17 +1,21 @@
 import type { ReactNode } from 'react'
 import { ExportMenu } from '@/components/export-menu'
+import { Link } from '@/components/link'
 import { Columns, Page } from '@/components/ui/page'
+import type { Board } from '@/lib/dashboard/plan-board'
+import { hrefOf } from '@/lib/dashboard/urls'
 import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
 import type { StackEvent } from '@/lib/store/history'
 import { Answer } from './answer'
+import { BlindSpots } from './blind-spots'
 import { AboutCard, ProvidersCard, VersionCard } from './fact-cards'
 import { Findings } from './findings'
 import { History } from './history'
+import { Migrations } from './migrations'
 import { Modules } from './modules'
 import { Reads } from './reads'
 import { Replay } from './replay'
 import { Route } from './route-card'
-import { BlindSpots } from './blind-spots'
 
 export interface SectionProps {
   assessment: Assessment
@@ -19,18 +23,33 @@ export interface SectionProps {
   params: URLSearchParams
 }
 
-export function Readiness({ events, ...section }: SectionProps & { events: StackEvent[] }): ReactNode {
+interface ReadinessProps extends SectionProps {
+  events: StackEvent[]
+  migrations: Board[]
+}
+
+export function Readiness({ events, migrations, ...section }: ReadinessProps): ReactNode {
   const { id, name } = section.stack.profile
   return (
     <Page
       title={name}
       trail={[{ href: '/stacks', label: 'Stacks' }]}
-      actions={<ExportMenu scope={`Only ${name}`} filter={{ stack: id }} />}
+      actions={
+        <>
+          {section.stack.verdict !== 'done' && (
+            <Link href={hrefOf('/graph', { stack: id, focus: id, whatif: 1 })} className="button">
+              What if only this stack moves?
+            </Link>
+          )}
+          <ExportMenu scope={`Only ${name}`} filter={{ stack: id }} />
+        </>
+      }
     >
       <Answer {...section} />
       <Columns
         side={
           <>
+            <Migrations boards={migrations} id={id} />
             <VersionCard {...section} />
             <AboutCard {...section} />
             <ProvidersCard {...section} />

@@ -45,8 +45,7 @@ export function Replay({ assessment: { view }, stack, params }: SectionProps): R
     >
       {changes.length + losses.errors.length === 0 && (
         <Nothing>
-          Nothing moves and nothing is destroyed: {plural(losses.instances.length, 'object stays', 'objects stay')} in
-          place.
+          Nothing moves and nothing is destroyed, of the {plural(losses.instances.length, 'object')} in its state.
         </Nothing>
       )}
       <Rows>

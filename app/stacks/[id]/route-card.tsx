@@ -9,7 +9,7 @@ import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
 import { VersionChange } from '@/components/version'
 import { plannedRoute } from '@/lib/dashboard/stack-details'
-import { hrefOf } from '@/lib/dashboard/urls'
+import { stepHref } from '@/lib/dashboard/urls'
 import { formatRelease } from '@/lib/terraform/version'
 import type { SectionProps } from './readiness'
 
@@ -18,7 +18,7 @@ export function Route({ assessment, stack: { profile, verdict } }: SectionProps)
   const { steps, whyUnplanned } = plannedRoute(assessment, profile.id)
   if (verdict === 'done' && steps.length === 0) return null
   return (
-    <Card id="route" title={`Route to ${formatRelease(target)}`}>
+    <Card id="route" title={`Route to ${formatRelease(target)}`} hint="Its steps in the current plan.">
       <Rows>
         {steps.map((step, index) => (
           <Row key={step.id}>
@@ -27,10 +27,7 @@ export function Route({ assessment, stack: { profile, verdict } }: SectionProps)
                 <VersionChange assessment={assessment} from={step.from} to={step.to} />
               </h3>
               <StepPills step={step} />
-              <Link
-                href={`${hrefOf('/plan', { wave: step.wave, step: step.id })}#step`}
-                className="link ml-auto whitespace-nowrap"
-              >
+              <Link href={stepHref(step)} className="link ml-auto whitespace-nowrap">
                 Wave {step.wave}
               </Link>
             </div>
