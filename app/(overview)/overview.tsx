@@ -88,8 +88,8 @@ function Standing({ assessment }: { assessment: Assessment }): ReactNode {
   if (hasNoCode(assessment.view))
     return (
       <>
-        {plural(assessment.stacks.length, 'state')} and no code: versions and reads are known, but no stack can be
-        called ready. Add your live repos with <code className="code">--repo</code> for full verdicts.
+        {plural(assessment.stacks.length, 'state')} and no code, so no stack can be called ready. Add your live repos
+        with <code className="code">--repo</code> for full verdicts.
       </>
     )
   const { applies, waves } = planFor(assessment).comparison.phased

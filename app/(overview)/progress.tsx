@@ -34,7 +34,7 @@ export function Progress({ assessment: { stacks } }: { assessment: Assessment })
             title={VERDICT_MEANINGS[verdict]}
             className="rounded-md px-2 py-1.5 hover:bg-raised"
           >
-            <span className="flex items-center gap-1.5 font-medium">
+            <span className="flex flex-wrap items-center gap-x-1.5 font-medium">
               <span className="mr-1 text-2xl font-semibold tracking-tight tabular-nums">{formatNumber(count)}</span>{' '}
               <VerdictIcon verdict={verdict} />
               {VERDICT_LOOKS[verdict].label}

@@ -91,6 +91,8 @@ function Lead({ board: { plan, progress }, saved }: { board: Board; saved: Saved
   const { applies, waves, movingTogether } = plan.comparison.phased
   const exception =
     movingTogether > 0 ? ', except that the stacks of a group must all switch binaries before any applies' : ''
+  const withGaps = plan.waves.reduce((sum, { steps }) => sum + steps.filter(({ gaps }) => gaps.length > 0).length, 0)
+  const doubt = withGaps > 0 ? ` In ${plural(withGaps, 'step')}, missing evidence could hide a blocker.` : ''
   if (saved && progress)
     return (
       <>
@@ -101,6 +103,6 @@ function Lead({ board: { plan, progress }, saved }: { board: Board; saved: Saved
     )
   return (
     waves > 0 &&
-    `${plural(applies, 'apply', 'applies')} in ${plural(waves, 'wave')}. The steps of a wave are safe in any order, and so is stopping halfway${exception}.`
+    `${plural(applies, 'apply', 'applies')} in ${plural(waves, 'wave')}. The steps of a wave are safe in any order, and so is stopping halfway${exception}.${doubt}`
   )
 }

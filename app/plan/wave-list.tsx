@@ -93,10 +93,12 @@ function WaveDetails({
   wave: BoardWave
   isSaved: boolean
 }): ReactNode {
-  const moves = destinations.map(({ to, count }) => `${formatNumber(count)} to ${to}`)
+  const moves = destinations.slice(0, 2).map(({ to, count }) => `${formatNumber(count)} to ${to}`)
+  const others = destinations.slice(2).reduce((sum, { count }) => sum + count, 0)
+  if (others > 0) moves.push(plural(others, 'other'))
   return (
     <>
-      <span className="text-xs text-muted">{listOf(moves, 3)}</span>
+      <span className="text-xs text-muted">{listOf(moves)}</span>
       {isSaved && <Meter label={`Wave ${number}`} done={done} total={steps.length} />}
       {unsafe > 0 && (
         <span>

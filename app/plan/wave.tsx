@@ -9,6 +9,7 @@ import { Pagination } from '@/components/ui/pagination'
 import { SearchField } from '@/components/ui/search-field'
 import { Tabs } from '@/components/ui/tabs'
 import { plural } from '@/lib/common/text'
+import { hasNoCode } from '@/lib/dashboard/overview'
 import { pageHolding, paginate } from '@/lib/dashboard/paging'
 import { awaitedTags, type BoardWave, STEP_VIEWS, stepsMatching, stepViewOf } from '@/lib/dashboard/plan-board'
 import { hrefOf, migrationFile } from '@/lib/dashboard/urls'
@@ -32,13 +33,14 @@ export function Wave({ assessment, board, params: given, wave }: WaveProps): Rea
     count: wave.steps.filter(holds).length,
     isCurrent: name === shown,
   }))
+  const hasCode = !hasNoCode(assessment.view)
   const patchOf = migration ? `--plan ${migrationFile(migration.name)}` : `--target ${plan.target}`
   return (
     <>
       <Preconditions assessment={assessment} board={board} params={params} wave={wave} />
       <Card
         title={`Wave ${wave.number}`}
-        hint={`${plural(wave.steps.length, 'step')}. Open one for its commands, or get all code changes as a diff.`}
+        hint={`${plural(wave.steps.length, 'step')}. Open one for its commands${hasCode ? ', or get all code changes as a diff' : ''}.`}
         action={
           <ExportMenu
             label="Export wave"
@@ -50,7 +52,7 @@ export function Wave({ assessment, board, params: given, wave }: WaveProps): Rea
         <div className="flex flex-col gap-2 px-4 py-2.5">
           <div className="flex items-center gap-3">
             <SearchField label="Find a stack in this wave" />
-            <CodeBlock text={`tfleet patch ${patchOf} --wave ${wave.number}`} />
+            {hasCode && <CodeBlock text={`tfleet patch ${patchOf} --wave ${wave.number}`} />}
           </div>
           <Tabs label="Steps" tabs={tabs.filter(({ count, isCurrent }) => count > 0 || isCurrent)} />
         </div>

@@ -10,6 +10,7 @@ import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
 import { Tabs } from '@/components/ui/tabs'
+import { hasNoCode } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { listProblems, PROBLEM_LABELS } from '@/lib/dashboard/problems'
 import { hrefOf, stacksHref } from '@/lib/dashboard/urls'
@@ -41,7 +42,13 @@ export function Problems({ view, params }: { view: FleetView; params: URLSearchP
         )
       }
     >
-      {problems.length === 0 && <Nothing>Everything was read and resolved.</Nothing>}
+      {problems.length === 0 && (
+        <Nothing>
+          {hasNoCode(view)
+            ? 'Every state was read. No code was, so no stack can be called ready.'
+            : 'Everything was read and resolved.'}
+        </Nothing>
+      )}
       {kinds.length > 1 && (
         <div className="border-b px-3 py-2">
           <Tabs label="Kinds of problem" tabs={[{ label: 'All', href: hrefFor(null), isCurrent: !chosen }, ...tabs]} />

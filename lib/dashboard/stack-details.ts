@@ -35,12 +35,12 @@ export interface Neighbour {
   relation: 'reader' | 'producer'
   kind: JudgedEdge['kind']
   release: Release | null
-  /** `blocking` works today, and stands in the way of this stack's move. */
-  status: EdgeStatus | 'blocking'
+  /** `blocking` works today, and stands in the way of this stack's move. For `doubtful`, a gap hides whether it does. */
+  status: EdgeStatus | 'blocking' | 'doubtful'
   seenIn: string[]
 }
 
-const WORST_FIRST: Neighbour['status'][] = ['broken', 'blocking', 'unknown', 'ok']
+const WORST_FIRST: Neighbour['status'][] = ['broken', 'blocking', 'doubtful', 'unknown', 'ok']
 
 /** In the findings' order. A hub has one finding for each of its readers, so they are shown by rule. */
 export function findingGroups({ findings }: StackAssessment): FindingGroup[] {
@@ -72,6 +72,8 @@ export function neighboursOf(view: FleetView, { profile, findings }: StackAssess
   const blocking = { reader: namedBy('reader-breaks'), producer: namedBy('producer-unreadable') }
   const blockingDependencies = namedBy('dependency-outputs')
 
+  const doubted = new Set(findings.flatMap(({ severity, related }) => (severity === 'gap' ? related : [])))
+
   function neighbour(
     relation: Neighbour['relation'],
     id: string,
@@ -86,7 +88,7 @@ export function neighboursOf(view: FleetView, { profile, findings }: StackAssess
       kind,
       seenIn,
       release: other?.versions.release ?? null,
-      status: blocks ? 'blocking' : status,
+      status: blocks ? 'blocking' : status === 'ok' && doubted.has(id) ? 'doubtful' : status,
     }
   }
 

@@ -33,6 +33,16 @@ describe('a stack’s page', () => {
     ])
   })
 
+  it('does not call a reader safe when unread code could break it', async () => {
+    const assessment = await assessStacks('1.9.8', {
+      hub: { version: '1.5.7', code: null },
+      app: HUB.app,
+      old: HUB.old,
+    })
+    const neighbours = neighboursOf(assessment.view, stackNamed(assessment, 'hub'))
+    expect(neighbours.map(({ name, status }) => `${name} ${status}`)).toEqual(['old doubtful', 'app ok'])
+  })
+
   it('groups findings by rule, and loses none', async () => {
     const hub = stackNamed(await assessStacks('1.9.8', HUB), 'hub')
     const groups = findingGroups(hub)

@@ -13,8 +13,9 @@ import type { SectionProps } from './readiness'
 const STATUSES: Record<Neighbour['status'], ReactNode> = {
   broken: <Pill tone="danger">Broken today</Pill>,
   blocking: <Pill tone="warning">The move breaks it</Pill>,
+  doubtful: <Pill tone="accent">The move may break it</Pill>,
   unknown: <Pill>Not known</Pill>,
-  ok: <span className="text-muted">Works</span>,
+  ok: <span className="whitespace-nowrap text-muted">Works today</span>,
 }
 
 const RELATIONS: Record<Neighbour['relation'], Record<Neighbour['kind'], string>> = {

@@ -31,7 +31,7 @@ export function Replay({ assessment: { view }, stack, params }: SectionProps): R
   if (!pending)
     return (
       <Card title={TITLE}>
-        <Nothing>That takes its state and all of its code, so it is not known what an apply would destroy.</Nothing>
+        <Nothing>Without its state and all of its code, it is not known what an apply would destroy.</Nothing>
       </Card>
     )
   const { using, losses, isCertain, changes } = pending

@@ -13,10 +13,11 @@ import { stepHref } from '@/lib/dashboard/urls'
 import { formatRelease } from '@/lib/terraform/version'
 import type { SectionProps } from './readiness'
 
-export function Route({ assessment, stack: { profile, verdict } }: SectionProps): ReactNode {
+export function Route({ assessment, stack: { profile, verdict, findings } }: SectionProps): ReactNode {
   const { view, target } = assessment
   const { steps, whyUnplanned } = plannedRoute(assessment, profile.id)
   if (verdict === 'done' && steps.length === 0) return null
+  const saidAbove = new Set(findings.map(({ message }) => message))
   return (
     <Card id="route" title={`Route to ${formatRelease(target)}`} hint="Its steps in the current plan.">
       <Rows>
@@ -34,7 +35,11 @@ export function Route({ assessment, stack: { profile, verdict } }: SectionProps)
             <p>
               <Prose text={step.reason} />
             </p>
-            <Conditions view={view} step={step} limit={5} />
+            <Conditions
+              view={view}
+              step={{ ...step, gaps: step.gaps.filter(({ message }) => !saidAbove.has(message)) }}
+              limit={5}
+            />
             <Disclosure label="Changes and commands" open={index === 0 && step.waitsFor.length === 0}>
               <Procedure view={view} stack={profile.stack} step={step} />
             </Disclosure>
