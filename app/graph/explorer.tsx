@@ -2,7 +2,7 @@ import { type KeyboardEvent, type ReactNode, useDeferredValue, useMemo, useRef, 
 import { LoadingBar } from '@/components/ui/loading-bar'
 import { hrefOf } from '@/lib/dashboard/urls'
 import { versionScale } from '@/lib/graph/colours'
-import { indexOfNode } from '@/lib/graph/neighbours'
+import { indexOfNode, nodeWithId } from '@/lib/graph/neighbours'
 import { viewOf } from '@/lib/graph/view'
 import { parseViewState } from '@/lib/graph/view-state'
 import { afterWave } from '@/lib/graph/waves'
@@ -27,7 +27,7 @@ interface ExplorerProps {
 export function Explorer({ fleet, params, layOut }: ExplorerProps): ReactNode {
   const state = useMemo(() => parseViewState(params), [params])
   const selected = indexOfNode(fleet, state.stack)
-  const node = selected === null ? undefined : fleet.nodes[selected]
+  const node = nodeWithId(fleet, state.stack)
   const details = useApi<StackAnswer>(
     node?.verdict ? hrefOf(`/api/v1/graph/stacks/${encodeURIComponent(node.id)}`, { target: fleet.target }) : null,
   )

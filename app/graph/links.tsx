@@ -1,6 +1,9 @@
+import { cross, range } from 'd3'
 import { memo, type ReactNode } from 'react'
 import { HealthMarks, LinkStroke } from '@/components/graph/link-marks'
-import { groupBy, required } from '@/lib/common/collections'
+import { groupBy, required, unique } from '@/lib/common/collections'
+import { bottomOf, overlaps, type Rect, rightOf } from '@/lib/graph/layout/geometry'
+import { linesWithin } from '@/lib/graph/layout/routes'
 import { worstHealth } from '@/lib/graph/scene'
 import { WEIGHTS } from '@/lib/graph/strokes'
 import { EDGE_HEALTHS, EDGE_KINDS } from '@/lib/graph/types'
@@ -24,40 +27,53 @@ const COLOURS = {
 }
 /** In pixels of the screen, so that trouble shows however far away it is. */
 const FAR_WEIGHTS = { ok: 0, unknown: 0, blocking: 0.7, broken: 3 }
+const TILE = 640
+
+/** With an area, it draws the fixed tiles that cover it, so that panning adds a few and repaints none of the rest. */
+export function Links({ area, ...props }: LinksProps & { area?: Rect | null }): ReactNode {
+  if (props.shown.length === 0) return null
+  const { width, height } = props.drawing.layout
+  if (!area) return <Tile {...props} x={0} y={0} width={width} height={height} />
+  const starts = (from: number, to: number): number[] => range(Math.floor(from / TILE) * TILE, to, TILE)
+  return cross(starts(area.x, rightOf(area)), starts(area.y, bottomOf(area))).map(([x, y]) => (
+    <Tile key={`${x} ${y}`} {...props} x={x} y={y} width={TILE} height={TILE} />
+  ))
+}
 
 /** One path for all the links of a kind and health, the worst on top. Thousands of elements would slow every frame. */
-export const Links = memo(function Links({
+const Tile = memo(function Tile({
   drawing: { graph, scene, layout },
   shown,
   look,
   farScale = null,
-}: LinksProps): ReactNode {
+  ...rect
+}: LinksProps & Rect): ReactNode {
   const isFar = farScale !== null
-  const batches = groupBy(shown, (index) => {
+  const crossing = shown.filter((index) => overlaps(rect, required(layout.routes[index]).bounds))
+  const batches = groupBy(crossing, (index) => {
     const { kind, edges } = required(scene.links[index])
     return `${worstHealth(graph, edges)} ${kind}`
   })
-  const drawn = EDGE_HEALTHS.flatMap((health) =>
-    EDGE_KINDS.flatMap((kind) => {
-      const routes = batches.get(`${health} ${kind}`)?.map((index) => required(layout.routes[index]))
-      return routes ? [{ key: `${health} ${kind}`, kind, health, routes }] : []
-    }),
-  )
+  const drawn = cross(EDGE_HEALTHS, EDGE_KINDS).flatMap(([health, kind]) => {
+    const routes = batches.get(`${health} ${kind}`)?.map((index) => required(layout.routes[index]))
+    return routes ? [{ key: `${health} ${kind}`, kind, health, routes }] : []
+  })
+  if (drawn.length === 0) return null
+  const { x, y, width, height } = rect
   return (
     <svg
-      width={layout.width}
-      height={layout.height}
+      viewBox={`${x} ${y} ${width} ${height}`}
       aria-hidden
-      data-links={look}
       opacity={look === 'faint' ? 0.15 : 1}
-      className="pointer-events-none absolute overflow-visible"
+      className="pointer-events-none absolute"
+      style={{ left: x, top: y, width, height }}
     >
       {drawn.map(({ key, kind, health, routes }) => (
         <LinkStroke
           key={key}
           {...{ kind, health }}
-          line={routes.map(({ line }) => line).join('')}
-          head={isFar ? '' : routes.map(({ head }) => head).join('')}
+          line={linesWithin(routes, rect)}
+          head={isFar ? '' : unique(routes.map(({ head }) => head)).join('')}
           colour={health === 'ok' ? COLOURS[look] : undefined}
           weight={isFar ? Math.max(WEIGHTS[health], FAR_WEIGHTS[health] / farScale) : undefined}
           isSolid={isFar}

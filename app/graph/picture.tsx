@@ -1,7 +1,8 @@
 import { type ReactNode, useMemo } from 'react'
-import { required } from '@/lib/common/collections'
+import { groupBy, required } from '@/lib/common/collections'
 import type { VersionScale } from '@/lib/graph/colours'
 import { overlaps, type Rect } from '@/lib/graph/layout/geometry'
+import { worstHealth } from '@/lib/graph/scene'
 import { BoxButton, Frame } from './boxes'
 import type { Emphasis } from './emphasis'
 import { FarBoxes, FarLabels } from './far-view'
@@ -9,12 +10,24 @@ import { Links } from './links'
 import { FAR, type Sight } from './use-camera'
 import type { Drawing } from './use-drawing'
 
-/** Up to this many boxes, all are in the document all the time. */
-const MOST_BOXES_IN_FULL = 300
-const NOWHERE: Rect = { x: -1, y: -1, width: 0, height: 0 }
+/** Up to these, all boxes and links are in the document all the time. */
+const MOST_IN_FULL = { boxes: 300, links: 1_000 }
+const MOST_FAR_LINKS = 500
+const NOWHERE: Rect = { x: 0, y: 0, width: 0, height: 0 }
 
-export function isSeenFromAfar({ scene }: Drawing, sight: Sight | null): boolean {
-  return scene.boxes.length > MOST_BOXES_IN_FULL && (!sight || sight.scale < FAR)
+function isLarge({ scene }: Drawing): boolean {
+  return scene.boxes.length > MOST_IN_FULL.boxes || scene.links.length > MOST_IN_FULL.links
+}
+
+export function isSeenFromAfar(drawing: Drawing, sight: Sight | null): boolean {
+  return isLarge(drawing) && (!sight || sight.scale < FAR)
+}
+
+/** Many links are only a haze from afar, and slow to draw. Of those, the broken and then the blocking ones remain. */
+function worthSeeingFromAfar({ graph, scene }: Drawing, links: number[]): number[] {
+  if (links.length <= MOST_FAR_LINKS) return links
+  const byHealth = groupBy(links, (index) => worstHealth(graph, required(scene.links[index]).edges))
+  return [...(byHealth.get('broken') ?? []), ...(byHealth.get('blocking') ?? [])].slice(0, MOST_FAR_LINKS)
 }
 
 interface PictureProps {
@@ -33,11 +46,12 @@ export function Picture({ drawing, scale, emphasis, sight, tabStop, hovered }: P
   const { selected, lit } = emphasis
   const isFar = isSeenFromAfar(drawing, sight)
   const farScale = isFar ? (sight?.scale ?? FAR) : null
-  const area = scene.boxes.length <= MOST_BOXES_IN_FULL || isFar ? null : (sight?.area ?? NOWHERE)
+  const area = !isLarge(drawing) || isFar ? null : (sight?.area ?? NOWHERE)
   const [plainLinks, litLinks] = useMemo(() => {
-    const inSight = layout.routes.flatMap(({ bounds }, index) => (!area || overlaps(area, bounds) ? [index] : []))
-    return [inSight.filter((index) => !emphasis.links.has(index)), inSight.filter((index) => emphasis.links.has(index))]
-  }, [layout, area, emphasis])
+    const others = [...scene.links.keys()].filter((index) => !emphasis.links.has(index))
+    const drawn = (links: number[]): number[] => (isFar ? worthSeeingFromAfar(drawing, links) : links)
+    return [drawn(others), drawn([...emphasis.links])]
+  }, [drawing, scene, isFar, emphasis])
   const hoveredLinks = useMemo(
     () =>
       scene.links.flatMap(({ consumer, producer }, index) =>
@@ -57,12 +71,12 @@ export function Picture({ drawing, scale, emphasis, sight, tabStop, hovered }: P
     <>
       {!isFar && boxes.map(({ box, rect }) => box.kind === 'frame' && <Frame key={box.key} rect={rect} />)}
       <Links
-        {...{ drawing, farScale }}
+        {...{ drawing, farScale, area }}
         shown={plainLinks}
         look={lit ? 'faint' : selected === null ? 'plain' : 'faded'}
       />
-      <Links {...{ drawing, farScale }} shown={litLinks} look="lit" />
-      {!lit && hoveredLinks.length > 0 && <Links {...{ drawing, farScale }} shown={hoveredLinks} look="lit" />}
+      <Links {...{ drawing, farScale, area }} shown={litLinks} look="lit" />
+      {!lit && <Links {...{ drawing, farScale, area }} shown={hoveredLinks} look="lit" />}
       {isFar && <FarBoxes {...{ drawing, scale, emphasis }} />}
       {isFar && sight && <FarLabels drawing={drawing} zoom={sight.scale} />}
       {boxes.map(({ box, index, rect }) => (

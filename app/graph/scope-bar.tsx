@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { formatNumber, plural } from '@/lib/common/text'
-import { indexOfNode } from '@/lib/graph/neighbours'
+import { nodeWithId } from '@/lib/graph/neighbours'
 import type { Graph } from '@/lib/graph/types'
 import type { View } from '@/lib/graph/view'
 import { serverParams, type ViewState } from '@/lib/graph/view-state'
@@ -31,10 +31,10 @@ function hintFor({ grouping }: View, wave: number): string {
 
 /** Says in words what the picture shows, and offers to undo each thing that narrows or alters it. */
 export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBarProps): ReactNode {
-  const nameOf = (id: string | null): string | undefined => fleet.nodes[indexOfNode(fleet, id) ?? -1]?.name
-  const [shown, all, focused] = [stacksIn(view.graph), stacksIn(fleet), nameOf(state.focus)]
+  const [selected, focused] = [nodeWithId(fleet, state.stack), nodeWithId(fleet, state.focus)]
+  const [shown, all] = [stacksIn(view.graph), stacksIn(fleet)]
   const serverFilters = [...serverParams(params).keys()].filter((name) => name !== 'target')
-  const isLost = (state.stack && !nameOf(state.stack)) || (state.focus && !focused)
+  const isLost = (state.stack && !selected) || (state.focus && !focused)
   const movedInWave = fleet.nodes.filter(
     ({ verdict, moves }) => verdict && moves.some((move) => move.wave === wave),
   ).length
@@ -59,10 +59,10 @@ export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBar
       {focused && (
         <Chip
           onClear={() => actions.setFocus(null)}
-        >{`${REACH_WORDS[state.reach]} ${focused}${state.steps ? `, within ${plural(state.steps, 'step')}` : ''}`}</Chip>
+        >{`${REACH_WORDS[state.reach]} ${focused.name}${state.steps ? `, within ${plural(state.steps, 'step')}` : ''}`}</Chip>
       )}
-      {state.whatif && nameOf(state.stack) && (
-        <Chip onClear={() => actions.setWhatIf(false)}>{`If only ${nameOf(state.stack)} moves`}</Chip>
+      {state.whatif && selected?.verdict && (
+        <Chip onClear={() => actions.setWhatIf(false)}>{`If only ${selected.name} moves`}</Chip>
       )}
       {wave > 0 && (
         <Chip
@@ -70,7 +70,7 @@ export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBar
         >{`After wave ${wave}, which moves ${plural(movedInWave, 'stack')}`}</Chip>
       )}
       {isLost && (
-        <Chip onClear={() => changeUrl({ stack: nameOf(state.stack) && state.stack, focus: focused && state.focus })}>
+        <Chip onClear={() => changeUrl({ stack: selected?.id, focus: focused?.id })}>
           The stack that this link names is not in the graph
         </Chip>
       )}

@@ -46,7 +46,11 @@ export function SidePanel({ fleet, selected, details, state, scale, actions, onC
   const isFocused = state.focus === id
 
   return (
-    <aside aria-label="Selected stack" className="relative w-88 shrink-0 border-l bg-surface">
+    <aside
+      aria-label="Selected stack"
+      tabIndex={-1}
+      className="outline-none relative w-88 shrink-0 border-l bg-surface"
+    >
       <div key={id} className="absolute inset-0 overflow-y-auto">
         <div className="flex flex-col gap-2 px-4 py-3">
           <div className="flex items-start gap-2">
@@ -158,7 +162,11 @@ function Neighbours({
             type="button"
             title={describeEdge(edge)}
             className="option w-full py-1"
-            onClick={() => actions.select(node.id)}
+            onClick={({ currentTarget }) => {
+              // This button goes with the selection, and the keyboard must stay in the panel.
+              currentTarget.closest('aside')?.focus()
+              actions.select(node.id)
+            }}
           >
             <LinkSample kind={edge.kind} health={edge.health} />
             <NodeLine node={node} scale={scale} />

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
 import { listOf, plural } from '@/lib/common/text'
-import { indexOfNode } from '@/lib/graph/neighbours'
+import { nodeWithId } from '@/lib/graph/neighbours'
 import type { Graph, Outcome, WhatIf } from '@/lib/graph/types'
 import { OUTCOME_WORDS } from '@/lib/graph/words'
 import type { Actions } from './actions'
@@ -37,7 +37,7 @@ export function WhatIfSection({ fleet, isOn, whatIf, actions }: WhatIfSectionPro
         <>
           <Rows items={whatIf.impacts}>
             {({ id, outcome, message }) => {
-              const node = fleet.nodes[indexOfNode(fleet, id) ?? -1]
+              const node = nodeWithId(fleet, id)
               return (
                 <details className="group">
                   <summary className="option items-start gap-1.5 py-1">

@@ -30,6 +30,11 @@ export function indexOfNode(graph: Graph, id: string | null): number | null {
   return id === null ? null : (adjacencyOf(graph).indexes.get(id) ?? null)
 }
 
+export function nodeWithId(graph: Graph, id: string | null): GraphNode | undefined {
+  const index = indexOfNode(graph, id)
+  return index === null ? undefined : graph.nodes[index]
+}
+
 /** The worst reads first. A stack that reads itself is its own producer and reader. */
 export function neighboursOf(graph: Graph, index: number): { producers: Neighbour[]; readers: Neighbour[] } {
   const { byConsumer, byProducer } = adjacencyOf(graph)

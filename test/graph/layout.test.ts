@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { centreOf, contains, grown, nextInDirection, overlaps, rightOf } from '@/lib/graph/layout/geometry'
 import { layOut } from '@/lib/graph/layout/layout'
+import { linesWithin, routeThrough } from '@/lib/graph/layout/routes'
 
 const BOX = { width: 120, height: 26, parent: null }
 const RUNS = { seed: 6, numRuns: 60, endOnFailure: true }
@@ -212,6 +213,17 @@ it('leads links out of a frame between the boxes in it', () => {
   const boxes = [BOX, BOX, ...range(40).map((index) => ({ ...BOX, parent: index < 20 ? 0 : 1 }))]
   const layout = layOut({ aspect: 2, boxes, links: range(20).map((index) => [index + 2, 41 - index]) })
   expect(crossedBoxes(layout, (index) => index < 2)).toBe(0)
+})
+
+it('draws of long links only what is in an area, and their shared trunk once', () => {
+  const trunk = [
+    { x: -500, y: 0 },
+    { x: -400, y: 50.5 },
+    { x: 400, y: 50.5 },
+  ]
+  const routes = [0, 100].map((y) => routeThrough([...trunk, { x: 500, y }], 1))
+  expect(linesWithin(routes, { x: -100, y: 0, width: 200, height: 100 })).toBe('M-400,50.5L400,50.5')
+  expect(linesWithin(routes, { x: -600, y: -50, width: 1200, height: 200 })).toBe(routes[0].line + routes[1].line)
 })
 
 it('lays out nothing as nothing', () => {

@@ -5,6 +5,7 @@ import {
   boundsOf,
   centreOf,
   COLUMN_GAP,
+  contains,
   grown,
   overlaps,
   type Point,
@@ -50,6 +51,29 @@ export function routeThrough(given: readonly Point[], heading: 1 | -1): Route {
   const mark = { x: end.x - direction * MARK_DISTANCE, y: end.y }
   const head = `M${at(tip)}L${at({ x: start.x, y: tip.y - 3.5 })}v7z`
   return { line, head, mark, bounds: grown(boundsOf(given), TURN) }
+}
+
+/**
+ * The routes' lines as one path, without what lies outside the area, and with each shared stretch once. Browsers stroke a
+ * path whole for every tile of the screen, which takes seconds for the long links of a hub with thousands of readers.
+ */
+export function linesWithin(routes: readonly Route[], area: Rect): string {
+  const pieces = new Set<string>()
+  for (const { line, bounds } of routes) {
+    if (contains(area, bounds)) {
+      pieces.add(line)
+      continue
+    }
+    const commands = [...line.matchAll(/[MLC][^MLC]*?(-?[\d.]+),(-?[\d.]+)(?=[LC]|$)/g)]
+    for (const [from, [command, x, y]] of pairs(commands)) {
+      const ends = [
+        { x: Number(from[1]), y: Number(from[2]) },
+        { x: Number(x), y: Number(y) },
+      ]
+      if (overlaps(area, grown(boundsOf(ends), TURN))) pieces.add(`M${from[1]},${from[2]}${command}`)
+    }
+  }
+  return [...pieces].join('')
 }
 
 /** For a stack that reads its own state. */
