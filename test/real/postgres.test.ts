@@ -1,6 +1,7 @@
 import { afterAll, beforeAll } from 'vitest'
 import { describeScans } from '../scan/scan-contract'
 import { describeSourceFaults } from '../scan/source-faults'
+import { describeReleasedDatabases } from '../store/released-databases'
 import { describeStore } from '../store/store-contract'
 import { type Postgres, startPostgres } from '../support/postgres'
 
@@ -13,3 +14,4 @@ const makeDatabase = () => postgres.createDatabase()
 describeStore(makeDatabase)
 describeScans(makeDatabase)
 describeSourceFaults(makeDatabase)
+describeReleasedDatabases(makeDatabase)

@@ -1,0 +1,56 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { gunzipSync } from 'node:zlib'
+import pg from 'pg'
+import { expect, it } from 'vitest'
+import { assess } from '@/lib/readiness/assess'
+import { REPORT_FORMATS } from '@/lib/reports/formats'
+import { renderReport } from '@/lib/reports/render'
+import { eventsOf, recentlyRetired } from '@/lib/store/history'
+import { migrate, readMigrations } from '@/lib/store/migrate'
+import { findMigration } from '@/lib/store/saved-migrations'
+import { parseTarget } from '@/lib/terraform/compatibility/releases'
+import { type MakeDatabase, openStore } from '../support/database'
+import { scanSample } from '../support/fleet'
+
+const FOLDER = 'test/fixtures/databases'
+
+/** Makes the database as that version left it: its migrations alone, and its rows. */
+async function restore(url: string, lastMigration: string, tables: Record<string, object[]>): Promise<void> {
+  const client = new pg.Client(url)
+  await client.connect()
+  await migrate(
+    client,
+    readMigrations().filter(({ name }) => name <= lastMigration),
+  )
+  for (const [table, rows] of Object.entries(tables)) {
+    await client.query(`INSERT INTO "${table}" SELECT * FROM json_populate_recordset(NULL::"${table}", $1)`, [
+      JSON.stringify(rows),
+    ])
+  }
+  for (const table of ['scans', 'stack_events'])
+    await client.query(`SELECT setval('${table}_id_seq', max(id)) FROM ${table}`)
+  await client.end()
+}
+
+export function describeReleasedDatabases(makeDatabase: MakeDatabase): void {
+  it.each(readdirSync(FOLDER))('opens a database written as %s, whole, and scans into it', async (file) => {
+    const { writtenAt, verdicts, tables } = JSON.parse(gunzipSync(readFileSync(`${FOLDER}/${file}`)).toString())
+    const url = await makeDatabase()
+    await restore(url, file.replace('.json.gz', ''), tables)
+
+    const { db, snapshot, scan } = await openStore(url)
+    const { fleet, policy } = await snapshot()
+    const assessment = assess(fleet, parseTarget('1.9.8'), policy, new Date(writtenAt))
+    expect(Object.fromEntries(assessment.stacks.map(({ profile, verdict }) => [profile.id, verdict]))).toEqual(verdicts)
+    expect(fleet.edges).toHaveLength(tables.edges.length)
+    const migration = await findMigration(db, 'Spring')
+    expect(migration).toMatchObject(tables.saved_migrations[0].content)
+    for (const format of REPORT_FORMATS)
+      expect((await renderReport(format, { assessment, migration })).body).toContain('1.')
+
+    const [retired] = await recentlyRetired(db, 1)
+    expect(await db.stackEvent.count()).toBe(tables.stack_events.length)
+    expect(await scan((await scanSample()).config)).toMatchObject({ status: 'succeeded' })
+    expect((await eventsOf(db, retired!.id)).map(({ kind }) => kind)).toEqual(['returned', 'retired', 'first_seen'])
+  })
+}
