@@ -60,21 +60,25 @@ const MODULE_TEXTS = [
   call(`git::${MODULES}/inner.git`),
 ]
 
-const edit = fc.oneof(
-  {
-    weight: 6,
-    arbitrary: fc
-      .constantFrom(...Object.entries(CHOICES))
-      .chain(([path, texts]) => fc.record({ path: fc.constant(path), text: fc.constantFrom(...texts, null) })),
-  },
-  fc.record({
-    module: fc.constantFrom('outer', 'inner'),
-    tag: fc.constantFrom('v1', 'v2', 'v3'),
-    text: fc.constantFrom(...MODULE_TEXTS),
-  }),
+const fileEdit = fc
+  .constantFrom(...Object.entries(CHOICES))
+  .chain(([path, texts]) => fc.record({ path: fc.constant(path), text: fc.constantFrom(...texts, null) }))
+const release = fc.record({
+  module: fc.constantFrom('outer', 'inner'),
+  tag: fc.constantFrom('v1', 'v2', 'v3'),
+  text: fc.constantFrom(...MODULE_TEXTS),
+})
+const otherEdit = fc.oneof(
   fc.record({ keys: fc.subarray(['env:/blue/plain', 'env:/green/plain', 'env:/blue/prod/a.tfstate']) }),
   fc.record({ settings: fc.constantFrom({}, { vars: { name: 'given' } }, { exclude: 'prod/a' }) }),
 )
+
+/** Git takes most of the time, so most edits are tried where there is none. */
+const SETUPS = [
+  { name: 'folder', isUrl: false, hasModules: false, runs: 25 },
+  { name: 'folder with module repos', isUrl: false, hasModules: true, runs: 1 },
+  { name: 'git URL', isUrl: true, hasModules: false, runs: 1 },
+]
 
 /** Only a rescan can know that a tag has moved. */
 function comparable({ folders, moduleRepos, outlines, forecasts }: CodeReading) {
@@ -82,33 +86,34 @@ function comparable({ folders, moduleRepos, outlines, forecasts }: CodeReading) 
   return { folders: folders.map(({ reading }) => reading), repos: moduleRepos.map(tagsOf), outlines, forecasts }
 }
 
-function writeStart(kind: string) {
+function writeStart({ isUrl, hasModules }) {
   const files = Object.fromEntries(Object.entries(CHOICES).map(([path, [first = null]]) => [path, first]))
   const [repeating = '', reading = '', calling = ''] = MODULE_TEXTS
-  const file = writeFleet({
-    files,
-    modules: {
-      outer: { v1: { 'main.tf': calling }, v2: { 'main.tf': repeating } },
-      inner: { v1: { 'main.tf': reading } },
-    },
-  })
+  const modules = {
+    outer: { v1: { 'main.tf': calling }, v2: { 'main.tf': repeating } },
+    inner: { v1: { 'main.tf': reading } },
+  }
+  const file = writeFleet({ files, modules: hasModules ? modules : {} })
   const root = join(file, '..')
-  const live = kind === 'git URL' ? makeRepo({}, join(root, 'live')) : null
+  const live = isUrl ? makeRepo({}, join(root, 'live')) : null
   const configure = (settings: object) => {
     const repos = repoSettings({ ...settings, ...(live && { source: pathToFileURL(live.directory).href }) })
-    writeFiles(root, { 'tfleet.yaml': `${repos}\nmodules: { offline: true, mirrors: { "${MODULES}/": modules/ } }` })
+    const mirrors = hasModules ? `"${MODULES}/": modules/` : ''
+    writeFiles(root, { 'tfleet.yaml': `${repos}\nmodules: { offline: true, mirrors: { ${mirrors} } }` })
   }
   configure({})
   return { file, root, live, configure }
 }
 
-describe.each([
-  ['folder', 6],
-  ['git URL', 1],
-])('a rescan of a %s', (kind, runs) => {
+describe.each(SETUPS)('a rescan of a $name', (setup) => {
+  const edit = fc.oneof({ weight: 3, arbitrary: fileEdit }, otherEdit, {
+    weight: setup.hasModules ? 8 : 0,
+    arbitrary: release,
+  })
+
   it('equals a fresh scan after any edits, and parses nothing when there were none', async () => {
     const property = fc.asyncProperty(fc.array(edit, { minLength: 8, maxLength: 8 }), async (edits) => {
-      const { file, root, live, configure } = writeStart(kind)
+      const { file, root, live, configure } = writeStart(setup)
       let keys: string[] = []
       let { reading } = await readFirstRepo(file, NO_CODE_READING, keys)
       for (const change of edits) {
@@ -128,11 +133,11 @@ describe.each([
       expect(again.parsed).toBe(0)
       expect(again.reading).toEqual(reading)
     })
-    await fc.assert(property, { seed: 1, numRuns: runs, endOnFailure: true })
+    await fc.assert(property, { seed: 1, numRuns: setup.runs, endOnFailure: true })
   })
 
   it('parses only the folders that an edit reaches', async () => {
-    const { file, root, live } = writeStart(kind)
+    const { file, root, live } = writeStart(setup)
     const { reading } = await readFirstRepo(file, NO_CODE_READING)
     writeFiles(join(root, 'live'), { 'prod/a/terraform.tfvars': 'name = "edited"' })
     live?.commit()
