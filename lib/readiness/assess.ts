@@ -94,6 +94,9 @@ export function countOf(stacks: StackAssessment[], verdict: Verdict): number {
 
 function noticesOf({ profiles, policy, today, retired, partners }: FleetView, target: Release): string[] {
   const unreadable = profiles.filter(({ stack }) => stack.state?.fault).length
+  const unseen = profiles.filter(
+    ({ stack: { state, missingState }, code }) => !state && missingState !== 'absent' && !code?.isComplete,
+  ).length
   const expired = policy.waivers.filter(({ expires }) => expires && expires < today)
   const misnamed = unique(policy.waivers.map(({ rule }) => rule)).filter((name) => !RULES.some(({ id }) => id === name))
   const readingPartners = new Set(
@@ -103,6 +106,8 @@ function noticesOf({ profiles, policy, today, retired, partners }: FleetView, ta
   return [
     !isKnownRelease(target) && newerTargetMessage(target),
     unreadable > 0 && `${plural(unreadable, 'state')} could not be read, so some reads in the fleet may be unknown.`,
+    unseen > 0 &&
+      `${plural(unseen, 'stack has', 'stacks have')} no scanned state and code that was read in part, so some reads in the fleet may be unknown.`,
     expired.length > 0 &&
       `${plural(expired.length, 'waiver has', 'waivers have')} expired: ${listOf(unique(expired.map(({ rule }) => rule)))}.`,
     misnamed.length > 0 && `There is no rule called ${listOf(misnamed)}, which tfleet.yaml waives.`,

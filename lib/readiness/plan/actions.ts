@@ -14,6 +14,7 @@ import { featuresIn, refusalsIn } from '../modules/admission'
 import type { Backport } from '../modules/backport'
 import { tagRowKey } from '../modules/tag-table'
 import type { Profile } from '../profile'
+import type { Finding } from '../types'
 import { moduleActions } from './module-actions'
 import type { Action } from './types'
 
@@ -39,23 +40,23 @@ export function actionsAlong(
   )
   const constraints = constraintActions(code, releases)
   const rewritten = new Set<string>()
-  const refusedMoves = findings.filter(
-    ({ rule, severity }) => severity === 'blocker' && (rule === 'refused-moves' || rule === 'stranded-objects'),
-  )
   return steps.map((to, index) => [
+    ...(index === 0 ? remediesOf(findings.filter(({ rule, waived }) => rule === 'pending-destroy' && !waived)) : []),
     ...byModule.flatMap((actions) => actions[index] ?? []),
     ...pinAction(code.code, index === 0 ? profile.versions.pinned : (releases[index] ?? null), to),
     ...(constraints[index] ?? []),
     ...conversionAction(releases[index] ?? to, to),
     ...featureActions(code, to, rewritten),
-    ...(to === destination
-      ? refusedMoves.map(({ message, remedy }): Action => ({
-          kind: 'code',
-          text: `${message} ${remedy}`,
-          evidence: null,
-        }))
-      : []),
+    ...(to === destination ? remediesOf(findings.filter(isAboutMoves)) : []),
   ])
+}
+
+function isAboutMoves({ rule, severity }: Finding): boolean {
+  return severity === 'blocker' && (rule === 'refused-moves' || rule === 'stranded-objects')
+}
+
+function remediesOf(findings: Finding[]): Action[] {
+  return findings.map(({ message, remedy }) => ({ kind: 'code', text: `${message} ${remedy}`, evidence: null }))
 }
 
 export function replacementAction({ legacyProviders }: Profile): Action {

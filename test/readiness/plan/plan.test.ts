@@ -9,6 +9,7 @@ import {
   requires,
   scanStacks,
   type StackSpecs,
+  stateOf,
   unplannedOf,
   VALIDATION,
   wavesOf,
@@ -183,6 +184,11 @@ describe('steps', () => {
       ['pin', '= 0.13.7'],
       ['pin', '= 1.9.8', 'code'],
     ])
+  })
+
+  it('begins with what its current code would destroy', async () => {
+    const app = { pin: '1.5.7', state: stateOf('app', '1.5.7', { hasResource: true }) }
+    expect(stepsOf(await assessStacks('1.9.8', { app }))[0].actions[0].text).toContain('would destroy 1 object')
   })
 
   it('carries its gaps', async () => {

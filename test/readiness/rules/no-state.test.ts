@@ -19,6 +19,15 @@ it.each([
   expect(verdictsOf(assessment)).toEqual({ app: 'unverified', other: 'ready' })
 })
 
+it('tells the fleet once when neither a state nor the whole code shows a stack’s reads', async () => {
+  const app = withBackend('"gcs" {\n bucket = "other"\n}')
+  const broken = { ...app, files: { ...app.files, 'more.tf': 'data {{' } }
+  expect((await assessStacks('1.9.8', { app })).notices).toEqual([])
+  expect((await assessStacks('1.9.8', { broken })).notices).toEqual([
+    expect.stringContaining('reads in the fleet may be unknown'),
+  ])
+})
+
 it('plans the 0.13 stop for a 0.12 stack whose state was not seen', async () => {
   const app = { ...withBackend('"gcs" {\n bucket = "other"\n}'), pin: '0.12.31' }
   expect(wavesOf(await assessStacks('1.9.8', { app }))).toEqual([['app 0.13.7'], ['app 1.9.8']])
