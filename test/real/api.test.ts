@@ -87,7 +87,8 @@ describe('with a token', () => {
 
   it('gives the report that the command gives', async () => {
     const { json } = await api('GET /api/v1/report', { query: 'target=1.7' })
-    expect(json).toEqual(JSON.parse((await tfleet(['report', '--target', '1.7', '--format', 'json'], { env })).stdout))
+    const printed = await tfleet(['report', '--target', '1.7', '--format', 'json'], { env })
+    expect(json).toEqual({ ...JSON.parse(printed.stdout), generatedAt: expect.any(String) })
     expect(json.stacks).toMatchObject([{ verdict: 'ready' }, { verdict: 'blocked' }])
     const download = await api('GET /api/v1/report', { query: 'format=md&download=1' })
     expect(download.headers.get('content-disposition')).toBe('attachment; filename="tfleet-1.9.8.md"')

@@ -189,6 +189,9 @@ describe.concurrent('a running deployment', () => {
     context.onTestFinished(own.stop)
     const at = await deployment(context, own)
     const server = await at.serve()
+    const pages = ['/', '/stacks', '/plan']
+    const showsFleet = async (page: string) => (await (await fetch(server.url + page)).text()).includes('1.5.7')
+    expect(await Promise.all(pages.map(showsFleet))).toEqual([true, true, true])
     expect(await served(server.url)).toEqual(BEFORE)
     at.upgrade()
     let hasCrashed = false
@@ -201,7 +204,7 @@ describe.concurrent('a running deployment', () => {
     expect(await served(server.url)).toEqual(BEFORE)
     const statusOf = async (path: string) => (await fetch(server.url + path)).status
     expect(await Promise.all(['/api/health', '/api/ready', '/api/v1/scans'].map(statusOf))).toEqual([200, 503, 503])
-    for (const page of ['/', '/stacks']) expect(await (await fetch(server.url + page)).text()).toContain('1.5.7')
+    expect(await Promise.all(pages.map(showsFleet))).toEqual([true, true, true])
     await until('the worker to notice', () => server.output.stderr.includes('worker interrupted'))
     await own.start()
     await servesUpgrade(server.url)
@@ -230,6 +233,21 @@ describe.concurrent('a running deployment', () => {
       .expect(await at.scan())
       .toMatchObject({ code: 2, stderr: context.expect.stringMatching(/^tfleet: .*live\.git/m) })
     context.expect(await at.stored()).toEqual(['1.5.7', '1.9.8'])
+  })
+
+  it('scans several states of 100 MB with a heap of 512 MB', async ({ expect, onTestFinished }) => {
+    const large = JSON.parse(stateOf('large', '1.5.7', { hasResource: true }))
+    const attributes = { policy: 'x'.repeat(10_000) }
+    large.resources[0].instances = Array.from({ length: 10_000 }, (_, index) => ({ index_key: index, attributes }))
+    const s3 = await startS3Stub({ 'large-0.tfstate': JSON.stringify(large) })
+    onTestFinished(s3.stop)
+    for (let index = 1; index < 6; index++) s3.objects.set(`large-${index}.tfstate`, s3.objects.get('large-0.tfstate')!)
+    const url = await postgres.createDatabase()
+    const env = { ...s3.env, DATABASE_URL: url, NODE_OPTIONS: '--max-old-space-size=512' }
+    expect((await tfleet(['scan', '--state', 's3://states'], { env, entry: builtCli() })).code).toBe(0)
+    expect(await query(url, 'SELECT state_version, count(*)::int FROM stacks GROUP BY 1')).toEqual([
+      { state_version: '1.5.7', count: 6 },
+    ])
   })
 
   it('ends with one message when its first scan can read nothing', async ({ expect, onTestFinished }) => {
