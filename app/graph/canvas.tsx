@@ -1,6 +1,14 @@
 import clsx from 'clsx'
 import { Maximize, Minus, Plus } from 'lucide-react'
-import { type KeyboardEvent, type MouseEvent, type ReactNode, type SyntheticEvent, useMemo, useState } from 'react'
+import {
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  type SyntheticEvent,
+  useId,
+  useMemo,
+  useState,
+} from 'react'
 import { flushSync } from 'react-dom'
 import { required } from '@/lib/common/collections'
 import type { VersionScale } from '@/lib/graph/colours'
@@ -44,6 +52,7 @@ export function Canvas({ drawing, scale, stack, whatIf, search, onSelect, onTogg
   const { viewport, world, camera, sight } = useCamera()
   const emphasis = useMemo(() => emphasisOf(drawing, stack, whatIf, search), [drawing, stack, whatIf, search])
   const holdInPlace = useFraming(camera, drawing, emphasis, JSON.stringify([stack, whatIf?.to, search]))
+  const helpId = useId()
   const [hovered, setHovered] = useState<number | null>(null)
   const [visited, setVisited] = useState<string | null>(null)
   const visitedBox = scene.boxes.findIndex(({ key }) => key === visited)
@@ -102,7 +111,7 @@ export function Canvas({ drawing, scale, stack, whatIf, search, onSelect, onTogg
         ref={viewport}
         role="group"
         aria-label="Dependency graph"
-        aria-description="Arrow keys move between boxes, and Enter selects a stack or opens a group."
+        aria-describedby={helpId}
         tabIndex={-1}
         className={clsx(
           'absolute inset-0 contain-strict outline-none select-none active:cursor-grabbing',
@@ -117,6 +126,9 @@ export function Canvas({ drawing, scale, stack, whatIf, search, onSelect, onTogg
           <Picture {...{ drawing, scale, emphasis, sight, tabStop, hovered }} />
         </div>
       </div>
+      <p id={helpId} hidden>
+        Arrow keys move between boxes, and Enter selects a stack or opens a group.
+      </p>
       <div role="group" aria-label="Zoom" className="absolute right-3 bottom-3 flex rounded-md border bg-surface p-0.5">
         {controls.map(({ label, keys: [key], Icon, factor }) => (
           <button

@@ -43,6 +43,7 @@ export function FindStack({ graph, scale, search, onSearch, onChoose }: FindStac
         onFocus={() => setFocus(true)}
         onBlur={() => setFocus(false)}
       >
+        {/* eslint-disable-next-line jsx-a11y/role-supports-aria-props -- cmdk makes it a combobox, which it would call expanded at all times */}
         <input
           placeholder="Find in the graph"
           aria-expanded={isOpen && matches.length > 0}

@@ -9,7 +9,14 @@ export const UNKNOWN_COLOUR = '#9a9da5'
 
 // From old to new. It darkens as it runs from yellow to blue, which red-green colour blindness leaves intact. It has
 // no red, which marks broken reads, and stops short of white and black, so that one scale serves both themes.
-const ramp = piecewise(interpolateLab, ['#f6b73c', '#9cc84b', '#2fb68e', '#1c9bc4', '#3f6fdf', '#7444c8'])
+const ramp: (position: number) => string = piecewise(interpolateLab, [
+  '#f6b73c',
+  '#9cc84b',
+  '#2fb68e',
+  '#1c9bc4',
+  '#3f6fdf',
+  '#7444c8',
+])
 /** Neighbours differ by at least this much CIE lightness, so that telling them apart never rests on hue. */
 const LIGHTNESS_GAP = 12
 const [LIGHTEST, DARKEST] = [82, 42]
