@@ -157,7 +157,7 @@ export class ModuleLoader {
     if (this.loading.size >= MAX_MODULE_DEPTH)
       return failed(`modules nest deeper than the limit of ${MAX_MODULE_DEPTH}`)
     if (filesLoadedBy('opentofu', modulePackage.tree.files(directory)).length === 0)
-      return failed(`there are no Terraform files in ${directory}`)
+      return failed(`there are no Terraform files in ${directory === '.' ? 'its top folder' : directory}`)
     const node = this.load(modulePackage, directory)
     if (callsBelow(node) <= MAX_CALLS_PER_MODULE) return { node, problem: null }
     return failed(`it makes more than the limit of ${formatNumber(MAX_CALLS_PER_MODULE)} module calls`)
