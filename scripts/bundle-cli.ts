@@ -1,28 +1,32 @@
 import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
-import { build } from 'esbuild'
+import { build, type BuildOptions } from 'esbuild'
 import { packageRoot } from '@/lib/common/package-root'
 
 /** CommonJS libraries call `require`, which an ES module lacks. */
 const DEFINE_REQUIRE = `import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);`
 
+export const BUNDLING: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  target: 'node20.19',
+  banner: { js: DEFINE_REQUIRE },
+  logLevel: 'error',
+}
+
 /** Returns the entry file. The folder must lie inside the package, where the bundle finds migrations and PGlite. */
 export async function bundleCli(directory: string): Promise<string> {
   await build({
+    ...BUNDLING,
     absWorkingDir: packageRoot(),
     entryPoints: { tfleet: 'lib/cli/main.ts' },
     outdir: directory,
     chunkNames: 'chunks/[name]-[hash]',
-    bundle: true,
     splitting: true,
-    platform: 'node',
-    format: 'esm',
-    target: 'node20.19',
     external: ['@electric-sql/pglite', 'pg-native'],
     // Its main file is UMD, whose calls of `require` no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    banner: { js: DEFINE_REQUIRE },
-    logLevel: 'error',
   })
   const entry = join(directory, 'tfleet.js')
   chmodSync(entry, 0o755)

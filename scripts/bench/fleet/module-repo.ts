@@ -71,12 +71,12 @@ function releases(): SampleRelease[] {
 }
 
 /** A bare repo, made by one `git fast-import`. Its dates are fixed, so its commit ids are too. */
-export function writeModuleRepo(directory: string): void {
+export function writeModuleRepo(directory: string, tagged = releases()): void {
   const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`
-  const commits = releases().map(({ tag, files }, index) =>
+  const commits = tagged.map(({ tag, files }, index) =>
     [
       `commit refs/heads/main\nmark :${index + 1}\n`,
-      `committer tfleet bench <bench@example.com> ${1_580_000_000 + index * 2_000_000} +0000\n`,
+      `committer tfleet bench <bench@example.com> ${1_580_000_000 + index * Math.floor(140_000_000 / tagged.length)} +0000\n`,
       data(`Release ${tag}`),
       ...Object.entries(files).map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`),
       `reset refs/tags/${tag}\nfrom :${index + 1}\n`,

@@ -1,4 +1,7 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { required } from '@/lib/common/collections'
+import type { Verdict } from '@/lib/readiness/types'
 import type { Random } from './random'
 
 // What both live repos share: who owns the accounts, where they run, and how large their states are.
@@ -19,6 +22,18 @@ export interface Account {
 
 /** Takes each file as it is made, so that a large fleet is never held in memory. */
 export type Write = (path: string, text: string) => void
+
+export function writerInto(directory: string): Write {
+  return (path, text) => {
+    mkdirSync(dirname(join(directory, path)), { recursive: true })
+    writeFileSync(join(directory, path), text)
+  }
+}
+
+export const TARGET = '1.9.8'
+
+/** By stack name, the verdict for the target. The generator works it out without tfleet's rules, to check them. */
+export type Planted = Map<string, Verdict>
 
 export function accountAt(index: number, random: Random): Account {
   const team = required(TEAMS[index % TEAMS.length])

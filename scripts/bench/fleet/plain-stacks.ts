@@ -7,6 +7,8 @@ import {
   countedResource,
   instanceCount,
   instancesOf,
+  type Planted,
+  TARGET,
   type Write,
 } from './organisation'
 import type { Random } from './random'
@@ -25,15 +27,15 @@ const SERVICES = 'network secrets kubernetes database registry ingress events st
 )
 const RESOURCE = 'aws_ssm_parameter.setting'
 
-interface PlainStack {
+export interface PlainStack {
   path: string
   version: string
   validates: boolean
   reads: PlainStack[]
 }
 
-/** Writes the repo of plain stacks and its states. Returns the number of reads, and the stacks blocked for 1.9.8. */
-export function writePlainStacks(count: number, random: Random, write: Write): { reads: number; blocked: string[] } {
+/** Writes the repo of plain stacks and its states. Returns the number of reads. */
+export function writePlainStacks(count: number, random: Random, write: Write, planted: Planted): number {
   const hubs = HUBS.map((name, index): PlainStack => ({
     path: `shared/${name}`,
     version: USUAL,
@@ -49,16 +51,20 @@ export function writePlainStacks(count: number, random: Random, write: Write): {
   }
   stacks.length = count
 
-  write(`${PLAIN_REPO}/.terraform-version`, `${USUAL}\n`)
   write(`${PLAIN_REPO}/CODEOWNERS`, codeOwners(accounts))
-  for (const stack of stacks) writeStack(stack, instanceCount(random), write)
+  return writeStacks(stacks, () => instanceCount(random), write, planted)
+}
 
-  // Worked out here from the two lists above, not by tfleet's rules, so that it can check them.
+/** Returns the number of reads. */
+export function writeStacks(stacks: PlainStack[], sizeOf: () => number, write: Write, planted: Planted): number {
+  write(`${PLAIN_REPO}/.terraform-version`, `${USUAL}\n`)
   const readByFragile = new Set(stacks.filter(({ version }) => FRAGILE.includes(version)).flatMap(({ reads }) => reads))
-  return {
-    reads: stacks.reduce((sum, { reads }) => sum + reads.length, 0),
-    blocked: [...readByFragile].filter(({ validates }) => validates).map(({ path }) => path),
+  for (const stack of stacks) {
+    writeStack(stack, sizeOf(), write)
+    const isBlocked = stack.validates && readByFragile.has(stack)
+    planted.set(stack.path, isBlocked ? 'blocked' : stack.version === TARGET ? 'done' : 'ready')
   }
+  return stacks.reduce((sum, { reads }) => sum + reads.length, 0)
 }
 
 function cellOf(folder: string, environment: string, hubs: PlainStack[], random: Random): PlainStack[] {

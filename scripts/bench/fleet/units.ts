@@ -3,7 +3,16 @@ import { required } from '@/lib/common/collections'
 import { MODULE_HOST } from '@/lib/sample/files'
 import { stateFile } from '@/lib/sample/state-file'
 import { ERAS, MODULES } from './module-repo'
-import { type Account, accountAt, codeOwners, instanceCount, instancesOf, type Write } from './organisation'
+import {
+  type Account,
+  accountAt,
+  codeOwners,
+  instanceCount,
+  instancesOf,
+  type Planted,
+  TARGET,
+  type Write,
+} from './organisation'
 import type { Random } from './random'
 
 export const UNIT_REPO = 'live'
@@ -44,7 +53,7 @@ interface Unit {
 }
 
 /** Writes the Terragrunt repo and its states, and returns the number of dependencies. */
-export function writeUnits(count: number, random: Random, write: Write): number {
+export function writeUnits(count: number, random: Random, write: Write, planted: Planted): number {
   const accounts: Account[] = []
   let [remaining, dependencies] = [count, 0]
   while (remaining > 0) {
@@ -62,6 +71,7 @@ export function writeUnits(count: number, random: Random, write: Write): number 
       write(`${UNIT_REPO}/${path}/terragrunt.hcl`, unitFile(unit, random.pick(era.tags), size))
       if (version !== usual) write(`${UNIT_REPO}/${path}/.terraform-version`, `${version}\n`)
       write(`buckets/${UNIT_BUCKET}/${path}/terraform.tfstate`, stateFile(path, { version, resources }))
+      planted.set(path, era !== ERAS.new ? 'needs-work' : version === TARGET ? 'done' : 'ready')
       dependencies += needs.length
     }
     accounts.push(account)

@@ -1,0 +1,37 @@
+import { execFileSync } from 'node:child_process'
+import { formatNumber } from '@/lib/common/text'
+import { temporaryDirectory } from '@/test/support/temporary'
+import { toolPath } from '@/test/support/tools'
+import { faster, median } from '../figures'
+import type { Row } from '../lab'
+import { repeatedly, timeCheck, timed } from '../timing'
+import { type FoundUnit, verifyGraph, verifyReport } from '../verify'
+
+const CASES = [
+  { units: 500, runs: 5, least: 2 },
+  { units: 5000, runs: 3, least: 5 },
+]
+
+export const check: Row = async function* (lab) {
+  for (const { units, runs, least } of CASES) {
+    const fleet = lab.fleet(units, 1)
+    const pairs = await repeatedly(runs, async () => {
+      const theirs = await timed(() => findUnits(fleet.unitRepo))
+      const ours = await timeCheck(fleet.config)
+      verifyGraph(verifyReport(ours.result, fleet), JSON.parse(theirs.result) as FoundUnit[])
+      return { ours: ours.time, theirs: theirs.time }
+    })
+    const baseline = { name: '`terragrunt find`', time: median(pairs.map(({ theirs }) => theirs)) }
+    yield faster(`\`check\`, ${formatNumber(units)} units`, median(pairs.map(({ ours }) => ours)), baseline, least)
+  }
+}
+
+function findUnits(repo: string): string {
+  const { PATH, NODE_ENV } = process.env
+  return execFileSync(toolPath('terragrunt-1.0.6', 'terragrunt'), ['find', '--dag', '--dependencies', '--json'], {
+    cwd: repo,
+    env: { PATH, NODE_ENV, HOME: temporaryDirectory(), AWS_EC2_METADATA_DISABLED: 'true', CHECKPOINT_DISABLE: '1' },
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  })
+}
