@@ -2,7 +2,7 @@ import { type D3ZoomEvent, select, zoom, zoomIdentity, type ZoomTransform, zoomT
 import { centreOf, contains, grown, type Point, type Rect, type Size } from '@/lib/graph/layout/geometry'
 
 /** Below this scale names are too small to read. */
-export const LEGIBLE = 0.6
+const LEGIBLE = 0.65
 const COMFORTABLE = 0.95
 const LARGEST_FIT = 1.15
 const LARGEST = 2.5

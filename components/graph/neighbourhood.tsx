@@ -5,6 +5,7 @@ import { formatNumber } from '@/lib/common/text'
 import { hrefOf, stackHref } from '@/lib/dashboard/urls'
 import { versionScale } from '@/lib/graph/colours'
 import { graphOf } from '@/lib/graph/graph'
+import { labelIn } from '@/lib/graph/groups'
 import { ROW_GAP } from '@/lib/graph/layout/geometry'
 import { routeThrough } from '@/lib/graph/layout/routes'
 import { indexOfNode, type Neighbour, neighboursOf, type Reach } from '@/lib/graph/neighbours'
@@ -33,17 +34,18 @@ export function Neighbourhood({ assessment, id }: { assessment: Assessment; id: 
   const { producers, readers } = neighboursOf(graph, index)
   if (producers.length + readers.length === 0)
     return <p className="p-4 text-muted">No read by this stack, or of it, leads to a known stack or partner.</p>
+  const node = required(graph.nodes[index])
   const rows = Math.min(MOST_ROWS, Math.max(producers.length, readers.length))
   const edges = [...shown(producers), ...shown(readers)].map(({ edge }) => edge)
   return (
     <figure aria-label="Producers and readers" className="px-4 py-3">
-      <div className="grid grid-cols-[minmax(0,1fr)_auto_fit-content(30%)_auto_minmax(0,1fr)] items-center gap-y-1">
+      <div className="grid grid-cols-[minmax(0,auto)_max-content_fit-content(25%)_max-content_minmax(0,auto)] items-center gap-y-1">
         <Heading title="It reads" count={producers.length} className="col-span-4" />
         <Heading title="Read by" count={readers.length} />
         <Column graph={graph} neighbours={producers} label="Producers" allHref={lineageHref(id, 'upstream')} />
         <Fan neighbours={producers} rows={rows} side="producers" />
         <div className={clsx(STACK_BOX, 'min-w-0 border-accent font-medium ring-1 ring-accent')}>
-          <Face graph={graph} node={required(graph.nodes[index])} />
+          <Face graph={graph} node={node} label={labelIn(node.folder, node)} />
         </div>
         <Fan neighbours={readers} rows={rows} side="readers" />
         <Column graph={graph} neighbours={readers} label="Readers" allHref={lineageHref(id, 'downstream')} />
@@ -76,11 +78,11 @@ function Heading({ title, count, className }: { title: string; count: number; cl
   )
 }
 
-function Face({ graph, node }: { graph: Graph; node: GraphNode }): ReactNode {
+function Face({ graph, node, label = node.name }: { graph: Graph; node: GraphNode; label?: string }): ReactNode {
   return (
     <StackFace
       node={node}
-      label={node.name}
+      label={label}
       colour={versionScale(graph.releases)(node.release)}
       chipWidth={chipWidth(graph)}
     />
@@ -102,7 +104,11 @@ function Column({ graph, neighbours, label, allHref }: ColumnProps): ReactNode {
       {shown(neighbours).map(({ node, edge }) => (
         <li key={`${node.id} ${edge.kind}`} title={`${node.name}: ${describeNode(node)}\n${describeEdge(edge)}`}>
           {node.verdict ? (
-            <Link href={stackHref(node.id)} className={clsx(STACK_BOX, 'hover:border-accent')}>
+            <Link
+              aria-label={`${node.name}: ${describeNode(node)}`}
+              href={stackHref(node.id)}
+              className={clsx(STACK_BOX, 'hover:border-accent')}
+            >
               <Face graph={graph} node={node} />
             </Link>
           ) : (

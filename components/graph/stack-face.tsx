@@ -18,6 +18,7 @@ interface StackFaceProps {
 
 /** A stack as the graph draws it: its version in colour, its name, and its readiness as a shape. */
 export function StackFace({ node, label, colour, chipWidth }: StackFaceProps): ReactNode {
+  const lastPart = Math.max(0, label.lastIndexOf('/'))
   return (
     <>
       <span
@@ -29,7 +30,12 @@ export function StackFace({ node, label, colour, chipWidth }: StackFaceProps): R
       >
         {node.release ?? '?'}
       </span>{' '}
-      <span className="min-w-0 flex-1 truncate">{label}</span> <NodeIcon verdict={node.verdict} isFaint={!colour} />
+      {/* Short of room, the folders give way before the last part of the name does. */}
+      <span className="flex min-w-0 flex-1">
+        <span className="truncate">{label.slice(0, lastPart)}</span>
+        <span className="max-w-full shrink-0 truncate">{label.slice(lastPart)}</span>
+      </span>{' '}
+      <NodeIcon verdict={node.verdict} isFaint={!colour} />
     </>
   )
 }

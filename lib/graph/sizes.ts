@@ -7,7 +7,7 @@ import type { Graph } from './types'
 export const FONT_SIZE = 12
 export const STACK_HEIGHT = 26
 export const GROUP_HEIGHT = 44
-const NARROWEST_GROUP = 148
+const NARROWEST_GROUP = 128
 const WIDEST_LABEL = 260
 const BOLD = 1.15
 /** What a box needs beside its texts, for padding and an icon. */

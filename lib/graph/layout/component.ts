@@ -1,4 +1,4 @@
-import { chunks, required } from '@/lib/common/collections'
+import { chunks, required, unique } from '@/lib/common/collections'
 import {
   type Arrangement,
   boundsOf,
@@ -9,6 +9,7 @@ import {
   rightOf,
   ROW_GAP,
   type Size,
+  viewWidth,
 } from './geometry'
 import { layering, type Vertex } from './layers'
 import { alignRows, type Row, rowsOf } from './rows'
@@ -18,6 +19,8 @@ const LAYER_GAP = 44
 const TALLEST_LAYER = 460
 const MOST_LAYERS = 9
 const BAND_GAP = 36
+/** Multiples of the height that would be right if the boxes left no holes. */
+const HEIGHTS = [2.2, 1.6, 1.15]
 
 export interface Sibling extends Size {
   /** It may be made wider, to line up with others. */
@@ -46,9 +49,7 @@ export function arrangeComponent(
   const { layers, vertexOf, trunks } = layering([...boxes.keys()], pairs)
   const sizes = evenSizes(layers, boxes)
   const sizeOf = (vertex: Vertex): Size => required(sizes.get(vertex))
-  const area = [...sizes.values()].reduce((sum, { width, height }) => sum + (width + LAYER_GAP) * (height + ROW_GAP), 0)
-  const tallest = Math.max(TALLEST_LAYER, 1.15 * Math.sqrt(area / aspect))
-  const rows = layers.map((layer) => rowsOf(layer, sizeOf, tallest))
+  const rows = wrapLayers(layers, sizeOf, aspect)
 
   const places = new Map<Vertex, Place>()
   const bands = chunks(rows, layersPerBand(rows, aspect))
@@ -106,6 +107,29 @@ function evenSizes(layers: readonly Vertex[][], boxes: ReadonlyMap<number, Sibli
   return sizes
 }
 
+/** Tries a few heights, from the tallest. A wrapped layer is harder to follow, and must gain more than a little. */
+function wrapLayers(layers: readonly Vertex[][], sizeOf: (vertex: Vertex) => Size, aspect: number): Row[][] {
+  const area = layers
+    .flat()
+    .map(sizeOf)
+    .reduce((sum, { width, height }) => sum + (width + LAYER_GAP) * (height + ROW_GAP), 0)
+  const heights = unique(HEIGHTS.map((factor) => Math.max(TALLEST_LAYER, factor * Math.sqrt(area / aspect))))
+  const tries = heights.map((tallest) => {
+    const rows = layers.map((layer) => rowsOf(layer, sizeOf, tallest))
+    return { rows, cost: viewWidth(lineSize(rows), aspect) }
+  })
+  return tries.reduce((best, next) => (next.cost < 0.92 * best.cost ? next : best)).rows
+}
+
+/** Of the layers side by side, before any folding. */
+function lineSize(layers: readonly Row[][]): Size {
+  const heightOf = (rows: Row[]): number => rows.reduce((sum, { height }) => sum + height + ROW_GAP, 0)
+  return {
+    width: layers.reduce((sum, rows) => sum + widthOf(rows) + LAYER_GAP, 0),
+    height: layers.reduce((most, rows) => Math.max(most, heightOf(rows)), 0),
+  }
+}
+
 function widthOf(rows: readonly Row[]): number {
   return rows.reduce((most, { width }) => Math.max(most, width), 0)
 }
@@ -118,9 +142,8 @@ function gapBetween(...layers: Row[][]): number {
 
 function layersPerBand(layers: readonly Row[][], aspect: number): number {
   if (layers.length <= MOST_LAYERS) return layers.length
-  const width = layers.reduce((sum, rows) => sum + widthOf(rows) + LAYER_GAP, 0)
-  const heights = layers.map((rows) => rows.reduce((sum, { height }) => sum + height + ROW_GAP, BAND_GAP))
-  const bands = Math.floor(Math.sqrt(width / (aspect * Math.max(...heights))))
+  const { width, height } = lineSize(layers)
+  const bands = Math.floor(Math.sqrt(width / (aspect * (height + BAND_GAP))))
   return Math.ceil(layers.length / Math.max(1, bands))
 }
 
