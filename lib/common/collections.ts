@@ -16,7 +16,7 @@ interface Cache<Key, Value> {
 }
 
 /** Returns the cached value, computing it first if need be. `undefined` is never cached. */
-export function cached<Key, Value>(cache: Cache<Key, Value>, key: Key, compute: () => Value): Value {
+export function cached<Key, Value>(cache: Cache<Key, Value>, key: Key, compute: () => NoInfer<Value>): Value {
   let value = cache.get(key)
   if (value === undefined) {
     value = compute()

@@ -46,7 +46,7 @@ export const duration = text.transform((value, context) => {
 export const webUrl = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' })
 
 /** A list item that may be written as its `source` alone. */
-export function orSourceAlone<Shape extends z.ZodType>(full: Shape) {
+export function orSourceAlone<Shape extends z.ZodType>(full: Shape): z.ZodType<z.output<Shape>> {
   return z.preprocess(
     (value) => (typeof value === 'string' || typeof value === 'number' ? { source: value } : value),
     full,

@@ -68,14 +68,11 @@ function refuseBody({ headers }: IncomingMessage): Reply | null {
 
 /** The dashboard believes these, so a client's own are replaced. Next takes its nonce from the request's policy. */
 function setOwnHeaders(request: IncomingMessage, admitted: Admitted, more: Record<string, string | undefined>): void {
-  const own = {
+  request.headers = {
+    ...Object.fromEntries(Object.entries(request.headers).filter(([name]) => !name.startsWith('x-tfleet-'))),
     ...more,
-    'x-tfleet-user': admitted.user && encodeURIComponent(admitted.user),
-    'x-tfleet-sign-out': admitted.canSignOut && '1',
-  }
-  for (const [name, value] of Object.entries(own)) {
-    if (value) request.headers[name] = value
-    else delete request.headers[name]
+    ...(admitted.user && { 'x-tfleet-user': encodeURIComponent(admitted.user) }),
+    ...(admitted.canSignOut && { 'x-tfleet-sign-out': '1' }),
   }
 }
 

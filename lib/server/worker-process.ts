@@ -21,7 +21,7 @@ export async function keepWorker(nodeArguments: string[], stop: AbortSignal, log
   }
 }
 
-async function runWorker(nodeArguments: string[], stop: AbortSignal): Promise<unknown> {
+async function runWorker(nodeArguments: string[], stop: AbortSignal): Promise<string | number | null> {
   // The channel closes if the server is killed, which tells the worker to stop too.
   const worker = spawn(process.execPath, nodeArguments, { stdio: ['ignore', 'ignore', 'inherit', 'ipc'] })
   const end = (): void => {
@@ -29,7 +29,7 @@ async function runWorker(nodeArguments: string[], stop: AbortSignal): Promise<un
     setTimeout(() => worker.kill('SIGKILL'), GRACE_MS).unref()
   }
   stop.addEventListener('abort', end)
-  const [code, signal]: unknown[] = await once(worker, 'exit')
+  await once(worker, 'exit')
   stop.removeEventListener('abort', end)
-  return signal ?? code
+  return worker.signalCode ?? worker.exitCode
 }

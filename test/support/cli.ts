@@ -41,11 +41,12 @@ export function bundledCli(): Promise<string> {
 
 /** Runs in an empty folder, and without the developer's own database, credentials or caches. */
 export async function startCli(args: string[], { cwd, env, entry }: RunOptions = {}): Promise<Running> {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(AWS_|DATABASE_URL|NODE_ENV|TFLEET_)/.test(name))
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(AWS_|DATABASE_URL|TFLEET_)/.test(name))
   const child = spawn(process.execPath, [entry ?? (await bundledCli()), ...args], {
     cwd: cwd ?? temporaryDirectory(),
     env: {
       ...Object.fromEntries(inherited),
+      NODE_ENV: 'production',
       AWS_EC2_METADATA_DISABLED: 'true',
       XDG_CACHE_HOME: temporaryDirectory(),
       ...env,

@@ -20,7 +20,7 @@ export async function startServer(args: string[] = [], options: RunOptions = {})
   const development = process.env.TFLEET_TEST_DEV === '1' && {
     entry: await bundledCli(),
     cwd: packageRoot(),
-    env: { TFLEET_DEV: '1', TFLEET_NEXT_DIR: process.env.TFLEET_NEXT_DIR, ...options.env },
+    env: { NODE_ENV: 'development', TFLEET_DEV: '1', TFLEET_NEXT_DIR: process.env.TFLEET_NEXT_DIR, ...options.env },
   }
   const running = await startCli(
     ['serve', '--port', '0', '--data-dir', join(temporaryDirectory(), 'data'), ...args],

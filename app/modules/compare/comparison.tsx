@@ -20,13 +20,13 @@ interface ComparisonProps {
 export function Comparison({ assessment, usage, params }: ComparisonProps): ReactNode {
   const { view } = assessment
   const repo = usage.id
-  const module = moduleParam(params)
+  const subfolder = moduleParam(params)
   const defaults = defaultTags(usage)
   const from = params.get('from') || defaults?.from || ''
   const to = params.get('to') || defaults?.to || ''
   const comparison = compareTags(assessment, {
     repo,
-    module,
+    module: subfolder,
     from,
     to,
     everyConsumer: params.get('consumers') === 'all',
@@ -37,7 +37,7 @@ export function Comparison({ assessment, usage, params }: ComparisonProps): Reac
       title="Compare tags"
       trail={[
         { href: '/modules', label: 'Modules' },
-        { href: tagsHref(repo, module), label: repo },
+        { href: tagsHref(repo, subfolder), label: repo },
       ]}
       lead={comparison && summariseComparison(comparison, to)}
     >

@@ -51,7 +51,7 @@ function Row({
   params,
   row: { ref, tag, stackCount },
 }: TagsProps & { row: RefRow }): ReactNode {
-  const module = moduleParam(params)
+  const subfolder = moduleParam(params)
   const options = optionsAt(view, usage, ref, target.tool)
   const constraints = options.length > 0 ? listOf(constraintsOf(options), 3) || 'any' : '–'
   return (
@@ -65,7 +65,10 @@ function Row({
       <td className="whitespace-nowrap text-muted tabular-nums">{tag?.date?.slice(0, 10) ?? '–'}</td>
       <td className="whitespace-nowrap">
         {stackCount > 0 ? (
-          <Link href={stacksHref({ module: `${usage.id}${module ? `//${module}` : ''}@${ref}` })} className="link">
+          <Link
+            href={stacksHref({ module: `${usage.id}${subfolder ? `//${subfolder}` : ''}@${ref}` })}
+            className="link"
+          >
             {plural(stackCount, 'stack')}
           </Link>
         ) : (
@@ -81,7 +84,7 @@ function Row({
       <td className="text-right whitespace-nowrap">
         {tag && usage.latest && ref !== usage.latest && (
           <Link
-            href={compareHref(usage.id, module, ref, usage.latest)}
+            href={compareHref(usage.id, subfolder, ref, usage.latest)}
             aria-label={`Compare with latest: ${ref}`}
             className="link"
           >

@@ -41,7 +41,7 @@ function environment(protocols: string): NodeJS.ProcessEnv {
     GIT_NO_REPLACE_OBJECTS: '1',
     LC_ALL: 'C',
   }
-  for (const name of Object.keys(env)) if (UNWANTED_VARIABLE.test(name)) delete env[name]
+  for (const name of Object.keys(env)) if (UNWANTED_VARIABLE.test(name)) env[name] = undefined
   return env
 }
 
