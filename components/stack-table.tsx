@@ -30,11 +30,11 @@ export function StackTable({ assessment, stacks, params }: StackTableProps): Rea
         <thead>
           <tr>
             <SortHeader params={params} column="name" label="Stack" className="w-[23%]" />
-            <SortHeader params={params} column="verdict" label="Verdict" className="w-31" />
-            <SortHeader params={params} column="version" label="Version" className="w-46" />
+            <SortHeader params={params} column="verdict" label="Verdict" className="w-30" />
+            <SortHeader params={params} column="version" label="Version" className="w-44" />
             <th scope="col">Next action</th>
-            <SortHeader params={params} column="environment" label="Environment" className="w-28" />
-            <SortHeader params={params} column="repo" label="Repo" className="w-[9%]" />
+            <SortHeader params={params} column="environment" label="Environment" className="w-26" />
+            <SortHeader params={params} column="repo" label="Repo" className="w-[8%]" />
             <SortHeader params={params} column="owner" label="Owner" className="w-[13%]" />
           </tr>
         </thead>

@@ -42,11 +42,16 @@ export function BurnDown({ assessment, history, scannedAt }: BurnDownProps): Rea
   )
 }
 
+function dayOf(moment: string): string {
+  return moment.slice(0, 10)
+}
+
 function Chart({ points, first, latest }: { points: BurnPoint[]; first: BurnPoint; latest: BurnPoint }): ReactNode {
   const time = scaleLinear([Date.parse(first.at), Date.parse(latest.at)], [MARGIN, WIDTH - MARGIN])
   const height = scaleLinear([0, Math.max(...points.map(({ behind }) => behind))], [HEIGHT, MARGIN])
   const x = ({ at }: BurnPoint): number => time(Date.parse(at))
   const y = ({ behind }: BurnPoint): number => height(behind)
+  const isOneDay = dayOf(first.at) === dayOf(latest.at)
   const describe = ({ at, behind }: BurnPoint): string => `${formatNumber(behind)} on ${formatMoment(at)}`
   return (
     <>
@@ -76,7 +81,8 @@ function Chart({ points, first, latest }: { points: BurnPoint[]; first: BurnPoin
       <div className="mt-1.5 flex justify-between tabular-nums">
         {[first, latest].map(({ at, behind }, index) => (
           <span key={index}>
-            <span className="font-medium text-ink">{formatNumber(behind)}</span> on {at.slice(0, 10)}
+            <span className="font-medium text-ink">{formatNumber(behind)}</span>{' '}
+            {isOneDay ? `at ${formatMoment(at).slice(11)}` : `on ${dayOf(at)}`}
           </span>
         ))}
       </div>

@@ -20,7 +20,7 @@ export function FragileReaders({ assessment, params }: { assessment: Assessment;
       hint={`They read states that they could fail to parse once ${formatRelease(target)} writes them.`}
     >
       {paged.total === 0 ? (
-        <Nothing>No reader of a known version would fail.</Nothing>
+        <Nothing>No reader of a known version holds back a stack that has yet to move.</Nothing>
       ) : (
         <table className="data-table">
           <thead>

@@ -2,7 +2,7 @@ import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { database } from '@/lib/dashboard/connection'
 import { pageContext } from '@/lib/dashboard/context'
-import { whyOutOfDate } from '@/lib/dashboard/freshness'
+import { stalenessOf } from '@/lib/dashboard/freshness'
 import { recentScans } from '@/lib/store/scans'
 import { Link } from '../link'
 import { Age } from '../ui/age'
@@ -18,14 +18,19 @@ export async function OutOfDate(): Promise<ReactNode> {
     recentScans(database(), SCANS_TO_READ),
   ]).catch(() => [])
   if (context?.kind !== 'ready' || !scans) return null
-  const reason = whyOutOfDate(context.view, scans)
-  if (!reason) return null
+  const staleness = stalenessOf(context.view, scans)
+  if (!staleness) return null
+  const { reason, since } = staleness
   return (
     <p role="status" className="flex items-center gap-2 border-b bg-amber/12 px-6 py-1.5 text-xs">
       <TriangleAlert size={13} className="shrink-0 text-warning" aria-hidden />
       <span className="wrap-anywhere">
-        <strong className="font-semibold">{reason}</strong> This view is from <Age of={context.snapshot.scannedAt} />,
-        and holds the last good reading of each source.{' '}
+        <strong className="font-semibold">{reason}</strong>{' '}
+        {since && (
+          <>
+            What is shown is the last good reading, from <Age of={since} />.
+          </>
+        )}{' '}
         <Link href="/sources" className="link">
           See the sources
         </Link>

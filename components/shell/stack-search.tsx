@@ -2,7 +2,8 @@
 
 import { Command } from 'cmdk'
 import { ArrowRight, Search } from 'lucide-react'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
 import { formatNumber } from '@/lib/common/text'
 import type { SearchResult } from '@/lib/dashboard/search'
 import { hrefOf, stackHref } from '@/lib/dashboard/urls'
@@ -25,7 +26,8 @@ export function StackSearch(): ReactNode {
     function onKeyDown(event: KeyboardEvent): void {
       if (!isShortcut(event)) return
       event.preventDefault()
-      setOpen(true)
+      // The next key may follow at once, and must land in the field.
+      flushSync(() => setOpen(true))
     }
     document.addEventListener('keydown', onKeyDown)
     return () => document.removeEventListener('keydown', onKeyDown)
@@ -102,7 +104,7 @@ function SearchDialog({
     onChoose(href)
   }
 
-  useEffect(() => dialog.current?.showModal(), [])
+  useLayoutEffect(() => dialog.current?.showModal(), [])
   // Enter may come before the answer to what was typed, and must not open a match for an earlier query.
   useEffect(() => {
     if (awaitsAnswer && isCurrent && selected && dialog.current?.open) choose(selected)

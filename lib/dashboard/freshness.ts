@@ -17,13 +17,27 @@ export function currentScan(scans: readonly ScanRecord[]): ScanRecord | null {
   return scans.find(({ status }) => status === 'running') ?? scans.find(({ status }) => status === 'requested') ?? null
 }
 
+export interface Staleness {
+  reason: string
+  /** When the oldest of what is shown in its place was read. Null if those sources never were. */
+  since: string | null
+}
+
 /** Why what the pages show may be out of date, given the latest scans from the newest. Null when nothing says so. */
-export function whyOutOfDate({ fleet, staleSources }: FleetView, scans: readonly ScanRecord[]): string | null {
-  const failed = fleet.sources.filter(({ error }) => error).map(({ name }) => name)
-  const stale = staleSources.map(({ name }) => name)
-  if (scans.find(({ finishedAt }) => finishedAt)?.status === 'failed') return 'The latest scan failed.'
-  if (failed.length > 0) return `The latest scan could not read ${listOf(failed, 2)}.`
-  return stale.length > 0 ? `No recent scan has read ${listOf(stale, 2)}.` : null
+export function stalenessOf({ fleet, staleSources }: FleetView, scans: readonly ScanRecord[]): Staleness | null {
+  const failed = fleet.sources.filter(({ error }) => error)
+  const names = (sources: SourceStatus[]): string =>
+    listOf(
+      sources.map(({ name }) => name),
+      2,
+    )
+  const oldest = (sources: SourceStatus[]): string | null =>
+    sources.flatMap(({ readAt }) => readAt ?? []).sort()[0] ?? null
+  if (scans.find(({ finishedAt }) => finishedAt)?.status === 'failed')
+    return { reason: 'The latest scan failed.', since: oldest(fleet.sources) }
+  if (failed.length > 0) return { reason: `The latest scan could not read ${names(failed)}.`, since: oldest(failed) }
+  if (staleSources.length === 0) return null
+  return { reason: `No recent scan has read ${names(staleSources)}.`, since: oldest(staleSources) }
 }
 
 /** Those in trouble first. */

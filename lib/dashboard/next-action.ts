@@ -1,5 +1,5 @@
 import type { StackAssessment } from '@/lib/readiness/assess'
-import type { Finding } from '@/lib/readiness/types'
+import type { Finding, Fix } from '@/lib/readiness/types'
 import { formatRelease } from '@/lib/terraform/version'
 
 export const DESTRUCTIVE_RULES = ['pending-destroy', 'stranded-objects']
@@ -24,9 +24,15 @@ export function nextActionOf({ verdict, findings, destination }: StackAssessment
     [...DESTRUCTIVE_RULES, 'broken-read']
       .map((id) => findings.find(({ rule, waived }) => rule === id && !waived))
       .find((finding) => finding && finding.rule !== cause?.rule) ?? null
-  if (cause) return { short: cause.fix?.title ?? cause.remedy, full: cause.remedy, cause, further, hazard }
+  if (cause)
+    return { short: cause.fix ? shortTitle(cause.fix) : cause.remedy, full: cause.remedy, cause, further, hazard }
   const version = formatRelease(destination)
   return verdict === 'done'
     ? { short: '', full: `It runs ${version}, and has no blocker there.`, cause, further, hazard }
     : { short: 'Change the pin and apply', full: `Change the pin to ${version} and apply.`, cause, further, hazard }
+}
+
+/** Names a module repo without its host. A stack's name stays whole. */
+function shortTitle({ title, stack }: Fix): string {
+  return stack ? title : title.replace(/`[\w-]+(\.[\w-]+)+\/(?=[^`]+` at `)/, '`')
 }

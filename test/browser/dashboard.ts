@@ -55,8 +55,7 @@ export async function goTo(page: Page, name: string): Promise<void> {
 }
 
 export async function jumpTo(page: Page, name: string): Promise<void> {
-  await page.keyboard.press('Control+k')
-  await page.getByRole('combobox', { name: 'Stack name' }).fill(name)
+  await page.keyboard.type(`/${name}`)
   await page.keyboard.press('Enter')
   await expect(page.getByRole('heading', { level: 1 })).toHaveText(name)
 }

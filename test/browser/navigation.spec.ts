@@ -4,7 +4,7 @@ import { card, expect, exportAs, goTo, jumpTo, link, open, stackNames, test } fr
 test('filters and sorting live in the URL, and the export holds what is filtered', async ({ page }) => {
   await open(page, '/stacks')
   await page.getByRole('button', { name: 'Version' }).click()
-  await page.keyboard.type('< 1.5.7')
+  await page.getByRole('combobox').fill('< 1.5.7')
   await page.keyboard.press('Enter')
   await page.keyboard.press('Escape')
   await expect(link(page, 'Remove version < 1.5.7')).toBeVisible()

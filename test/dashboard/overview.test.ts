@@ -3,8 +3,8 @@ import { nextActionOf } from '@/lib/dashboard/next-action'
 import { fixesOf, fragileReadersOf, hasNoCode, hazardsOf, standingOf } from '@/lib/dashboard/overview'
 import { matchingStacks } from '@/lib/dashboard/stack-list'
 import { versionBars } from '@/lib/dashboard/version-spread'
-import { scanSample, stackNamed } from '../support/fleet'
-import { assessStacks, VALIDATION } from '../support/readiness'
+import { MODULES, scanSample, stackNamed } from '../support/fleet'
+import { assessStacks, requires, VALIDATION } from '../support/readiness'
 
 const names = (stacks) => stacks.map(({ profile }) => profile.name)
 
@@ -106,6 +106,13 @@ describe('the next action', () => {
       full: 'Change the pin to 1.9.8 and apply.',
       cause: null,
     })
+  })
+
+  it('names a module repo without its host, to fit a table', async () => {
+    const code = `module "vpc" {\n  source = "git::${MODULES}/vpc.git?ref=v1.0.0"\n}\n`
+    const modules = { vpc: { 'v1.0.0': { 'main.tf': requires('= 1.5.7') } } }
+    const assessment = await assessStacks('1.9.8', { app: { version: '1.5.7', code } }, { modules })
+    expect(nextActionOf(stackNamed(assessment, 'app')).short).toContain('`modules/vpc` at `v1.0.0`')
   })
 
   it('never lets a pending loss hide behind "ready"', async () => {

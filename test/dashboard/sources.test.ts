@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from 'vitest'
 import { describeAge } from '@/lib/dashboard/age'
-import { currentScan, describeScan, sourceRowsOf, whyOutOfDate } from '@/lib/dashboard/freshness'
+import { currentScan, describeScan, sourceRowsOf, stalenessOf } from '@/lib/dashboard/freshness'
 import { listProblems } from '@/lib/dashboard/problems'
 import { FleetView } from '@/lib/readiness/fleet-view'
 import { stackNamed } from '../support/fleet'
@@ -22,16 +22,19 @@ beforeAll(async () => {
 describe('freshness', () => {
   it('marks the view after a failed scan, until one succeeds', () => {
     const { view } = scanned.assess('1.9.8')
-    expect(whyOutOfDate(view, [WAITING, RUNNING, FAILED])).toBe('The latest scan failed.')
-    expect(whyOutOfDate(view, [RUNNING, GOOD, FAILED])).toBeNull()
+    expect(stalenessOf(view, [WAITING, RUNNING, FAILED])?.reason).toBe('The latest scan failed.')
+    expect(stalenessOf(view, [RUNNING, GOOD, FAILED])).toBeNull()
   })
 
-  it('names a source that could not be read, and lists it first', () => {
+  it('names a source that could not be read, with the age of its last reading, and lists it first', () => {
     const sources = scanned.fleet.sources.map((source) =>
-      source.name === 'live' ? { ...source, error: 'It is gone.' } : source,
+      source.name === 'live' ? { ...source, error: 'It is gone.', readAt: ENDED.startedAt } : source,
     )
     const view = new FleetView({ ...scanned.fleet, sources }, scanned.config.policy, new Date())
-    expect(whyOutOfDate(view, [GOOD])).toBe('The latest scan could not read live.')
+    expect(stalenessOf(view, [GOOD])).toEqual({
+      reason: 'The latest scan could not read live.',
+      since: ENDED.startedAt,
+    })
     expect(sourceRowsOf(view).map(({ source, health, count }) => `${source.name} ${health} ${count}`)).toEqual([
       'live failed 2',
       's3://states read 3',
@@ -40,7 +43,7 @@ describe('freshness', () => {
 
   it('marks the view when scans have stopped', () => {
     const { view } = scanned.assess('1.9.8', new Date(Date.now() + 30 * 86_400_000))
-    expect(whyOutOfDate(view, [GOOD])).toBe('No recent scan has read s3://states and live.')
+    expect(stalenessOf(view, [GOOD])?.reason).toBe('No recent scan has read s3://states and live.')
   })
 
   it('shows the running scan rather than the one that waits for it', () => {
