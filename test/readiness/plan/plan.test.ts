@@ -84,6 +84,12 @@ describe('order', () => {
     ])
   })
 
+  it('leaves out a reader whose required stop could not read a producer', async () => {
+    const stacks = { app: { version: '0.11.14', reads: ['net'] }, net: '1.5.7' }
+    const assessment = await assessStacks('1.9.8', stacks, 'plan: { releases: [0.12.29] }')
+    expect(unplannedOf(assessment)).toEqual({ app: expect.stringContaining('must stop at 0.12, which cannot load') })
+  })
+
   it('waits for a reader whose pin has never run it', async () => {
     expect((await planned({ app: { ...old('net'), pin: '1.9.8' }, net: '0.12.17' }))[0]).toEqual(['app 0.13.7'])
   })

@@ -44,7 +44,8 @@ function randomStacks(random: Random, folder: string, { size, mayBeBroken }: Sha
   const sharesBinary = random.chance(0.2)
   for (const reader of stacks) {
     for (const producer of stacks.filter(() => random.chance(density))) {
-      const isOutput = sharesBinary && reader !== producer && random.chance(0.5)
+      // 0.11.14 fetches outputs that its 0.12 stop could not, and then no plan exists.
+      const isOutput = sharesBinary && reader !== producer && rank(reader.version) >= 1200 && random.chance(0.5)
       const isKept =
         canRead(reader.version, producer.version, producer.features, isOutput) || (mayBeBroken && random.chance(0.15))
       if (isKept) reader[isOutput ? 'fetches' : 'reads'].push(producer.name)
