@@ -21,7 +21,8 @@ export function textWidth(text: string): number {
     else if (/[frt/()[\]-]/.test(character)) width += 5.1
     else if (/[mwMW@%…]/.test(character)) width += 11.2
     else if (/[A-Z]/.test(character)) width += 8.6
-    else width += character < '\u2e80' ? 7.4 : 13
+    else if (/[acekosvxyz]/.test(character)) width += 7.2
+    else width += character < '\u2e80' ? 8 : 13
   }
   return Math.ceil(width)
 }

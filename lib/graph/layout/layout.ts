@@ -119,12 +119,12 @@ export function layOut({ aspect, boxes, links, inOrder }: LayoutRequest): Layout
   const routes = crossings.map(({ frame, producer, consumer }, index) => {
     const [a, b] = required(links[index])
     if (a === b) return loopAt(rectOf(a))
-    const same = required(twins.get(pairKey(a, b)))
-    const shift = (same.indexOf(index) - (same.length - 1) / 2) * Math.min(TWIN_GAP, (2 * TWIN_GAP) / same.length)
-    const way = (nested: number[], side: 'left' | 'right'): Point[] =>
-      cached(ways, `${nested[0]} ${nested.length} ${side} ${shift}`, () => leave(nested, side, shift))
     const arrangement = required(arrangements.get(frame))
     const isForward = arrangement.precedes(required(producer.at(-1)), required(consumer.at(-1)))
+    const same = required(twins.get(pairKey(a, b)))
+    const shift = shiftOf(same.indexOf(index), same.length, isForward)
+    const way = (nested: number[], side: 'left' | 'right'): Point[] =>
+      cached(ways, `${nested[0]} ${nested.length} ${side} ${shift}`, () => leave(nested, side, shift))
     const [left, right] = isForward ? [producer, consumer] : [consumer, producer]
     const middle = arrangement
       .between(required(left.at(-1)), required(right.at(-1)))
@@ -135,6 +135,15 @@ export function layOut({ aspect, boxes, links, inOrder }: LayoutRequest): Layout
 
   const { width, height } = required(arrangements.get(null))
   return { width: width + 2 * MARGIN, height: height + 2 * MARGIN, rects, routes }
+}
+
+/**
+ * How far below the middle of its boxes a link ends. Links between the same two boxes lie side by side. A lone one that
+ * runs backwards lies low, or its head would seem to belong to the links that leave the same side.
+ */
+function shiftOf(position: number, twins: number, isForward: boolean): number {
+  if (twins === 1) return isForward ? 0 : TWIN_GAP
+  return (position - (twins - 1) / 2) * Math.min(TWIN_GAP, (2 * TWIN_GAP) / twins)
 }
 
 function pairKey(a: number, b: number): string {
