@@ -1,5 +1,5 @@
 import ms, { type StringValue } from 'ms'
-import { z } from 'zod'
+import * as z from 'zod'
 import { messageOf } from '@/lib/common/errors'
 import { parseRelease, parseTarget } from '@/lib/terraform/compatibility/releases'
 import { formatRelease, type Release } from '@/lib/terraform/version'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { date, duration, exactRelease, filled, target, texts } from './fields'
 
 const stacks = texts.describe('Globs over stack names, paths, ids or s3:// URLs')

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { duration, exactRelease, filled, orSourceAlone, text, texts, webUrl } from './fields'
 import { policyShape } from './policy'
 import { templateFault } from './template'

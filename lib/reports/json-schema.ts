@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { SEVERITIES, VERDICTS } from '@/lib/readiness/types'
 
 const stackId = z.string().describe('The id of a stack')

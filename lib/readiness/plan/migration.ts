@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { messageOf, UserError } from '@/lib/common/errors'
 import { target as releaseText } from '@/lib/config/fields'
 import type { Assessment } from '../assess'

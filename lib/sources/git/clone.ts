@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { digest } from '@/lib/common/digest'
 import { decodeText } from '@/lib/common/text'
 import { readRefs, refSchema } from './refs'

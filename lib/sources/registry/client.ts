@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { UserError } from '@/lib/common/errors'
 import { decodeText } from '@/lib/common/text'
 import type { ModuleAccess } from '../modules/access'

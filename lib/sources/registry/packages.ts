@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import { z } from 'zod'
+import * as z from 'zod'
 import { UserError } from '@/lib/common/errors'
 import { redactUrls } from '@/lib/common/text'
 import { childPath, type FileTree, resolvePath, ROOT } from '@/lib/terraform/file-tree'

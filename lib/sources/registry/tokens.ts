@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { domainToASCII } from 'node:url'
-import { z } from 'zod'
+import * as z from 'zod'
 import { UserError } from '@/lib/common/errors'
 import { decodeText } from '@/lib/common/text'
 import { PUBLIC_HOSTS } from '../modules/access'

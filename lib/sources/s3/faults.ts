@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { codeOf, messageOf } from '@/lib/common/errors'
 import { redactUrls } from '@/lib/common/text'
 import type { StateSource } from '@/lib/config/config'

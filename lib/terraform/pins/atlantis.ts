@@ -1,6 +1,6 @@
 import picomatch from 'picomatch'
 import { isNode, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml'
-import { z } from 'zod'
+import * as z from 'zod'
 import { append } from '@/lib/common/collections'
 import { pastingHint, savingFault } from '@/lib/common/text'
 import { type FileTree, resolvePath, ROOT } from '../file-tree'

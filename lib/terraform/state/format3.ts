@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { cached } from '@/lib/common/collections'
 import { joinAddress } from '../address'
 import { classifyProviders, flatTarget, type StateContent } from './format4'

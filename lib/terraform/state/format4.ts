@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { unique } from '@/lib/common/collections'
 import { joinAddress } from '../address'
 import type { Trigger } from '../compatibility/state-reads'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { digest } from '@/lib/common/digest'
 import { decodeText } from '@/lib/common/text'
 import { newestKnown } from '../compatibility/releases'
