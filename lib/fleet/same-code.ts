@@ -23,7 +23,7 @@ export class SameCodeRuns {
   }
 }
 
-function isSameCode(a: ModuleNode | null, b: ModuleNode | null): boolean {
+export function isSameCode(a: ModuleNode | null, b: ModuleNode | null): boolean {
   // Equal calls of a module that was not read lead to the same code.
   if (!a || !b) return a === b
   if (a.contentKey === b.contentKey && !a.forTofu) return true
@@ -48,7 +48,7 @@ function isSameSyntax(a: Block[], b: Block[]): boolean {
     if (!isNode(left) || !isNode(right)) return false
     const keys = Object.keys(left)
     if (keys.length !== Object.keys(right).length) return false
-    for (const key of keys) if (!POSITIONS.has(key)) pending.push([left[key], right[key]])
+    for (const key of keys) if (left[key] !== right[key] && !POSITIONS.has(key)) pending.push([left[key], right[key]])
   }
   return true
 }

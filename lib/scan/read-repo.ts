@@ -45,7 +45,7 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
     ? await stillFresh(bench, freshness, earlier.folders, new Set(paths))
     : new Map<string, CachedFolder>()
 
-  const context = new RepoContext(source, live, reader, workspaces)
+  const context = new RepoContext(source, live, reader, workspaces, freshness !== null)
   const waiting = paths.filter((path) => !folders.has(path))
   const parsed = waiting.length
   // Batches start small, so that the modules which every folder needs are fetched before most are read.

@@ -30,9 +30,14 @@ export interface FileTree {
 
 export const ROOT = '.'
 
+/** Has an empty, `.` or `..` segment. Most paths have none, and are joined without the cost of normalising them. */
+const UNTIDY = /(^|\/)\.{0,2}(\/|$)/
+
 /** Null when the result lies outside the tree. */
 export function resolvePath(directory: string, relative: string): string | null {
   if (relative.startsWith('/') || relative.includes('\0')) return null
+  const joined = childPath(directory, relative)
+  if (!UNTIDY.test(joined)) return joined
   const path = posix.join(directory, relative).replace(/\/$/, '')
   return path === '..' || path.startsWith('../') ? null : path
 }
@@ -72,7 +77,8 @@ export class MountedTree {
 
   /** The tree's path for a path as written in code that runs in `directory`. */
   locate(directory: string, written: string): string | null {
-    const absolute = posix.resolve(this.absolute(directory), written)
+    const isTidy = written.startsWith('/') && !UNTIDY.test(written.slice(1))
+    const absolute = isTidy ? written : posix.resolve(this.absolute(directory), written)
     if (absolute === this.root) return ROOT
     return absolute.startsWith(`${this.root}/`) && !absolute.includes('\0')
       ? absolute.slice(this.root.length + 1)

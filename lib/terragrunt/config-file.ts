@@ -36,6 +36,11 @@ export interface Setting extends Place {
   value: Value
 }
 
+interface Layer {
+  file: ConfigFile
+  mergesDeeply: boolean
+}
+
 interface Origin {
   directory: string
   /** The file that includes this one. */
@@ -58,7 +63,9 @@ export class ConfigFile implements Scope, Caller {
   private readonly namespaces = new Map<string, Value>()
   private readonly settings = new Map<string, Setting | null>()
   private readonly reads = new Map<string, Value>()
+  private readonly blocksByType = new Map<string, ReadonlyMap<string, Setting>>()
   private loadedIncludes: Include[] | undefined
+  private knownLayers: Layer[] | undefined
 
   constructor(
     readonly context: TerragruntContext,
@@ -93,19 +100,22 @@ export class ConfigFile implements Scope, Caller {
       // An include's path is evaluated before any include is known.
       this.loadedIncludes = []
       this.loadedIncludes = includeBlocks(this.body).map((block) => this.loadInclude(block))
+      this.knownLayers = undefined
     }
     return this.loadedIncludes
   }
 
   /** The files whose settings make up this one's, in rising order of precedence. */
-  get layers(): { file: ConfigFile; mergesDeeply: boolean }[] {
+  get layers(): Layer[] {
+    if (this.knownLayers) return this.knownLayers
     const parents = this.includes.flatMap(({ config, strategy }) =>
       config instanceof Unknown || strategy === 'no_merge'
         ? []
         : [{ file: config, mergesDeeply: strategy.startsWith('deep') }],
     )
     const { overlay } = this.origin
-    return [...parents, ...(overlay ? [this, overlay] : [this]).map((file) => ({ file, mergesDeeply: false }))]
+    const own = (overlay ? [this, overlay] : [this]).map((file) => ({ file, mergesDeeply: false }))
+    return (this.knownLayers = [...parents, ...own])
   }
 
   /** A top-level argument or unlabelled block of this file alone. */
@@ -124,7 +134,11 @@ export class ConfigFile implements Scope, Caller {
   }
 
   /** The blocks of one type in this file, by label. `generate` may also be written as one map. */
-  labelled(type: string): Map<string, Setting> {
+  labelled(type: string): ReadonlyMap<string, Setting> {
+    return cached(this.blocksByType, type, () => this.readLabelled(type))
+  }
+
+  private readLabelled(type: string): Map<string, Setting> {
     const found = new Map<string, Setting>()
     const whole = attributeOf(this.body, type) && this.own(type)
     if (whole?.value instanceof HclObject)
@@ -138,7 +152,9 @@ export class ConfigFile implements Scope, Caller {
 
   /** Labelled blocks of all layers. A later block replaces an earlier one of its label. */
   merged(type: string): Map<string, Setting> {
-    return new Map(this.layers.flatMap(({ file }) => [...file.labelled(type)]))
+    const merged = new Map<string, Setting>()
+    for (const { file } of this.layers) for (const [label, block] of file.labelled(type)) merged.set(label, block)
+    return merged
   }
 
   /** An argument or block that layers merge key by key, such as `inputs`. */

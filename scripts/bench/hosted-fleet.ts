@@ -6,6 +6,7 @@ import { parse, stringify } from 'yaml'
 import { required } from '@/lib/common/collections'
 import { makeRepo, type TestRepo } from '@/test/support/git'
 import type { Seaweed } from '@/test/support/seaweed'
+import { until } from '@/test/support/until'
 import { TARGET } from './fleet/organisation'
 import { PLAIN_BUCKET, PLAIN_REPO } from './fleet/plain-stacks'
 import { UNIT_BUCKET, UNIT_REPO } from './fleet/units'
@@ -46,6 +47,8 @@ export class HostedFleet {
         .map(({ parentPath, name }) => join(parentPath, name))
       const put = (file: string): Promise<unknown> =>
         seaweed.client.send(new PutObjectCommand({ Bucket, Key: relative(folder, file), Body: readFileSync(file) }))
+      // SeaweedFS makes a bucket's volumes at its first write, and can fail those that come meanwhile.
+      await until('a first write', () => put(required(files[0])).catch(() => null))
       await pMap(files, put, { concurrency: UPLOADS_AT_ONCE })
     }
     const repoOf = (name: string): TestRepo => makeRepo({}, join(fleet.directory, name))

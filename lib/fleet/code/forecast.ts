@@ -10,6 +10,7 @@ import { isRemote, type ModuleLink, type ModuleLoader, type ModuleNode } from '@
 import { tagsFrom } from '@/lib/terraform/tags'
 import type { Downloads } from '../downloads'
 import type { Forecast } from '../model'
+import { isSameCode } from '../same-code'
 import { moduleProbe, type Probe, type Tracer, VOLATILE } from './trace'
 
 /** Past this many revisions, only those that change a constraint and the latest are worked out. */
@@ -21,12 +22,22 @@ interface Revision {
   tag: string
   /** Null where nothing repeats, or the revision is not worked out. */
   node: ModuleNode | null
-  pending: boolean
+}
+
+/** A module at one tag. */
+interface Tagged {
+  tag: string
+  isAvailable: boolean
+  node: ModuleNode | null
+  /** The module at the last tag of the run that has the same code. One survey of it serves the whole run. */
+  standIn: ModuleNode | null
+  constraints: string | undefined
 }
 
 /** The tags that follow one in use. */
 interface Series {
   revisions: Revision[]
+  isPending: boolean
   /** What they depend on outside their own repo. */
   probes: Probe[]
   memo: InputMemo<string>
@@ -70,6 +81,8 @@ class InputMemo<Result> {
 export class Forecaster {
   readonly forecasts = new Map<string, Forecast>()
   private series = new Map<string, Series>()
+  private readonly laterTags = new Map<string, ModuleTag[]>()
+  private tagged = new Map<string, Map<ModuleTag, Tagged>>()
   private readonly surveys = new Map<string, InputMemo<Expansions>>()
 
   /** How often a forecast had to wait for a fetch. Whatever asked for it must be read again. */
@@ -82,6 +95,7 @@ export class Forecaster {
 
   forgetPending(): void {
     this.series = new Map()
+    this.tagged = new Map()
   }
 
   /** The id of the forecast; null when no later tag has anything to expand. */
@@ -90,12 +104,12 @@ export class Forecaster {
     const { repository, tag } = resolution
     const subdir = source?.subdir ?? null
     if (!this.downloads.haveAllFrom(repository, tag)) return this.postpone()
-    const { revisions, probes, memo } = cached(
+    const { revisions, isPending, probes, memo } = cached(
       this.series,
       [repository.id, subdir, tag, run.tool, run.workspace].join('\n'),
-      () => this.seriesOf(repository, tagsFrom(repository.tags, tag).slice(1), subdir),
+      () => this.seriesOf(this.loadAfter(repository, tag, subdir)),
     )
-    if (revisions.some(({ pending }) => pending)) return this.postpone()
+    if (isPending) return this.postpone()
     for (const probe of probes) tracer.record(probe)
     if (revisions.every(({ node }) => !node)) return null
     try {
@@ -111,25 +125,39 @@ export class Forecaster {
     return null
   }
 
-  private seriesOf(repository: ModuleRepository, tags: ModuleTag[], subdir: string | null): Series {
-    const loaded = tags.map((tag) => {
-      const modulePackage = repository.open(tag)
-      return { tag: tag.name, node: modulePackage && this.loader.openSubdir(modulePackage, subdir).node }
-    })
-    const distinct = loaded.filter(
-      ({ node }, index) => index === 0 || node?.contentKey !== loaded[index - 1]?.node?.contentKey,
+  /** Works back from the latest tag, so that what it finds holds for every tag in use. */
+  private loadAfter(repository: ModuleRepository, inUse: string, subdir: string | null): Tagged[] {
+    const tags = cached(this.laterTags, `${repository.kind} ${repository.id} ${inUse}`, () =>
+      tagsFrom(repository.tags, inUse).slice(1),
     )
-    const constraintsAt = (index: number): string | undefined =>
-      distinct[index]?.node?.config.constraints.map(({ text }) => text).join()
-    const revisions = distinct.map(({ tag, node }, index) => {
-      const matters =
-        index < NEAREST_REVISIONS || index === distinct.length - 1 || constraintsAt(index) !== constraintsAt(index - 1)
-      return { tag, node: node && matters && needsSurvey(node) ? node : null, pending: node?.pending ?? false }
+    const known = cached(this.tagged, `${repository.id}\n${subdir}`, () => new Map<ModuleTag, Tagged>())
+    const load = (tag: ModuleTag, next: Tagged | undefined): Tagged => {
+      const modulePackage = repository.open(tag)
+      const node = modulePackage && this.loader.openSubdir(modulePackage, subdir).node
+      const standIn = next && isSameCode(node, next.node) ? next.standIn : node
+      const constraints = node?.config.constraints.map(({ text }) => text).join()
+      return { tag: tag.name, isAvailable: modulePackage !== null, node, standIn, constraints }
+    }
+    const loaded: Tagged[] = []
+    for (const tag of tags.toReversed()) loaded.push(cached(known, tag, () => load(tag, loaded.at(-1))))
+    return loaded.reverse()
+  }
+
+  private seriesOf(loaded: Tagged[]): Series {
+    const distinct = loaded.filter(({ standIn, constraints }, index) => {
+      const before = loaded[index - 1]
+      return standIn !== before?.standIn || constraints !== before.constraints
     })
-    const probes = probesBelow(loaded.flatMap(({ node }) => node ?? []))
+    const revisions = distinct.map(({ tag, standIn, constraints }, index) => {
+      const matters =
+        index < NEAREST_REVISIONS || index === distinct.length - 1 || constraints !== distinct[index - 1]?.constraints
+      return { tag, node: standIn && matters && needsSurvey(standIn) ? standIn : null }
+    })
+    const nodes = loaded.map(({ node }) => node).filter((node) => node !== null)
+    const probes = probesBelow(nodes.filter(({ calls, forTofu }) => calls.size > 0 || forTofu))
     // A registry version that failed to download may arrive next time.
-    if (tags.some((tag) => !repository.open(tag))) probes.push(VOLATILE)
-    return { revisions, probes, memo: new InputMemo<string>() }
+    if (loaded.some(({ isAvailable }) => !isAvailable)) probes.push(VOLATILE)
+    return { revisions, isPending: nodes.some(({ pending }) => pending), probes, memo: new InputMemo<string>() }
   }
 
   private record(revisions: Revision[], inputs: Inputs, run: Run): string {

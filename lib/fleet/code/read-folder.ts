@@ -51,11 +51,12 @@ export function readFolder(repo: RepoContext, directory: string): Traced<FolderR
       progress.reading.standsAlone = hasStackFile || unitFile !== null
       if (hasStackFile) readStackFolder(repo, directory, progress)
       if (unitFile) {
+        const own = repo.parseOnce(unitFile)
         const site = {
           ...folder,
           mount: repo.mount,
           package: repo.package,
-          parse: repo.parse,
+          parse: (path: string) => (path === unitFile ? own : repo.parse(path)),
           file: unitFile,
           declaredAt: null,
         }

@@ -31,9 +31,7 @@ export class RepoContext {
   readonly remoteUrl: string | null
   readonly package: ModulePackage
 
-  readonly parse: (path: string) => HclFile = this.tracer.memoise((path) =>
-    parseFile(path, this.tree.read(path), TERRAGRUNT_JSON),
-  )
+  readonly parse: (path: string) => HclFile = this.tracer.memoise((path) => this.parseOnce(path))
 
   /** The pins of a folder and of its parents, nearest first. */
   readonly pinsAbove: (directory: string) => DirectoryPins = this.tracer.memoise((directory) => {
@@ -44,13 +42,15 @@ export class RepoContext {
   private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree))
   private readonly loadOwners = this.tracer.memoise(() => readOwners(this.tree))
 
+  /** @param isTraced whether the readings will be kept, and so need to know what they depend on */
   constructor(
     readonly source: RepoSource,
     checkout: RepoCheckout,
     readonly modules: ModuleReader,
     private readonly workspaces: WorkspaceIndex,
+    isTraced = true,
   ) {
-    this.tree = new TracedTree(checkout.tree, this.tracer)
+    this.tree = isTraced ? new TracedTree(checkout.tree, this.tracer) : checkout.tree
     this.repoRoot = `${MOUNT_POINT}/${checkout.topName}`
     this.remoteUrl = checkout.remoteUrl
     this.mount = new MountedTree(this.tree, checkout.prefix ? `${this.repoRoot}/${checkout.prefix}` : this.repoRoot)
@@ -63,6 +63,11 @@ export class RepoContext {
 
   get ownersOf(): OwnerLookup {
     return this.loadOwners('')
+  }
+
+  /** For a file that no other folder is likely to want. Keeping those would hold the whole repo in memory. */
+  parseOnce(path: string): HclFile {
+    return parseFile(path, this.tree.read(path), TERRAGRUNT_JSON)
   }
 
   workspacesOf(bucket: string, prefix: string, key: string): string[] {

@@ -40,6 +40,26 @@ export function repeatOf(body: Body): Repeat {
   return attributeOf(blocksOf(body, 'lifecycle')[0]?.body, 'enabled') ? 'enabled' : null
 }
 
+/** Most instances are only counted, so the scope is made when it is first asked for. */
+class RepeatedInstance implements BlockInstance {
+  private made: Scope | undefined
+
+  /** @param key a number for `count`, and text for `for_each` */
+  constructor(
+    private readonly outer: Scope,
+    readonly key: string | number,
+    private readonly value: Value = null,
+  ) {}
+
+  get scope(): Scope {
+    if (this.made) return this.made
+    const { key, value } = this
+    const [name, members] =
+      typeof key === 'number' ? ['count', HclObject.of({ index: key })] : ['each', HclObject.of({ key, value })]
+    return (this.made = withNames(this.outer, new Map([[name, members]])))
+  }
+}
+
 /** The names that expressions see in one instance of a module. Each is worked out when first used. */
 export class ModuleScope implements Scope {
   readonly budget: Budget
@@ -80,16 +100,12 @@ export class ModuleScope implements Scope {
     return { key: null, scope: withNames(this, names) }
   }
 
-  private instance(key: string | number, name: string, members: Record<string, Value>): BlockInstance {
-    return { key, scope: withNames(this, new Map([[name, HclObject.of(members)]])) }
-  }
-
   private expandCount(value: Value): BlockInstance[] | Unknown {
     // Terraform 0.11 counted with booleans.
     const count = numberOf(value) ?? Number(booleanOf(value) ?? NaN)
     if (!Number.isInteger(count) || count < 0) return new Unknown('count is not a whole number')
     if (count > MAX_INSTANCES) return new Unknown(`count is above the limit of ${formatNumber(MAX_INSTANCES)}`)
-    return Array.from({ length: count }, (_, index) => this.instance(index, 'count', { index }))
+    return Array.from({ length: count }, (_, index) => new RepeatedInstance(this, index))
   }
 
   private expandForEach(value: Value): BlockInstance[] | Unknown {
@@ -97,10 +113,10 @@ export class ModuleScope implements Scope {
     if (Array.isArray(value) && value.length === 0) return []
     if (value instanceof HclSet) {
       if (value.items.some((item) => typeof item !== 'string')) return new Unknown('for_each is not a set of strings')
-      return value.items.map((item) => this.instance(textOf(item) ?? '', 'each', { key: item, value: item }))
+      return value.items.map((item) => new RepeatedInstance(this, textOf(item) ?? '', item))
     }
     if (!(value instanceof HclObject)) return new Unknown('for_each is not a map or a set')
-    return value.missing ?? value.pairs().map(([key, member]) => this.instance(key, 'each', { key, value: member }))
+    return value.missing ?? value.pairs().map(([key, member]) => new RepeatedInstance(this, key, member))
   }
 
   private namespace(name: string): Value {

@@ -109,10 +109,10 @@ export function readPinFiles(tree: FileTree, directory: string): DirectoryPins {
   const fragments = directories.includes('.config') ? miseFragments(tree, directory) : []
   const afterMise = FORMATS.findLastIndex(({ kind }) => kind === 'mise') + 1
   for (const format of fragments.length > 0 ? FORMATS.toSpliced(afterMise, 0, ...fragments) : FORMATS) {
-    const [first = '', nested] = format.path.split('/')
+    const slash = format.path.indexOf('/')
+    if (slash < 0 ? !files.includes(format.path) : !directories.includes(format.path.slice(0, slash))) continue
     const file = childPath(directory, format.path)
-    const exists = nested ? directories.includes(first) && tree.kind(file) === 'file' : files.includes(first)
-    if (exists) readPinFile(tree.read(file), file, format, found)
+    if (slash < 0 || tree.kind(file) === 'file') readPinFile(tree.read(file), file, format, found)
   }
   return found
 }
