@@ -47,10 +47,13 @@ function isStale(output, inputs) {
 }
 
 async function install() {
-  const isIncomplete = !existsSync(join(root, PRISMA))
-  if (!isIncomplete && !isStale('node_modules/.package-lock.json', ['package-lock.json'])) return
+  // During `npm install`, the record of what is installed is written only after `prepare` has run.
+  const isOutdated = task !== 'prepare' && isStale('node_modules/.package-lock.json', ['package-lock.json'])
+  if (existsSync(join(root, PRISMA)) && !isOutdated) return
   console.error('Installing dependencies…')
-  await run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'])
+  // The npm that runs this script hands its own options down, such as --global and --dry-run.
+  const place = ['--global=false', '--dry-run=false', `--prefix=${root}`]
+  await run('npm', ['ci', ...place, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'])
 }
 
 async function generateClient() {
@@ -92,6 +95,6 @@ if (major < 20 || (major === 20 && minor < 19)) {
   console.error(`tfleet needs Node 20.19 or later, and this is ${process.versions.node}.`)
   process.exit(2)
 }
-if (task !== 'prepare') await install()
+await install()
 await generateClient()
 await TASKS[task]()

@@ -39,11 +39,8 @@ async function startWhenFree({ db, config }: ScanSetting, say: (activity: string
     const scanId = await startCommandScan(db, orderFor(config))
     if (scanId !== null) return scanId
     const running = await runningScan(db)
-    if (running?.isSilent) {
-      await abandonScan(db, running)
-    } else {
-      say('waiting for another scan to end')
-      await sleep(WAIT_MS)
-    }
+    if (running?.isSilent) await abandonScan(db, running)
+    say('waiting for another scan to end')
+    await sleep(WAIT_MS)
   }
 }

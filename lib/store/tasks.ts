@@ -2,7 +2,7 @@ import { asDocument, fromDocument, storableText } from './bulk'
 import type { Database, Transaction } from './client'
 import { Prisma } from './generated/client'
 import type { ScanTrigger, TaskKind } from './generated/enums'
-import { failScan, type TaskProgress } from './scans'
+import { endScan, failScan, type TaskProgress } from './scans'
 import type { Listed } from './state-objects'
 
 export interface TaskRef {
@@ -30,14 +30,26 @@ const LEASE = Prisma.sql`interval '15 seconds'`
 const MAX_LAPSES = 3
 const LAPSED_TOO_OFTEN = `the process that worked on it died ${MAX_LAPSES} times, perhaps for lack of memory`
 
+/** Linking keeps a process from reporting, so a larger fleet may be silent for longer. */
 export async function runningScan(db: Database): Promise<RunningScan | null> {
   const [scan] = await db.$queryRaw<RunningScan[]>`
-    SELECT id, trigger::text, alive_at < now() - ${LEASE} AS "isSilent" FROM scans WHERE slot = 'running'`
+    SELECT id, trigger::text, alive_at < now() - ${LEASE} * (1 + (states_listed + folders_parsed) / 5000) AS "isSilent"
+    FROM scans WHERE slot = 'running'`
   return scan ?? null
 }
 
-export function abandonScan(db: Database, { id }: RunningScan): Promise<void> {
-  return failScan(db, id, 'The process that ran this scan stopped before it had finished.')
+/** A scan is left alone while a result is being written, which locks its task and shows that its process lives. */
+export function abandonScan(db: Database, { id: scanId }: RunningScan): Promise<void> {
+  return db.$transaction(async (tx) => {
+    const free = await tx.$queryRaw<
+      unknown[]
+    >`SELECT id FROM scan_tasks WHERE scan_id = ${scanId} FOR UPDATE SKIP LOCKED`
+    if (free.length < (await tx.scanTask.count({ where: { scanId } }))) return
+    await endScan(tx, scanId, {
+      status: 'failed',
+      error: 'The process that ran this scan stopped before it had finished.',
+    })
+  })
 }
 
 /** The waiting tasks whose turn has come. Code is read after the listings, in which it finds its workspaces. */
