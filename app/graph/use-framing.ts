@@ -17,22 +17,23 @@ export function useFraming(
   subject: string,
 ): (box: Box, rect: Rect) => void {
   const toggled = useRef<{ key: string; rect: Rect }>(null)
-  const framed = useRef<Drawing['layout']>(null)
+  const framed = useRef<{ view: Camera; layout: Drawing['layout'] }>(null)
 
   const frame = useEffectEvent((view: Camera): void => {
-    const [isFirst, isNew, before] = [framed.current === null, framed.current !== layout, toggled.current]
+    const isNew = framed.current?.view !== view || framed.current.layout !== layout
+    const before = toggled.current
     const rectOf = (index: number): Rect => required(layout.rects[index])
     const wanted = lit ? [...lit.keys()] : selected === null ? [] : [selected]
     const part = wanted.length > 0 ? boundsOf(wanted.map(rectOf)) : null
     if (!isNew) return void (part && view.reveal(part))
 
-    framed.current = layout
+    framed.current = { view, layout }
     toggled.current = null
     view.setWorld(layout)
     const group = layout.rects[scene.boxes.findIndex(({ kind, key }) => kind !== 'stack' && key === before?.key)]
     if (before && group) {
       view.shift({ x: group.x - before.rect.x, y: group.y - before.rect.y })
-      view.show(group, !isFirst)
+      view.show(group)
     } else if (part) view.show(part, false)
     else view.fit(false)
   })
