@@ -5,6 +5,7 @@ import type { Fleet } from '@/lib/fleet/model'
 import { isKnownRelease } from '@/lib/terraform/compatibility/releases'
 import type { Release } from '@/lib/terraform/version'
 import { FleetView } from './fleet-view'
+import { idlePolicyNotices } from './idle-policy'
 import type { Profile } from './profile'
 import { RULES, rulesThatOrder } from './rules'
 import { newerTargetMessage } from './rules/newer-target'
@@ -92,17 +93,14 @@ export function countOf(stacks: StackAssessment[], verdict: Verdict): number {
   return cached(counts, verdict, () => stacks.filter((stack) => stack.verdict === verdict).length)
 }
 
-function noticesOf({ profiles, policy, today, retired, partners }: FleetView, target: Release): string[] {
+function noticesOf(view: FleetView, target: Release): string[] {
+  const { profiles, policy, today, retired } = view
   const unreadable = profiles.filter(({ stack }) => stack.state?.fault).length
   const unseen = profiles.filter(
     ({ stack: { state, missingState }, code }) => !state && missingState !== 'absent' && !code?.isComplete,
   ).length
   const expired = policy.waivers.filter(({ expires }) => expires && expires < today)
   const misnamed = unique(policy.waivers.map(({ rule }) => rule)).filter((name) => !RULES.some(({ id }) => id === name))
-  const readingPartners = new Set(
-    profiles.flatMap(({ readers }) => readers.filter(({ edge }) => !edge).map(({ reader }) => reader)),
-  )
-  const idlePartners = partners.filter((partner) => !readingPartners.has(partner)).map(({ name }) => name)
   return [
     !isKnownRelease(target) && newerTargetMessage(target),
     unreadable > 0 && `${plural(unreadable, 'state')} could not be read, so some reads in the fleet may be unknown.`,
@@ -111,7 +109,7 @@ function noticesOf({ profiles, policy, today, retired, partners }: FleetView, ta
     expired.length > 0 &&
       `${plural(expired.length, 'waiver has', 'waivers have')} expired: ${listOf(unique(expired.map(({ rule }) => rule)))}.`,
     misnamed.length > 0 && `There is no rule called ${listOf(misnamed)}, which tfleet.yaml waives.`,
-    idlePartners.length > 0 && `No scanned state matches what tfleet.yaml says that ${listOf(idlePartners)} reads.`,
+    ...idlePolicyNotices(view),
     retired.length > 0 && `${plural(retired.length, 'retired state is', 'retired states are')} left out.`,
   ].filter((notice) => notice !== false)
 }
