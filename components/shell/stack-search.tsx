@@ -104,7 +104,11 @@ function SearchDialog({
     onChoose(href)
   }
 
-  useLayoutEffect(() => dialog.current?.showModal(), [])
+  useLayoutEffect(() => {
+    dialog.current?.showModal()
+    // Left alone, the dialog gives the focus to the menu's outer element.
+    dialog.current?.querySelector('input')?.focus()
+  }, [])
   // Enter may come before the answer to what was typed, and must not open a match for an earlier query.
   useEffect(() => {
     if (awaitsAnswer && isCurrent && selected && dialog.current?.open) choose(selected)

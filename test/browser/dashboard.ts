@@ -17,13 +17,10 @@ export const test = base.extend({
       if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))
         faults.push(message.text())
     })
-    await page.route(
-      ({ hostname }) => !['127.0.0.1', 'localhost'].includes(hostname),
-      (route) => {
-        faults.push(`The page asked for ${route.request().url()}`)
-        return route.abort()
-      },
-    )
+    await page.route(/^https?:\/\/(?!(127\.0\.0\.1|localhost)[:/])/, (route) => {
+      faults.push(`The page asked for ${route.request().url()}`)
+      return route.abort()
+    })
     await run(page)
     expect(faults).toEqual([])
   },
@@ -75,10 +72,11 @@ export async function expectUsable(page: Page): Promise<void> {
   for (const colorScheme of ['light', 'dark'] as const) {
     await page.emulateMedia({ colorScheme })
     // Legacy mode spares a second tab for each run, which only pages with frames need.
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ resultTypes: ['violations'] })
-      .analyze()
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] })
+    // The themes differ in colour alone.
+    const { violations } = await (
+      colorScheme === 'dark' ? axe.withRules(['color-contrast', 'link-in-text-block']) : axe
+    ).analyze()
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
     expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme}, ${id}: ${html}`))).toEqual([])
   }
