@@ -6,6 +6,7 @@ import type { LocationPattern } from '@/lib/fleet/patterns'
 import type { ReadMethod } from '@/lib/terraform/compatibility/state-reads'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
+import { mayLackKey } from './encryption'
 import { ModuleIndex } from './modules/module-index'
 import { Replays } from './modules/replays'
 import { Profile, type Read, type Reader } from './profile'
@@ -111,9 +112,11 @@ export class FleetView {
   }
 }
 
-export function statusOf({ reader: { versions }, producer: { stored }, method }: Read): EdgeStatus {
+export function statusOf({ reader, producer: { stored }, method }: Read): EdgeStatus {
+  const { versions } = reader
   if (!stored) return 'unknown'
   if (versions.assumed && failureOf(versions.assumed, stored, method)) return 'broken'
+  if (mayLackKey(reader, stored)) return 'unknown'
   return versions.possible.some((release) => failureOf(release, stored, method)) ? 'unknown' : 'ok'
 }
 

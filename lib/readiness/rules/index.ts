@@ -1,6 +1,7 @@
 import { brokenRead } from './broken-read'
 import { dependencyOutputs } from './dependency-outputs'
 import { dormantState } from './dormant-state'
+import { encryptionKey } from './encryption-key'
 import { language } from './language'
 import { legacyProviders } from './legacy-providers'
 import { moduleRef } from './module-ref'
@@ -54,6 +55,7 @@ export const RULES: readonly Rule[] = [
   unknownReader,
   unknownProducer,
   unresolvedRead,
+  encryptionKey,
   outsideReaders,
   pinConflict,
   sharedState,
