@@ -8,7 +8,7 @@ import { type Declarations, modulesIn } from './declarations'
 import { bind, describePlace, type Pattern, type Statement } from './statements'
 import type { MoveError } from './types'
 
-const REFACTORING_FEATURES = new Set<FeatureId>(['moved', 'removed', 'removed-lifecycle'])
+export const REFACTORING_FEATURES = new Set<FeatureId>(['moved', 'removed', 'removed-lifecycle'])
 
 export function typeOf(step: Pick<Step, 'name'> | undefined): string {
   return step?.name.slice(0, step.name.lastIndexOf('.')) ?? ''

@@ -93,6 +93,7 @@ export class Profile implements Reader {
   /** Like `writes`, but at worst for code that could not be read. `added` is what a change of code brings. */
   mayWrite(writer: Release, added: readonly Trigger[] = []): StateTraits {
     const hidden = this.isComplete(writer.tool) ? [] : (this.hidden ??= this.hiddenTriggers())
+    if (hidden.length + added.length === 0) return this.writes(writer)
     return traitsWrittenBy(writer, [...this.triggers(writer.tool), ...hidden, ...added])
   }
 

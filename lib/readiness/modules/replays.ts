@@ -2,6 +2,7 @@ import { cached, groupBy } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
 import type { Fleet, ForecastRef, StackCode } from '@/lib/fleet/model'
+import { behaviourOf } from '@/lib/moves/behaviour'
 import { replay } from '@/lib/moves/replay'
 import { type Slice, sliceAt, withoutKeys } from '@/lib/moves/slice'
 import { type SuggestedMove, suggestMoves } from '@/lib/moves/suggest'
@@ -11,7 +12,7 @@ import { type OutlineTree, withChild } from '@/lib/terraform/module/outline-tree
 import type { Expansions } from '@/lib/terraform/module/survey'
 import type { StateResource } from '@/lib/terraform/state/summary'
 import { parseTagName } from '@/lib/terraform/tags'
-import { formatRelease, type Release } from '@/lib/terraform/version'
+import type { Release } from '@/lib/terraform/version'
 import type { Profile } from '../profile'
 import type { ModuleIndex, TagOption } from './module-index'
 
@@ -75,7 +76,7 @@ export class Replays {
     if (!slice) return null
     const { outline, source } = code.code
     const codeKey = [outline, source?.link.outline, change?.use.address, change?.option?.outline]
-    const key = [...codeKey, digestOf(slice.resources), digestOf(slice.expansions), formatRelease(using)].join()
+    const key = [...codeKey, digestOf(slice.resources), digestOf(slice.expansions), behaviourOf(using)].join()
     return cached(this.results, key, () => lossesOf({ ...slice, using }))
   }
 

@@ -8,6 +8,70 @@ export interface Boundary extends Sourced {
 
 const STATE_V4 = 'states/statefile/version4.go'
 
+/** All that decides, beside the tool and its syntax, what `moved` and `removed` blocks do. */
+export const MOVE_BOUNDARIES = {
+  misordersMoves: {
+    what: 'Can run a moved block before all that it waits for',
+    span: between('1.1.0', '1.2.6'),
+    evidence: 'read',
+    source: 'refactoring/move_execute.go; pull request 31499',
+  },
+  earlyMoves: {
+    what: 'Module moves leave nested modules behind, and child modules get no implied moves',
+    span: between('1.1.0', '1.1.3'),
+    evidence: 'read',
+    source: 'CHANGELOG.md at v1.1.3',
+  },
+  refusesImpliedMovesInPackages: {
+    what: 'Fails on an implied move inside a git or registry module',
+    span: between('1.1.3', '1.1.4'),
+    evidence: 'read',
+    source: 'pull request 30333',
+  },
+  refusesCrossPackageMoves: {
+    what: 'Refuses a moved block that reaches into another package',
+    span: between('1.1.0', '1.3.0'),
+    evidence: 'read',
+    source: 'refactoring/move_validate.go at v1.2.9',
+  },
+  movesAcrossTypes: {
+    what: 'Moves between resource types that the provider supports',
+    span: since('1.8.0', '1.10.0'),
+    evidence: 'ran',
+    source: 'CHANGELOG.md at v1.8.5',
+  },
+  crashesOnMoveToUndeclaredModule: {
+    what: 'Crashes when a move ends in a module that is no longer declared',
+    span: between('1.8.0', '1.8.1'),
+    evidence: 'read',
+    source: 'CHANGELOG.md at v1.8.1',
+  },
+  movesNullResourceToData: {
+    what: 'Moves null_resource to terraform_data',
+    span: since('1.9.0', '1.10.0'),
+    evidence: 'ran',
+    source: 'CHANGELOG.md at v1.9.8',
+  },
+  impliesModuleMoves: {
+    what: 'Moves a module to and from [0] without a block',
+    span: since(null, '1.11.0'),
+    evidence: 'ran',
+    source: 'opentofu: refactoring/move_statement.go',
+  },
+  forgetsOnBareRemoved: {
+    what: 'A removed block with no lifecycle forgets rather than destroys',
+    span: since(null, '1.7.0'),
+    evidence: 'ran',
+    source: 'opentofu: configs/removed.go',
+  },
+  honoursLifecycleDestroy: {
+    what: 'lifecycle { destroy = false } on a resource forgets it',
+    span: since('1.16.0', '1.12.0'),
+    evidence: 'read',
+    source: 'CHANGELOG.md of both',
+  },
+} as const satisfies Record<string, Boundary>
+
 /** Every behaviour that depends on the version, apart from syntax and backends, which are in `features.ts`. */
 export const BOUNDARIES = {
   failsOnFormat4: {
@@ -118,66 +182,7 @@ export const BOUNDARIES = {
     evidence: 'read',
     source: 'CHANGELOG.md at v0.14.11',
   },
-  misordersMoves: {
-    what: 'Can run a moved block before all that it waits for',
-    span: between('1.1.0', '1.2.6'),
-    evidence: 'read',
-    source: 'refactoring/move_execute.go; pull request 31499',
-  },
-  earlyMoves: {
-    what: 'Module moves leave nested modules behind, and child modules get no implied moves',
-    span: between('1.1.0', '1.1.3'),
-    evidence: 'read',
-    source: 'CHANGELOG.md at v1.1.3',
-  },
-  refusesImpliedMovesInPackages: {
-    what: 'Fails on an implied move inside a git or registry module',
-    span: between('1.1.3', '1.1.4'),
-    evidence: 'read',
-    source: 'pull request 30333',
-  },
-  refusesCrossPackageMoves: {
-    what: 'Refuses a moved block that reaches into another package',
-    span: between('1.1.0', '1.3.0'),
-    evidence: 'read',
-    source: 'refactoring/move_validate.go at v1.2.9',
-  },
-  movesAcrossTypes: {
-    what: 'Moves between resource types that the provider supports',
-    span: since('1.8.0', '1.10.0'),
-    evidence: 'ran',
-    source: 'CHANGELOG.md at v1.8.5',
-  },
-  crashesOnMoveToUndeclaredModule: {
-    what: 'Crashes when a move ends in a module that is no longer declared',
-    span: between('1.8.0', '1.8.1'),
-    evidence: 'read',
-    source: 'CHANGELOG.md at v1.8.1',
-  },
-  movesNullResourceToData: {
-    what: 'Moves null_resource to terraform_data',
-    span: since('1.9.0', '1.10.0'),
-    evidence: 'ran',
-    source: 'CHANGELOG.md at v1.9.8',
-  },
-  impliesModuleMoves: {
-    what: 'Moves a module to and from [0] without a block',
-    span: since(null, '1.11.0'),
-    evidence: 'ran',
-    source: 'opentofu: refactoring/move_statement.go',
-  },
-  forgetsOnBareRemoved: {
-    what: 'A removed block with no lifecycle forgets rather than destroys',
-    span: since(null, '1.7.0'),
-    evidence: 'ran',
-    source: 'opentofu: configs/removed.go',
-  },
-  honoursLifecycleDestroy: {
-    what: 'lifecycle { destroy = false } on a resource forgets it',
-    span: since('1.16.0', '1.12.0'),
-    evidence: 'read',
-    source: 'CHANGELOG.md of both',
-  },
+  ...MOVE_BOUNDARIES,
 } as const satisfies Record<string, Boundary>
 
 export function holds(boundary: keyof typeof BOUNDARIES, release: Release): boolean {
