@@ -144,3 +144,19 @@ describe.each(SETUPS)('a rescan of a $name', (setup) => {
     expect((await readFirstRepo(file, reading)).parsed).toBe(1)
   })
 })
+
+it('a rescan notices an edit to a template of a module that two stacks share', async () => {
+  const file = writeFleet({
+    files: {
+      'a/main.tf': backend('a') + call('../module'),
+      'b/main.tf': backend('b') + call('../module'),
+      'module/main.tf': `${NAMED}locals {\n  text = templatefile("\${path.module}/templates/t.tpl", {})\n}\n`,
+      'module/templates/t.tpl': '${jsonencode(list("a"))}',
+    },
+  })
+  const { reading: before } = await readFirstRepo(file, NO_CODE_READING)
+  writeFiles(join(file, '..', 'live'), { 'module/templates/t.tpl': '${jsonencode(["a"])}' })
+  const after = comparable((await readFirstRepo(file, before)).reading)
+  expect(after).not.toEqual(comparable(before))
+  expect(after).toEqual(comparable((await readFirstRepo(file, NO_CODE_READING)).reading))
+})

@@ -64,6 +64,7 @@ export class ReadingInProgress {
     return cached(footprints, node, () => {
       const footprint: Footprint = { probes: new Set(), folders: new Set() }
       const from = node.package.key.startsWith(this.repo.package.key) ? node.directory : null
+      if (from !== null) for (const folder of node.templates?.folders ?? []) footprint.probes.add(`files:${folder}`)
       for (const link of [...node.calls.values(), ...(node.forTofu?.calls.values() ?? [])])
         this.addLink(footprint, link, from)
       return footprint

@@ -1,6 +1,7 @@
 import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import { buildModuleConfig, type ModuleConfig } from '@/lib/terraform/module/config'
+import { factsOf } from '@/lib/terraform/module/features'
 import { isModuleFile, type ModuleFile, parseFile } from '@/lib/terraform/module/files'
 import { nodeFor } from '@/lib/terraform/module/instance'
 import type { ModulePackage } from '@/lib/terraform/module/library'
@@ -35,7 +36,8 @@ export function assembleUnit(loader: ModuleLoader, parts: Parts): UnitModule {
   // Calls start from where the files are copied to.
   const link = (declarations: ModuleConfig): ModuleNode =>
     loader.link(declarations, source?.package ?? home, source?.directory ?? directory, key)
-  const own = source && config.calls.size === 0 ? cached(nodesWithoutCalls, config, () => link(config)) : link(config)
+  const isSelfContained = config.calls.size === 0 && config.files.every((file) => factsOf(file).templates.length === 0)
+  const own = source && isSelfContained ? cached(nodesWithoutCalls, config, () => link(config)) : link(config)
   if (!source) return { own, root: own }
 
   const replaced = new Set(config.files.map(({ name }) => name))

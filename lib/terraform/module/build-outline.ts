@@ -56,8 +56,15 @@ export class OutlineBuilder {
           : []
       })
       const forTofu = node.forTofu && this.idOf(node.forTofu)
-      const id = calls.length === 0 && !forTofu ? own.digest : digest(JSON.stringify([own.digest, calls, forTofu]))
-      cached(this.outlines, id, () => ({ ...own.outline, calls, forTofu }))
+      const inTemplates = node.templates?.features ?? []
+      const isPlain = calls.length === 0 && !forTofu && inTemplates.length === 0
+      const id = isPlain ? own.digest : digest(JSON.stringify([own.digest, calls, forTofu, inTemplates]))
+      cached(this.outlines, id, () => ({
+        ...own.outline,
+        features: [...own.outline.features, ...inTemplates],
+        calls,
+        forTofu,
+      }))
       return id
     })
   }

@@ -18,11 +18,14 @@ export interface TriggerUse extends Position {
 export interface FileFacts {
   features: FeatureUse[]
   triggers: TriggerUse[]
+  /** What it gives to `templatefile`, relative to the module, where the path is spelled out. */
+  templates: string[]
 }
 
 interface Recorder {
   use(feature: string, line: number): void
   trigger(trigger: Trigger, name: string, line: number): void
+  template(path: string): void
 }
 
 const USES_KEPT_PER_FILE = 10
@@ -57,7 +60,7 @@ const factsByFile = new WeakMap<ModuleFile, FileFacts>()
 
 export function factsOf(file: ModuleFile): FileFacts {
   return cached(factsByFile, file, () => {
-    const facts: FileFacts = { features: [], triggers: [] }
+    const facts: FileFacts = { features: [], triggers: [], templates: [] }
     const counts = new Map<string, number>()
     const record: Recorder = {
       use(feature, line) {
@@ -67,6 +70,7 @@ export function factsOf(file: ModuleFile): FileFacts {
         facts.features.push({ feature, ...positionIn(file, line) })
       },
       trigger: (trigger, name, line) => facts.triggers.push({ trigger, name, ...positionIn(file, line) }),
+      template: (path) => facts.templates.push(path),
     }
     for (const line of file.hcl.legacyLines) record.use('legacy-syntax', line)
     for (const block of file.hcl.body.blocks) inspectBlock(block, record, !file.name.endsWith('.json'))
@@ -89,6 +93,8 @@ function inspectBlock(block: Block, record: Recorder, isNative: boolean): void {
     const isType = name === 'type' && (type === 'variable' || type === 'output')
     walkExpression(value, (expression) => {
       if (expression.kind !== 'call') return
+      const template = expression.name === 'templatefile' && modulePathOf(expression.args[0])
+      if (template) record.template(template)
       const at = isNative ? expression.line : attributeLine
       if (!isType) record.use(functionFeature(expression.name), at)
       else if (expression.name === 'optional') record.use('optional-attribute', at)
@@ -114,6 +120,26 @@ function isMapAsBlock(parent: string, name: string): boolean {
   return (
     parent === 'locals' || (parent === 'variable' && name === 'default') || (parent === 'output' && name === 'value')
   )
+}
+
+/** `"file"`, or `"${path.module}/file"`. */
+function modulePathOf(expression: Expression | undefined): string | null {
+  if (expression?.kind !== 'template') return literalText(expression)
+  const [folder, rest, ...more] = expression.parts
+  const tail = literalText(rest)
+  const isInModule = folder && referenceNames(folder)?.join('.') === 'path.module'
+  return isInModule && tail && more.length === 0 ? `.${tail}` : null
+}
+
+export function functionFeaturesIn(template: Expression, file: string): FeatureUse[] {
+  const uses: FeatureUse[] = []
+  walkExpression(template, (expression) => {
+    if (expression.kind !== 'call') return
+    const feature = functionFeature(expression.name)
+    if (isFeatureId(feature) && uses.filter((use) => use.feature === feature).length < USES_KEPT_PER_FILE)
+      uses.push({ feature, file, line: expression.line })
+  })
+  return uses
 }
 
 function functionFeature(name: string): string {

@@ -13,6 +13,7 @@ import { buildModuleConfig, type Declaration, type ModuleConfig } from './config
 import { filesLoadedBy, isTofuFile, type ModuleFile, parseFile } from './files'
 import type { ModuleLibrary, ModulePackage, ModuleResolution } from './library'
 import { ModuleScope } from './scope'
+import { readTemplates, type Templates } from './templates'
 
 const MAX_MODULE_DEPTH = 32
 const MAX_CALLS_PER_MODULE = 20_000
@@ -23,6 +24,7 @@ export interface ModuleNode {
   package: ModulePackage
   directory: string
   calls: Map<string, ModuleLink>
+  templates: Templates | null
   /** The same module as OpenTofu loads it, where `.tofu` files make that differ. */
   forTofu: ModuleNode | null
   /** Equal for equal code all the way down. */
@@ -119,6 +121,7 @@ export class ModuleLoader {
       package: modulePackage,
       directory,
       calls,
+      templates: readTemplates(config, modulePackage.tree, directory),
       forTofu: null,
       contentKey,
       pending: links.some(isPending),

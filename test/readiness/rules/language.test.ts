@@ -43,3 +43,48 @@ it('is quiet for a type constraint that looks like the removed function', async 
   })
   expect(findingsOf(assessment, 'app', 'language')).toEqual([])
 })
+
+const RENDERS = 'locals {\n  a = templatefile("${path.module}/templates/task.json", {})\n}\n'
+const TEMPLATE = '{\n  "tags": ${jsonencode(map("a", 1))}\n}\n'
+
+it.each([
+  ['the stack', { code: RENDERS, files: { 'templates/task.json': TEMPLATE } }, 'app/templates/task.json'],
+  [
+    'a path without `path.module`',
+    { code: 'locals {\n  a = templatefile("t.tpl", {})\n}\n', files: { 't.tpl': TEMPLATE } },
+    'app/t.tpl',
+  ],
+  [
+    'a Terragrunt unit',
+    { code: RENDERS, files: { 'terragrunt.hcl': '', 'templates/task.json': TEMPLATE } },
+    'app/templates/task.json',
+  ],
+  [
+    'a child module',
+    {
+      code: 'module "m" {\n  source = "./m"\n}\n',
+      files: { 'm/main.tf': RENDERS, 'm/templates/task.json': TEMPLATE },
+    },
+    'app/m/templates/task.json',
+  ],
+])('finds a removed function in a template of %s', async (_, spec, file) => {
+  const { assess } = await scanStacks({ app: { version: '0.13.7', ...spec } })
+  expect(verdictsOf(assess('0.14.11')).app).toBe('ready')
+  expect(findingsOf(assess('0.15.0'), 'app', 'language')).toMatchObject([
+    { severity: 'blocker', evidence: [{ file, line: 2 }] },
+  ])
+})
+
+it('tells apart modules that differ only in a template, and passes over one that is missing', async () => {
+  const calling = (files) => ({
+    version: '0.13.7',
+    code: 'module "m" {\n  source = "./m"\n}\n',
+    files: { 'm/main.tf': RENDERS, ...files },
+  })
+  const assessment = await assessStacks('1.9.8', {
+    mended: calling({ 'm/templates/task.json': 'map("text") ${jsonencode(tomap({}))}' }),
+    missing: calling({}),
+    old: calling({ 'm/templates/task.json': TEMPLATE }),
+  })
+  expect(verdictsOf(assessment)).toEqual({ mended: 'ready', missing: 'ready', old: 'needs-work' })
+})
