@@ -5,10 +5,10 @@ import { locationUrl } from '@/lib/terraform/state/location'
 import type { RepoCode } from '../code/select-stacks'
 import { CodeView } from '../code-view'
 import { describeEvidence, inBucket, inRepo } from '../evidence'
-import type { Evidence, FileEvidence, Problem, ProblemKind, SourceStatus, Stack, StackCode } from '../model'
+import type { Evidence, FileEvidence, ModuleRepo, Problem, ProblemKind, SourceStatus, Stack, StackCode } from '../model'
 import { describePattern } from '../patterns'
 import { evidenceOfRead } from '../read-evidence'
-import { REMEDIES, UNREADABLE_STATE_REMEDIES } from '../remedies'
+import { REMEDIES, UNREADABLE_STATE_REMEDIES, unreadModuleRemedy } from '../remedies'
 import { type Links, locatorOf } from './edges'
 import { suggestTemplates } from './suggestions'
 
@@ -17,6 +17,7 @@ interface Surroundings {
   repos: readonly RepoCode[]
   sources: readonly SourceStatus[]
   outlines: Outlines
+  moduleRepos: readonly ModuleRepo[]
 }
 
 type Cause = Pick<Problem, 'subject' | 'message' | 'remedy'> & { evidence?: Evidence | null }
@@ -48,7 +49,8 @@ class ProblemList {
   }
 }
 
-export function findBlindSpots(stacks: readonly Stack[], { links, repos, sources, outlines }: Surroundings): Problem[] {
+export function findBlindSpots(stacks: readonly Stack[], surroundings: Surroundings): Problem[] {
+  const { links, repos, sources, outlines } = surroundings
   const problems = new ProblemList()
   for (const { name, error, readAt } of sources) {
     if (!error) continue
@@ -63,7 +65,7 @@ export function findBlindSpots(stacks: readonly Stack[], { links, repos, sources
   }
   for (const stack of stacks) {
     addStateProblems(problems, stack, repos.length > 0)
-    if (stack.code) addCodeProblems(problems, stack, stack.code, outlines)
+    if (stack.code) addCodeProblems(problems, stack, stack.code, surroundings)
     addLooseReads(problems, stack, outlines)
   }
   addSharedStates(problems, stacks)
@@ -126,7 +128,12 @@ function addSharedStates(problems: ProblemList, stacks: readonly Stack[]): void 
   }
 }
 
-function addCodeProblems(problems: ProblemList, stack: Stack, code: StackCode, outlines: Outlines): void {
+function addCodeProblems(
+  problems: ProblemList,
+  stack: Stack,
+  code: StackCode,
+  { outlines, moduleRepos }: Surroundings,
+): void {
   const { repo, backend } = code
   const view = new CodeView(code, code.tool ?? 'terraform', outlines)
   if (backend.kind === 'unresolved') {
@@ -144,16 +151,10 @@ function addCodeProblems(problems: ProblemList, stack: Stack, code: StackCode, o
     problems.addAt('unreadable-code', stack, evidence, message, REMEDIES.unreadableCode)
   for (const { link, evidence } of view.unreadModules()) {
     const message = `The module could not be read: ${link.problem?.replace(/\.$/, '')}.`
-    if (link.repo)
-      problems.add('unread-module', stack, { subject: link.repo, message, remedy: REMEDIES.unreadModule, evidence })
-    else
-      problems.addAt(
-        'unread-module',
-        stack,
-        evidence,
-        message,
-        link.kind === 'unknown' ? REMEDIES.unreadableCode : REMEDIES.unreadModule,
-      )
+    const isStale = moduleRepos.some(({ id, staleBecause }) => id === link.repo && staleBecause)
+    const remedy = unreadModuleRemedy(link, isStale)
+    if (link.repo) problems.add('unread-module', stack, { subject: link.repo, message, remedy, evidence })
+    else problems.addAt('unread-module', stack, evidence, message, remedy)
   }
 }
 

@@ -22,7 +22,7 @@ export function linkFleet({ repos, objects, outlines, forecasts, moduleRepos, so
     edges: links.edges,
     ...referredTo(code, moduleRepos, { outlines, forecasts }),
     moduleRepos,
-    problems: findBlindSpots(stacks, { links, repos, sources, outlines }),
+    problems: findBlindSpots(stacks, { links, repos, sources, outlines, moduleRepos }),
     sources,
   }
 }

@@ -1,15 +1,11 @@
 import { groupBy, required } from '@/lib/common/collections'
-import { REMEDIES } from '@/lib/fleet/remedies'
+import { unreadModuleRemedy } from '@/lib/fleet/remedies'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
 import type { ModuleIndex } from '../modules/module-index'
 import { type Draft, MAX_EVIDENCE, type Rule } from './rule'
 
-function remedyFor({ kind, repo, refKind }: OutlineLink, modules: ModuleIndex): string {
-  if (kind === 'unknown') return REMEDIES.unreadableCode
-  const isMissing = refKind === 'missing' && !modules.repos.get(repo ?? '')?.staleBecause
-  return isMissing
-    ? 'A fresh `init` fails on it too. Name a ref that exists, or restore this one.'
-    : REMEDIES.unreadModule
+function remedyFor(link: OutlineLink, modules: ModuleIndex): string {
+  return unreadModuleRemedy(link, !!modules.repos.get(link.repo ?? '')?.staleBecause)
 }
 
 export const unreadModule: Rule = {

@@ -35,3 +35,17 @@ it.each([
   })
   expect(findings(assessment)).toMatchObject([{ severity: 'gap', message: expect.stringContaining(reason) }])
 })
+
+it.each([
+  ['"../../outside"', 'Correct the path'],
+  ['"https://example.com/vpc.zip"', 'by hand'],
+  ['"acme/vpc/aws"', '--mirror'],
+  ['var.source', 'Write the source out'],
+])('the finding and the problem for the source %s give the remedy that fits', async (source, remedy) => {
+  const assessment = await assessStacks('1.9.8', {
+    app: { version: '1.3.9', code: `module "m" {\n  source = ${source}\n}\n` },
+  })
+  const fitting = [{ remedy: expect.stringContaining(remedy) }]
+  expect(findings(assessment)).toMatchObject(fitting)
+  expect(assessment.view.fleet.problems.filter(({ kind }) => kind === 'unread-module')).toMatchObject(fitting)
+})
