@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import yoctoSpinner from 'yocto-spinner'
-import { UserError } from '@/lib/common/errors'
+import { codeOf, UserError } from '@/lib/common/errors'
 import { causeOf } from '@/lib/sources/system-errors'
 
 export const EXIT = { answered: 0, conditionMet: 1, failed: 2 } as const
@@ -32,7 +32,8 @@ export function printResult(text: string, file?: string): void {
   try {
     writeFileSync(file, text)
   } catch (error) {
-    throw new UserError(`Cannot write ${file}: ${causeOf(error)}.`)
+    const cause = codeOf(error) === 'ENOENT' ? 'its folder does not exist' : causeOf(error)
+    throw new UserError(`Cannot write ${file}: ${cause}.`)
   }
 }
 

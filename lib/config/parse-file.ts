@@ -7,6 +7,7 @@ import { fieldOf } from '@/lib/terraform/state/remote-state'
 import { type ConfigFile, configFileSchema, configJsonSchema } from './schema'
 
 const QUOTING_HINT = 'Put a value that starts with * or { in quotes.'
+const LIST_HINT = 'expected a list. Put each entry on a line of its own, after "- ".'
 
 type Path = readonly PropertyKey[]
 
@@ -72,7 +73,9 @@ function describeIssue(issue: z.core.$ZodIssue): { path: Path; message: string }
     const isMissing = issue.input === undefined && issue.code !== 'custom'
     const looksLikeTemplate = issue.code === 'invalid_union' && /\.(key|bucket|\w+_files(\[\d+\])?)$/.test(where)
     const hint = looksLikeTemplate ? `. ${QUOTING_HINT}` : ''
-    const fault = `${where || 'the file'}: ${issue.message.replace(/^Invalid input: /, '')}${hint}`
+    const needsList = issue.code === 'invalid_type' && issue.expected === 'array'
+    const cause = needsList ? LIST_HINT : issue.message.replace(/^Invalid input: /, '')
+    const fault = `${where || 'the file'}: ${cause}${hint}`
     return [{ path: issue.path, message: isMissing ? `${where} is missing` : fault }]
   }
   const allowed = keysAt(issue.path)

@@ -5,6 +5,7 @@ const CAUSES: Record<string, string> = {
   EPERM: 'permission denied',
   ENOENT: 'it does not exist',
   ENOTDIR: 'it is not a folder',
+  EISDIR: 'it is a folder',
   EEXIST: 'a file is in the way',
   ENOSPC: 'the disk is full',
   EROFS: 'the file system is read-only',

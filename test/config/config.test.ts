@@ -67,7 +67,7 @@ attestations: [{ stacks: a, version: 1.5.7, date: 2027-01-31 }]
     ['repos:\n  - source: a\n    backend:\n      key: {path}/a', /:4: .*in quotes/],
     ['repos:\n  - source: a\n    backend:\n      key: {path}', /:4: .*in quotes/],
     ['\nretired: **/old', /:2: .*in quotes/],
-    ['repos: live', ':1: repos: expected array'],
+    ['repos: live', ':1: repos: expected a list. Put each entry'],
     ['target: 1.9\ntarget: 1.8', ':2: Map keys must be unique'],
     ['plan:\n\tscope: a', ':2: Tabs are not allowed'],
     ['target: 1.9\n---\ntarget: 1.8', ':2: the file must hold one YAML document'],

@@ -127,7 +127,7 @@ export class Trial {
       ownState && `${step.to} can no longer load its state, which has ${READ_RULES[ownState].cause}.`,
       destroys &&
         !profile.waives('pending-destroy') &&
-        'Its current code would destroy objects. See its page before applying.',
+        'Its current code would destroy objects. Read its `pending-destroy` finding before applying.',
       hold && `The plan did not foresee that ${hold}.`,
     ].filter((warning) => typeof warning === 'string')
   }
