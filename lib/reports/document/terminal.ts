@@ -27,12 +27,8 @@ export function printTerminal(blocks: readonly Block[], colour: boolean): string
   return `${new Printer(picocolors.createColors(colour)).blocks(blocks, WIDTH).join('\n')}\n`
 }
 
-function widthOf(text: Inline): number {
-  return text.reduce((sum, span) => sum + textOf(span).length, 0)
-}
-
 /** Breaks between words, and never inside a name. */
-function wrap(text: Inline, width: number): Inline[] {
+function wrap(text: Inline, width: number, widthOf: (text: Inline) => number): Inline[] {
   const words: Span[][] = [[]]
   for (const span of text) {
     const pieces = typeof span === 'string' ? span.split(' ') : [span]
@@ -65,7 +61,7 @@ class Printer {
         const title = bold(this.line(block.text))
         return block.level > 2
           ? [title]
-          : [title, dim((block.level === 1 ? '=' : '-').repeat(Math.min(width, widthOf(block.text))))]
+          : [title, dim((block.level === 1 ? '=' : '-').repeat(Math.min(width, this.widthOf(block.text))))]
       }
       case 'paragraph':
         return this.lines(block.text, width).map((line) =>
@@ -98,19 +94,21 @@ class Printer {
       ...table.rows.map((cells) => cells.map((cell) => (typeof cell === 'number' ? [formatNumber(cell)] : cell))),
     ]
     const last = table.columns.length - 1
-    const wrapped = rows.map((cells) => cells.slice(0, last).map((cell) => wrap(cell, width / 2)))
+    const wrapped = rows.map((cells) => cells.slice(0, last).map((cell) => wrap(cell, width / 2, this.widthOf)))
     const widths = table.columns
       .slice(0, last)
-      .map((_, column) => wrapped.reduce((most, cells) => Math.max(most, ...(cells[column] ?? []).map(widthOf)), 0))
+      .map((_, column) =>
+        wrapped.reduce((most, cells) => Math.max(most, ...(cells[column] ?? []).map(this.widthOf)), 0),
+      )
     const room = Math.max(MIN_LAST_COLUMN, width - widths.reduce((sum, one) => sum + one + GAP.length, 0))
     return rows.flatMap((row, index) => {
-      const cells = [...(wrapped[index] ?? []), wrap(row[last] ?? [], room)]
+      const cells = [...(wrapped[index] ?? []), wrap(row[last] ?? [], room, this.widthOf)]
       const height = Math.max(...cells.map((lines) => lines.length))
       return Array.from({ length: height }, (_, depth) => {
         const padded = cells.map((lines, column) => {
           const text = lines[depth] ?? []
           const padding = ' '.repeat(
-            Math.max(0, (widths[column] ?? table.columns[column]?.length ?? 0) - widthOf(text)),
+            Math.max(0, (widths[column] ?? table.columns[column]?.length ?? 0) - this.widthOf(text)),
           )
           return isNumeric(table, column) ? padding + this.line(text) : this.line(text) + padding
         })
@@ -121,7 +119,7 @@ class Printer {
   }
 
   private lines(text: Inline, width: number): string[] {
-    return wrap(text, width).map((line) => this.line(line))
+    return wrap(text, width, this.widthOf).map((line) => this.line(line))
   }
 
   private line(text: Inline): string {
@@ -129,10 +127,17 @@ class Printer {
       .map((span) => {
         if (typeof span === 'string') return textOf(span)
         const style = span.kind === 'status' ? STATUS_STYLES[span.text] : span.kind === 'code' ? 'cyan' : 'bold'
-        // Without colour, nothing else would show where a command ends.
-        const needsMarks = span.kind === 'code' && span.text.includes(' ') && !this.colours.isColorSupported
-        return this.colours[style](needsMarks ? `\`${textOf(span)}\`` : textOf(span))
+        return this.colours[style](this.unstyled(span))
       })
       .join('')
   }
+
+  private unstyled(span: Span): string {
+    // Without colour, nothing else would show where a command ends.
+    const needsMarks =
+      typeof span !== 'string' && span.kind === 'code' && span.text.includes(' ') && !this.colours.isColorSupported
+    return needsMarks ? `\`${textOf(span)}\`` : textOf(span)
+  }
+
+  private readonly widthOf = (text: Inline): number => text.reduce((sum, span) => sum + this.unstyled(span).length, 0)
 }
