@@ -1,5 +1,6 @@
 import { formatNumber } from '@/lib/common/text'
 import type { SuggestedMove } from '@/lib/moves/suggest'
+import { holds } from '@/lib/terraform/compatibility/boundaries'
 import type { Release } from '@/lib/terraform/version'
 import { worksOn } from './admission'
 import { type Jump, jumpOf } from './jump'
@@ -29,6 +30,15 @@ export function offersFor({ view, profile, code, use }: Subject, to: Release): O
       jump: jumpOf(view, profile, use, option, to),
       works: worksOn(code.effective(use, option.tree), to),
     }))
+}
+
+/** The jump as today's binary would plan it, if that can run the tag and has the ordering bug on it. */
+export function strandingToday({ view, profile, code, use }: Subject, { option }: Offer, to: Release): Jump | null {
+  const today = profile.versions.assumed
+  if (today?.tool !== to.tool || today === to || !holds('misordersMoves', today)) return null
+  if (!worksOn(code.effective(use, option.tree), today)) return null
+  const jump = jumpOf(view, profile, use, option, today)
+  return jump.atRisk.length > 0 ? jump : null
 }
 
 /** A clause. A block on one line is not valid HCL, so it gives the two arguments apart. */

@@ -5,7 +5,7 @@ import { describeEvidence } from '@/lib/fleet/evidence'
 import { formatRelease } from '@/lib/terraform/version'
 import { describeUse, refKey, type Refusal, refusalsIn, worksOn } from '../modules/admission'
 import { obstacleToBackport } from '../modules/backport'
-import { type Offer, offersFor } from '../modules/offer'
+import { type Offer, offersFor, strandingToday } from '../modules/offer'
 import { type Draft, MAX_EVIDENCE, type Move, type Rule } from './rule'
 
 /** No tag is named without what it would destroy. `tag-jump` gives the details. */
@@ -14,12 +14,19 @@ function lossOf(offers: Offer[], tag: string): string {
   return lost.length > 0 ? ` Moving to \`${tag}\` can destroy ${plural(new Set(lost).size, 'object')}.` : ''
 }
 
-function bridgeOf({ profile, to }: Move, code: CodeView, use: ModuleUse, { option }: Offer): string {
+function bridgeOf({ view, profile, to }: Move, code: CodeView, uses: ModuleUse[], offer: Offer): string {
   const today = profile.versions.assumed
   if (!today || today === to) return ''
-  return worksOn(code.effective(use, option.tree), today)
-    ? ` \`${option.name}\` works on ${formatRelease(today)} too.`
-    : ` \`${option.name}\` does not work on ${formatRelease(today)}, so change both together.`
+  const [tag, release] = [`\`${offer.option.name}\``, formatRelease(today)]
+  if (!worksOn(code.effective(required(uses[0]), offer.option.tree), today))
+    return ` ${tag} does not work on ${release}, so change both together.`
+  const strands = uses.some((use) => {
+    const subject = { view, profile, code, use }
+    return offersFor(subject, to).some((each) => strandingToday(subject, each, to))
+  })
+  return strands
+    ? ` Applied with ${release}, ${tag} can destroy objects, so change both together.`
+    : ` ${tag} works on ${release} too.`
 }
 
 function remedyForModule(move: Move, code: CodeView, uses: ModuleUse[]): string {
@@ -41,7 +48,7 @@ function remedyForModule(move: Move, code: CodeView, uses: ModuleUse[]): string 
 
   const { name } = first.option
   const named = `\`${name}\`, the ${isAtTag ? 'nearest tag that' : 'latest tag, which'} admits ${target}`
-  if (first.works) return `Use ${named}${backport}.${bridgeOf(move, code, use, first)}${lossOf(offers, name)}`
+  if (first.works) return `Use ${named}${backport}.${bridgeOf(move, code, uses, first)}${lossOf(offers, name)}`
   const working = offers.find(({ works }) => works)?.option.name
   const fault = `${named}, uses what ${target} rejects.`
   return working

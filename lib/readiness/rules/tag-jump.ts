@@ -1,21 +1,11 @@
-import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { formatRelease, type Release } from '@/lib/terraform/version'
-import { describeUse, worksOn } from '../modules/admission'
+import { describeUse } from '../modules/admission'
 import { obstacleToBackport } from '../modules/backport'
 import { laterTagThatKeeps } from '../modules/bumps'
-import { type Jump, jumpOf, strandingOf, UNSEEN_REPLACEMENTS, warningsOf } from '../modules/jump'
-import { describeSuggestions, type Offer, offersFor } from '../modules/offer'
+import { strandingOf, UNSEEN_REPLACEMENTS, warningsOf } from '../modules/jump'
+import { describeSuggestions, type Offer, offersFor, strandingToday } from '../modules/offer'
 import { describeStops, type Subject } from '../modules/stops'
 import type { Draft, Rule } from './rule'
-
-/** The jump as today's binary would plan it, if that can run the tag and has the ordering bug on it. */
-function strandingToday({ view, profile, code, use }: Subject, { option }: Offer, to: Release): Jump | null {
-  const today = profile.versions.assumed
-  if (today?.tool !== to.tool || today === to || !holds('misordersMoves', today)) return null
-  if (!worksOn(code.effective(use, option.tree), today)) return null
-  const jump = jumpOf(view, profile, use, option, today)
-  return jump.atRisk.length > 0 ? jump : null
-}
 
 function costOf(subject: Subject, offer: Offer, to: Release): Draft[] {
   const { view, use } = subject
@@ -28,6 +18,7 @@ function costOf(subject: Subject, offer: Offer, to: Release): Draft[] {
   const remedies = [
     jump.stops.length > 0 && `Apply ${describeStops(jump.stops, to)} first.`,
     early && `Do not apply it with ${formatRelease(early.using)}.`,
+    early?.stops.length && `If you must, apply ${describeStops(early.stops, early.using)} first.`,
     keeper && `Go straight to \`${keeper.name}\`, which loses none of them.`,
     jump.suggestions.length > 0 &&
       jump.lostDespiteStops > 0 &&

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { describeEvidence } from '@/lib/fleet/evidence'
 import { assessStacks, findingsOf, requires, verdictsOf } from '../../support/readiness'
-import { call, output, release, resource, scanCaller, scanUnit } from '../modules/support'
+import { call, extraction, output, release, resource, scanCaller, scanUnit } from '../modules/support'
 
 const findings = (assessment, name = 'app') => findingsOf(assessment, name, 'required-version')
 
@@ -40,6 +40,17 @@ describe('the remedy for a module', () => {
       'Use `v2.0.0`, the nearest tag that admits 1.9.8, or backport a wider constraint. `v2.0.0` works on 1.3.9 too.',
     )
     expect(await remedyWith({ 'v2.0.0': release('>= 1.5', resource('a')) })).toContain('does not work on 1.3.9')
+  })
+
+  it('does not say that a tag works on a release whose ordering bug would destroy with it', async () => {
+    const remedyOn = async (version) => {
+      const scanned = await scanCaller(extraction('< 1.3', '< 1.3', '>= 1.1'), { version, has: ['a', 'b'] })
+      return findings(scanned.assess('1.9.8'))[0].remedy
+    }
+    expect(await remedyOn('1.2.5')).toMatch(
+      /Applied with 1.2.5, `v3.0.0` can destroy objects, so change both together.$/,
+    )
+    expect(await remedyOn('1.2.6')).toMatch(/works on 1.2.6 too.$/)
   })
 
   it('never names a tag without what it destroys', async () => {

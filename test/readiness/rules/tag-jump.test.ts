@@ -37,7 +37,7 @@ it('warns against taking the tag while still on a release with the ordering bug'
   const tags = extraction('< 1.3', '< 1.3', '>= 1.1')
   const [finding] = await findings(tags, { version: '1.2.5', has: ['a', 'b'] })
   expect(finding.message).toContain('ordering bug of 1.2.5 can destroy 2 objects')
-  expect(finding.remedy).toContain('Do not apply it with 1.2.5.')
+  expect(finding.remedy).toContain('Do not apply it with 1.2.5. If you must, apply `v2.0.0` first.')
   expect(await findings(tags, { version: '1.2.6', has: ['a', 'b'] })).toEqual([])
 })
 
