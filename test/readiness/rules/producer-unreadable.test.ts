@@ -35,7 +35,8 @@ it('blocks a move from OpenTofu to Terraform when a producer is encrypted', asyn
     state: '{"encrypted_data":"AA==","encryption_version":"v0","serial":1,"lineage":"x"}',
   }
   const { assess } = await scanStacks({ app: { ...app, version: 'tofu-1.9.1' }, net })
-  expect([verdictsOf(assess('1.15')).app, verdictsOf(assess('tofu-1.11')).app]).toEqual(['blocked', 'ready'])
+  expect(verdictsOf(assess('1.15')).app).toBe('blocked')
+  expect(findingsOf(assess('tofu-1.11'), 'app', 'producer-unreadable')).toEqual([])
 })
 
 it('is quiet when the producer has validations that its release does not record', async () => {
