@@ -4,6 +4,7 @@ import { Unavailable } from '@/components/unavailable'
 import { historyUpTo } from '@/lib/dashboard/load-history'
 import { loadOpenBoards } from '@/lib/dashboard/load-migration'
 import { loadPage, type PageProps } from '@/lib/dashboard/load-page'
+import { duringOutage } from '@/lib/dashboard/outage'
 import { Overview } from './overview'
 
 export const metadata: Metadata = { title: 'Overview' }
@@ -11,6 +12,9 @@ export const metadata: Metadata = { title: 'Overview' }
 export default async function OverviewPage(props: PageProps): Promise<ReactNode> {
   const { params, context } = await loadPage(props)
   if (context.kind !== 'ready') return <Unavailable context={context} />
-  const [history, migrations] = await Promise.all([historyUpTo(context.snapshot), loadOpenBoards(context.view)])
+  const [history, migrations] = await Promise.all([
+    duringOutage(historyUpTo(context.snapshot), []),
+    duringOutage(loadOpenBoards(context.view), []),
+  ])
   return <Overview context={context} history={history} migrations={migrations} params={params} />
 }

@@ -5,6 +5,7 @@ import { Unavailable } from '@/components/unavailable'
 import { database } from '@/lib/dashboard/connection'
 import { loadBoard } from '@/lib/dashboard/load-migration'
 import { loadPage, type PageProps } from '@/lib/dashboard/load-page'
+import { duringOutage } from '@/lib/dashboard/outage'
 import { freshBoard } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
 import { listMigrations } from '@/lib/store/saved-migrations'
@@ -15,8 +16,10 @@ export const metadata: Metadata = { title: 'Plan' }
 export default async function PlanPage(props: PageProps): Promise<ReactNode> {
   const { params, context } = await loadPage(props)
   if (context.kind !== 'ready') return <Unavailable context={context} />
-  const migrations = await listMigrations(database())
   const name = params.get('migration')
+  const listing = listMigrations(database())
+  // A named migration must not be called missing because the database is away.
+  const migrations = await (name ? listing : duringOutage(listing, []))
   const saved = name ? (migrations.find((migration) => migration.name === name) ?? notFound()) : null
   // The target picker and every link on the page must speak of the migration's own target.
   if (saved && params.get('target') !== saved.target) redirect(hrefOf('/plan', { target: saved.target }, params))

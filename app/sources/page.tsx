@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { database } from '@/lib/dashboard/connection'
 import { pageContext } from '@/lib/dashboard/context'
 import type { PageProps } from '@/lib/dashboard/load-page'
+import { duringOutage } from '@/lib/dashboard/outage'
 import { toSearchParams } from '@/lib/dashboard/urls'
 import { recentlyRetired } from '@/lib/store/history'
 import { recentScans } from '@/lib/store/scans'
@@ -15,7 +16,10 @@ const SHOWN = 10
 export default async function SourcesPage({ searchParams }: PageProps): Promise<ReactNode> {
   // Nothing here depends on the target, so a wrong one does not hide the page.
   const context = await pageContext(new URLSearchParams())
-  const [scans, retired] = await Promise.all([recentScans(database(), SHOWN), recentlyRetired(database(), SHOWN)])
+  const [scans, retired] = await Promise.all([
+    duringOutage(recentScans(database(), SHOWN), []),
+    duringOutage(recentlyRetired(database(), SHOWN), []),
+  ])
   const view = context.kind === 'ready' ? context.view : null
   return <Sources view={view} scans={scans} retired={retired} params={toSearchParams(await searchParams)} />
 }

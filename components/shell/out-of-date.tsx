@@ -3,22 +3,24 @@ import type { ReactNode } from 'react'
 import { database } from '@/lib/dashboard/connection'
 import { pageContext } from '@/lib/dashboard/context'
 import { stalenessOf } from '@/lib/dashboard/freshness'
+import { duringOutage } from '@/lib/dashboard/outage'
 import { recentScans } from '@/lib/store/scans'
 import { Link } from '../link'
 import { Age } from '../ui/age'
 
 /** One that waits, one that runs, and the latest that has ended. */
 const SCANS_TO_READ = 3
+const OUTAGE = 'The database cannot be reached, so history and saved migrations are left out.'
 
 /** Marks every page while it shows an older view than the latest scan should have given. */
 export async function OutOfDate(): Promise<ReactNode> {
   // An error in the layout would take the whole shell with it. The page meets the same error, and shows it.
   const [context, scans] = await Promise.all([
     pageContext(new URLSearchParams()),
-    recentScans(database(), SCANS_TO_READ),
+    duringOutage(recentScans(database(), SCANS_TO_READ), null),
   ]).catch(() => [])
-  if (context?.kind !== 'ready' || !scans) return null
-  const staleness = stalenessOf(context.view, scans)
+  if (context?.kind !== 'ready') return null
+  const staleness = scans ? stalenessOf(context.view, scans) : { reason: OUTAGE, since: context.snapshot.scannedAt }
   if (!staleness) return null
   const { reason, since } = staleness
   return (

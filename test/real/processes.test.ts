@@ -205,6 +205,7 @@ describe.concurrent('a running deployment', () => {
     const statusOf = async (path: string) => (await fetch(server.url + path)).status
     expect(await Promise.all(['/api/health', '/api/ready', '/api/v1/scans'].map(statusOf))).toEqual([200, 503, 503])
     expect(await Promise.all(pages.map(showsFleet))).toEqual([true, true, true])
+    expect(await (await fetch(`${server.url}/sources`)).text()).toContain('The database cannot be reached')
     await until('the worker to notice', () => server.output.stderr.includes('worker interrupted'))
     await own.start()
     await servesUpgrade(server.url)

@@ -5,6 +5,7 @@ import { Unavailable } from '@/components/unavailable'
 import { database } from '@/lib/dashboard/connection'
 import { loadOpenBoards } from '@/lib/dashboard/load-migration'
 import { loadPage, type PageProps } from '@/lib/dashboard/load-page'
+import { duringOutage } from '@/lib/dashboard/outage'
 import { eventsOf, findRetiredStack } from '@/lib/store/history'
 import { Readiness } from './readiness'
 import { Retired } from './retired'
@@ -24,7 +25,10 @@ export default async function StackPage(props: StackPageProps): Promise<ReactNod
   const { assessment, view } = context
   const stack = assessment.byId.get(id)
   if (stack) {
-    const [events, migrations] = await Promise.all([eventsOf(database(), id), loadOpenBoards(view)])
+    const [events, migrations] = await Promise.all([
+      duringOutage(eventsOf(database(), id), []),
+      duringOutage(loadOpenBoards(view), []),
+    ])
     return <Readiness {...{ assessment, stack, events, migrations, params }} />
   }
 
