@@ -43,7 +43,7 @@ function importsOf(files, folder, more = []) {
 }
 
 export default typescript.config(
-  { ignores: ['dist', '.next*', '.cache', '.tfleet', 'lib/store/generated', 'next-env.d.ts', '**/*.tmp.ts'] },
+  { ignores: ['dist', '.next', '.cache', '.tfleet', 'lib/store/generated', 'next-env.d.ts'] },
   { files: ['{app,components}/**'], extends: [next] },
   typescript.configs.strict,
   {

@@ -1,13 +1,13 @@
 /** @type {import('next').NextConfig} */
 const config = {
   output: 'standalone',
-  distDir: process.env.TFLEET_NEXT_DIR ?? '.next',
   outputFileTracingRoot: import.meta.dirname,
   turbopack: { root: import.meta.dirname },
   images: { unoptimized: true },
   poweredByHeader: false,
   devIndicators: false,
-  typescript: { ignoreBuildErrors: Boolean(process.env.TFLEET_NEXT_DIR) },
+  // `npm run typecheck` does this, in CI. Here it would only make a user's first start slower.
+  typescript: { ignoreBuildErrors: true },
 }
 
 export default config

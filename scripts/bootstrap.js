@@ -80,7 +80,7 @@ const TASKS = {
     await node(BUILT, ['serve', ...args], { cwd: calledFrom, isAnswer: true })
   },
   async dev() {
-    const folder = `.cache/dev${process.env.TFLEET_NEXT_DIR ?? ''}`
+    const folder = '.cache/dev'
     await node(TSX, ['scripts/bundle-dev.ts', join(root, folder)])
     await node(`${folder}/tfleet.js`, ['serve', ...args], { env: { TFLEET_DEV: '1' }, isAnswer: true })
   },

@@ -1,23 +1,21 @@
-// Builds the command and the dashboard into dist/. With TFLEET_DIST=.cache/NAME and TFLEET_NEXT_DIR=.next-NAME it
-// builds elsewhere, and leaves a running dist/ alone.
+// Builds the command and the dashboard into dist/.
 import { execFileSync } from 'node:child_process'
 import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { join, relative, resolve } from 'node:path'
+import { join, relative } from 'node:path'
 import { packageRoot } from '@/lib/common/package-root'
 import { bundleCli } from './bundle-cli'
 
 const root = packageRoot()
-const nextDirectory = process.env.TFLEET_NEXT_DIR ?? '.next'
-const output = resolve(root, process.env.TFLEET_DIST ?? 'dist')
+const output = join(root, 'dist')
 /** An interrupted build must not look like a finished one. */
-const draft = join(root, '.cache', `draft${nextDirectory}`)
+const draft = join(root, '.cache', 'draft')
 
 /** The image library is native code that is never used. Next copies a developer's .env files. */
 const LEFT_OUT = /^(node_modules\/(sharp|@img)(\/|$)|\.env|server\.js$)/
 
 function copyDashboard(web: string): void {
-  const built = join(root, nextDirectory)
+  const built = join(root, '.next')
   const standalone = join(built, 'standalone')
   // `npm pack` drops symbolic links, through which Turbopack reaches some packages.
   cpSync(standalone, web, {
@@ -25,7 +23,7 @@ function copyDashboard(web: string): void {
     dereference: true,
     filter: (path) => !LEFT_OUT.test(relative(standalone, path)),
   })
-  cpSync(join(built, 'static'), join(web, nextDirectory, 'static'), { recursive: true })
+  cpSync(join(built, 'static'), join(web, '.next', 'static'), { recursive: true })
   cpSync(join(root, 'public'), join(web, 'public'), { recursive: true })
   writeFileSync(join(web, 'package.json'), '{ "type": "module" }\n')
   const { config } = JSON.parse(readFileSync(join(built, 'required-server-files.json'), 'utf8')) as { config: object }

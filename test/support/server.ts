@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { packageRoot } from '@/lib/common/package-root'
-import { bundledCli, type Running, type RunOptions, startCli } from './cli'
+import { type Running, type RunOptions, startCli } from './cli'
 import { temporaryDirectory } from './temporary'
 import { until } from './until'
 
@@ -10,22 +10,17 @@ export interface Server extends Running {
 }
 
 export function builtCli(): string {
-  const entry = resolve(packageRoot(), process.env.TFLEET_DIST ?? 'dist', 'tfleet.js')
+  const entry = join(packageRoot(), 'dist', 'tfleet.js')
   if (!existsSync(entry)) throw new Error('This test needs the dashboard. Run `npm run build` first.')
   return entry
 }
 
 /** `tfleet serve` on a free port and an empty data folder, unless the arguments name others. */
 export async function startServer(args: string[] = [], options: RunOptions = {}): Promise<Server> {
-  const development = process.env.TFLEET_TEST_DEV === '1' && {
-    entry: await bundledCli(),
-    cwd: packageRoot(),
-    env: { NODE_ENV: 'development', TFLEET_DEV: '1', TFLEET_NEXT_DIR: process.env.TFLEET_NEXT_DIR, ...options.env },
-  }
-  const running = await startCli(
-    ['serve', '--port', '0', '--data-dir', join(temporaryDirectory(), 'data'), ...args],
-    development || { ...options, entry: options.entry ?? builtCli() },
-  )
+  const running = await startCli(['serve', '--port', '0', '--data-dir', join(temporaryDirectory(), 'data'), ...args], {
+    ...options,
+    entry: options.entry ?? builtCli(),
+  })
   const url = await until('the URL of the server', () => {
     if (running.process.exitCode !== null) throw new Error(`The server did not start: ${running.output.stderr}`)
     return /tfleet is at (\S+)\n/.exec(running.output.stdout)?.[1]
