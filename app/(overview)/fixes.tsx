@@ -9,12 +9,12 @@ import { fixesOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { hrefOf, stackHref, stacksHref } from '@/lib/dashboard/urls'
 import type { Assessment } from '@/lib/readiness/assess'
-import { tagTable } from '@/lib/readiness/modules/tag-table'
+import { heldRefs } from '@/lib/readiness/modules/tag-table'
 
 export function Fixes({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
   const byReach = params.get('rank') === 'reach'
   const paged = paginate(fixesOf(assessment, byReach), params.get('fixes'), 6)
-  const heldTags = tagTable(assessment).length
+  const heldTags = heldRefs(assessment).length
   return (
     <Card
       id="fixes"

@@ -14,6 +14,9 @@ const VIEW_LIFE_MS = 10 * 60_000
 /** The embedded database answers nobody while a scan is being published. */
 const PATIENCE_MS = 200
 
+/** Next gives pages and routes a copy each of this module. Each loads only what the latest snapshot of either lacks. */
+const shared = globalThis as { tfleetSnapshot?: Snapshot }
+
 /** The published fleet, held in memory. While the database is busy or away, the last one is served. */
 export class CurrentFleet {
   private held: HeldFleet | null = null
@@ -40,13 +43,14 @@ export class CurrentFleet {
   }
 
   private load(): Promise<void> {
-    return (this.loading ??= loadSnapshot(this.db, this.held?.snapshot)
+    return (this.loading ??= loadSnapshot(this.db, shared.tfleetSnapshot)
       .then((snapshot) => void (snapshot && this.hold(snapshot)))
       .finally(() => (this.loading = null)))
   }
 
   private hold(snapshot: Snapshot): void {
     const now = new Date()
+    shared.tfleetSnapshot = snapshot
     this.held = { snapshot, view: new FleetView(snapshot.fleet, snapshot.policy, now), viewedAt: now.getTime() }
   }
 }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { cached } from '@/lib/common/collections'
 import { redactUrls } from '@/lib/common/text'
 
 /** A source split as it was written. */
@@ -35,7 +36,16 @@ const HOST_ALIASES = new Map([
   ['ssh.github.com', 'github.com'],
 ])
 
+/** Thousands of callers name the same few sources. A worker lives long, so it starts afresh past this many. */
+const MAX_REMEMBERED = 10_000
+const parsedSources = new Map<string, ModuleSource>()
+
 export function parseModuleSource(written: string, version: string | null = null): ModuleSource {
+  if (parsedSources.size > MAX_REMEMBERED) parsedSources.clear()
+  return cached(parsedSources, JSON.stringify([written, version]), () => parseSource(written, version))
+}
+
+function parseSource(written: string, version: string | null): ModuleSource {
   const forced = FORCED_PROTOCOL.exec(written)?.[1]
   const { query, ...parts } = split(withoutBrokenLogin(forced ? written.slice(forced.length + 2) : written.trim()))
   const { url } = parts

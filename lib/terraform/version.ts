@@ -67,7 +67,8 @@ export function isAtLeast(version: string, minimum: string): boolean {
 }
 
 export function seriesOf(version: string): string {
-  return version.split('.').slice(0, 2).join('.')
+  const end = version.indexOf('.', version.indexOf('.') + 1)
+  return end < 0 ? version : version.slice(0, end)
 }
 
 export function release(tool: Tool, version: string): Release {

@@ -1,3 +1,4 @@
+import { cached } from '@/lib/common/collections'
 import { redactUrls } from '@/lib/common/text'
 import type { RemoteSource } from '@/lib/terraform/module-source'
 import { childPath, type FileContent, type FileTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
@@ -8,10 +9,14 @@ export type Probe = `${'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 
 /** Never gives the same answer twice, so the folder is read on every scan. */
 export const VOLATILE: Probe = 'volatile:'
 
+const moduleProbes = new WeakMap<RemoteSource, Probe>()
+
 /** Probes are stored, and credentials must not be. */
 export function moduleProbe(source: RemoteSource): Probe {
-  const text = JSON.stringify(source)
-  return redactUrls(text) === text ? `module:${text}` : VOLATILE
+  return cached(moduleProbes, source, (): Probe => {
+    const text = JSON.stringify(source)
+    return redactUrls(text) === text ? `module:${text}` : VOLATILE
+  })
 }
 
 export interface Traced<Result> {

@@ -100,6 +100,7 @@ function newFates(
   unchanged: Losses | null,
   mayDiffer: (instance: InstanceResult) => boolean,
 ): InstanceResult[] {
+  if (losses === unchanged) return losses?.unknown.filter(mayDiffer) ?? []
   const before = new Map(unchanged?.instances.map((instance) => [instance.address, instance]))
   return (losses?.instances ?? []).filter((instance) => {
     const { outcome, finalAddress, reason } = before.get(instance.address) ?? {}

@@ -74,9 +74,7 @@ export class Replays {
     const code = profile.codeFor(using.tool)
     const slice = code && resources && this.sliceOf(code, resources, change)
     if (!slice) return null
-    const { outline, source } = code.code
-    const codeKey = [outline, source?.link.outline, change?.use.address, change?.option?.outline]
-    const key = [...codeKey, digestOf(slice.resources), digestOf(slice.expansions), behaviourOf(using)].join()
+    const key = `${layoutOf(slice.code)} ${digestOf(slice.resources)} ${digestOf(slice.expansions)} ${behaviourOf(using)}`
     return cached(this.results, key, () => lossesOf({ ...slice, using }))
   }
 
@@ -125,6 +123,18 @@ export function isBehind(code: CodeView, use: ModuleUse, address: string): boole
 
 function digestOf(value: object): string {
   return cached(digests, value, () => digest(JSON.stringify(value)))
+}
+
+/** Equal for trees that replay alike. Most tags of a module differ only in what is left out here. */
+function layoutOf(tree: OutlineTree): string {
+  return cached(digests, tree, () => {
+    const { files, constraints, variables, outputs, providers, calls, ...replayed } = tree.outline
+    const called = calls.map(({ name, repeat, link }) => {
+      const child = tree.children.get(name)
+      return [name, repeat, link.kind, child && layoutOf(child)]
+    })
+    return digest(JSON.stringify([replayed, called]))
+  })
 }
 
 function lossesOf(input: ReplayInput): Losses {

@@ -48,6 +48,13 @@ interface HeldUse extends Need, Subject {
   destination: Release
 }
 
+/** A ref that holds stacks back, and as much of its row as a plan needs. */
+interface HeldRef extends Pick<TagRow, 'stacks' | 'stacksFreed' | 'backport'> {
+  uses: (HeldUse & { obstacle: string | null })[]
+  gainsFromBackport: boolean
+}
+
+const heldRefsOf = new WeakMap<Assessment, HeldRef[]>()
 const tables = new WeakMap<Assessment, TagRow[]>()
 
 export function tagRowKey({ link: { repo, tag, ref } }: Pick<ModuleUse, 'link'>): string {
@@ -56,17 +63,36 @@ export function tagRowKey({ link: { repo, tag, ref } }: Pick<ModuleUse, 'link'>)
 
 /** Ranked by stacks freed. */
 export function tagTable(assessment: Assessment): TagRow[] {
-  return cached(tables, assessment, () => {
-    const held = heldUses(assessment)
+  return cached(tables, assessment, () => heldRefs(assessment).map(rowOf))
+}
+
+/** One for each row of the table, without the cost of adoption, which takes a replay for every stack. */
+export function heldRefs(assessment: Assessment): HeldRef[] {
+  return cached(heldRefsOf, assessment, () => {
+    const { modules } = assessment.view
+    const all = heldUses(assessment)
     const heldByOneRef = new Set(
-      [...groupBy(held, ({ profile }) => profile)]
+      [...groupBy(all, ({ profile }) => profile)]
         .filter(([, uses]) => unique(uses.map(({ use }) => tagRowKey(use))).length === 1)
         .map(([profile]) => profile),
     )
-    const backports = new BackportPlanner(assessment.view.modules)
-    return [...groupBy(held, ({ use }) => tagRowKey(use))]
+    const backports = new BackportPlanner(modules)
+    return [...groupBy(all, ({ use }) => tagRowKey(use))]
       .sort(([a], [b]) => compareText(a, b))
-      .map(([, uses]) => rowOf(uses, backports, heldByOneRef))
+      .map(([, held]) => {
+        const uses = held.map((one) => ({ ...one, obstacle: obstacleToBackport(modules, one.use, one.route) }))
+        const patchable = uses.filter(({ obstacle }) => obstacle === null)
+        const backport = backports.propose(patchable)
+        const gains = (one: HeldUse): boolean => !jumpsOfAdoption(one)?.every(isAsGoodAsBackport)
+        const profiles = unique(held.map(({ profile }) => profile))
+        return {
+          uses,
+          stacks: profiles.map(({ id }) => id),
+          stacksFreed: profiles.filter((profile) => heldByOneRef.has(profile)).length,
+          backport,
+          gainsFromBackport: backport !== null && patchable.some(gains),
+        }
+      })
       .sort((a, b) => b.stacksFreed - a.stacksFreed || b.stacks.length - a.stacks.length)
   })
 }
@@ -83,27 +109,19 @@ function heldUses({ view, stacks }: Assessment): HeldUse[] {
   })
 }
 
-function rowOf(uses: HeldUse[], backports: BackportPlanner, heldByOneRef: ReadonlySet<Profile>): TagRow {
+function rowOf({ uses, stacks, stacksFreed, backport, gainsFromBackport }: HeldRef): TagRow {
   const { repo, tag, ref } = required(uses[0]).use.link
-  const judged = uses.map((held) => ({
-    ...held,
-    obstacle: obstacleToBackport(held.view.modules, held.use, held.route),
-    adoption: jumpsOfAdoption(held),
-  }))
-  const patchable = judged.filter(({ obstacle }) => obstacle === null)
-  const unpatchable = judged.filter(({ obstacle }) => obstacle !== null)
-  const backport = backports.propose(patchable)
-  const gainsFromBackport = backport !== null && patchable.some(({ adoption }) => !adoption?.every(isAsGoodAsBackport))
-  const profiles = unique(uses.map(({ profile }) => profile))
+  const judged = uses.map((held) => ({ held, adoption: jumpsOfAdoption(held) }))
+  const unpatchable = uses.filter(({ obstacle }) => obstacle !== null)
   return {
     repo: required(repo),
     ref: tag ?? ref,
-    stacks: profiles.map(({ id }) => id),
-    stacksFreed: profiles.filter((profile) => heldByOneRef.has(profile)).length,
+    stacks,
+    stacksFreed,
     backport,
     whyNoBackport: unpatchable[0]?.obstacle ?? null,
     stacksBeyondBackport: unique(unpatchable.map(({ profile }) => profile.id)),
-    nearest: costOf(judged.map((held) => [held.profile, held.adoption ?? jumpTo(held, nearestOf(held))])),
+    nearest: costOf(judged.map(({ held, adoption }) => [held.profile, adoption ?? jumpTo(held, nearestOf(held))])),
     latest: costOf(uses.map((held) => [held.profile, jumpTo(held, latestOf(held))])),
     advice: gainsFromBackport ? 'backport' : judged.every(({ adoption }) => adoption) ? 'adopt' : 'release',
   }

@@ -4,7 +4,7 @@ import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
 import type { Assessment } from '../assess'
 import type { Backport } from '../modules/backport'
-import { tagTable } from '../modules/tag-table'
+import { heldRefs } from '../modules/tag-table'
 import { isSelected } from '../selection'
 import { triggersAdoptedIn } from './adoption'
 import { allAtOnce, phased } from './comparison'
@@ -28,8 +28,8 @@ function planWith(assessment: Assessment, adopted: Map<string, Trigger[]>): Plan
   const cast = castMovers(assessment, adopted)
   const ordering = orderMoves(cast.movers, view.policy)
   const moves = numberMoves(ordering.waves)
-  const proposed = tagTable(assessment).flatMap(({ advice, backport }) =>
-    advice === 'backport' && backport ? [backport] : [],
+  const proposed = heldRefs(assessment).flatMap(({ backport, gainsFromBackport }) =>
+    gainsFromBackport && backport ? [backport] : [],
   )
   const backports = new Map(proposed.map((backport) => [`${backport.repo}\n${backport.from}`, backport]))
   const steps = stepsOf(assessment, moves, backports)

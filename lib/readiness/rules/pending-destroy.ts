@@ -11,11 +11,13 @@ function named(instances: InstanceResult[]): string {
 
 /** Releases differ in a few moves and removals, so the move itself can be what destroys. */
 function destroyedByMove({ view, profile, to }: Move): InstanceResult[] {
+  const destroyed = view.replays.ofCurrentCode(profile, to)?.destroyed ?? []
+  if (destroyed.length === 0) return []
   const today = view.replays.ofCurrentCode(profile, profile.versions.assumed ?? to)
   const spared = new Set(
     today?.instances.filter(({ outcome }) => outcome !== 'destroyed').map(({ address }) => address),
   )
-  return view.replays.ofCurrentCode(profile, to)?.destroyed.filter(({ address }) => spared.has(address)) ?? []
+  return destroyed.filter(({ address }) => spared.has(address))
 }
 
 function byMove({ profile, to }: Move, destroyed: InstanceResult[]): Draft[] {

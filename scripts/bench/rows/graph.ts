@@ -28,7 +28,7 @@ export const graph: Row = async function* (lab) {
         const page = await browser.newPage({ baseURL: server.url, viewport: VIEWPORT })
         const { time } = await timed(async () => {
           await page.goto(path, { waitUntil: 'commit' })
-          await page.waitForFunction('document.querySelector("[data-box]")')
+          await page.waitForFunction(() => document.querySelector('[data-box]'))
         })
         const longTasks = await longTasksWhilePanning(page)
         await page.close()
