@@ -1,7 +1,7 @@
 import pg from 'pg'
 import { messageOf, UserError } from '@/lib/common/errors'
 import { connect, type Database } from './client'
-import { attach, type Attachment, type KeeperCommand } from './embedded/attach'
+import { attach, type KeeperCommand } from './embedded/attach'
 import { migrate } from './migrate'
 import { expireLeases } from './tasks'
 
@@ -18,10 +18,10 @@ const SERVER_CONNECT_MS = 15_000
 
 /** Starts the embedded database if need be, and brings the schema up to date. */
 export async function openDatabase(location: DatabaseLocation): Promise<OpenDatabase> {
-  const attachment: Attachment =
+  const attachment =
     location.kind === 'embedded'
       ? await attach(location.directory, location.keeperCommand)
-      : { url: checkedUrl(location.url), isFirst: false, detach: async () => {} }
+      : { url: checkedUrl(location.url), startedAt: null, detach: async () => {} }
   const { url } = attachment
   const db = connect(url)
   const close = async (): Promise<void> => {
@@ -30,8 +30,8 @@ export async function openDatabase(location: DatabaseLocation): Promise<OpenData
   }
   try {
     await migrateAt(url, location.kind === 'server' ? SERVER_CONNECT_MS : 0)
-    // Whoever held a lease would have kept the database running, so there is no need to wait for it to lapse.
-    if (attachment.isFirst) await expireLeases(db)
+    // Whoever held an older lease would have kept the database running, so there is no need to wait for it to lapse.
+    if (attachment.startedAt) await expireLeases(db, attachment.startedAt)
   } catch (error) {
     await close()
     throw error

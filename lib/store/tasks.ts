@@ -139,10 +139,11 @@ export async function reclaimLapsedTasks(db: Database, scanId: number): Promise<
   if (publish) await failScan(db, scanId, `The fleet could not be linked: ${publish.error}.`)
 }
 
-/** For when it is certain that no process is at work. */
-export async function expireLeases(db: Database): Promise<void> {
-  await db.scanTask.updateMany({ where: { status: 'running' }, data: { aliveAt: new Date(0) } })
-  await db.scan.updateMany({ where: { slot: 'running' }, data: { aliveAt: new Date(0) } })
+/** For when it is certain that the processes at work before a time are gone. */
+export async function expireLeases(db: Database, renewedBefore: Date): Promise<void> {
+  const aliveAt = { lt: renewedBefore }
+  await db.scanTask.updateMany({ where: { status: 'running', aliveAt }, data: { aliveAt: new Date(0) } })
+  await db.scan.updateMany({ where: { slot: 'running', aliveAt }, data: { aliveAt: new Date(0) } })
 }
 
 /** The first error of each source that has one. */

@@ -7,7 +7,15 @@ import { migrate, readMigrations } from '@/lib/store/migrate'
 import { openQueue } from '@/lib/store/queue'
 import { deleteMigration, findMigration, listMigrations, saveMigration } from '@/lib/store/saved-migrations'
 import { failScan, findScan, requestScan, startCommandScan, startDueScan } from '@/lib/store/scans'
-import { claimTask, expireLeases, finishTask, reclaimLapsedTasks, runnableTasks, sourceErrors } from '@/lib/store/tasks'
+import {
+  claimTask,
+  expireLeases,
+  finishTask,
+  reclaimLapsedTasks,
+  runnableTasks,
+  runningScan,
+  sourceErrors,
+} from '@/lib/store/tasks'
 import { diffSchema } from '@/scripts/schema-diff'
 import { configOf } from '../sources/settings'
 import { type MakeDatabase, openStore } from '../support/database'
@@ -106,9 +114,19 @@ export function describeStore(makeDatabase: MakeDatabase): void {
       const store = await openStore(await makeDatabase())
       const scanId = (await startCommandScan(store.db, ORDER))!
       const runnable = await runnableTasks(store.db, scanId)
-      const lapse = () => expireLeases(store.db).then(() => reclaimLapsedTasks(store.db, scanId))
+      const lapse = () =>
+        expireLeases(store.db, new Date(Date.now() + HOUR)).then(() => reclaimLapsedTasks(store.db, scanId))
       return { ...store, scanId, runnable, id: runnable[0]!.id, lapse }
     }
+
+    it('keep a lease that was renewed since the database started', async () => {
+      const { db, id, scanId } = await firstTask()
+      await claimTask(db, id)
+      await expireLeases(db, new Date(Date.now() - HOUR))
+      await reclaimLapsedTasks(db, scanId)
+      expect(await runningScan(db)).toMatchObject({ id: scanId, isSilent: false })
+      expect(await claimTask(db, id)).toBeNull()
+    })
 
     it('list the buckets before code is read, and go to one process each', async () => {
       const { db, runnable, id } = await firstTask()

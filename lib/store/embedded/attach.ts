@@ -12,8 +12,8 @@ export type KeeperCommand = readonly string[]
 
 export interface Attachment {
   url: string
-  /** The database was not running before. */
-  isFirst: boolean
+  /** Every process that used the database before this time has let go of it. */
+  startedAt: Date
   /** If no other process uses the database, this resolves once it has shut down. */
   detach(): Promise<void>
 }
@@ -61,7 +61,7 @@ export async function attach(directory: string, command: KeeperCommand): Promise
   }
   void reattachWhenLost()
   const url = `postgres://postgres@localhost:5432/postgres?sslmode=disable&host=${encodeURIComponent(path)}`
-  return { url, isFirst: greeting.isFirst, detach }
+  return { url, startedAt: new Date(greeting.startedAt), detach }
 }
 
 /** The socket asks for no password, so the folder's mode is what keeps others out. */

@@ -23,14 +23,15 @@ export async function keepDatabase(directory: string): Promise<void> {
   const users = new Users(door)
   if (!(await takeOwnership(door))) return
 
+  const startedAt = Date.now()
   const opened = await openCluster().catch((error: unknown) => ({ fault: messageOf(error) }))
   if ('fault' in opened) {
-    await users.serve(() => ({ kind: 'failed', reason: opened.fault }))
+    await users.serve({ kind: 'failed', reason: opened.fault })
   } else {
     rmSync(POSTGRES_SOCKET, { force: true })
     const bridge = createBridge(opened).listen(POSTGRES_SOCKET)
     await once(bridge, 'listening')
-    await users.serve((isFirst) => ({ kind: 'ready', isFirst }))
+    await users.serve({ kind: 'ready', startedAt })
     bridge.close()
     await opened.close()
   }
@@ -99,8 +100,8 @@ class Users {
   }
 
   /** Resolves when the last user has left. Those who come later are not greeted, and start a new keeper. */
-  serve(greetingFor: (isFirst: boolean) => Greeting): Promise<void> {
-    let isFirst = true
+  serve(greeting: Greeting): Promise<void> {
+    let hasServed = false
     return new Promise((finish) => {
       const finishIfUnused = (): void => {
         if (this.served.size > 0) return
@@ -109,12 +110,12 @@ class Users {
       }
       this.onChange = () => {
         for (const socket of this.waiting) {
-          socket.write(`${JSON.stringify(greetingFor(isFirst))}\n`)
+          socket.write(`${JSON.stringify(greeting)}\n`)
           this.served.add(socket)
-          isFirst = false
+          hasServed = true
         }
         this.waiting.clear()
-        if (!isFirst) finishIfUnused()
+        if (hasServed) finishIfUnused()
       }
       this.onChange()
       void sleep(FIRST_USER_MS).then(finishIfUnused)
