@@ -28,7 +28,7 @@ export async function scanNow(setting: ScanSetting, say: (activity: string) => v
       await pMap(parts, (task, index) => run(task, label(index)), { concurrency: PARTS_AT_ONCE })
     }
   } finally {
-    await session.close()
+    await session.closeSources()
   }
   await pruneCaches(setting.cacheDirectory)
   return findScan(setting.db, session.scanId)

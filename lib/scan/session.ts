@@ -79,8 +79,12 @@ export class ScanSession {
     }
   }
 
-  async close(): Promise<void> {
-    for (const opened of await Promise.allSettled([...this.buckets.values(), this.bench])) {
+  /** Lets go of the open buckets, repos and parsed modules. A later task would open them again. */
+  async closeSources(): Promise<void> {
+    const sources = [...this.buckets.values(), this.bench]
+    this.buckets.clear()
+    this.bench = undefined
+    for (const opened of await Promise.allSettled(sources)) {
       if (opened.status === 'fulfilled') await opened.value?.close()
     }
   }

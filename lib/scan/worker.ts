@@ -88,7 +88,7 @@ export class Worker {
   private async endSession(): Promise<void> {
     const { session } = this
     this.session = null
-    await session?.close()
+    await session?.closeSources()
     await pruneCaches(this.setting.cacheDirectory)
   }
 

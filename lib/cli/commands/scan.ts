@@ -2,12 +2,14 @@ import { UserError } from '@/lib/common/errors'
 import { formatNumber, plural } from '@/lib/common/text'
 import { scanNow } from '@/lib/scan/scan-now'
 import type { ScanRecord } from '@/lib/store/scans'
+import { collectGarbageSooner } from '../heap'
 import { configToScan } from '../inputs'
 import type { DataOptions, SourceOptions } from '../options'
 import { printResult, withProgress } from '../output'
 import { storageFor, withDatabase } from '../storage'
 
 export async function scan(options: SourceOptions & DataOptions): Promise<void> {
+  collectGarbageSooner()
   const storage = storageFor(options)
   const config = await configToScan(options, storage.directory)
   const record = await withProgress((say) => {

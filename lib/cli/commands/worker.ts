@@ -2,12 +2,14 @@ import { messageOf } from '@/lib/common/errors'
 import { createLogger } from '@/lib/common/log'
 import { Worker } from '@/lib/scan/worker'
 import { openQueue } from '@/lib/store/queue'
+import { collectGarbageSooner } from '../heap'
 import { configToScan } from '../inputs'
 import type { DataOptions, SourceOptions } from '../options'
 import { stopSignal } from '../stop-signal'
 import { storageFor, withDatabase } from '../storage'
 
 export async function worker(options: SourceOptions & DataOptions): Promise<void> {
+  collectGarbageSooner()
   const stop = stopSignal()
   const log = createLogger('worker')
   const storage = storageFor(options)

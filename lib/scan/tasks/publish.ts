@@ -16,6 +16,8 @@ import type { TaskResult, TaskRunner } from './task'
 export const publish: TaskRunner = async (session, { scanId }, onProgress) => {
   const { db } = session
   onProgress({ source: 'fleet', activity: 'linking', done: 0, total: 0 })
+  // Linking is when a scan needs the most memory.
+  await session.closeSources()
   const order = await orderOf(db, scanId)
   const sources = await statusesOf(db, order.sources, await sourceErrors(db, scanId))
   const objects: StateObject[][] = []
