@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { build } from 'esbuild'
+import { packageRoot } from '@/lib/common/package-root'
+import { BUNDLING } from '@/scripts/bundle-cli'
 import { type RunOptions, tfleet } from '@/test/support/cli'
 import { builtCli } from '@/test/support/server'
 import { temporaryDirectory } from '@/test/support/temporary'
@@ -29,6 +32,13 @@ export async function timeCommand(args: string[], options: RunOptions = {}): Pro
   const { time, result } = await timed(() => tfleet(args, { entry: builtCli(), ...options }))
   assert.equal(result.code, 0, `${args.join(' ')} failed: ${result.stderr}`)
   return { time, result: result.stdout }
+}
+
+/** A script of this folder, bundled as the command is, so that it starts as quickly. */
+export async function bundleBaseline(name: string): Promise<string> {
+  const outfile = join(temporaryDirectory(), `${name}.mjs`)
+  await build({ ...BUNDLING, entryPoints: [join(packageRoot(), `scripts/bench/${name}.ts`)], outfile })
+  return outfile
 }
 
 /** Each run starts with no cache of its own. */

@@ -1,17 +1,12 @@
 import assert from 'node:assert/strict'
-import { join } from 'node:path'
-import { build } from 'esbuild'
 import { required } from '@/lib/common/collections'
-import { packageRoot } from '@/lib/common/package-root'
 import { formatNumber } from '@/lib/common/text'
 import { configFileSchema } from '@/lib/config/schema'
-import { BUNDLING } from '@/scripts/bundle-cli'
-import { temporaryDirectory } from '@/test/support/temporary'
 import { median, within } from '../figures'
 import { BUCKETS } from '../hosted-fleet'
 import type { Row } from '../lab'
 import { timeScan, verifyWork } from '../scans'
-import { repeatedly, timeCommand } from '../timing'
+import { bundleBaseline, repeatedly, timeCommand } from '../timing'
 
 const RUNS = 3
 
@@ -19,7 +14,7 @@ export const firstScan: Row = async function* (lab) {
   const { fleet, env } = await lab.hostedFleet()
   const urls = BUCKETS.map((bucket) => `s3://${bucket}`)
   const { concurrency } = required(configFileSchema.parse({ states: urls }).states[0])
-  const entry = await bundleBareLoop()
+  const entry = await bundleBaseline('bare-loop')
   const pairs = await repeatedly(RUNS, async () => {
     const bare = await timeCommand([String(concurrency), ...BUCKETS], { entry, env })
     assert.equal(Number(bare.result), fleet.stacks)
@@ -31,11 +26,4 @@ export const firstScan: Row = async function* (lab) {
   })
   const baseline = { name: 'bare SDK loop', time: median(pairs.map(({ theirs }) => theirs)) }
   yield within(`First scan, ${formatNumber(fleet.stacks)} states`, median(pairs.map(({ ours }) => ours)), baseline, 1.5)
-}
-
-/** Bundled as the command is, so that it starts as quickly. */
-async function bundleBareLoop(): Promise<string> {
-  const outfile = join(temporaryDirectory(), 'bare-loop.mjs')
-  await build({ ...BUNDLING, entryPoints: [join(packageRoot(), 'scripts/bench/bare-loop.ts')], outfile })
-  return outfile
 }
