@@ -30,6 +30,7 @@ export class CodeView {
   private readonly ownPackages: CodePackage[] = []
   /** Every target asks for the same facts again. */
   private readonly facts: Partial<Record<keyof PackageFacts, unknown[]>> = {}
+  private wasAllRead: boolean | undefined
 
   constructor(
     readonly code: StackCode,
@@ -57,7 +58,8 @@ export class CodeView {
 
   /** Whether every file and module was read, so that what is not found is not there. */
   get isComplete(): boolean {
-    return this.code.problems.length === 0 && this.all('errors').length === 0 && this.unreadModules().length === 0
+    return (this.wasAllRead ??=
+      this.code.problems.length === 0 && this.all('errors').length === 0 && this.unreadModules().length === 0)
   }
 
   /** One kind of fact from the whole module tree. */

@@ -17,10 +17,13 @@ const merged = new WeakMap<OutlineTree, WeakMap<OutlineTree, OutlineTree>>()
 export function outlineTree(tool: Tool, outlines: Outlines, id: string | null): OutlineTree | null {
   const outline = outlineFor(tool, outlines, id)
   if (!outline) return null
-  return cached(trees[tool], outline, () => ({
-    outline,
-    children: new Map(outline.calls.map(({ name, link }) => [name, outlineTree(tool, outlines, link.outline)])),
-  }))
+  return cached(trees[tool], outline, () => {
+    const children = new Map(outline.calls.map(({ name, link }) => [name, outlineTree(tool, outlines, link.outline)]))
+    // Without `.tofu` files both tools load the same tree, and so share all that is derived from it.
+    const twin = trees[tool === 'terraform' ? 'opentofu' : 'terraform'].get(outline)
+    const isAlike = twin && [...children].every(([name, child]) => twin.children.get(name) === child)
+    return isAlike ? twin : { outline, children }
+  })
 }
 
 /** The tree with another module at the end of a path of call names. */
