@@ -16,8 +16,8 @@ export const graph: Row = async function* (lab) {
   const { fleet, server } = await serveFleet(lab)
   const browser = await chromium.launch({ executablePath: process.env.TFLEET_CHROMIUM ?? '/usr/bin/chromium' })
   try {
-    const first = await timed(async () => (await fetch(new URL('/api/v1/graph', server.url))).json())
-    const { nodes } = first.result as Graph
+    const first = await timed(async () => (await (await fetch(new URL('/api/v1/graph', server.url))).json()) as Graph)
+    const { nodes } = first.result
     assert.equal(nodes.length, fleet.stacks)
     yield { work: 'Graph data, first request to a new server', measured: formatTime(first.time) }
     const views = [
