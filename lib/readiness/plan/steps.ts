@@ -112,7 +112,7 @@ function waitsOf(
       {
         stack: tie.reader.reader.id,
         wave: needed.wave,
-        why: `It reads this state and must be on ${formatRelease(needed.to.at)}: ${cause}.`,
+        why: `It reads this state, so it moves to ${formatRelease(needed.to.at)} first: ${cause}.`,
       },
     ]
   })
