@@ -35,7 +35,7 @@ export function StackTable({ assessment, stacks, params }: StackTableProps): Rea
             <th scope="col">Next action</th>
             <SortHeader params={params} column="environment" label="Environment" className="w-26" />
             <SortHeader params={params} column="repo" label="Repo" className="w-[8%]" />
-            <SortHeader params={params} column="owner" label="Owner" className="w-[13%]" />
+            <SortHeader params={params} column="owner" label="Owner" className="w-[14%]" />
           </tr>
         </thead>
         <tbody>
