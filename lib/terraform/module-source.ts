@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import { cached } from '@/lib/common/collections'
 import { redactUrls } from '@/lib/common/text'
 
@@ -36,13 +37,13 @@ const HOST_ALIASES = new Map([
   ['ssh.github.com', 'github.com'],
 ])
 
-/** Thousands of callers name the same few sources. A worker lives long, so it starts afresh past this many. */
-const MAX_REMEMBERED = 10_000
-const parsedSources = new Map<string, ModuleSource>()
+/** Thousands of callers name the same few sources. A worker lives long, so the cache is bounded. */
+const parsedSources = new LRUCache<string, ModuleSource>({ max: 10_000 })
 
 export function parseModuleSource(written: string, version: string | null = null): ModuleSource {
-  if (parsedSources.size > MAX_REMEMBERED) parsedSources.clear()
-  return cached(parsedSources, JSON.stringify([written, version]), () => parseSource(written, version))
+  return cached<string, ModuleSource>(parsedSources, JSON.stringify([written, version]), () =>
+    parseSource(written, version),
+  )
 }
 
 function parseSource(written: string, version: string | null): ModuleSource {
