@@ -25,7 +25,8 @@ import { VersionSpread } from './version-spread'
 
 interface OverviewProps {
   context: ReadyContext
-  history: VersionChanges[]
+  /** Null while the database is away. */
+  history: VersionChanges[] | null
   migrations: Board[]
   params: URLSearchParams
 }
@@ -60,7 +61,7 @@ export function Overview({
           <>
             <Migrations boards={migrations} />
             <VersionSpread assessment={assessment} />
-            <BurnDown assessment={assessment} history={history} scannedAt={snapshot.scannedAt} />
+            {history && <BurnDown assessment={assessment} history={history} scannedAt={snapshot.scannedAt} />}
             <EvidenceCard assessment={assessment} scannedAt={snapshot.scannedAt} />
           </>
         }

@@ -13,7 +13,7 @@ export default async function OverviewPage(props: PageProps): Promise<ReactNode>
   const { params, context } = await loadPage(props)
   if (context.kind !== 'ready') return <Unavailable context={context} />
   const [history, migrations] = await Promise.all([
-    duringOutage(historyUpTo(context.snapshot), []),
+    duringOutage(historyUpTo(context.snapshot), null),
     duringOutage(loadOpenBoards(context.view), []),
   ])
   return <Overview context={context} history={history} migrations={migrations} params={params} />

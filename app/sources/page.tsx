@@ -17,7 +17,7 @@ export default async function SourcesPage({ searchParams }: PageProps): Promise<
   // Nothing here depends on the target, so a wrong one does not hide the page.
   const context = await pageContext(new URLSearchParams())
   const [scans, retired] = await Promise.all([
-    duringOutage(recentScans(database(), SHOWN), []),
+    duringOutage(recentScans(database(), SHOWN), null),
     duringOutage(recentlyRetired(database(), SHOWN), []),
   ])
   const view = context.kind === 'ready' ? context.view : null

@@ -18,13 +18,14 @@ import { SourceTable } from './source-table'
 interface SourcesProps {
   /** Null until a scan has been published. */
   view: FleetView | null
-  scans: ScanRecord[]
+  /** Null while the database is away. */
+  scans: ScanRecord[] | null
   retired: RetiredStack[]
   params: URLSearchParams
 }
 
 export function Sources({ view, scans, retired, params }: SourcesProps): ReactNode {
-  const current = currentScan(scans)
+  const current = scans && currentScan(scans)
   return (
     <Page
       title="Sources"
@@ -37,7 +38,7 @@ export function Sources({ view, scans, retired, params }: SourcesProps): ReactNo
         <Columns
           side={
             <>
-              <Scans scans={scans} />
+              {scans && <Scans scans={scans} />}
               <Retired view={view} retired={retired} />
             </>
           }
@@ -46,7 +47,7 @@ export function Sources({ view, scans, retired, params }: SourcesProps): ReactNo
           <Problems view={view} params={params} />
         </Columns>
       ) : (
-        <Scans scans={scans} />
+        scans && <Scans scans={scans} />
       )}
     </Page>
   )

@@ -26,7 +26,7 @@ export default async function StackPage(props: StackPageProps): Promise<ReactNod
   const stack = assessment.byId.get(id)
   if (stack) {
     const [events, migrations] = await Promise.all([
-      duringOutage(eventsOf(database(), id), []),
+      duringOutage(eventsOf(database(), id), null),
       duringOutage(loadOpenBoards(view), []),
     ])
     return <Readiness {...{ assessment, stack, events, migrations, params }} />

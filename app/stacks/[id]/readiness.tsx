@@ -24,7 +24,8 @@ export interface SectionProps {
 }
 
 interface ReadinessProps extends SectionProps {
-  events: StackEvent[]
+  /** Null while the database is away. */
+  events: StackEvent[] | null
   migrations: Board[]
 }
 
@@ -54,7 +55,7 @@ export function Readiness({ events, migrations, ...section }: ReadinessProps): R
             <AboutCard {...section} />
             <ProvidersCard {...section} />
             <BlindSpots {...section} />
-            <History events={events} />
+            {events && <History events={events} />}
           </>
         }
       >
