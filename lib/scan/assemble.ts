@@ -1,8 +1,8 @@
 import { mergeCatalogues } from '@/lib/fleet/catalogue'
-import { selectStacks } from '@/lib/fleet/code/select-stacks'
+import { type RepoCode, selectStacks } from '@/lib/fleet/code/select-stacks'
 import { linkFleet } from '@/lib/fleet/link/link'
 import type { Fleet, SourceStatus, StateObject } from '@/lib/fleet/model'
-import type { CodeReading } from '@/lib/fleet/readings'
+import { type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
 
 /** @param code by source name */
 export function assembleFleet(
@@ -18,9 +18,16 @@ export function assembleFleet(
     objects,
     repos: sources
       .filter(({ kind }) => kind === 'repo')
-      .map(({ name }) => selectStacks(name, code.get(name)?.folders.map(({ reading }) => reading) ?? [])),
+      .map(({ name }) => stacksOf(name, code.get(name) ?? NO_CODE_READING)),
     moduleRepos: mergeCatalogues(newestFirst.flatMap(({ moduleRepos }) => moduleRepos.map(({ repo }) => repo))),
     outlines: new Map([...new Set(readings.map(({ outlines }) => outlines))].flatMap((outlines) => [...outlines])),
     forecasts: new Map([...new Set(readings.map(({ forecasts }) => forecasts))].flatMap((forecasts) => [...forecasts])),
   })
+}
+
+export function stacksOf(repo: string, { folders }: Pick<CodeReading, 'folders'>): RepoCode {
+  return selectStacks(
+    repo,
+    folders.map(({ reading }) => reading),
+  )
 }

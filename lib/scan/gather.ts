@@ -3,14 +3,18 @@ import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import type { Fleet, SourceStatus, StateObject } from '@/lib/fleet/model'
 import { type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
 import { openBucket } from '@/lib/sources/bucket'
-import { assembleFleet } from './assemble'
+import { assembleFleet, stacksOf } from './assemble'
+import { failedIf, whyNoDownload, whyNoStack, whyNoState } from './empty-sources'
 import type { ProgressListener } from './progress'
 import { bucketStatus, listStates, readObjects } from './read-bucket'
 import { MODULES_SOURCE, modulesStatus, readConfiguredModules } from './read-modules'
 import { readRepo } from './read-repo'
 import { Workbench } from './workbench'
 
-/** A whole scan with no database. A source that cannot be read is a UserError, since there is no earlier view to keep. */
+/**
+ * A whole scan with no database. A source that cannot be opened or listed is a UserError, since there is no earlier view
+ * to keep. One that opens but gives nothing has an `error` in its status.
+ */
 export async function gatherFleet(
   config: Config,
   cacheDirectory: string,
@@ -23,12 +27,16 @@ export async function gatherFleet(
     await Promise.all(config.repos.map((source) => bench.openRepo(source)))
     const objects = await readBuckets(config, onProgress)
     const workspaces = new WorkspaceIndex(objects)
-    const sources: SourceStatus[] = config.states.map((source) => bucketStatus(source, now))
+    const sources: SourceStatus[] = config.states.map((source) => {
+      const status = bucketStatus(source, now)
+      const own = objects.filter((object) => object.source === source.name)
+      return failedIf(whyNoState(status, own) ?? whyNoDownload(source.name, own), status)
+    })
     const code = new Map<string, CodeReading>()
     for (const source of config.repos) {
       const { reading, status } = await readRepo(bench, { source, workspaces, earlier: null, onProgress })
       code.set(source.name, reading)
-      sources.push(status)
+      sources.push(failedIf(whyNoStack(stacksOf(source.name, reading)), status))
     }
     if (config.modules.repos.length > 0) {
       code.set(MODULES_SOURCE, await readConfiguredModules(bench, NO_CODE_READING))

@@ -1,8 +1,10 @@
 import { join } from 'node:path'
-import { expect, it } from 'vitest'
+import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { UserError } from '@/lib/common/errors'
 import { backend, code, edges, names, problems, read, scan, stack, states } from '../fleet/support'
+import { useEnvironment } from '../sources/settings'
 import { MODULES, scanConfig, writeFleet } from '../support/fleet'
+import { startS3Stub } from '../support/s3-stub'
 import { writeFiles } from '../support/temporary'
 
 const call = (source: string) => `module "a" {\n  source = "${source}"\n}\n`
@@ -21,6 +23,59 @@ it.each([
   const scanning = scanConfig(writeFleet({ config }))
   await expect(scanning).rejects.toBeInstanceOf(UserError)
   await expect(scanning).rejects.toThrow('none')
+})
+
+describe('a source that gives nothing', () => {
+  afterEach(() => void vi.unstubAllEnvs())
+  const files = { 'app/main.tf': backend('app.tfstate'), 'new/main.tf': backend('new.tfstate') }
+
+  async function scanStub(entry: object, isDenied: (key: string) => boolean = () => false) {
+    const s3 = await startS3Stub({
+      ...(states('app.tfstate', 'dns.tfstate') as Record<string, string>),
+      'a.txt': 'notes',
+    })
+    onTestFinished(async () => void (await s3.stop()))
+    useEnvironment(s3.env)
+    s3.fault = ({ kind, key }) => kind === 'get' && isDenied(key) && { status: 403, code: 'AccessDenied' }
+    return scan(files, { config: `states: ${JSON.stringify([{ source: 's3://states', ...entry }])}` })
+  }
+
+  it.each([
+    ['a mistyped prefix', { source: 's3://states/prdo/' }],
+    ['a mistyped include', { include: ['*.tfstat'] }],
+    ['an exclude that leaves only other files', { exclude: ['*.tfstate'] }],
+  ])('has failed: %s', async (_, entry) => {
+    const fleet = await scanStub(entry)
+    expect(fleet.sources[0]).toMatchObject({ readAt: null, error: expect.stringContaining('holds no state') })
+    expect(fleet.stacks.map(({ missingState }) => missingState)).toEqual(['not-scanned', 'not-scanned'])
+  })
+
+  it('has failed: a folder with only a placeholder', async () => {
+    const fleet = await scan(files, { states: { '.keep': '' } })
+    expect(fleet.sources[0]).toMatchObject({ readAt: null, error: expect.stringContaining('holds no state') })
+    expect(stack(fleet, 'app').missingState).toBe('not-scanned')
+  })
+
+  it.each([
+    ['every object', () => true],
+    ['every state', (key: string) => key.endsWith('.tfstate')],
+  ])('has failed: %s is denied', async (_, isDenied) => {
+    const fleet = await scanStub({}, isDenied)
+    expect(fleet.sources[0]).toMatchObject({ readAt: null, error: expect.stringMatching(/denied.*s3:GetObject/) })
+    expect(stack(fleet, 'app').state?.fault?.reason).toBe('forbidden')
+    expect(stack(fleet, 'new').missingState).toBe('not-scanned')
+  })
+
+  it('is not a bucket that denies only some states', async () => {
+    const fleet = await scanStub({}, (key) => key === 'app.tfstate')
+    expect(fleet.sources.map(({ error }) => error)).toEqual([null, null])
+    expect(stack(fleet, 'new').missingState).toBe('absent')
+  })
+
+  it('has failed: a repo with no stack', async () => {
+    const { sources } = await scan({ 'modules/vpc/main.tf': '' })
+    expect(sources).toMatchObject([{ readAt: null, error: expect.stringContaining('No stack was found in live') }])
+  })
 })
 
 it('lets one bad object cost only itself', async () => {

@@ -30,7 +30,8 @@ export function standaloneStates(unclaimed: StateObject[], all: Iterable<StateOb
 }
 
 /** An object whose content could not be seen is judged by its name. */
-function mayHoldState({ key, summary, fault }: StateObject): boolean {
+export function mayHoldState({ key, summary, fault }: StateObject): boolean {
+  if (!summary && !fault) return false
   if (summary || hasStateName(key)) return true
   if (fault?.reason === 'empty') return false
   const wasSeen = !['forbidden', 'archived', 'failed', 'too-large'].includes(fault?.reason ?? '')

@@ -1,0 +1,41 @@
+import type { RepoCode } from '@/lib/fleet/code/select-stacks'
+import { mayHoldState } from '@/lib/fleet/link/state-objects'
+import type { SourceStatus, StateObject } from '@/lib/fleet/model'
+
+/** Null if some object is, or may be, a state. */
+export function whyNoState({ name, coverage }: SourceStatus, objects: readonly StateObject[]): string | null {
+  if (objects.some(mayHoldState)) return null
+  const hasGlobs = coverage && coverage.include.length + coverage.exclude.length > 0
+  const settings = hasGlobs
+    ? 'the bucket or folder, the prefix, `include` and `exclude`'
+    : 'the bucket or folder, and the prefix'
+  return `No stack was found in ${name}: it holds no state. Check ${settings}.`
+}
+
+/** Null unless states were asked for, and every request was denied or failed. */
+export function whyNoDownload(name: string, objects: readonly StateObject[]): string | null {
+  // These two are known from the size or the storage class, and say nothing about access to the bucket.
+  const attempted = objects.filter(
+    (object) => mayHoldState(object) && object.fault?.reason !== 'too-large' && object.fault?.reason !== 'archived',
+  )
+  const denied = attempted.filter(({ fault }) => fault?.reason === 'forbidden')
+  const failed = attempted.filter(({ fault }) => fault?.reason === 'failed')
+  const example = denied[0] ?? failed[0]
+  if (!example || denied.length + failed.length < attempted.length) return null
+  const outcome = failed.length === 0 ? 'was denied' : 'failed'
+  return `Every download of a state from ${name} ${outcome}. ${example.fault?.detail}`
+}
+
+/** Null if the repo has a stack. */
+export function whyNoStack({ repo, stacks, problems: [problem] }: RepoCode): string | null {
+  if (stacks.length > 0) return null
+  const hint = problem
+    ? `${problem.file}:${problem.line} could not be read: ${problem.message.replace(/\.$/, '')}`
+    : 'Check its path or URL, `ref` and `exclude`'
+  return `No stack was found in ${repo}. ${hint}.`
+}
+
+/** A source that gave nothing has failed, and does not count as read: its listing proves no state absent. */
+export function failedIf(cause: string | null, status: SourceStatus): SourceStatus {
+  return cause ? { ...status, readAt: null, error: cause } : status
+}
