@@ -30,9 +30,11 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
 }
 
+export const NOT_UTF8 = 'the file is not UTF-8 text; if it is UTF-16, save it as UTF-8'
+
 /** Why text cannot be read line by line at all, or null. A parser may not notice: one comment would swallow it all. */
 export function savingFault(text: string): string | null {
-  if (text.includes('\0')) return 'the file is not UTF-8 text; if it is UTF-16, save it as UTF-8'
+  if (text.includes('\0')) return NOT_UTF8
   const endsLinesWithReturn = !text.includes('\n') && text.trim().includes('\r')
   return endsLinesWithReturn ? 'its lines end in a carriage return alone; save it with LF or CRLF' : null
 }

@@ -3,6 +3,7 @@ import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, vis
 import type { z } from 'zod'
 import { messageOf, UserError } from '@/lib/common/errors'
 import { pastingHint, savingFault } from '@/lib/common/text'
+import { expandYaml } from '@/lib/hcl/yaml'
 import { fieldOf } from '@/lib/terraform/state/remote-state'
 import { type ConfigFile, configFileSchema, configJsonSchema } from './schema'
 
@@ -19,13 +20,16 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
   const at = (offset: number): string => `${name}:${lines.linePos(offset).line}`
   const [syntaxError] = document.errors
   if (syntaxError) throw new UserError(`${at(syntaxError.pos[0])}: ${describeSyntaxError(syntaxError, text)}`)
+  const anchors = new Set<string | undefined>()
   visit(document, {
+    Collection: (_, { anchor }) => void anchors.add(anchor),
     Alias(_, alias) {
-      if (alias.resolve(document)) return
+      if (anchors.has(alias.source)) return
       throw new UserError(`${at(alias.range?.[0] ?? 0)}: no anchor has this name. ${QUOTING_HINT}`)
     },
     // As numbers, 1.10 would become 1.1, and an account id would lose its leading zero.
     Scalar(_, scalar) {
+      anchors.add(scalar.anchor)
       if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source
     },
     // A key whose items are all commented out has no value, and counts as absent.
@@ -35,7 +39,7 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
 
   let data: unknown
   try {
-    data = document.toJS() ?? {}
+    data = expandYaml(document).data ?? {}
   } catch (error) {
     throw new UserError(`${name}: ${messageOf(error)}`)
   }

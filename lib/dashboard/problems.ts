@@ -6,6 +6,7 @@ export const PROBLEM_LABELS: Record<ProblemKind, string> = {
   suggestion: 'Suggested lines',
   'unreadable-state': 'Unreadable state',
   'unreadable-code': 'Unreadable code',
+  'unmatched-pattern': 'Pattern that matches no file',
   'unread-module': 'Module not read',
   'shared-state': 'State claimed twice',
   'unresolved-backend': 'Unresolved backend',
@@ -14,6 +15,7 @@ export const PROBLEM_LABELS: Record<ProblemKind, string> = {
   'missing-dependency': 'Missing dependency',
   'code-without-state': 'Code without state',
   'state-without-code': 'State without code',
+  'unread-file': 'Unread file that decides nothing',
 }
 
 export interface ProblemList {

@@ -68,6 +68,8 @@ export interface StackCode {
   /** The names of the variables that it is given. Null when they are not all known. */
   inputs: string[] | null
   expansions: Expansions
+  /** Why the `count` or `for_each` of a block is not known, by the address that `expansions` would have. */
+  unknownExpansions?: Record<string, string>
   forecasts: ForecastRef[]
   reads: StateRead[]
   dependencies: Dependency[]
@@ -142,6 +144,8 @@ export type ProblemKind =
   | 'source'
   | 'unreadable-state'
   | 'unreadable-code'
+  | 'unread-file'
+  | 'unmatched-pattern'
   | 'unread-module'
   | 'code-without-state'
   | 'state-without-code'

@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { cached } from '@/lib/common/collections'
+import { formatNumber } from '@/lib/common/text'
 import type { VersionConstraint } from '@/lib/terraform/module/config'
 import type { FeatureUse, TriggerUse } from '@/lib/terraform/module/features'
 import type { Position } from '@/lib/terraform/module/files'
@@ -52,7 +53,11 @@ export function factsOf(top: OutlineTree): PackageFacts {
     function visit({ outline, children }: OutlineTree, directory: string, path: string[]): void {
       const rebase = <Item extends Position>(item: Item): Item =>
         directory === '.' || item.file.startsWith('/') ? item : { ...item, file: posix.join(directory, item.file) }
-      if (seen.has(directory) && ++visits > MAX_VISITS) return
+      if (seen.has(directory) && ++visits > MAX_VISITS) {
+        const message = `local modules are called again more than the limit of ${formatNumber(MAX_VISITS)} times`
+        if (visits === MAX_VISITS + 1) facts.errors.push(rebase({ file: outline.files[0] ?? '', line: 1, message }))
+        return
+      }
       if (!seen.has(directory)) {
         facts.constraints.push(...outline.constraints.map(rebase))
         facts.features.push(...outline.features.map(rebase))

@@ -1,2 +1,2 @@
 /** Part of every cache key. Raise it when a reader's output changes, so that the next scan reads everything again. */
-export const READER_VERSION = 1
+export const READER_VERSION = 2

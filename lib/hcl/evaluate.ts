@@ -3,7 +3,19 @@ import type { Expression, ExpressionOf, ForClause } from './ast'
 import { LIMITS } from './limits'
 import { applyAttribute, applyBinary, applyIndex, applyUnary, opaque } from './operators'
 import { ArgumentError, LimitError, type Scope, withNames } from './scope'
-import { booleanOf, concatenate, failure, HclObject, HclSet, itemsOf, textOf, Unknown, type Value } from './values'
+import {
+  booleanOf,
+  concatenate,
+  failure,
+  type Fault,
+  HclObject,
+  HclSet,
+  itemsOf,
+  textOf,
+  Unknown,
+  unread,
+  type Value,
+} from './values'
 
 const SPLAT_ITEM = '*'
 
@@ -16,9 +28,10 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     return valueOf(expression, scope)
   } catch (error) {
     budget.depth = depth
-    if (error instanceof LimitError) return new Unknown(error.message)
+    if (error instanceof LimitError) return budget.noting(unread({ message: error.message }))
     // Deferred entries can chain through any number of maps, which no count of open expressions sees.
-    if (error instanceof RangeError) return new Unknown('a value is too large or nests too deeply')
+    if (error instanceof RangeError)
+      return budget.noting(unread({ message: 'a value is too large or nests too deeply' }))
     throw error
   } finally {
     budget.isAttempting = isAttempting
@@ -180,7 +193,7 @@ function computeCall({ name, args, expandLast }: ExpressionOf<'call'>, scope: Sc
     if (unknown) return opaque(unknown)
   }
   try {
-    return implementation.run(values, scope)
+    return scope.budget.noting(implementation.run(values, scope))
   } catch (error) {
     if (error instanceof ArgumentError) return failure(`${name}(): ${error.message}`)
     throw error
@@ -193,16 +206,19 @@ function outerUnknownOf(value: Value): Unknown | null {
 }
 
 function computeAttempt(name: 'try' | 'can', attempts: Expression[], scope: Scope): Value {
+  let fault: Fault | null = null
   for (const attempt of attempts) {
     const { isAttempting } = scope.budget
     scope.budget.isAttempting = true
     const value = valueOf(attempt, scope)
     scope.budget.isAttempting = isAttempting
     const unknown = scope.budget.findUnknown(value)
+    fault = unknown?.fault ?? fault
     if (unknown?.isError) continue
     if (name === 'can') return unknown ? opaque(unknown) : true
     // An unknown attempt may yet fail, and then the result is a later one: its known pieces prove nothing.
     return value instanceof Unknown ? opaque(value) : value
   }
-  return name === 'can' ? false : failure('no expression in try() succeeded')
+  if (name === 'can') return false
+  return fault ? unread(fault, true) : failure('no expression in try() succeeded')
 }

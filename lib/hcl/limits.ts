@@ -5,4 +5,5 @@ export const LIMITS = {
   errorsPerFile: 20,
   evaluationDepth: 600,
   evaluationSteps: 2_000_000,
+  yamlValues: 1_000_000,
 } as const

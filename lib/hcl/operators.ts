@@ -61,6 +61,8 @@ function applyLogical(deciding: boolean, left: Value, right: Value): Value {
   const [a, b] = [booleanOf(left), booleanOf(right)]
   if (left instanceof Unknown && left.isError) return left
   if (a === deciding || b === deciding) return deciding
+  // Had it been read, it might have settled the result.
+  if (right instanceof Unknown && right.fault) return right.derived()
   if (left instanceof Unknown) return opaque(left)
   if (right instanceof Unknown) return opaque(right)
   return a === null || b === null ? failure('a logical operator needs booleans') : !deciding
@@ -97,5 +99,5 @@ export function applyAttribute(target: Value, name: string): Value {
 
 /** The known pieces of a string say nothing about a value computed from it. */
 export function opaque(unknown: Unknown): Unknown {
-  return new Unknown(unknown.reason, unknown.isError)
+  return new Unknown(unknown.reason, unknown.isError, undefined, unknown.fault)
 }

@@ -1,5 +1,5 @@
 import { type Node, type ParseError as JsonError, parseTree, printParseErrorCode } from 'jsonc-parser'
-import { pastingHint } from '@/lib/common/text'
+import { NOT_UTF8, pastingHint } from '@/lib/common/text'
 import { type Body, type Expression, type HclFile, literal } from './ast'
 import { Cursor } from './cursor'
 import { LIMITS } from './limits'
@@ -90,6 +90,10 @@ export function parseHclJson(text: string, schema: JsonSchema): HclFile {
     return body
   }
 
+  if (text.includes('\0')) {
+    report(NOT_UTF8, 0)
+    return file
+  }
   if (nestsTooDeeply(text)) {
     report(`nested deeper than the limit of ${LIMITS.nesting} levels`, 0)
     return file

@@ -1,6 +1,6 @@
 import { formatNumber } from '@/lib/common/text'
 import { LIMITS } from './limits'
-import { HclObject, itemsOf, Unknown, type Value } from './values'
+import { type Fault, HclObject, itemsOf, Unknown, type Value } from './values'
 
 export interface HclFunction {
   run(args: Value[], scope: Scope): Value
@@ -26,12 +26,22 @@ export class LimitError extends Error {}
 
 const CHARACTERS_PER_STEP = 16
 
-/** The work that one stack's evaluation may take, shared by all of its scopes. */
+/** The work that one stack's evaluation may take, and the faults that it met. All of its scopes share it. */
 export class Budget {
   depth = 0
   /** Whether a `try` or `can` would catch a failure of the expression in hand. */
   isAttempting = false
+  /** Whether or not they decided anything. */
+  readonly faults = new Set<Fault>()
+  /** The path of each text that was read from a file, so that a decoder can name the file that it refuses. */
+  readonly filesByText = new Map<string, string>()
   private remaining: number = LIMITS.evaluationSteps
+
+  /** Notes the fault behind a value, unless a `try` is about to catch it. */
+  noting<Result extends Value>(value: Result): Result {
+    if (value instanceof Unknown && value.fault && !(value.isError && this.isAttempting)) this.faults.add(value.fault)
+    return value
+  }
 
   spend(steps: number): void {
     this.remaining -= steps

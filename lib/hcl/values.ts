@@ -2,6 +2,13 @@ import { compareText } from '@/lib/common/collections'
 
 export type Value = null | boolean | number | string | Value[] | HclSet | HclObject | Unknown
 
+/** A file that could not be read or a limit that was hit, as opposed to something that only Terraform can know. */
+export interface Fault {
+  message: string
+  /** The file at fault, relative to its repo. Without it, the fault is shown where the value is needed. */
+  place?: { file: string; line: number }
+}
+
 /**
  * What cannot be known statically. The reason reaches the screen, so it names things and never quotes a value.
  */
@@ -12,7 +19,27 @@ export class Unknown {
     readonly isError = false,
     /** For a string: the known pieces, in order, with unknown text between them. */
     readonly knownParts: readonly string[] = ['', ''],
+    readonly fault: Fault | null = null,
   ) {}
+
+  /** The same cause, for a value that depends on this one and whose failure no `try` catches. */
+  derived(knownParts?: readonly string[]): Unknown {
+    return new Unknown(this.reason, false, knownParts, this.fault)
+  }
+}
+
+/** What a fault leaves unknown. Whatever decides by such a value must report the fault. */
+export function unread(fault: Fault, isError = false): Unknown {
+  const { message, place } = fault
+  return new Unknown(place ? `${place.file}:${place.line}: ${message}` : message, isError, undefined, fault)
+}
+
+/** The faults that leave these values unknown, or the names in them. It does not look at members. */
+export function faultsOf(...values: (Value | undefined)[]): Fault[] {
+  return values.flatMap((value) => {
+    const unknown = value instanceof HclObject ? value.missing : value
+    return unknown instanceof Unknown && unknown.fault ? [unknown.fault] : []
+  })
 }
 
 export function failure(reason: string): Unknown {
@@ -67,7 +94,7 @@ export class HclObject {
     this.entries.set(name, IN_PROGRESS)
     const value = entry()
     // A named value that fails stops Terraform outright: a `try` around its use does not catch that.
-    const settled = value instanceof Unknown && value.isError ? new Unknown(value.reason) : value
+    const settled = value instanceof Unknown && value.isError ? value.derived() : value
     this.entries.set(name, settled)
     return settled
   }
@@ -151,9 +178,10 @@ export function unified(items: Value[]): Value[] {
 
 /** Joins text with unknown text, remembering the known pieces. */
 export function concatenate(pieces: (string | Unknown)[]): string | Unknown {
-  const unknown = pieces.find((piece) => piece instanceof Unknown)
+  const unknowns = pieces.filter((piece) => piece instanceof Unknown)
+  const unknown = unknowns.find(({ fault }) => fault) ?? unknowns[0]
   if (!unknown) return pieces.join('')
-  const error = pieces.find((piece) => piece instanceof Unknown && piece.isError)
+  const error = unknowns.find(({ isError }) => isError)
   if (error) return error
   const parts = ['']
   for (const piece of pieces) {
@@ -161,5 +189,5 @@ export function concatenate(pieces: (string | Unknown)[]): string | Unknown {
     parts[parts.length - 1] += first
     for (const part of rest) parts.push(part)
   }
-  return new Unknown(unknown.reason, false, parts)
+  return unknown.derived(parts)
 }

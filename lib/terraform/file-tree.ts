@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import { decodeText } from '@/lib/common/text'
 import type { FileAccess } from '@/lib/hcl/functions/files'
-import { failure, Unknown } from '@/lib/hcl/values'
+import { type Unknown, unread } from '@/lib/hcl/values'
 
 /** `hasBom`: the file starts with a byte order mark, which `text` leaves out. */
 export type FileContent = { text: string; hasBom?: true; problem?: undefined } | { text?: undefined; problem: string }
@@ -88,7 +88,7 @@ export class MountedTree {
   accessFrom(directory: string): FileAccess {
     const inside = <Result>(written: string, use: (path: string) => Result): Result | Unknown => {
       const path = this.locate(directory, written)
-      return path === null ? new Unknown('the path lies outside the scanned repo') : use(path)
+      return path === null ? unread({ message: 'the path lies outside the scanned repo' }) : use(path)
     }
     return {
       absolute: (written) => posix.resolve(this.absolute(directory), written),
@@ -96,9 +96,12 @@ export class MountedTree {
       filesUnder: (written) => inside(written, (path) => this.filesUnder(path)),
       read: (written) =>
         inside(written, (path) => {
-          if (this.tree.kind(path) !== 'file') return failure('a file that the expression reads does not exist')
+          if (this.tree.kind(path) !== 'file')
+            return unread({ message: 'a file that the expression reads does not exist' }, true)
           const { text, problem } = this.tree.read(path)
-          return text ?? new Unknown(`${path}: ${problem}`)
+          return text === undefined
+            ? unread({ message: problem, place: { file: path, line: 1 } })
+            : { file: path, content: text }
         }),
     }
   }

@@ -4,9 +4,17 @@ import { evaluate } from '@/lib/hcl/evaluate'
 import { PURE_FUNCTIONS } from '@/lib/hcl/functions'
 import { FILE_FUNCTION_NAMES, fileFunctions } from '@/lib/hcl/functions/files'
 import type { Budget, HclFunction, Scope } from '@/lib/hcl/scope'
-import { booleanOf, failure, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { booleanOf, failure, HclObject, memberOf, textOf, Unknown, unread, type Value } from '@/lib/hcl/values'
 import { baseName, parentPath, resolvePath } from '@/lib/terraform/file-tree'
-import { GENERATED_FOLDER, type Place, STACK_FILE, type TerragruntContext, unitFileIn, valuesIn } from './context'
+import {
+  GENERATED_FOLDER,
+  type Place,
+  reportFaults,
+  STACK_FILE,
+  type TerragruntContext,
+  unitFileIn,
+  valuesIn,
+} from './context'
 import { type Caller, terragruntFunction } from './functions'
 import { includeBlocks } from './include-blocks'
 import { mergeValues } from './merge'
@@ -81,7 +89,7 @@ export class ConfigFile implements Scope, Caller {
     this.directory = origin.directory
     if (!error) return
     context.report({ file: path, ...error })
-    this.damage = new Unknown(`${path}:${error.line}: ${error.message}`)
+    this.damage = unread({ message: error.message, place: { file: path, line: error.line } })
   }
 
   readonly findFunction = (name: string): HclFunction | undefined => {
@@ -177,9 +185,25 @@ export class ConfigFile implements Scope, Caller {
 
   readConfig(path: string): Value {
     const depth = this.origin.depth + 1
-    if (depth > MAX_READ_DEPTH) return new Unknown(`files read each other deeper than the limit of ${MAX_READ_DEPTH}`)
+    if (depth > MAX_READ_DEPTH)
+      return unread({ message: `files read each other deeper than the limit of ${MAX_READ_DEPTH}` })
     const origin = { directory: parentPath(path), depth }
-    return cached(this.reads, path, () => new ConfigFile(this.context, path, origin).asValue())
+    return cached(this.reads, path, () => {
+      const config = new ConfigFile(this.context, path, origin)
+      config.reportUnloadedIncludes()
+      return config.asValue()
+    })
+  }
+
+  /** Gives the cause of the first. Any setting may be lost with such an include. */
+  reportUnloadedIncludes(): Unknown | null {
+    let first: Unknown | null = null
+    for (const { file, line, config } of this.layers.flatMap((layer) => layer.file.includes)) {
+      if (!(config instanceof Unknown)) continue
+      this.context.report({ file, line, message: `an include could not be loaded: ${config.reason}` })
+      first ??= config
+    }
+    return first
   }
 
   /** The `autoinclude` of one of this stack file's blocks, as a layer for what the block generates. */
@@ -291,6 +315,7 @@ export class ConfigFile implements Scope, Caller {
 
   private loadInclude({ labels: [name = ''], body, line }: Block): Include {
     const settings = this.valueOfBody(body)
+    reportFaults(this.context, { file: this.path, line }, settings.get('merge_strategy'), settings.get('expose'))
     return {
       name,
       file: this.path,

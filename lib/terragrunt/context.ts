@@ -1,7 +1,7 @@
 import type { HclFile } from '@/lib/hcl/ast'
 import type { JsonSchema } from '@/lib/hcl/parse-json'
 import type { Budget } from '@/lib/hcl/scope'
-import type { Value } from '@/lib/hcl/values'
+import { type Fault, faultsOf, type Value } from '@/lib/hcl/values'
 import { childPath, type FileTree, type MountedTree } from '@/lib/terraform/file-tree'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
 
@@ -48,6 +48,16 @@ export interface Place {
 
 export interface FileProblem extends Place {
   message: string
+}
+
+/** A fault is shown at its own file, or else at the place that needs the value. */
+export function problemOf({ message, place }: Fault, { file, line }: Place): FileProblem {
+  return { ...(place ?? { file, line }), message }
+}
+
+/** For settings that are taken to have their default when they are not known. */
+export function reportFaults(context: TerragruntContext, place: Place, ...values: (Value | undefined)[]): void {
+  for (const fault of faultsOf(...values)) context.report(problemOf(fault, place))
 }
 
 export function unitFileIn(tree: FileTree, directory: string): string | null {

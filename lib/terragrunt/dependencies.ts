@@ -5,7 +5,7 @@ import type { Body } from '@/lib/hcl/ast'
 import { baseName, parentPath } from '@/lib/terraform/file-tree'
 import { ANY_OUTPUT } from '@/lib/terraform/module/outline'
 import type { ConfigFile, Setting } from './config-file'
-import { type Place, STACK_FILE, UNIT_FILES } from './context'
+import { type Place, reportFaults, STACK_FILE, UNIT_FILES } from './context'
 import { mergeValues } from './merge'
 
 export interface UnitDependency extends Place {
@@ -39,6 +39,8 @@ export function dependenciesOf(unit: ConfigFile): UnitDependency[] {
     fetchesOutputs: false,
     usedOutputs: [],
   })
+  for (const block of blocks.values())
+    reportFaults(unit.context, block, memberOf(block.value, 'enabled'), memberOf(block.value, 'skip_outputs'))
   // An `enabled` that cannot be worked out may be true.
   const isEnabled = ({ value }: Setting): boolean => booleanOf(memberOf(value, 'enabled')) !== false
   const named = [...blocks]

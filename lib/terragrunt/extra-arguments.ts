@@ -1,6 +1,8 @@
-import { HclObject, itemsOf, memberOf, Unknown, type Value } from '@/lib/hcl/values'
+import { posix } from 'node:path'
+import { HclObject, itemsOf, memberOf, Unknown, unread, type Value } from '@/lib/hcl/values'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
 import type { ConfigFile } from './config-file'
+import { reportFaults } from './context'
 
 /** What `extra_arguments` pass to Terraform, each list in rising order of precedence. */
 export interface ExtraArguments {
@@ -10,16 +12,20 @@ export interface ExtraArguments {
 }
 
 export function extraArgumentsOf(unit: ConfigFile): ExtraArguments {
-  const { mount, budget } = unit.context
+  const { mount, budget, repoRoot } = unit.context
   const extra: ExtraArguments = { environment: [], variables: [], backendSettings: [] }
-  const anything = (cause: Unknown): HclObject => new HclObject([], new Unknown(cause.reason))
+  const anything = (cause: Unknown): HclObject => new HclObject([], cause.derived())
 
   function fromFile(written: Value, isOptional: boolean): HclObject {
     if (typeof written !== 'string')
       return anything(written instanceof Unknown ? written : new Unknown('a file name is not a string'))
     const path = mount.locate(unit.directory, written)
     if (path !== null && mount.tree.kind(path) === 'file') return readSettingsFile(mount.tree, path, budget)
-    return isOptional ? new HclObject() : anything(new Unknown('a file that extra_arguments names is not in the repo'))
+    const isUnscanned =
+      path === null && posix.resolve(mount.absolute(unit.directory), written).startsWith(`${repoRoot}/`)
+    if (isOptional && !isUnscanned) return new HclObject()
+    const where = isUnscanned ? 'the scanned folder; scan the root of the repo' : 'the repo'
+    return anything(budget.noting(unread({ message: `a file that extra_arguments names is not in ${where}` })))
   }
 
   function fromAssignment(written: Value): HclObject {
@@ -27,7 +33,7 @@ export function extraArgumentsOf(unit: ConfigFile): ExtraArguments {
     const equals = known.indexOf('=')
     if (equals < 0) return fromFile(written, false)
     return new HclObject([
-      [known.slice(0, equals), written instanceof Unknown ? new Unknown(written.reason) : known.slice(equals + 1)],
+      [known.slice(0, equals), written instanceof Unknown ? written.derived() : known.slice(equals + 1)],
     ])
   }
 
@@ -45,12 +51,16 @@ export function extraArgumentsOf(unit: ConfigFile): ExtraArguments {
     const runsOn = (...commands: string[]): boolean =>
       listed('commands').some((command) => typeof command !== 'string' || commands.includes(command))
     const flags = flagsIn(listed('arguments'))
+    // Such an argument may be any flag.
+    const unreadArguments = listed('arguments').filter((item) => item instanceof Unknown && !item.knownParts[0])
+    const environment = memberOf(block, 'env_vars')
+    const deciding = [...listed('commands'), ...unreadArguments, environment, memberOf(environment, 'TF_WORKSPACE')]
+    if (runsOn('init', 'plan', 'apply')) reportFaults(unit.context, { file: unit.path, line: 1 }, ...deciding)
     if (runsOn('init'))
       extra.backendSettings.push(
         ...flags.filter(([flag]) => flag === 'backend-config').map(([, value]) => fromAssignment(value)),
       )
     if (!runsOn('plan', 'apply')) continue
-    const environment = memberOf(block, 'env_vars')
     if (environment instanceof HclObject) extra.environment.push(environment)
     const whole = memberOf(block, 'arguments')
     extra.variables.push(
@@ -72,6 +82,6 @@ function flagsIn(args: Value[]): [flag: string, value: Value][] {
     const [, flag, joined] = /^--?(var-file|var|backend-config)(?:=(.*)|$)/s.exec(start) ?? []
     if (!flag) return []
     if (joined === undefined) return [[flag, args[index + 1] ?? '']]
-    return [[flag, argument instanceof Unknown ? new Unknown(argument.reason, false, [joined, ...rest]) : joined]]
+    return [[flag, argument instanceof Unknown ? argument.derived([joined, ...rest]) : joined]]
   })
 }

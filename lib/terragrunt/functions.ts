@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
-import { type FunctionTable, ofText, reject, strict, text } from '@/lib/hcl/functions/arguments'
+import { type FunctionTable, ofText, strict, text } from '@/lib/hcl/functions/arguments'
 import type { HclFunction } from '@/lib/hcl/scope'
-import { failure, HclObject, toPlain, Unknown, type Value } from '@/lib/hcl/values'
+import { HclObject, toPlain, Unknown, unread, type Value } from '@/lib/hcl/values'
 import { satisfies } from '@/lib/terraform/constraint'
 import { ancestry, baseName, parentPath, resolvePath } from '@/lib/terraform/file-tree'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
@@ -41,8 +41,9 @@ function findInParentFolders({ context: { mount, repoRoot }, directory }: Caller
   // A way to find the repo's root that is older than `get_repo_root()`. Trees never show this folder.
   if (wanted === '.git' && mount.absolute(directory) !== repoRoot) return `${repoRoot}/.git`
   const sought = wanted || 'terragrunt.hcl'
-  if (repoRoot !== mount.root) return new Unknown(`${sought} is not in the scanned folder; scan the root of the repo`)
-  return fallback === undefined ? failure(`no parent folder has ${sought}`) : fallback
+  if (repoRoot !== mount.root)
+    return unread({ message: `${sought} is not in the scanned folder; scan the root of the repo` })
+  return fallback === undefined ? unread({ message: `no parent folder has ${sought}` }, true) : fallback
 }
 
 function fromInclude(compute: (caller: Caller, includeDirectory: string) => string): Bound {
@@ -65,19 +66,19 @@ function readTerragruntConfig(caller: Caller, [written, fallback]: Value[]): Val
   if (written instanceof Unknown) return written
   const { mount } = caller.context
   const path = mount.locate(caller.directory, text(written))
-  if (path === null) return new Unknown('read_terragrunt_config() names a file outside the scanned repo')
+  if (path === null) return unread({ message: 'read_terragrunt_config() names a file outside the scanned repo' })
   const values = baseName(path) === VALUES_FILE ? valuesIn(caller.context, parentPath(path)) : undefined
   if (values !== undefined) return values
   const file = mount.tree.kind(path) === 'directory' ? unitFileIn(mount.tree, path) : path
   if (file === null || !mount.tree.kind(file))
-    return fallback === undefined ? failure(`${path} does not exist`) : fallback
+    return fallback === undefined ? unread({ message: `${path} does not exist` }, true) : fallback
   return caller.readConfig(file)
 }
 
 function readTfvarsFile({ context: { mount, budget }, directory }: Caller, written: string): Value {
   const path = mount.locate(directory, written)
-  if (path === null) return new Unknown('read_tfvars_file() names a file outside the scanned repo')
-  if (mount.tree.kind(path) !== 'file') return reject('the file does not exist')
+  if (path === null) return unread({ message: 'read_tfvars_file() names a file outside the scanned repo' })
+  if (mount.tree.kind(path) !== 'file') return unread({ message: 'read_tfvars_file(): the file does not exist' }, true)
   const values = readSettingsFile(mount.tree, path, budget)
   return budget.findUnknown(values) ?? JSON.stringify(toPlain(values))
 }

@@ -1,6 +1,8 @@
 import { booleanOf, memberOf, textOf, Unknown } from '@/lib/hcl/values'
+import { isModuleFile } from '@/lib/terraform/module/files'
+import { automaticAmong } from '@/lib/terraform/module/variable-files'
 import type { ConfigFile } from './config-file'
-import type { Place } from './context'
+import { type Place, reportFaults } from './context'
 
 /** Stands in generated text for each piece that could not be worked out. It evaluates to an unknown again. */
 const UNKNOWN_PIECE = 'a_terragrunt_value'
@@ -27,6 +29,9 @@ export function generatedFiles(unit: ConfigFile): GeneratedFile[] {
       return []
     }
     const name = (textOf(path) ?? '').replace(/^\.\//, '')
+    const isRead = isModuleFile(name) || automaticAmong([name]).length > 0
+    if (isRead)
+      reportFaults(unit.context, { file, line }, contents, memberOf(value, 'disable'), memberOf(value, 'if_exists'))
     const unknown = contents instanceof Unknown ? contents : null
     const text = unknown ? fillUnknown(unknown.knownParts) : (textOf(contents) ?? '')
     return [{ file, line, name, text, unknown, keepsExisting: memberOf(value, 'if_exists') === 'skip' }]

@@ -9,7 +9,7 @@ import {
   type SourceParts,
 } from '@/lib/terraform/module-source'
 import type { ConfigFile } from './config-file'
-import type { Place } from './context'
+import { type Place, reportFaults } from './context'
 
 /** The addresses that are taken for S3 and Cloud Storage without a protocol. */
 const OBJECT_STORE = /^[^/]+\.(amazonaws|googleapis)\.com\//
@@ -23,6 +23,7 @@ export function sourceOf(unit: ConfigFile): UnitSource | null {
     const written = memberOf(settings?.value, 'source')
     if (!settings || written === undefined || written === null) continue
     const line = attributeOf(blocksOf(file.body, 'terraform')[0]?.body, 'source')?.line ?? settings.line
+    reportFaults(unit.context, { file: file.path, line }, memberOf(settings.value, 'version'))
     const version = textOf(memberOf(settings.value, 'version'))
     return { file: file.path, line, value: parseUnitSource(unit, written, version) }
   }

@@ -9,6 +9,8 @@ import { parseUnitSource } from './source'
 export interface Inheritance {
   values?: Value
   autoinclude?: ConfigFile
+  /** A syntax error in a stack file, behind which either may be lost. */
+  damage?: Unknown
 }
 
 /** A `unit` or `stack` block: a template folder that Terragrunt copies to `directory`. */
@@ -22,10 +24,9 @@ export function readStackFile(shared: TerragruntContext, file: string, inherited
   const directory = parentPath(file)
   const context = { ...shared, givenValues: inherited.values }
   const config = new ConfigFile(context, file, { directory, depth: 0, overlay: inherited.autoinclude })
-  for (const { config: included, file: includer, line } of config.includes) {
-    if (included instanceof Unknown)
-      context.report({ file: includer, line, message: `an include could not be loaded: ${included.reason}` })
-  }
+  config.reportUnloadedIncludes()
+  const damage = config.layers.find((layer) => layer.file.damage)?.file.damage ?? inherited.damage
+
   return (['unit', 'stack'] as const).flatMap((kind) =>
     [...config.merged(kind)].flatMap(([label, { value: block, ...place }]): StackEntry[] => {
       const source = parseUnitSource(config, memberOf(block, 'source'))
@@ -38,7 +39,7 @@ export function readStackFile(shared: TerragruntContext, file: string, inherited
       }
       const declaring = config.layers.findLast((layer) => layer.file.path === place.file)?.file
       const autoinclude = declaring?.autoinclude(kind, label)
-      return [{ kind, directory: generated, source, values: memberOf(block, 'values'), autoinclude, ...place }]
+      return [{ kind, directory: generated, source, values: memberOf(block, 'values'), autoinclude, damage, ...place }]
     }),
   )
 }

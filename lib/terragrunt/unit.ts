@@ -4,7 +4,7 @@ import { childPath, parentPath } from '@/lib/terraform/file-tree'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import type { Tool } from '@/lib/terraform/version'
 import { ConfigFile, type Setting } from './config-file'
-import { AUTOINCLUDE_FILE, type Place, type TerragruntContext } from './context'
+import { AUTOINCLUDE_FILE, type Place, reportFaults, type TerragruntContext } from './context'
 import { dependenciesOf, type UnitDependency } from './dependencies'
 import { type ExtraArguments, extraArgumentsOf } from './extra-arguments'
 import { type GeneratedFile, generatedFiles } from './generate'
@@ -38,16 +38,10 @@ export function readUnit(shared: TerragruntContext, file: string, inherited: Inh
     : undefined
   const config = new ConfigFile(context, file, { ...origin, overlay: inherited.autoinclude ?? overlayBeside })
 
-  let incomplete = config.layers.find((layer) => layer.file.damage)?.file.damage ?? null
-  for (const include of config.layers.flatMap((layer) => layer.file.includes)) {
-    if (!(include.config instanceof Unknown)) continue
-    context.report({
-      file: include.file,
-      line: include.line,
-      message: `an include could not be loaded: ${include.config.reason}`,
-    })
-    incomplete ??= include.config
-  }
+  const unloaded = config.reportUnloadedIncludes()
+  const incomplete = config.layers.find((layer) => layer.file.damage)?.file.damage ?? unloaded
+  reportFaults(context, { file, line: 1 }, inherited.damage)
+
   const constraint = knownText(context, config, 'terraform_version_constraint')
   return {
     file,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { constantScope } from '@/lib/hcl/functions'
 import { fileFunctions } from '@/lib/hcl/functions/files'
-import { HclObject, toPlain, Unknown } from '@/lib/hcl/values'
+import { HclObject, toPlain, Unknown, unread } from '@/lib/hcl/values'
 import { MountedTree } from '@/lib/terraform/file-tree'
 import { valueOf } from '../support/expressions'
 import { memoryTree } from '../support/memory-tree'
@@ -121,7 +121,7 @@ describe('files', () => {
   test.each(['file("../../b.txt")', 'file("/b.txt")', 'fileexists("/repo-2/a")', 'fileset("..", "../*")'])(
     '%s is out of reach',
     (source) => {
-      expect(withFiles(source)).toEqual(new Unknown('the path lies outside the scanned repo'))
+      expect(withFiles(source)).toEqual(unread({ message: 'the path lies outside the scanned repo' }))
     },
   )
 

@@ -132,8 +132,8 @@ test('a lock file gives each provider’s version', () => {
   const tree = memoryTree({
     'a/.terraform.lock.hcl': entry('registry.opentofu.org/hashicorp/aws') + entry('host.test/Acme/x'),
   })
-  expect(readLockFile(tree, 'a')).toEqual({ 'hashicorp/aws': '5.1.0', 'host.test/acme/x': '5.1.0' })
-  expect(readLockFile(tree, '.')).toBeNull()
+  expect(readLockFile(tree, 'a').providers).toEqual({ 'hashicorp/aws': '5.1.0', 'host.test/acme/x': '5.1.0' })
+  expect(readLockFile(tree, '.').providers).toBeNull()
 })
 
 test('paths stay inside the tree', () => {

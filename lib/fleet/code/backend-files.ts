@@ -40,13 +40,21 @@ export function s3SettingsBeside(tree: FileTree, directory: string, read: (file:
     const locating = names.filter((name) => name === 'bucket' || name === 'key')
     return locating.length >= locatingNeeded && names.every((name) => S3_SETTING.test(name))
   }
-  return foldersBeside(tree, directory).flatMap((folder) =>
+  const candidates = foldersBeside(tree, directory).flatMap((folder) =>
     tree
       .files(folder)
       .filter((name) => SETTINGS_NAME.test(name) && !SAMPLE_NAME.test(name) && automaticAmong([name]).length === 0)
-      .map((name) => childPath(folder, name))
-      .filter(isS3Settings),
+      .map((name) => childPath(folder, name)),
   )
+  const found = candidates.filter(isS3Settings)
+  // A broken file cannot give itself away, and its stack must not vanish for that. Other programs have such files too.
+  const mayBeS3Settings = (file: string): boolean => {
+    if (!read(file).missing || baseName(file).startsWith('.')) return false
+    if (found.length > 0) return found.some((other) => posix.extname(other) === posix.extname(file))
+    const { text } = tree.read(file)
+    return !file.endsWith('.tfvars') && (text === undefined || /\0|^[ \t]*(bucket|key)[ \t]*=/m.test(text))
+  }
+  return candidates.filter((file) => found.includes(file) || mayBeS3Settings(file))
 }
 
 function foldersBeside(tree: FileTree, directory: string, depth = 0): string[] {

@@ -3,11 +3,11 @@ import { fillTemplate } from '@/lib/config/template'
 import { bodyAsObject } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import type { Scope } from '@/lib/hcl/scope'
-import { HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { type Fault, faultsOf, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
 import type { BackendBlock } from '@/lib/terraform/module/config'
 import { backendFeatures, type FeatureUse } from '@/lib/terraform/module/features'
 import { objectKey } from '@/lib/terraform/module/survey'
-import { DEFAULT_WORKSPACE_PREFIX, foreignLocator } from '@/lib/terraform/state/location'
+import { DEFAULT_WORKSPACE_PREFIX, foreignLocator, locatingArguments } from '@/lib/terraform/state/location'
 import type { Backend, Place } from '../model'
 
 /** A backend's type and its settings, in rising order of precedence. */
@@ -69,6 +69,13 @@ export function locateBackend(settings: BackendSettings, workspace: string): Bac
   const partsOf = (part: string | Unknown): readonly string[] => (part instanceof Unknown ? part.knownParts : [part])
   const reason = [type, bucket, key].find((part) => part instanceof Unknown)?.reason ?? ''
   return { file, line, kind: 'unresolved', bucket: partsOf(bucket), key: partsOf(key), reason }
+}
+
+/** The faults that leave the state's location unknown. */
+export function faultsOfBackend(settings: BackendSettings): Fault[] {
+  const { type } = settings
+  if (type instanceof Unknown) return faultsOf(type)
+  return faultsOf(...[...locatingArguments(type), 'workspace_key_prefix'].map((name) => settingOf(settings, name)))
 }
 
 export function featuresOfBackend({ type, layers, file, line }: BackendSettings): FeatureUse[] {

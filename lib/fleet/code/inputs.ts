@@ -11,7 +11,7 @@ export type InputLayers = HclObject[]
 
 export function asLayer(value: Value): HclObject {
   if (value instanceof HclObject) return value
-  return new HclObject([], value instanceof Unknown ? new Unknown(value.reason) : null)
+  return new HclObject([], value instanceof Unknown ? value.derived() : null)
 }
 
 /** Terraform parses the text of a list or map that comes from the environment. */

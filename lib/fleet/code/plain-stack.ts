@@ -1,20 +1,24 @@
 import { Budget } from '@/lib/hcl/scope'
-import { Unknown } from '@/lib/hcl/values'
+import { type Fault, Unknown } from '@/lib/hcl/values'
 import { ancestry } from '@/lib/terraform/file-tree'
 import { readLockFile } from '@/lib/terraform/lock-file'
 import type { ModuleConfig } from '@/lib/terraform/module/config'
-import { isModuleFile } from '@/lib/terraform/module/files'
+import { isModuleFile, type Position } from '@/lib/terraform/module/files'
 import { nodeFor } from '@/lib/terraform/module/instance'
-import { ModuleScope } from '@/lib/terraform/module/scope'
+import { type Inputs, ModuleScope } from '@/lib/terraform/module/scope'
 import { isRemoteState } from '@/lib/terraform/module/survey'
 import { automaticVariableFiles, inputsFrom, readSettingsFile } from '@/lib/terraform/module/variable-files'
 import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
 import type { Tool } from '@/lib/terraform/version'
-import type { Backend, FileProblem } from '../model'
-import { type BackendSettings, locateBackend, settingsOfBlock } from './backend'
+import { problemOf } from '@/lib/terragrunt/context'
+import type { Backend, FileProblem, Place, StackCode } from '../model'
+import { type BackendSettings, faultsOfBackend, locateBackend, settingsOfBlock, withTemplate } from './backend'
+import { filesNamedBy } from './backend-files'
+import { faultingUnset, firstUnsetUse } from './file-patterns'
 import { configuredLayers, type InputLayers, inputNames } from './inputs'
 import type { ReadingInProgress } from './reading'
 import { constraintsIn, pathIn, pinOf, toolOf } from './stack-pin'
+import { otherFaults, unreadVariableFiles } from './stack-problems'
 import { surveyStack } from './stack-survey'
 import { type Folder, type Variant, variantsOf } from './variants'
 
@@ -30,7 +34,8 @@ export function readPlainFolder(folder: Folder, progress: ReadingInProgress): vo
   const config = loader.configOf(repo.tree, directory, tool ?? 'terraform')
   const real = isRootModule(folder, config) ? realVariants(folder, config) : []
   if (real.length === 0) {
-    reading.problems.push(...syntaxProblems(config, directory))
+    // Only an Atlantis project makes a stack of some folders.
+    reading.problems.push(...syntaxProblems(config, directory), ...repo.atlantis.problems)
     return
   }
 
@@ -42,29 +47,51 @@ export function readPlainFolder(folder: Folder, progress: ReadingInProgress): vo
   for (const variant of real) {
     const { workspace } = variant
     const constraints = constraintsIn(nodeFor(tool ?? 'terraform', root))
-    const { problems, ...pin } = pinOf(folder, { tool, binaryPin: null, constraints, workspace })
+    const { problems: pinProblems, hidden, ...pin } = pinOf(folder, { tool, binaryPin: null, constraints, workspace })
     const budget = new Budget()
     const layers = layersOf(folder, variant.varFiles, budget)
     const home = { mount: repo.mount, packageKey: repo.package.key, directory }
     const run = { tool: pin.tool ?? 'terraform', workspace, budget, home }
-    reading.stacks.push({
+    const placeOf = ({ file, line }: Position): Place => ({ file: pathIn(directory, file), line })
+    const subject = { root, inputs: inputsFrom(layers), run, remoteSource: null, placeOf }
+    const survey = surveyStack(subject, repo)
+    const lock = readLockFile(repo.tree, directory)
+    const problems = [
+      ...pinProblems,
+      ...variant.problems,
+      ...unreadVariableFiles(layers),
+      ...survey.problems,
+      ...lock.problems,
+    ]
+    const stack: StackCode = {
       repo: repo.source.name,
       path: directory,
       kind: 'terraform',
       ...variant,
       ...pin,
-      ...surveyStack({ root, inputs: inputsFrom(layers), run, remoteSource: null }, repo),
+      ...survey,
       declaredAt: null,
       outline: outlines.idOf(root),
       source: null,
       unitConstraint: null,
       inputs: inputNames(layers),
       dependencies: [],
-      lockedProviders: readLockFile(repo.tree, directory),
-      owners: repo.ownersOf(directory, config.files[0]?.name ?? 'main.tf'),
+      lockedProviders: lock.providers,
+      owners: repo.owners.of(directory, config.files[0]?.name ?? 'main.tf'),
       problems,
-    })
+    }
+    const harmless = [...hidden, ...otherFaults(budget, problems, variant.backend)]
+    progress.addStack(folder, stack, harmless, () => firstUnsetUse(subject) ?? unsetUseInBackend(folder, config))
   }
+}
+
+function unsetUseInBackend(folder: Folder, config: ModuleConfig): FileProblem | null {
+  const { repo, directory, settings } = folder
+  const unset = new Set<Fault>()
+  const written = backendOf(folder, config, (inputs) => faultingUnset(inputs, unset))
+  const backend = withTemplate(written, settings, repo.source.name, directory)
+  const fault = faultsOfBackend(backend).find((found) => unset.has(found))
+  return fault ? problemOf(fault, backend) : null
 }
 
 /** A backend that only a `.tofu` file declares settles the tool, whatever a pin further up says. */
@@ -114,13 +141,14 @@ function isConcrete(backend: Backend): boolean {
   return backend.key.length === 1 && !PLACEHOLDER.test(backend.key.join())
 }
 
-function backendOf(folder: Folder, config: ModuleConfig): BackendSettings {
+function backendOf(folder: Folder, config: ModuleConfig, adapt = (inputs: Inputs): Inputs => inputs): BackendSettings {
   const { backend } = config
-  const { directory } = folder
+  const { repo, directory, settings } = folder
   if (!backend) return { type: 'local', layers: [], file: pathIn(directory, config.files[0]?.name ?? ''), line: 1 }
   const budget = new Budget()
   // OpenTofu allows variables and locals here.
-  const inputs = inputsFrom(layersOf(folder, [], budget))
+  const varFiles = filesNamedBy(repo.tree, settings.var_files, repo.source.name, directory)
+  const inputs = adapt(inputsFrom(layersOf(folder, varFiles, budget)))
   const scope = new ModuleScope({ config, inputs, budget, workspace: new Unknown('it depends on the workspace') })
   return settingsOfBlock(backend, { file: pathIn(directory, backend.file), line: backend.line }, scope)
 }

@@ -3,8 +3,11 @@ import { cached } from '@/lib/common/collections'
 import { resolvePath } from '@/lib/terraform/file-tree'
 import { isPending, isRemote, type ModuleLink, type ModuleNode } from '@/lib/terraform/module/tree'
 import type { FileProblem, StackCode } from '../model'
+import { type PatternUse, patternUses } from './file-patterns'
 import type { RepoContext } from './repo-context'
+import { distinctProblems } from './stack-problems'
 import { moduleProbe, type Probe } from './trace'
+import type { Folder } from './variants'
 
 /** What a Terragrunt file has: code to run; only includes or dependencies; or only settings, as a parent does. */
 export type UnitContent = 'code' | 'links' | 'settings'
@@ -20,6 +23,16 @@ export interface FolderReading {
   uses: string[]
   /** Faults in a folder that gave no stack, which may be why it gave none. */
   problems: FileProblem[]
+  /** Faults that can change no answer, such as a broken CODEOWNERS. */
+  harmless?: FileProblem[]
+  /** Only all the folders together tell whether a pattern of tfleet.yaml matches nothing. */
+  patterns?: StackPatterns[]
+}
+
+export interface StackPatterns extends Pick<StackCode, 'path' | 'variant'> {
+  uses: PatternUse[]
+  /** Where a variable that nothing sets decides something. Looked for only if `var_files` lacks a match here. */
+  unsetUse: FileProblem | null
 }
 
 interface Footprint {
@@ -40,6 +53,24 @@ export class ReadingInProgress {
     path: string,
   ) {
     this.reading = { path, stacks: [], standsAlone: false, unitContent: null, uses: [], problems: [] }
+  }
+
+  /**
+   * @param harmless faults that were met, but decide nothing
+   * @param findUnsetUse see `StackPatterns`
+   */
+  addStack(folder: Folder, stack: StackCode, harmless: FileProblem[], findUnsetUse: () => FileProblem | null): void {
+    const { reading } = this
+    const { path, variant } = stack
+    reading.stacks.push({ ...stack, problems: distinctProblems(stack.problems) })
+    const allHarmless = [...(reading.harmless ?? []), ...harmless, ...this.repo.owners.problems]
+    if (allHarmless.length > 0) reading.harmless = distinctProblems(allHarmless)
+
+    const uses = patternUses(folder)
+    if (uses.length === 0) return
+    const lacksFile = uses.some(({ setting, hasMatch }) => setting === 'var_files' && !hasMatch)
+    reading.patterns ??= []
+    reading.patterns.push({ path, variant, uses, unsetUse: lacksFile ? findUnsetUse() : null })
   }
 
   noteCalls(node: ModuleNode): void {

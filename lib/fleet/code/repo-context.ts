@@ -7,7 +7,7 @@ import { type Atlantis, readAtlantis } from '@/lib/terraform/pins/atlantis'
 import { type DirectoryPins, pinsOver, readPinFiles } from '@/lib/terraform/pins/pin-files'
 import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
 import type { ModuleReader } from '../module-reader'
-import { type OwnerLookup, readOwners } from './owners'
+import { type Owners, readOwners } from './owners'
 import { TracedTree, Tracer } from './trace'
 import type { WorkspaceIndex } from './workspace-index'
 
@@ -61,7 +61,7 @@ export class RepoContext {
     return this.loadAtlantis('')
   }
 
-  get ownersOf(): OwnerLookup {
+  get owners(): Owners {
     return this.loadOwners('')
   }
 

@@ -2,12 +2,18 @@ import { uniqueBy } from '@/lib/common/collections'
 import { childPath } from '@/lib/terraform/file-tree'
 import { STACK_FILE, UNIT_FILES } from '@/lib/terragrunt/context'
 import type { FileProblem, StackCode } from '../model'
+import { keyOfPattern, type PatternUse } from './file-patterns'
 import type { FolderReading } from './reading'
 
 export interface RepoCode {
   repo: string
   stacks: StackCode[]
+  /** Faults in folders that gave no stack. */
   problems: FileProblem[]
+  /** Faults that can change no answer. */
+  harmless?: FileProblem[]
+  /** The patterns of tfleet.yaml that match no file in any folder that they apply to. */
+  unmatched?: PatternUse[]
 }
 
 /** Drops the folders that are only parents, modules or templates of other stacks. */
@@ -29,8 +35,38 @@ export function selectStacks(repo: string, readings: readonly FolderReading[]): 
     }),
   )
   // A unit that a stack file generates outside .terragrunt-stack may also be committed there.
-  const stacks = uniqueBy(kept, ({ path, variant }) => `${path}\n${variant}`)
-  return { repo, stacks, problems: unshared.flatMap(({ problems }) => problems) }
+  const stacks = uniqueBy(kept, keyOfStack)
+  return {
+    repo,
+    ...withUnmatchedPatterns(stacks, readings),
+    problems: unshared.flatMap(({ problems }) => problems),
+    harmless: unshared.flatMap(({ harmless = [] }) => harmless),
+  }
+}
+
+function keyOfStack({ path, variant }: Pick<StackCode, 'path' | 'variant'>): string {
+  return `${path}\n${variant}`
+}
+
+/** Such a pattern is most likely mistyped, so the file that was meant may set any variable that nothing else does. */
+function withUnmatchedPatterns(
+  stacks: StackCode[],
+  readings: readonly FolderReading[],
+): Pick<RepoCode, 'stacks' | 'unmatched'> {
+  const all = readings.flatMap(({ patterns = [] }) => patterns)
+  const matched = new Set(all.flatMap(({ uses }) => uses.filter(({ hasMatch }) => hasMatch).map(keyOfPattern)))
+  const byStack = new Map(all.map((patterns) => [keyOfStack(patterns), patterns]))
+  const unmatched: PatternUse[] = []
+  const withGaps = stacks.map((stack) => {
+    const { uses = [], unsetUse } = byStack.get(keyOfStack(stack)) ?? {}
+    const own = uses.filter((use) => !matched.has(keyOfPattern(use)))
+    unmatched.push(...own)
+    const pattern = own.find(({ setting }) => setting === 'var_files')?.pattern
+    if (pattern === undefined || !unsetUse) return stack
+    const message = `${unsetUse.message}, and the var_files pattern ${pattern} in tfleet.yaml matches no file`
+    return { ...stack, problems: [...stack.problems, { ...unsetUse, message }] }
+  })
+  return { stacks: withGaps, unmatched: uniqueBy(unmatched, keyOfPattern) }
 }
 
 function filesOfUnit(folder: string): string[] {

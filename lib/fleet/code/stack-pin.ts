@@ -20,7 +20,7 @@ export interface PinInputs {
   workspace: string
 }
 
-export type StackPin = Pick<StackCode, 'tool' | 'pin' | 'pinConflicts'> & { problems: FileProblem[] }
+export type StackPin = Pick<StackCode, 'tool' | 'pin' | 'pinConflicts'> & Record<'problems' | 'hidden', FileProblem[]>
 
 const constraintsByNode = new WeakMap<ModuleNode, Pin[]>()
 
@@ -83,5 +83,6 @@ export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs):
     pin,
     pinConflicts: conflicts,
     problems: [...files.problems, ...atlantis.problems],
+    hidden: files.hidden ?? [],
   }
 }

@@ -1,25 +1,27 @@
-import { uniqueBy } from '@/lib/common/collections'
+import { required, uniqueBy } from '@/lib/common/collections'
+import type { Position } from '@/lib/terraform/module/files'
 import { ModuleInstance, nodeFor, type RunContext } from '@/lib/terraform/module/instance'
 import type { Inputs } from '@/lib/terraform/module/scope'
 import { needsSurvey, surveyModule } from '@/lib/terraform/module/survey'
 import type { ModuleLink, ModuleNode } from '@/lib/terraform/module/tree'
+import { problemOf, type Place } from '@/lib/terragrunt/context'
 import type { ForecastRef, StackCode } from '../model'
 import type { RepoContext } from './repo-context'
 
-export type StackSurvey = Pick<StackCode, 'reads' | 'expansions' | 'forecasts'>
+export type StackSurvey = Pick<StackCode, 'reads' | 'expansions' | 'unknownExpansions' | 'forecasts' | 'problems'>
 
-export const NOTHING_SURVEYED: StackSurvey = { reads: [], expansions: {}, forecasts: [] }
-
-interface Subject {
+export interface SurveySubject {
   root: ModuleNode
   inputs: Inputs
   run: RunContext
   /** A Terragrunt source in another repo. The root's calls are then that repo's business, not the stack's. */
   remoteSource: ModuleLink | null
+  /** The line of the live repo that stands for a line of the root module. */
+  placeOf(position: Position): Place
 }
 
 export function surveyStack(
-  { root, inputs, run, remoteSource }: Subject,
+  { root, inputs, run, remoteSource, placeOf }: SurveySubject,
   { modules, tracer }: RepoContext,
 ): StackSurvey {
   const forecasts: ForecastRef[] = []
@@ -29,13 +31,30 @@ export function surveyStack(
     if (forecast) forecasts.push({ call, address, forecast })
   }
   if (remoteSource) addForecast(remoteSource, '', '', inputs)
-  if (!needsSurvey(root) && (remoteSource || root.calls.size === 0)) return { ...NOTHING_SURVEYED, forecasts }
+  if (!needsSurvey(root) && (remoteSource || root.calls.size === 0))
+    return { reads: [], expansions: {}, forecasts, problems: [] }
 
-  const { reads, expansions, remoteInstances } = surveyModule(new ModuleInstance(root, inputs, run))
+  const { reads, expansions, unknownExpansions, remoteInstances, faults } = surveyModule(
+    new ModuleInstance(root, inputs, run),
+  )
   for (const { call, address, inputs: given } of remoteSource ? [] : remoteInstances) {
     addForecast(linkAt(nodeFor(run.tool, root), call), call, address, given)
   }
-  return { reads: uniqueBy(reads, (read) => JSON.stringify(read)), expansions, forecasts }
+  return {
+    reads: uniqueBy(reads, (read) => JSON.stringify(read)),
+    expansions,
+    ...(Object.keys(unknownExpansions).length > 0 && { unknownExpansions }),
+    forecasts,
+    problems: faults.map(({ fault, block }) =>
+      problemOf(fault, placeOf(declarationOf(nodeFor(run.tool, root), block))),
+    ),
+  }
+}
+
+/** The block of the root module that is, or leads to, the one at an address. */
+export function declarationOf({ config }: ModuleNode, block: string): Position {
+  const call = [...config.calls].find(([name]) => `${block}.`.startsWith(`module.${name}.`))?.[1]
+  return required(call ?? config.resources.get(block))
 }
 
 function linkAt(root: ModuleNode, call: string): ModuleLink | undefined {

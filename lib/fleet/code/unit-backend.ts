@@ -23,9 +23,7 @@ export function backendOfUnit(unit: Unit, { own, root }: UnitModule): BackendSet
     ? { file: pathIn(parentPath(file), own.config.backend.file), line: own.config.backend.line }
     : { file, line: 1 }
   const generatedUnknown = generated.find(({ unknown, text }) => unknown && /\bbackend\b/.test(text))?.unknown
-  const scope = generatedUnknown
-    ? { ...constantScope(), lookup: () => new Unknown(generatedUnknown.reason) }
-    : constantScope()
+  const scope = generatedUnknown ? { ...constantScope(), lookup: () => generatedUnknown.derived() } : constantScope()
   const inCode = block && settingsOfBlock(block, place, scope)
   const writes = memberOf(remoteState?.value, 'generate')
   const writesFile = writes instanceof HclObject

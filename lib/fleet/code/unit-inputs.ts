@@ -1,5 +1,5 @@
-import type { Budget } from '@/lib/hcl/scope'
-import { HclObject } from '@/lib/hcl/values'
+import { Budget } from '@/lib/hcl/scope'
+import { HclObject, Unknown, unread } from '@/lib/hcl/values'
 import { baseName } from '@/lib/terraform/file-tree'
 import type { ModuleNode } from '@/lib/terraform/module/tree'
 import {
@@ -9,7 +9,9 @@ import {
   readSettingsFile,
 } from '@/lib/terraform/module/variable-files'
 import type { Unit } from '@/lib/terragrunt/unit'
+import type { FileProblem } from '../model'
 import { asLayer, configuredLayers, fromEnvironment, type InputLayers } from './inputs'
+import { inSource } from './unit-module'
 import type { UnitSite } from './unit-stack'
 
 interface Subject {
@@ -43,13 +45,31 @@ function automaticLayers({ site, unit, source, budget }: Subject): HclObject[] {
     { tree: site.mount.tree, directory: site.directory },
   ]
   for (const { tree, directory } of folders) {
-    for (const file of automaticVariableFiles(tree, directory))
-      byName.set(baseName(file), readSettingsFile(tree, file, budget))
+    for (const file of automaticVariableFiles(tree, directory)) {
+      const isOwn = tree === site.mount.tree
+      const settings = readSettingsFile(tree, file, isOwn ? budget : new Budget())
+      byName.set(baseName(file), isOwn ? settings : withFaultsAt(settings, (problem) => inSource(unit, problem)))
+    }
   }
-  for (const { name, text, unknown, keepsExisting } of unit.generated) {
+  for (const { name, text, unknown, keepsExisting, file, line } of unit.generated) {
     if (automaticAmong([name]).length === 0 || (keepsExisting && byName.has(name))) continue
-    const settings = parseSettings(name, { text }, budget, unknown)
+    const settings = withFaultsAt(parseSettings(name, { text }, new Budget(), unknown), (problem) =>
+      problem.file === name ? { file, line, message: `the generated ${name}: ${problem.message}` } : problem,
+    )
     byName.set(name, unknown && settings.missing ? asLayer(unknown) : settings)
   }
   return automaticAmong([...byName.keys()].sort()).map((name) => byName.get(name) ?? new HclObject())
+}
+
+/** For a file that the live repo does not hold: shows its faults at a line that the repo does hold. */
+function withFaultsAt(settings: HclObject, relocate: (problem: FileProblem) => FileProblem): HclObject {
+  const relocated = (unknown: Unknown): Unknown => {
+    if (!unknown.fault?.place) return unknown
+    const { message, ...place } = relocate({ ...unknown.fault.place, message: unknown.fault.message })
+    return unread({ message, place })
+  }
+  return new HclObject(
+    settings.pairs().map(([name, value]) => [name, value instanceof Unknown ? relocated(value) : value]),
+    settings.missing && relocated(settings.missing),
+  )
 }

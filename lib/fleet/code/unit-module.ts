@@ -8,6 +8,8 @@ import type { ModulePackage } from '@/lib/terraform/module/library'
 import type { ModuleLoader, ModuleNode } from '@/lib/terraform/module/tree'
 import type { Tool } from '@/lib/terraform/version'
 import { type GeneratedFile, readableText } from '@/lib/terragrunt/generate'
+import type { Unit } from '@/lib/terragrunt/unit'
+import type { FileProblem } from '../model'
 
 /** The Terraform code that Terragrunt assembles for a unit. */
 export interface UnitModule {
@@ -28,6 +30,12 @@ interface Parts {
 /** Most units of a repo generate the same files, so they share one parsed result. */
 const configsByLoader = new WeakMap<ModuleLoader, Map<string, ModuleConfig>>()
 const nodesWithoutCalls = new WeakMap<ModuleConfig, ModuleNode>()
+
+/** A problem of a file in a source's own repo, shown at the line that names the source. */
+export function inSource(unit: Unit, { file, line, message }: FileProblem): FileProblem {
+  const place = unit.source ?? { file: unit.file, line: 1 }
+  return { file: place.file, line: place.line, message: `${file}:${line} of its source: ${message}` }
+}
 
 export function assembleUnit(loader: ModuleLoader, parts: Parts): UnitModule {
   const { home, directory, tool } = parts

@@ -3,11 +3,11 @@ import { ancestry, baseName, type FileContent } from '@/lib/terraform/file-tree'
 import { nodeFor } from '@/lib/terraform/module/instance'
 import type { ModuleLink, ModuleNode } from '@/lib/terraform/module/tree'
 import type { Pin } from '@/lib/terraform/pins/pin'
-import { type DirectoryPins, readPinFiles, readPinTexts } from '@/lib/terraform/pins/pin-files'
+import { type DirectoryPins, pinsOver, readPinFiles, readPinTexts } from '@/lib/terraform/pins/pin-files'
 import type { Tool } from '@/lib/terraform/version'
 import type { Unit } from '@/lib/terragrunt/unit'
 import { constraintPin, constraintsBehind, constraintsIn, pathIn, pinOf, type StackPin } from './stack-pin'
-import type { UnitModule } from './unit-module'
+import { inSource, type UnitModule } from './unit-module'
 import type { UnitSite } from './unit-stack'
 
 interface Subject {
@@ -19,7 +19,7 @@ interface Subject {
   generated: DirectoryPins
 }
 
-const pinsByNode = new WeakMap<ModuleNode, Pin[]>()
+const pinsByNode = new WeakMap<ModuleNode, DirectoryPins>()
 
 /** The pin files that `generate` blocks write, each placed at its block. */
 export function generatedPins({ mount, directory }: UnitSite, { generated }: Unit): DirectoryPins {
@@ -40,7 +40,8 @@ export function generatedPins({ mount, directory }: UnitSite, { generated }: Uni
   }
   return {
     pins: pins.map((pin) => ({ ...pin, ...placeOf(pin.file), generates: pin.file })),
-    problems: problems.map(({ file, message }) => ({
+    problems: problems.map(({ kind, file, message }) => ({
+      kind,
       ...placeOf(file),
       message: `the generated ${file} is not known: ${message}`,
     })),
@@ -51,7 +52,13 @@ export function pinOfUnit(subject: Subject, workspace: string): StackPin {
   const { site, unit, link, tool, generated } = subject
   const constraints = constraintsOf(subject)
   const chosen = pinOf(site, { tool, binaryPin: unit.binaryPin, generated, constraints, workspace })
-  return { ...chosen, pinConflicts: [...chosen.pinConflicts, ...rivalsInSource(chosen.pin, link)] }
+  const rivals = rivalsInSource(chosen.pin, link)
+  const unreadRivals = rivals.problems.map((problem) => inSource(unit, problem))
+  return {
+    ...chosen,
+    pinConflicts: [...chosen.pinConflicts, ...rivals.pins],
+    problems: [...chosen.problems, ...unreadRivals],
+  }
 }
 
 function constraintsOf({ site, unit, module, link, tool }: Subject): Pin[] {
@@ -71,15 +78,20 @@ function constraintsOf({ site, unit, module, link, tool }: Subject): Pin[] {
  * Terragrunt runs the tool inside its clone of a git source, below the unit. A manager that looks upward from there,
  * as tfenv and asdf do, meets the module repo's file before the live repo's.
  */
-function rivalsInSource(pin: Pin | null, link: ModuleLink | null): Pin[] {
-  if (!pin || pin.generates || link?.source?.kind !== 'git' || !link.node) return []
-  const { node, source } = link
-  const inSource = cached(pinsByNode, node, () =>
-    ancestry(node.directory).flatMap((folder) => readPinFiles(node.package.tree, folder).pins),
-  )
-  const nearest = inSource.find(({ kind, tool }) => kind === pin.kind && tool === pin.tool)
+function rivalsInSource(pin: Pin | null, link: ModuleLink | null): DirectoryPins {
   // mise usually sets the PATH once, where the command is typed.
-  if (!nearest?.version || nearest.version === pin.version || nearest.kind === 'mise' || nearest.kind === 'tfswitch')
-    return []
-  return [{ ...nearest, module: { repo: source.repo, ref: source.ref } }]
+  const looksUpward = pin && !pin.generates && pin.kind !== 'mise' && pin.kind !== 'tfswitch'
+  if (!looksUpward || link?.source?.kind !== 'git' || !link.node) return { pins: [], problems: [] }
+  const { node, source } = link
+  const found = cached(pinsByNode, node, () =>
+    ancestry(node.directory)
+      .map((folder) => readPinFiles(node.package.tree, folder))
+      .reduceRight((far, near) => pinsOver(near, far)),
+  )
+  const nearest = found.pins.find(({ kind, tool }) => kind === pin.kind && tool === pin.tool)
+  const isRival = nearest?.version && nearest.version !== pin.version
+  return {
+    pins: isRival ? [{ ...nearest, module: { repo: source.repo, ref: source.ref } }] : [],
+    problems: found.problems.filter(({ kind }) => kind === pin.kind),
+  }
 }

@@ -1,9 +1,8 @@
-import { uniqueBy } from '@/lib/common/collections'
 import { Budget } from '@/lib/hcl/scope'
 import { textOf, Unknown } from '@/lib/hcl/values'
 import { baseName, type MountedTree } from '@/lib/terraform/file-tree'
 import { readLockFile } from '@/lib/terraform/lock-file'
-import { isModuleFile } from '@/lib/terraform/module/files'
+import { isModuleFile, type Position } from '@/lib/terraform/module/files'
 import type { ModulePackage } from '@/lib/terraform/module/library'
 import { isRemote, type ModuleLink } from '@/lib/terraform/module/tree'
 import { inputsFrom } from '@/lib/terraform/module/variable-files'
@@ -12,10 +11,12 @@ import type { TerragruntContext } from '@/lib/terragrunt/context'
 import { hidesDeclarations, reasonBehind } from '@/lib/terragrunt/generate'
 import type { Inheritance } from '@/lib/terragrunt/stack-file'
 import { readUnit, type Unit } from '@/lib/terragrunt/unit'
-import type { Dependency, FileProblem, Place } from '../model'
+import type { Dependency, FileProblem, Place, StackCode } from '../model'
+import { firstUnsetUse } from './file-patterns'
 import { inputNames } from './inputs'
 import type { ReadingInProgress, UnitContent } from './reading'
-import { toolOf } from './stack-pin'
+import { pathIn, toolOf } from './stack-pin'
+import { otherFaults, unreadVariableFiles } from './stack-problems'
 import { surveyStack } from './stack-survey'
 import { backendOfUnit } from './unit-backend'
 import { layersOfUnit } from './unit-inputs'
@@ -76,20 +77,32 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
   const dependencies = dependenciesOf(unit, problems)
   for (const { name, file, line, unknown } of unit.generated.filter(hidesDeclarations)) {
     const message = `the generated ${name} is not fully known: ${unknown?.reason}`
-    if (isModuleFile(name)) problems.push({ file, line, message })
+    // A fault is already reported under its own name.
+    if (isModuleFile(name) && !unknown?.fault) problems.push({ file, line, message })
   }
+  const placeOf = ({ file, line }: Position): Place => {
+    const isOwn = file.startsWith('/') || module.own.config.files.some(({ name }) => name === file)
+    return isOwn || !unit.source ? { file: pathIn(directory, file), line } : unit.source
+  }
+
   for (const variant of variantsOf(site, backendOfUnit(unit, module), {
     kind: 'terragrunt',
     workspace: workspaceOf(unit),
   })) {
     const { workspace } = variant
-    const { problems: pinProblems, ...pin } = pinOfUnit({ site, unit, module, link, tool, generated }, workspace)
+    const {
+      problems: pinProblems,
+      hidden,
+      ...pin
+    } = pinOfUnit({ site, unit, module, link, tool, generated }, workspace)
     const layers = layersOfUnit({ site, unit, source, budget: context.budget }, variant.varFiles)
     const home = { mount, packageKey: site.package.key, directory: source?.directory ?? directory }
     const run = { tool: pin.tool ?? 'terraform', workspace, budget: context.budget, home }
     const remoteSource = link && isRemote(link.source) ? link : null
-    const survey = surveyStack({ root: module.root, inputs: inputsFrom(layers), run, remoteSource }, repo)
-    reading.stacks.push({
+    const subject = { root: module.root, inputs: inputsFrom(layers), run, remoteSource, placeOf }
+    const survey = surveyStack(subject, repo)
+    const lock = readLockFile(mount.tree, directory)
+    const stack: StackCode = {
       repo: repo.source.name,
       path: directory,
       kind: 'terragrunt',
@@ -107,10 +120,23 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
       unitConstraint: unit.constraint,
       inputs: inputNames(layers),
       dependencies,
-      lockedProviders: readLockFile(mount.tree, directory),
-      owners: repo.ownersOf(directory, baseName(site.file)),
-      problems: uniqueBy([...problems, ...pinProblems], ({ file, line, message }) => `${file}:${line} ${message}`),
-    })
+      lockedProviders: lock.providers,
+      owners: repo.owners.of(directory, baseName(site.file)),
+      problems: [
+        ...problems,
+        ...pinProblems,
+        ...variant.problems,
+        ...unreadVariableFiles(layers),
+        ...survey.problems,
+        ...lock.problems,
+      ],
+    }
+    const ofSource = link?.problem ? [{ file: site.file, line: 1, message: link.problem }] : []
+    const harmless = [
+      ...hidden,
+      ...otherFaults(context.budget, [...stack.problems, ...ofSource], { file: site.file, line: 1 }),
+    ]
+    progress.addStack(site, stack, harmless, () => firstUnsetUse(subject))
   }
 }
 

@@ -2,14 +2,16 @@ import { posix } from 'node:path'
 import { unique } from '@/lib/common/collections'
 import type { PathSettings } from '@/lib/config/schema'
 import { Budget } from '@/lib/hcl/scope'
-import { type HclObject, memberOf, type Value } from '@/lib/hcl/values'
+import { faultsOf, type HclObject, memberOf, type Value } from '@/lib/hcl/values'
 import { parentPath } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
 import { DEFAULT_WORKSPACE, DEFAULT_WORKSPACE_PREFIX, locatingArguments } from '@/lib/terraform/state/location'
+import { problemOf, type FileProblem } from '@/lib/terragrunt/context'
 import type { StackCode } from '../model'
 import {
   type BackendSettings,
+  faultsOfBackend,
   featuresOfBackend,
   locateBackend,
   withLayers,
@@ -30,7 +32,7 @@ import type { RepoContext } from './repo-context'
 export type Variant = Pick<
   StackCode,
   'variant' | 'backend' | 'claim' | 'workspace' | 'backendFile' | 'backendFeatures' | 'varFiles'
->
+> & { problems: FileProblem[] }
 
 export interface Folder {
   repo: RepoContext
@@ -58,6 +60,8 @@ export function variantsOf(folder: Folder, backend: BackendSettings, runner: Run
   return completions.flatMap(({ backend: partial, file, claim }) => {
     const completed = withTemplate(partial, settings, repo.source.name, directory)
     const workspaces = workspacesOf(folder, completed, runner)
+    const unreadFiles = faultsOf(...completed.layers).filter(({ place }) => place)
+    const problems = [...unreadFiles, ...faultsOfBackend(completed)].map((fault) => problemOf(fault, completed))
     const fileName =
       file !== null && (completions.length > 1 || stemOf(file)) ? posix.relative(`/${directory}`, `/${file}`) : null
     return workspaces.map(({ workspace, claim: workspaceClaim }): Variant => {
@@ -73,6 +77,7 @@ export function variantsOf(folder: Folder, backend: BackendSettings, runner: Run
         backendFile: file,
         backendFeatures: featuresOfBackend(completed),
         varFiles: [...fileVariables, ...workspaceVariables, ...configuredVarFiles],
+        problems,
       }
     })
   })

@@ -59,9 +59,25 @@ export function findBlindSpots(stacks: readonly Stack[], surroundings: Surroundi
       : 'Mend the cause and scan again.'
     problems.add('source', null, { subject: name, message: error, remedy })
   }
-  for (const { repo, problems: inFolders } of repos) {
+  for (const { repo, problems: inFolders, harmless = [], unmatched = [] } of repos) {
     for (const problem of inFolders)
       problems.addAt('unreadable-code', null, inRepo(repo, problem), problem.message, REMEDIES.unreadableCode)
+    for (const problem of harmless)
+      problems.addAt(
+        'unread-file',
+        null,
+        inRepo(repo, problem),
+        problem.message,
+        'Fix the file. No verdict depends on it.',
+      )
+    for (const { setting, pattern, entry } of unmatched) {
+      problems.add('unmatched-pattern', null, {
+        subject: `${repo}: ${pattern}`,
+        message: `This ${setting} pattern matches no file${entry.length > 0 ? ` for ${listOf(entry)}` : ''}.`,
+        remedy:
+          'Correct it in tfleet.yaml, or delete it. A path starts from the stack, or from the repo if it starts with `/`.',
+      })
+    }
   }
   for (const stack of stacks) {
     addStateProblems(problems, stack, repos.length > 0)

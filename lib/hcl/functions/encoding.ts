@@ -1,12 +1,13 @@
 import { isUtf8 } from 'node:buffer'
 import { createHash } from 'node:crypto'
 import { parse as parseCsv } from 'csv-parse/sync'
-import { parse as parseYaml, type ScalarTag, stringify as stringifyYaml } from 'yaml'
+import { parseDocument, type ScalarTag, stringify as stringifyYaml, YAMLError } from 'yaml'
 import { LIMITS } from '../limits'
 import { nestsTooDeeply } from '../parse-json'
-import { type HclFunction, LimitError } from '../scope'
-import { fromPlain, identityOf, toPlain, Unknown, type Value } from '../values'
-import { type FunctionTable, ofText, orReject, reject, strict } from './arguments'
+import { type Budget, type HclFunction, LimitError } from '../scope'
+import { fromPlain, identityOf, toPlain, Unknown, unread, type Value } from '../values'
+import { expandYaml } from '../yaml'
+import { type FunctionTable, ofText, reject, strict, text } from './arguments'
 
 const HASHES: [name: string, algorithm: string, encoding: 'hex' | 'base64'][] = [
   ['md5', 'md5', 'hex'],
@@ -29,14 +30,37 @@ const OLD_YAML_SCALARS = [
   plainScalar('timestamp', /^\d{4}-\d\d-\d\d$/, (date) => `${date}T00:00:00Z`),
 ]
 
-function decodeJson(json: string): Value {
-  if (nestsTooDeeply(json)) throw new LimitError(`JSON nests deeper than the limit of ${LIMITS.nesting} levels`)
-  return orReject('the text is not JSON', () => fromPlain(JSON.parse(json)))
+/** Text that is refused is a fault, of its file if it came from one. The libraries' messages quote it, so none is kept. */
+function decoder(format: string, decode: (encoded: string, budget: Budget) => unknown): HclFunction {
+  return strict((args, { budget }) => {
+    const encoded = args.length === 1 ? text(args[0]) : reject('wrong number of arguments')
+    try {
+      return fromPlain(decode(encoded, budget))
+    } catch (error) {
+      const file = budget.filesByText.get(encoded)
+      const line = error instanceof YAMLError ? encoded.slice(0, error.pos[0]).split('\n').length : 1
+      const place = file === undefined ? undefined : { file, line }
+      if (error instanceof LimitError) return unread({ message: error.message, place })
+      return unread({ message: `${format.toLowerCase()}decode(): the text is not ${format}`, place }, true)
+    }
+  })
 }
 
-function decodeYaml(yaml: string): Value {
+function decodeJson(json: string): unknown {
+  if (nestsTooDeeply(json)) throw new LimitError(`JSON nests deeper than the limit of ${LIMITS.nesting} levels`)
+  return JSON.parse(json)
+}
+
+function decodeYaml(yaml: string, budget: Budget): unknown {
   const options = { merge: true, uniqueKeys: false, logLevel: 'error', customTags: OLD_YAML_SCALARS } as const
-  return orReject('the text is not YAML', () => fromPlain(parseYaml(yaml, options)))
+  const document = parseDocument(yaml, options)
+  const [error] = document.errors
+  if (error && error.code !== 'RESOURCE_EXHAUSTION') throw error
+  if (error) throw new LimitError(`YAML nests deeper than the limit of ${LIMITS.nesting} levels`)
+  const { data, size } = expandYaml(document)
+  // The text is already paid for, but not what its aliases add.
+  budget.spend(Math.max(0, size - yaml.length))
+  return data
 }
 
 /** Go escapes the characters that matter in HTML. */
@@ -53,9 +77,9 @@ function bytesOf(base64: string): Buffer {
 
 /** Of the IANA encodings that Terraform takes, the two that code asks for. */
 function withEncoding(convert: (text: string, encoding: BufferEncoding) => Value): HclFunction {
-  return ofText((text, name) => {
+  return ofText((subject, name) => {
     const encoding = (['utf-8', 'utf-16le'] as const).find((known) => known === name.toLowerCase())
-    return encoding ? convert(text, encoding) : new Unknown('only UTF-8 and UTF-16LE are evaluated')
+    return encoding ? convert(subject, encoding) : new Unknown('only UTF-8 and UTF-16LE are evaluated')
   })
 }
 
@@ -67,10 +91,8 @@ function decodeBase64(encoded: string): string {
 export const ENCODING_FUNCTIONS: FunctionTable = {
   base64decode: ofText(decodeBase64),
   base64encode: ofText((plain) => Buffer.from(plain).toString('base64')),
-  csvdecode: ofText((csv) =>
-    orReject('the text is not CSV', () => fromPlain(parseCsv(csv, { columns: true, skip_empty_lines: true }))),
-  ),
-  jsondecode: ofText(decodeJson),
+  csvdecode: decoder('CSV', (csv) => parseCsv(csv, { columns: true, skip_empty_lines: true })),
+  jsondecode: decoder('JSON', decodeJson),
   jsonencode: strict(encodeJson),
   textdecodebase64: withEncoding((encoded, encoding) =>
     encoding === 'utf-8' ? decodeBase64(encoded) : bytesOf(encoded).toString(encoding),
@@ -79,7 +101,7 @@ export const ENCODING_FUNCTIONS: FunctionTable = {
   urlencode: ofText((plain) =>
     new URLSearchParams({ q: plain }).toString().slice(2).replaceAll('%7E', '~').replaceAll('*', '%2A'),
   ),
-  yamldecode: ofText(decodeYaml),
+  yamldecode: decoder('YAML', decodeYaml),
   yamlencode: strict(([value = null]) =>
     stringifyYaml(toPlain(value), {
       defaultStringType: 'QUOTE_DOUBLE',

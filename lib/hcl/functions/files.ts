@@ -1,25 +1,43 @@
 import { posix } from 'node:path'
+import { NOT_UTF8 } from '@/lib/common/text'
 import { evaluate } from '../evaluate'
 import { parseTemplateText } from '../parse'
 import type { Functions, Scope } from '../scope'
-import { failure, HclSet, Unknown, type Value } from '../values'
-import { type FunctionTable, object, ofText, shallow, text } from './arguments'
+import { failure, HclSet, Unknown, unread, type Value } from '../values'
+import { type FunctionTable, object, ofText, reject, shallow, strict, text } from './arguments'
 import { globMatcher } from './regex'
 
 /** The files that an expression may see. Paths are as written in the code. */
 export interface FileAccess {
   absolute(path: string): string
-  read(path: string): string | Unknown
+  /** `file` is its path in the repo. */
+  read(path: string): { file: string; content: string } | Unknown
   exists(path: string): boolean | Unknown
   /** Every file below a folder, relative to it. */
   filesUnder(path: string): string[] | Unknown
+}
+
+function readText(files: FileAccess, path: Value | undefined, { budget }: Scope): string | Unknown {
+  const found = files.read(text(path))
+  if (found instanceof Unknown) return found
+  const { file, content } = found
+  if (content.includes('\0')) return unread({ message: NOT_UTF8, place: { file, line: 1 } })
+  budget.filesByText.set(content, file)
+  return content
 }
 
 function render(template: string | Unknown, variables: Value | undefined, scope: Scope): Value {
   if (template instanceof Unknown) return template
   scope.budget.spendOnText(template.length)
   const { expression, error } = parseTemplateText(template)
-  if (error) return failure(`line ${error.line} of a template: ${error.message}`)
+  if (error) {
+    const { line, message } = error
+    const file = scope.budget.filesByText.get(template)
+    return unread(
+      file ? { message, place: { file, line } } : { message: `line ${line} of a template: ${message}` },
+      true,
+    )
+  }
   const names = object(variables)
   const lookup = (name: string): Value =>
     names.has(name) ? (names.get(name) ?? null) : failure(`the template is not given "${name}"`)
@@ -36,10 +54,13 @@ export const PATH_FUNCTIONS: FunctionTable = {
 export function fileFunctions(files: FileAccess): Functions {
   const table: FunctionTable = {
     abspath: ofText((path) => files.absolute(path)),
-    file: ofText((path) => files.read(path)),
+    file: strict((args, scope) =>
+      args.length === 1 ? readText(files, args[0], scope) : reject('wrong number of arguments'),
+    ),
     filebase64: ofText((path) => {
-      const content = files.read(path)
-      if (content instanceof Unknown) return content
+      const found = files.read(path)
+      if (found instanceof Unknown) return found
+      const { content } = found
       return content.includes('\uFFFD') ? new Unknown('the file is not text') : Buffer.from(content).toString('base64')
     }),
     fileexists: ofText((path) => files.exists(path)),
@@ -50,7 +71,7 @@ export function fileFunctions(files: FileAccess): Functions {
       const matches = globMatcher(posix.normalize(pattern))
       return new HclSet(names.map((name) => posix.join(folder, name)).filter(matches))
     }),
-    templatefile: shallow(([path, variables], scope) => render(files.read(text(path)), variables, scope)),
+    templatefile: shallow(([path, variables], scope) => render(readText(files, path, scope), variables, scope)),
   }
   return new Map(Object.entries(table))
 }

@@ -19,11 +19,13 @@ export const PURE_FUNCTIONS: Functions = new Map(
   }),
 )
 
+/** What looks like a name may be a secret that lacks its quotes, so it is not repeated. */
+export const NAME_IN_CONSTANT = 'a name cannot be used here; text needs quotes'
+
 /** A scope with no names in it, for values that must be constant. */
 export function constantScope(budget = new Budget()): Scope {
   return {
-    // What looks like a name may be a secret that lacks its quotes.
-    lookup: () => new Unknown('a name cannot be used here; text needs quotes'),
+    lookup: () => new Unknown(NAME_IN_CONSTANT),
     findFunction: (name) => PURE_FUNCTIONS.get(name),
     budget,
   }

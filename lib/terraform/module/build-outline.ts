@@ -57,11 +57,15 @@ export class OutlineBuilder {
       })
       const forTofu = node.forTofu && this.idOf(node.forTofu)
       const inTemplates = node.templates?.features ?? []
-      const isPlain = calls.length === 0 && !forTofu && inTemplates.length === 0
-      const id = isPlain ? own.digest : digest(JSON.stringify([own.digest, calls, forTofu, inTemplates]))
+      const unreadTemplates = node.templates?.errors ?? []
+      const isPlain = calls.length === 0 && !forTofu && inTemplates.length + unreadTemplates.length === 0
+      const id = isPlain
+        ? own.digest
+        : digest(JSON.stringify([own.digest, calls, forTofu, inTemplates, unreadTemplates]))
       cached(this.outlines, id, () => ({
         ...own.outline,
         features: [...own.outline.features, ...inTemplates],
+        errors: [...own.outline.errors, ...unreadTemplates],
         calls,
         forTofu,
       }))

@@ -50,7 +50,7 @@ export class ModuleInstance {
     return (name) => {
       const argument = attributeOf(body, name)
       const value = argument && evaluate(argument.value, scope)
-      return value instanceof Unknown && value.isError ? new Unknown(value.reason) : value
+      return value instanceof Unknown && value.isError ? value.derived() : value
     }
   }
 

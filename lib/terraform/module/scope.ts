@@ -5,7 +5,7 @@ import { evaluate } from '@/lib/hcl/evaluate'
 import { PURE_FUNCTIONS } from '@/lib/hcl/functions'
 import { FILE_FUNCTION_NAMES, type FileAccess, fileFunctions } from '@/lib/hcl/functions/files'
 import { type Budget, type HclFunction, type Scope, withNames } from '@/lib/hcl/scope'
-import { booleanOf, HclObject, HclSet, numberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { booleanOf, HclObject, HclSet, numberOf, textOf, Unknown, unread, type Value } from '@/lib/hcl/values'
 import type { InstanceKey } from '../address'
 import { constantOf, type ModuleConfig } from './config'
 import { convertToType } from './types'
@@ -88,7 +88,7 @@ export class ModuleScope implements Scope {
         repeat && attributeOf(repeat === 'enabled' ? blocksOf(body, 'lifecycle')[0]?.body : body, repeat)
       if (!attribute) return single
       const value = evaluate(attribute.value, this)
-      if (value instanceof Unknown) return new Unknown(value.reason)
+      if (value instanceof Unknown) return value.derived()
       if (repeat === 'enabled') return booleanOf(value) === false ? [] : single
       return repeat === 'count' ? this.expandCount(value) : this.expandForEach(value)
     })
@@ -104,7 +104,7 @@ export class ModuleScope implements Scope {
     // Terraform 0.11 counted with booleans.
     const count = numberOf(value) ?? Number(booleanOf(value) ?? NaN)
     if (!Number.isInteger(count) || count < 0) return new Unknown('count is not a whole number')
-    if (count > MAX_INSTANCES) return new Unknown(`count is above the limit of ${formatNumber(MAX_INSTANCES)}`)
+    if (count > MAX_INSTANCES) return unread({ message: `count is above the limit of ${formatNumber(MAX_INSTANCES)}` })
     return Array.from({ length: count }, (_, index) => new RepeatedInstance(this, index))
   }
 

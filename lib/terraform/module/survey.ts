@@ -3,12 +3,13 @@ import { formatNumber } from '@/lib/common/text'
 import { argumentOf, type Body } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import type { Scope } from '@/lib/hcl/scope'
-import { concatenate, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { concatenate, type Fault, faultsOf, memberOf, textOf, Unknown, unread, type Value } from '@/lib/hcl/values'
 import { formatKey, joinAddress } from '../address'
 import {
   DEFAULT_WORKSPACE,
   DEFAULT_WORKSPACE_PREFIX,
   foreignLocator,
+  locatingArguments,
   type ReadTarget,
   workspaceKey,
 } from '../state/location'
@@ -33,10 +34,20 @@ export interface RemoteInstance {
   inputs: Inputs
 }
 
+/** A fault that leaves a block's instances, the state that it reads or its source unknown. */
+export interface BlockFault {
+  fault: Fault
+  /** The block's address, without instance keys. */
+  block: string
+}
+
 export interface Survey {
   reads: StateRead[]
   expansions: Expansions
+  /** Why a block is absent from `expansions`, by the same address. Blocks below such a call are not listed. */
+  unknownExpansions: Record<string, string>
   remoteInstances: RemoteInstance[]
+  faults: BlockFault[]
 }
 
 const surveyed = new WeakMap<ModuleNode, boolean>()
@@ -60,15 +71,25 @@ export function isRemoteState(resource: string): boolean {
 
 /** Walks every module instance of a stack for the states that it reads and the keys that its blocks expand to. */
 export function surveyModule(root: ModuleInstance): Survey {
-  const survey: Survey = { reads: [], expansions: {}, remoteInstances: [] }
+  const survey: Survey = { reads: [], expansions: {}, unknownExpansions: {}, remoteInstances: [], faults: [] }
   let instanceCount = 0
 
   /** `address` is null below a call whose keys are unknown. Its reads still count, since it may have instances. */
   function visit(module: ModuleInstance, address: string | null, path: string, isOwnCode: boolean): void {
+    const noteFaults = (name: string, value: Value | undefined): void => {
+      for (const fault of faultsOf(value)) survey.faults.push({ fault, block: joinAddress(path, name) })
+    }
     const expand = (name: string, body: Body): { instances: BlockInstance[]; known: boolean } => {
       const tooMany = `the stack has more than the limit of ${formatNumber(MAX_INSTANCES_PER_STACK)} instances`
-      const instances = instanceCount > MAX_INSTANCES_PER_STACK ? new Unknown(tooMany) : module.scope.expand(body)
-      if (instances instanceof Unknown) return { instances: [module.scope.anyInstance(instances)], known: false }
+      const instances =
+        instanceCount > MAX_INSTANCES_PER_STACK ? unread({ message: tooMany }) : module.scope.expand(body)
+      if (instances instanceof Unknown) {
+        if (address !== null) {
+          survey.unknownExpansions[joinAddress(address, name)] = instances.reason
+          noteFaults(name, instances)
+        }
+        return { instances: [module.scope.anyInstance(instances)], known: false }
+      }
       instanceCount += instances.length
       const repeat = repeatOf(body)
       if (repeat && address !== null) {
@@ -82,13 +103,20 @@ export function surveyModule(root: ModuleInstance): Survey {
       if (name.startsWith('data.') && !isRemoteState(name)) continue
       const { instances } = expand(name, body)
       if (!isRemoteState(name)) continue
-      for (const { scope } of instances)
-        survey.reads.push({ block: joinAddress(path, name), target: targetOf(body, scope) })
+      for (const { scope } of instances) {
+        const target = targetOf(body, scope, (value) => noteFaults(name, value))
+        survey.reads.push({ block: joinAddress(path, name), target })
+      }
     }
     for (const [name, { body }] of module.node.config.calls) {
       const { instances, known } = expand(`module.${name}`, body)
       const call = joinAddress(path, `module.${name}`)
-      const leavesRepo = isRemote(module.node.calls.get(name)?.source ?? null)
+      const source = module.node.calls.get(name)?.source ?? null
+      const leavesRepo = isRemote(source)
+      for (const argument of source ? [] : ['source', 'version']) {
+        const expression = argumentOf(body, argument)
+        noteFaults(`module.${name}`, expression && evaluate(expression, module.scope))
+      }
       for (const instance of instances) {
         const childAddress =
           known && address !== null ? joinAddress(address, `module.${name}${formatKey(instance.key)}`) : null
@@ -106,19 +134,23 @@ export function surveyModule(root: ModuleInstance): Survey {
   return survey
 }
 
-function targetOf(body: Body, scope: Scope): ReadTarget {
+/** @param onUse is given each value that locates the state */
+function targetOf(body: Body, scope: Scope, onUse: (value: Value | undefined) => void): ReadTarget {
   const argument = (name: string): Value | undefined => {
     const expression = argumentOf(body, name)
     return expression && evaluate(expression, scope)
   }
-  const textOr = (value: Value | undefined, fallback: string | Unknown): string | Unknown =>
-    value instanceof Unknown ? new Unknown(value.reason, false, value.knownParts) : (textOf(value) ?? fallback)
+  const textOr = (value: Value | undefined, fallback: string | Unknown): string | Unknown => {
+    onUse(value)
+    return value instanceof Unknown ? value.derived(value.knownParts) : (textOf(value) ?? fallback)
+  }
   const config = argument('config')
   const setting = (path: string): Value | undefined => path.split('.').reduce(memberOf, config)
   const backend = textOr(argument('backend'), 's3')
   const workspace = textOr(argument('workspace') ?? argument('environment'), DEFAULT_WORKSPACE)
 
   if (typeof backend === 'string' && backend !== 's3') {
+    for (const name of locatingArguments(backend)) onUse(setting(name))
     const locator =
       typeof workspace === 'string' ? foreignLocator(backend, workspace, (name) => textOf(setting(name))) : null
     return { kind: 'foreign', backend, locator }
@@ -140,7 +172,7 @@ export function objectKey(
 ): string | Unknown {
   if (workspace === DEFAULT_WORKSPACE || workspace === '') return key
   // An unknown workspace may be the default one, which has no prefix.
-  if (workspace instanceof Unknown) return concatenate([new Unknown(workspace.reason), key])
+  if (workspace instanceof Unknown) return concatenate([workspace.derived(), key])
   if (typeof key === 'string' && typeof prefix === 'string') return workspaceKey(key, workspace, prefix)
   return concatenate([prefix, `/${workspace}/`, key])
 }

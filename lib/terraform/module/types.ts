@@ -1,5 +1,5 @@
 import { type Expression, literalText } from '@/lib/hcl/ast'
-import { booleanOf, HclObject, HclSet, itemsOf, numberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { booleanOf, HclObject, HclSet, itemsOf, numberOf, textOf, Unknown, unread, type Value } from '@/lib/hcl/values'
 import { type Budget, LimitError } from '@/lib/hcl/scope'
 import { constantOf } from './config'
 
@@ -45,9 +45,9 @@ export function convertToType(value: Value, type: Expression | undefined, budget
 function toSet(items: Value[], budget: Budget): Value {
   try {
     const unknown = budget.findUnknown(items)
-    return unknown ? new Unknown(unknown.reason) : new HclSet(items)
+    return unknown ? unknown.derived() : new HclSet(items)
   } catch (error) {
-    if (error instanceof LimitError) return new Unknown(error.message)
+    if (error instanceof LimitError) return unread({ message: error.message })
     throw error
   }
 }

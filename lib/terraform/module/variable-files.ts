@@ -1,8 +1,8 @@
 import { bodyAsObject } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
-import { constantScope } from '@/lib/hcl/functions'
+import { constantScope, NAME_IN_CONSTANT } from '@/lib/hcl/functions'
 import type { Budget } from '@/lib/hcl/scope'
-import { HclObject, Unknown } from '@/lib/hcl/values'
+import { HclObject, type Unknown, unread } from '@/lib/hcl/values'
 import { childPath, type FileContent, type FileTree } from '../file-tree'
 import { parseFile } from './files'
 import type { Inputs } from './scope'
@@ -28,10 +28,20 @@ export function parseSettings(path: string, content: FileContent, budget: Budget
     body,
     errors: [error],
   } = parseFile(path, content, { literalStrings: !gaps })
-  if (error) return new HclObject([], new Unknown(`${path}:${error.line}: ${error.message}`))
-  const scope = constantScope(budget)
-  const settings = evaluate(bodyAsObject(body), gaps ? { ...scope, lookup: () => new Unknown(gaps.reason) } : scope)
-  return settings instanceof HclObject ? settings : new HclObject([], settings instanceof Unknown ? settings : null)
+  const faultAt = (line: number, message: string): Unknown =>
+    budget.noting(unread({ message, place: { file: path, line } }))
+  if (error) return new HclObject([], faultAt(error.line, error.message))
+
+  const settings = [
+    ...body.attributes,
+    ...body.blocks.map(({ type, line, body: inner }) => ({ name: type, line, value: bodyAsObject(inner) })),
+  ]
+  return new HclObject(
+    settings.map(({ name, line, value }) => {
+      const lookup = (): Unknown => gaps?.derived() ?? faultAt(line, NAME_IN_CONSTANT)
+      return [name, evaluate(value, { ...constantScope(budget), lookup })]
+    }),
+  )
 }
 
 /** Variable files in rising order of precedence, as a root module's inputs. */

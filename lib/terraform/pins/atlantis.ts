@@ -3,6 +3,8 @@ import { isNode, isSeq, LineCounter, parseDocument, Scalar, visit } from 'yaml'
 import * as z from 'zod'
 import { append } from '@/lib/common/collections'
 import { pastingHint, savingFault } from '@/lib/common/text'
+import { LimitError } from '@/lib/hcl/scope'
+import { expandYaml } from '@/lib/hcl/yaml'
 import { type FileTree, resolvePath, ROOT } from '../file-tree'
 import { DEFAULT_WORKSPACE } from '../state/location'
 import { type Pin, pinFrom, type PinProblem } from './pin'
@@ -57,9 +59,9 @@ export function readAtlantis(tree: FileTree): Atlantis {
   })
   let parsed: z.infer<typeof fileSchema>
   try {
-    // Generated files repeat one anchor for thousands of projects.
-    parsed = fileSchema.parse(document.toJS({ maxAliasCount: 100_000 }) ?? {})
-  } catch {
+    parsed = fileSchema.parse(expandYaml(document).data ?? {})
+  } catch (error) {
+    if (error instanceof LimitError) return broken(error.message)
     return broken('its projects are not in the form that Atlantis takes')
   }
 

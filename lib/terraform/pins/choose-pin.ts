@@ -1,7 +1,7 @@
 import { uniqueBy } from '@/lib/common/collections'
 import { lowerBoundOf, pinnedBy } from '../constraint'
 import type { Tool } from '../version'
-import type { Pin } from './pin'
+import { managerOf, type Pin } from './pin'
 
 export interface PinCandidates {
   /** The tool, where the code settles it. */
@@ -22,11 +22,10 @@ export interface PinChoice {
   conflicts: Pin[]
 }
 
-/** mise reads `.tool-versions` too, so between those two the nearer file simply wins. */
-function managerOf({ kind, version }: Pin): string {
+function chooserOf({ kind, version }: Pin): string {
   // Atlantis runs every project of a folder, so none of them hides another.
   if (kind === 'atlantis') return `${kind} ${version}`
-  return kind === 'mise' ? 'tool-versions' : kind
+  return managerOf(kind)
 }
 
 export function choosePin({ tool, explicit, files, constraints, fallback }: PinCandidates): PinChoice {
@@ -46,7 +45,7 @@ export function choosePin({ tool, explicit, files, constraints, fallback }: PinC
     if (pin.tool && pin.tool !== first.tool) return sameFolder(pin, first)
     return pin.version !== null && pin.version !== first.version
   }
-  const byManager = uniqueBy(ranked, (pin) => `${managerOf(pin)} ${pin.tool}`)
+  const byManager = uniqueBy(ranked, (pin) => `${chooserOf(pin)} ${pin.tool}`)
   // A binary named with its version runs whatever any manager says.
   const rivals = first.kind === 'terraform-binary' ? [] : byManager.filter(isRival)
   return { pin: first, conflicts: [...rivals, ...exact.filter((pin) => !pin.module && isRival(pin)).slice(0, 1)] }

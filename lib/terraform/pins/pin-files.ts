@@ -3,11 +3,13 @@ import { pastingHint, savingFault } from '@/lib/common/text'
 import { childPath, type FileContent, type FileTree } from '../file-tree'
 import { fieldOf } from '../state/remote-state'
 import type { Tool } from '../version'
-import { type Pin, pinFrom, type PinKind, type PinProblem } from './pin'
+import { managerOf, type Pin, pinFrom, type PinKind, type PinProblem } from './pin'
 
 export interface DirectoryPins {
   pins: Pin[]
-  problems: PinProblem[]
+  problems: (PinProblem & { kind: PinKind })[]
+  /** Broken files further up that a nearer file of the same version manager hides. */
+  hidden?: PinProblem[]
 }
 
 interface Selection {
@@ -122,10 +124,19 @@ function miseFragments(tree: FileTree, directory: string): PinFormat[] {
   return names.toReversed().map((name) => ({ path: `${MISE_FRAGMENTS}/${name}`, kind: 'mise', read: readMise }))
 }
 
-/** A broken file selects something too, so nothing further up stands in for it. */
+/**
+ * A broken file selects something too, so nothing further up stands in for it. One further up still counts if it is
+ * another version manager's, since it may select something else.
+ */
 export function pinsOver(near: DirectoryPins, far: DirectoryPins): DirectoryPins {
-  if (near.problems.length > 0) return near
-  return near.pins.length === 0 ? far : { pins: [...near.pins, ...far.pins], problems: [] }
+  if (near.pins.length + near.problems.length === 0) return far
+  const isHidden = ({ kind }: { kind: PinKind }): boolean =>
+    near.pins.some((pin) => managerOf(pin.kind) === managerOf(kind))
+  return {
+    pins: near.problems.length > 0 ? near.pins : [...near.pins, ...far.pins],
+    problems: [...near.problems, ...far.problems.filter((problem) => !isHidden(problem))],
+    hidden: [...far.problems.filter(isHidden), ...(far.hidden ?? [])],
+  }
 }
 
 /** The pins among files that lie in no tree, by their paths below one folder. */
@@ -144,7 +155,7 @@ function readPinFile(
   { kind, read }: PinFormat,
   into: DirectoryPins,
 ): void {
-  const report = (message: string, line = 1): void => void into.problems.push({ file, line, message })
+  const report = (message: string, line = 1): void => void into.problems.push({ kind, file, line, message })
   if (text === undefined) return report(problem)
   const fault = savingFault(text)
   if (fault) return report(fault)

@@ -3,6 +3,11 @@ import { exactVersion, type Tool } from '../version'
 export type PinKind =
   'version-file' | 'tool-versions' | 'mise' | 'tfswitch' | 'atlantis' | 'terraform-binary' | 'constraint' | 'config'
 
+/** mise reads `.tool-versions` too, so between those two the nearer file simply wins. */
+export function managerOf(kind: PinKind): PinKind {
+  return kind === 'mise' ? 'tool-versions' : kind
+}
+
 /** One place that selects a version. */
 export interface Pin {
   kind: PinKind
