@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import pg from 'pg'
 import { messageOf, UserError } from '@/lib/common/errors'
 import { packageRoot } from '@/lib/common/package-root'
+import { refuseOtherApplications } from './other-applications'
 
 export interface SchemaMigration {
   name: string
@@ -41,6 +42,7 @@ export async function migrate(client: pg.Client, migrations = readMigrations()):
   await client.query('BEGIN')
   try {
     await client.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK])
+    await refuseOtherApplications(client)
     await client.query(CREATE_HISTORY)
     const missing = await missingMigrations(client, migrations)
     for (const { name, sql } of missing) {

@@ -1,4 +1,5 @@
 import PgBoss from 'pg-boss'
+import { QUEUE } from './queue-name'
 import type { TaskRef } from './tasks'
 
 /** All that a job carries. The worker finds the source in its own configuration. */
@@ -19,7 +20,6 @@ export interface Queue {
   close(): Promise<void>
 }
 
-const QUEUE = 'scan-tasks'
 const HOUR_SECONDS = 3600
 
 /** pg-boss hands the jobs out. It does not retry them: a task's lease notices a dead worker much sooner. */

@@ -70,6 +70,60 @@ export function describeStore(makeDatabase: MakeDatabase): void {
     })
   })
 
+  describe('a database that is not empty', () => {
+    const HISTORY = 'CREATE TABLE _prisma_migrations (migration_name text, checksum text, finished_at timestamptz)'
+    const tablesAt = (url: string) => query(url, 'SELECT schemaname, tablename FROM pg_tables ORDER BY 1, 2')
+    const NAMES = readMigrations().map(({ name }) => name)
+
+    it.each([
+      ['a table', 'CREATE TABLE orders (id int)', 'public.orders'],
+      ["a table with one of tfleet's names", 'CREATE TABLE stacks (id int)', 'public.stacks'],
+      ['a table in another schema', 'CREATE SCHEMA shop; CREATE TABLE shop.orders (id int)', 'shop.orders'],
+      ['a table beside an empty history', `${HISTORY}; CREATE TABLE orders (id int)`, 'public.orders'],
+      [
+        "another application's history, even of an unfinished migration",
+        `${HISTORY}; INSERT INTO _prisma_migrations VALUES ('20240101_init', '', NULL)`,
+        'public._prisma_migrations',
+      ],
+      [
+        "another application's queue",
+        "CREATE SCHEMA pgboss; CREATE TABLE pgboss.queue AS SELECT 'emails' AS name",
+        'pgboss.queue',
+      ],
+    ])('is refused and left as it is when it holds %s', async (_, sql, named) => {
+      const url = await makeDatabase()
+      onTestFinished(async () => void (await query(url, 'DROP SCHEMA IF EXISTS shop CASCADE')))
+      await query(url, sql)
+      const before = await tablesAt(url)
+      await expect(openStore(url)).rejects.toThrow(`another application's tables: ${named}. Nothing was changed.`)
+      expect(await tablesAt(url)).toEqual(before)
+    })
+
+    it("is taken when it holds only views and an extension's tables", async () => {
+      const url = await makeDatabase()
+      onTestFinished(async () => void (await query(url, 'ALTER EXTENSION plpgsql DROP TABLE spatial_ref_sys')))
+      await query(
+        url,
+        `CREATE VIEW monitoring AS SELECT 1 AS up;
+         CREATE TABLE spatial_ref_sys (srid int); ALTER EXTENSION plpgsql ADD TABLE spatial_ref_sys`,
+      )
+      expect(await migrate(await connectTo(url))).toEqual(NAMES)
+    })
+
+    it("is taken when only tfleet's own queue is left in it", async () => {
+      const { url } = await openStore(await makeDatabase())
+      await (await openQueue(url, (error) => expect.unreachable(error.message))).close()
+      await query(url, 'DROP SCHEMA public CASCADE; CREATE SCHEMA public')
+      expect(await migrate(await connectTo(url))).toEqual(NAMES)
+    })
+
+    it("stays tfleet's when a table is added to it later", async () => {
+      const { url } = await openStore(await makeDatabase())
+      await query(url, 'CREATE TABLE team_notes (id int)')
+      expect(await migrate(await connectTo(url))).toEqual([])
+    })
+  })
+
   describe('scans', () => {
     it('start one at a time, however many ask at once', async () => {
       const { db } = await openStore(await makeDatabase())
