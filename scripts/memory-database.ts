@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { PGlite } from '@electric-sql/pglite'
 import { createBridge } from '@/lib/store/embedded/bridge'
 import { POSTGRES_SOCKET } from '@/lib/store/embedded/layout'
+import { Session } from '@/lib/store/embedded/session'
 
 export interface MemoryDatabase {
   url: string
@@ -16,7 +17,7 @@ export async function startMemoryDatabase(): Promise<MemoryDatabase> {
   const db = await PGlite.create()
   await db.exec("SET TIME ZONE 'UTC'")
   const directory = mkdtempSync(join(tmpdir(), 'tfleet-'))
-  const bridge = createBridge(db).listen(join(directory, POSTGRES_SOCKET))
+  const bridge = createBridge(new Session(db)).listen(join(directory, POSTGRES_SOCKET))
   await once(bridge, 'listening')
   return {
     url: `postgres://postgres@localhost:5432/postgres?host=${encodeURIComponent(directory)}`,

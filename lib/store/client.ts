@@ -8,6 +8,8 @@ const CONNECTIONS = 5
 /** Generous, because the embedded database serves one transaction at a time and a large fleet is published in one. */
 const WAIT_MS = 120_000
 const TRANSACTION_MS = 15 * 60_000
+/** Postgres names the file that could not grow, and then gives the system's reason. */
+const DISK_FULL = /could not \w+ (to )?file .*: (No space left on device|(Disk q|Q)uota exceeded)/
 
 /** Connects when it is first used, and again after a connection is lost. */
 export function connect(connectionString: string): Database {
@@ -38,6 +40,7 @@ export function causeOfQueryFault(error: unknown): string | null {
     error instanceof Prisma.PrismaClientUnknownRequestError ||
     error instanceof Prisma.PrismaClientInitializationError
   if (!isFromPrisma) return null
+  if (DISK_FULL.test(error.message)) return 'its disk is full'
   const lastLine = error.message.trim().split('\n').at(-1) ?? ''
   return lastLine.startsWith('Invalid `') ? 'the connection was lost' : lastLine
 }

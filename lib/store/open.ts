@@ -1,8 +1,10 @@
 import pg from 'pg'
 import { messageOf, UserError } from '@/lib/common/errors'
-import { connect, type Database } from './client'
+import { listOf } from '@/lib/common/text'
+import { causeOfQueryFault, connect, type Database } from './client'
 import { attach, type KeeperCommand } from './embedded/attach'
 import { migrate } from './migrate'
+import { restoreMigrations } from './saved-migrations'
 import { expireLeases } from './tasks'
 
 export type DatabaseLocation =
@@ -11,18 +13,26 @@ export type DatabaseLocation =
 export interface OpenDatabase {
   db: Database
   url: string
+  /** Why the embedded database is not running, if it has said so. A query only sees a lost connection. */
+  whyAway(): string | null
   close(): Promise<void>
 }
 
 const SERVER_CONNECT_MS = 15_000
 
-/** Starts the embedded database if need be, and brings the schema up to date. */
-export async function openDatabase(location: DatabaseLocation): Promise<OpenDatabase> {
+/**
+ * Starts the embedded database if need be, and brings the schema up to date.
+ * @param notify is told what was repaired or restored, and why the embedded database is away
+ */
+export async function openDatabase(
+  location: DatabaseLocation,
+  notify: (message: string) => void = () => {},
+): Promise<OpenDatabase> {
   const attachment =
     location.kind === 'embedded'
-      ? await attach(location.directory, location.keeperCommand)
-      : { url: checkedUrl(location.url), startedAt: null, detach: async () => {} }
-  const { url } = attachment
+      ? await attach(location.directory, location.keeperCommand, notify)
+      : { url: checkedUrl(location.url), startedAt: null, whyAway: () => null, detach: async () => {} }
+  const { url, whyAway } = attachment
   const db = connect(url)
   const close = async (): Promise<void> => {
     await db.$disconnect()
@@ -32,11 +42,21 @@ export async function openDatabase(location: DatabaseLocation): Promise<OpenData
     await migrateAt(url, location.kind === 'server' ? SERVER_CONNECT_MS : 0)
     // Whoever held an older lease would have kept the database running, so there is no need to wait for it to lapse.
     if (attachment.startedAt) await expireLeases(db, attachment.startedAt)
+    const restored = location.kind === 'embedded' ? await restoreMigrations(db) : []
+    if (restored.length > 0)
+      notify(`The database lacked saved migrations, which were brought back: ${listOf(restored)}.`)
   } catch (error) {
     await close()
-    throw error
+    throw explainFailure(error, whyAway())
   }
-  return { db, url, close }
+  return { db, url, whyAway, close }
+}
+
+/** Gives a failure of the database its cause, and leaves any other error as it is. */
+export function explainFailure(error: unknown, whyAway: string | null): unknown {
+  if (whyAway !== null) return new UserError(whyAway)
+  const cause = causeOfQueryFault(error)
+  return cause === null ? error : new UserError(`The database failed, and holds the last good view: ${cause}`)
 }
 
 function checkedUrl(url: string): string {

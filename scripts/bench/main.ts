@@ -10,9 +10,10 @@ import { pages } from './rows/pages'
 import { rescan } from './rows/rescan'
 import { scale } from './rows/scale'
 import { shapes } from './rows/shapes'
+import { soak } from './rows/soak'
 
 const ROWS = new Map<string, Row>(
-  Object.entries({ check, hcl, shapes, pages, graph, 'first-scan': firstScan, rescan, scale }),
+  Object.entries({ check, hcl, shapes, pages, graph, 'first-scan': firstScan, rescan, scale, soak }),
 )
 
 function describeMachine(): string {

@@ -1,10 +1,12 @@
-import { statSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { existsSync, readFileSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { startCli, tfleet } from '../support/cli'
 import { writeFleet } from '../support/fleet'
 import { fleetOf, stateOf } from '../support/readiness'
 import { startS3Stub } from '../support/s3-stub'
+import { temporaryDirectory, writeFiles } from '../support/temporary'
 import { until } from '../support/until'
 
 /** One folder for all, because making a database takes seconds. Its path is too long for a socket. */
@@ -42,5 +44,40 @@ describe('the embedded database', () => {
     expect((await run('scan', '--sample')).code).toBe(0)
     expect(await stacksIn()).toHaveLength(3)
     expect((await stacksIn('--sample')).length).toBeGreaterThan(50)
+  })
+
+  it('stays out of git, with everything else in the data folder', () => {
+    expect(untrackedIn(cwd).filter((path) => !/^(live|states)\//.test(path))).toEqual(['tfleet.yaml'])
+  })
+})
+
+function untrackedIn(folder: string): string[] {
+  execFileSync('git', ['init', '--quiet', folder])
+  return execFileSync('git', ['ls-files', '--others', '--exclude-standard'], { cwd: folder, encoding: 'utf8' })
+    .trim()
+    .split('\n')
+}
+
+describe('the .gitignore of the data folder', () => {
+  // It is written before the database is opened, which a wrong URL makes quick.
+  const env = { DATABASE_URL: 'none' }
+  const scanInto = (dataDir: string) => tfleet(['scan', '--repo', temporaryDirectory(), '--data-dir', dataDir], { env })
+
+  it("hides none of the user's files when the folder holds some", async () => {
+    const folder = writeFiles(temporaryDirectory(), { 'main.tf': '', 'cache/git/a': '', 'saved-migrations/b': '' })
+    await scanInto(folder)
+    expect(untrackedIn(folder)).toEqual(['main.tf'])
+  })
+
+  it("does not replace the user's own", async () => {
+    const folder = writeFiles(temporaryDirectory(), { '.gitignore': '*.tfstate\n' })
+    await scanInto(folder)
+    expect(readFileSync(join(folder, '.gitignore'), 'utf8')).toBe('*.tfstate\n')
+  })
+
+  it('is not made by a report from a server', async () => {
+    const cwd = temporaryDirectory()
+    expect((await tfleet(['report', '--target', '1.9.8'], { cwd, env })).stderr).toContain('DATABASE_URL')
+    expect(existsSync(join(cwd, '.tfleet'))).toBe(false)
   })
 })

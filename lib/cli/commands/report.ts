@@ -5,7 +5,7 @@ import { loadSnapshot } from '@/lib/store/snapshot'
 import type { DataOptions, ReportOptions } from '../options'
 import { hasColour, printNote, printResult } from '../output'
 import { questionOf, targetOf } from '../question'
-import { hasDatabase, storageFor, withDatabase } from '../storage'
+import { hasDatabase, readDatabase, storageFor } from '../storage'
 
 export interface StoredReportOptions extends ReportOptions, DataOptions {
   sample?: boolean
@@ -16,7 +16,7 @@ export async function report(options: StoredReportOptions): Promise<void> {
   const own = storageFor(options)
   const sample = options.sample || !hasDatabase(own)
   const storage = storageFor({ ...options, sample })
-  const snapshot = hasDatabase(storage) ? await withDatabase(storage, ({ db }) => loadSnapshot(db)) : null
+  const snapshot = hasDatabase(storage) ? await readDatabase(storage, ({ db }) => loadSnapshot(db)) : null
   if (!snapshot) {
     const place = own.database.kind === 'server' ? 'the database that DATABASE_URL names' : own.directory
     throw new UserError(`No scan has finished in ${place}. Run \`tfleet scan\` first, or use \`tfleet check\`.`)

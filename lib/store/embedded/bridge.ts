@@ -1,5 +1,5 @@
 import { createServer, type Server, type Socket } from 'node:net'
-import type { PGlite } from '@electric-sql/pglite'
+import type { Session } from './session'
 
 const SYNC = Buffer.from('S\0\0\0\x04', 'latin1')
 const READY_AND_IDLE = Buffer.from('Z\0\0\0\x05I', 'latin1')
@@ -20,20 +20,16 @@ interface Message {
  * message until it is idle outside a transaction. Sharing it message by message, as pglite-socket does, lets
  * connections overwrite each other's unnamed statement, and gives wrong answers with no error.
  */
-export function createBridge(db: PGlite): Server {
-  let lastTurn = Promise.resolve()
-  const takeTurn = (): Promise<() => void> =>
-    new Promise((begin) => {
-      lastTurn = lastTurn.then(() => new Promise((endTurn) => begin(endTurn)))
-    })
+export function createBridge(session: Session): Server {
+  const { db } = session
 
   async function serve(socket: Socket): Promise<void> {
     let endTurn: (() => void) | null = null
     try {
       for await (const { type, bytes } of messagesOf(socket)) {
         if (type === TERMINATE) return
-        endTurn ??= await takeTurn()
-        const answer = Buffer.from(await db.execProtocolRaw(bytes))
+        endTurn ??= await session.takeTurn()
+        const answer = await session.answer(bytes)
         socket.write(answer)
         if (ENDS_EXCHANGE.includes(type) && answer.subarray(-READY_AND_IDLE.length).equals(READY_AND_IDLE)) {
           endTurn()
@@ -46,7 +42,7 @@ export function createBridge(db: PGlite): Server {
     } finally {
       socket.destroy()
       if (endTurn && !db.closed) {
-        await db.execProtocolRaw(SYNC)
+        await session.answer(SYNC)
         await db.exec('ROLLBACK')
         endTurn()
       }

@@ -1,13 +1,16 @@
 import { once } from 'node:events'
-import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { connect, createServer, type Server, type Socket } from 'node:net'
 import { resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { PGlite } from '@electric-sql/pglite'
 import { lock } from 'proper-lockfile'
-import { codeOf, messageOf } from '@/lib/common/errors'
+import { codeOf } from '@/lib/common/errors'
 import { createBridge } from './bridge'
-import { CLUSTER, type Greeting, KEEPER_SOCKET, POSTGRES_SOCKET, UNFINISHED_MARK } from './layout'
+import { openCluster } from './cluster'
+import { faultOfError } from './faults'
+import { copiesFolderFor, EXIT_DISK_FULL, KEEPER_SOCKET, POSTGRES_SOCKET, type Status } from './layout'
+import { Session } from './session'
+import { startVacuuming } from './vacuum'
 
 /** How long it waits for the process that started it. */
 const FIRST_USER_MS = 10_000
@@ -17,25 +20,38 @@ const FIRST_USER_MS = 10_000
  * queries on the calling thread, and so that no user's exit takes the database from the others.
  */
 export async function keepDatabase(directory: string): Promise<void> {
+  const copiesFolder = copiesFolderFor(directory)
   // Socket paths are limited to about 100 bytes, which relative ones always meet.
   process.chdir(directory)
   const door = createServer({ allowHalfOpen: true })
   const users = new Users(door)
-  if (!(await takeOwnership(door))) return
+  const isOwner = await takeOwnership(door).catch(exitIfDiskIsFull)
+  if (!isOwner) return
 
   const startedAt = Date.now()
-  const opened = await openCluster().catch((error: unknown) => ({ fault: messageOf(error) }))
+  const opened = await openCluster(copiesFolder, (fault) => {
+    users.tell({ kind: 'failed', fault })
+    process.exit(1)
+  })
   if ('fault' in opened) {
-    await users.serve({ kind: 'failed', reason: opened.fault })
+    await users.serve({ kind: 'failed', fault: opened.fault })
   } else {
+    const session = new Session(opened.db)
+    const stopVacuuming = await startVacuuming(session)
     rmSync(POSTGRES_SOCKET, { force: true })
-    const bridge = createBridge(opened).listen(POSTGRES_SOCKET)
-    await once(bridge, 'listening')
-    await users.serve({ kind: 'ready', startedAt })
+    const bridge = createBridge(session).listen(POSTGRES_SOCKET)
+    await once(bridge, 'listening').catch(exitIfDiskIsFull)
+    await users.serve({ kind: 'ready', startedAt, recreatedFolders: opened.recreatedFolders })
     bridge.close()
-    await opened.close()
+    await stopVacuuming()
+    await opened.db.close()
   }
   door.close()
+}
+
+function exitIfDiskIsFull(error: unknown): never {
+  if (faultOfError(error).cause === 'disk-full') process.exit(EXIT_DISK_FULL)
+  throw error
 }
 
 /** PGlite lets two processes open one folder, and then loses rows. The lock keeps two from clearing a dead socket at once. */
@@ -66,16 +82,6 @@ async function isAnswered(path: string): Promise<boolean> {
   }
 }
 
-async function openCluster(): Promise<PGlite> {
-  // A process that was killed while it created the cluster left one that cannot start, and holds nothing.
-  if (existsSync(UNFINISHED_MARK)) rmSync(CLUSTER, { recursive: true, force: true })
-  if (!existsSync(CLUSTER)) writeFileSync(UNFINISHED_MARK, '')
-  const db = await PGlite.create(resolve(CLUSTER))
-  rmSync(UNFINISHED_MARK, { force: true })
-  await db.exec("SET TIME ZONE 'UTC'")
-  return db
-}
-
 /** The processes that hold the database open. A user asks with one byte, which tells it from a keeper's probe. */
 class Users {
   private readonly waiting = new Set<Socket>()
@@ -99,8 +105,13 @@ class Users {
     })
   }
 
+  /** Node writes a short line to a Unix socket at once, so the process may exit right after this. */
+  tell(status: Status): void {
+    for (const socket of [...this.served, ...this.waiting]) socket.write(`${JSON.stringify(status)}\n`)
+  }
+
   /** Resolves when the last user has left. Those who come later are not greeted, and start a new keeper. */
-  serve(greeting: Greeting): Promise<void> {
+  serve(greeting: Status): Promise<void> {
     let hasServed = false
     return new Promise((finish) => {
       const finishIfUnused = (): void => {
