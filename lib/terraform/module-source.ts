@@ -2,8 +2,9 @@ import { posix } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { cached } from '@/lib/common/collections'
 import { redactUrls } from '@/lib/common/text'
+import { hasDebris, hasStrayAt, locateOther, type OtherLocation, withoutLogin } from './source-location'
 
-/** A source split as it was written. */
+/** A source split as it was written, credentials and all. See `identifyingParts`. */
 export interface SourceParts {
   url: string
   subdir: string | null
@@ -13,11 +14,12 @@ export interface SourceParts {
 export type ModuleSource = SourceParts &
   (
     | { kind: 'local' }
-    /** `repo` is the same for every spelling of one repository. `url` may hold credentials: redact it to show it. */
+    /** `repo` is the same for every spelling of one repository. */
     | { kind: 'git'; repo: string; host: string | null; cloneUrl: string }
     /** `ref` is a version constraint. */
     | { kind: 'registry'; repo: string; host: string; module: string }
-    | { kind: 'other'; protocol: string }
+    /** `location` is null when the source does not parse. */
+    | { kind: 'other'; location: OtherLocation | null }
   )
 
 export type GitSource = Extract<ModuleSource, { kind: 'git' }>
@@ -31,7 +33,7 @@ const SCP_LIKE = /^(?:[\w.-]+@)?([A-Za-z\d][\w.-]+):(?!\/\/)(.+)$/
 const HOSTED_SHORTHAND = /^(github\.com|bitbucket\.org|gitlab\.com)\/([^/]+\/[^/]+)(?:\/(.+))?$/
 const REGISTRY_ADDRESS = /^(?:((?:[\w-]+(?:\.[\w-]+)+|localhost)(?::\d+)?)\/)?([\w-]+\/[\w-]+\/[a-z\d]+)$/i
 const PASSWORD_IN_URL = /^(https?:\/\/)([^/:@[]+:(?!\d+\/).*?)@([\w.-]+(?::\d+)?\/.*)$/is
-const PASSWORD_WITHOUT_SCHEME = /^[^/:@]+:[^/?]*@/
+const PASSWORD_WITHOUT_SCHEME = /^[^/:@]+:[^/?]*@(?=\w)/
 const HOST_ALIASES = new Map([
   ['www.github.com', 'github.com'],
   ['ssh.github.com', 'github.com'],
@@ -46,11 +48,56 @@ export function parseModuleSource(written: string, version: string | null = null
   )
 }
 
+/** The parts that identify a module, and no other. Nothing else of a source may be stored or shown. */
+export function identifyingParts(source: ModuleSource): SourceParts {
+  const { url, subdir, ref } = source
+  if (source.kind !== 'other') return { url: withoutLogin(url), subdir, ref }
+  return { url: source.location?.url ?? '', subdir: source.location?.hasPath ? subdir : null, ref: null }
+}
+
+/** A mistyped source can put a credential in any part, so it is refused whole. */
 function parseSource(written: string, version: string | null): ModuleSource {
   const forced = FORCED_PROTOCOL.exec(written)?.[1]
-  const { query, ...parts } = split(withoutBrokenLogin(forced ? written.slice(forced.length + 2) : written.trim()))
+  const address = withoutBrokenLogin(forced ? written.slice(forced.length + 2) : written.trim())
+  const { query, ...parts } = split(address)
+  const source = recognise(forced, parts, query, version)
+  // A slash too many makes a path of a URL.
+  const isPath = source?.kind === 'local' || source?.host === null
+  if (isPath && /:.*@/.test(address.replace(/^file:|\?.*/gs, ''))) return { kind: 'other', ...parts, location: null }
+  if (source?.kind === 'local')
+    return hasDebris(query.get('ref')) ? parseSource(written.replace(/\?.*/s, ''), version) : source
+  if (source && isWellFormed(source, query)) return source
+
+  const isLocatable = !source && !hasStrayAt(address) && !hasDebris(parts.subdir)
+  const location = isLocatable ? locateOther(forced, parts.url) : null
+  return { kind: 'other', ...parts, url: forced ? `${forced}::${parts.url}` : parts.url, location }
+}
+
+function isWellFormed(source: RemoteSource, query: URLSearchParams): boolean {
+  const { url, subdir } = source
+  if ([withoutLogin(url), subdir, query.get('ref')].some(hasDebris)) return false
+  if (source.kind === 'registry') return /^[\w\s.,<>=!~+-]*$/.test(query.get('version') ?? '')
+  if (source.host === null) return /^(\.|\/|file:\/\/\/|[A-Za-z]:[\\/])/.test(url) || !/[:@]/.test(`${url}/${subdir}`)
+  // A ref may hold an `@`. So may a subfolder, if it is plain where the repo's path ends.
+  const others = [...query].filter(([name]) => name !== 'ref').flat()
+  const doubtful = [...others, source.cloneUrl.endsWith('.git') ? '' : subdir].join()
+  return (
+    !hasStrayAt(url) &&
+    !doubtful.includes('@') &&
+    !source.repo.endsWith('/') &&
+    !/^(https?|ssh|git):(?!\/\/)/i.test(url)
+  )
+}
+
+/** Null for what is neither local, git nor registry. */
+function recognise(
+  forced: string | undefined,
+  parts: SourceParts,
+  query: URLSearchParams,
+  version: string | null,
+): Exclude<ModuleSource, { kind: 'other' }> | null {
   const { url } = parts
-  if (forced && forced !== 'git') return { kind: 'other', protocol: forced, ...parts, url: `${forced}::${url}` }
+  if (forced && forced !== 'git') return null
   if (!forced && /^(\.\.?([/\\]|$)|\/)/.test(url)) return { kind: 'local', ...parts, url: url.replaceAll('\\', '/') }
 
   const shorthand = HOSTED_SHORTHAND.exec(url)
@@ -65,7 +112,7 @@ function parseSource(written: string, version: string | null): ModuleSource {
     return { kind: 'registry', ...parts, ref, host, module, repo: `${host}/${module.toLowerCase()}` }
   }
   if (forced || /^(git@|ssh:\/\/|git:\/\/)|\.git\/?$/.test(url)) return gitSource(parts, url)
-  return { kind: 'other', protocol: /^([a-z\d]+):\/\//.exec(url)?.[1] ?? 'this kind of', ...parts }
+  return null
 }
 
 /** A login that no client would take is dropped at once, before pieces of it pass for a host, a folder or a ref. */

@@ -8,11 +8,9 @@ import {
   parseModuleSource,
   type SourceParts,
 } from '@/lib/terraform/module-source'
+import { hasDebris, OBJECT_STORE_ADDRESS } from '@/lib/terraform/source-location'
 import type { ConfigFile } from './config-file'
 import { type Place, reportFaults } from './context'
-
-/** The addresses that are taken for S3 and Cloud Storage without a protocol. */
-const OBJECT_STORE = /^[^/]+\.(amazonaws|googleapis)\.com\//
 
 export type UnitSource = Place & { value: ModuleSource | Unknown }
 
@@ -41,8 +39,16 @@ export function parseUnitSource(
     return written instanceof Unknown ? written : new Unknown('its source is not a string')
   const source = parseModuleSource(written, version)
   if (source.kind === 'git') return source.host === null ? asOwnRepo(unit, source) : source
-  const isPath = source.kind === 'local' || !(written.includes(':') || OBJECT_STORE.test(written))
-  return isPath ? asFolder(unit, source) : source
+  return isPath(unit, written, source) ? asFolder(unit, source) : source
+}
+
+function isPath({ context: { mount }, directory }: ConfigFile, written: string, source: ModuleSource): boolean {
+  if (source.kind === 'local') return true
+  if (written.includes(':') || OBJECT_STORE_ADDRESS.test(written)) return false
+  // What may be a URL that lacks its protocol may hold a credential. It is a path only if the folder is there.
+  if (!/[@?#&;=]|^[^/]+\.[^/]+\//.test(written)) return true
+  const path = hasDebris(source.ref) ? null : mount.locate(directory, posix.join(source.url, source.subdir ?? ''))
+  return path !== null && mount.tree.kind(path) === 'directory'
 }
 
 function asFolder({ context: { mount }, directory }: ConfigFile, { url, subdir, ref }: SourceParts): ModuleSource {

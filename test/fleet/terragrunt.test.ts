@@ -339,7 +339,7 @@ describe('sources', () => {
 
   it.each([
     ['s3::https://s3.amazonaws.com/modules/vpc.zip', 'not s3 sources'],
-    ['modules.s3-eu-west-1.amazonaws.com/vpc.zip', 'not this kind of sources'],
+    ['modules.s3-eu-west-1.amazonaws.com/vpc.zip', 'not s3 sources'],
     ['${run_cmd("x")}//vpc', 'run_cmd() is never run'],
     ['../none', 'there are no Terraform files in none'],
   ])('keeps the unit, and says why %s is not read', async (url, reason) => {

@@ -37,6 +37,17 @@ locals { token = "hush-local" }
 provider "aws" { secret_key = "hush-provider" }
 resource "null_resource" "this" { triggers = { token = "hush-argument" } }
 module "private" { source = "git::https://user:hush-url@git.example.com/private.git?ref=v1&sshkey=hush-key" }
+module "bare" { source = "hush-bare@github.com/a/b" }
+module "slash" { source = "https:/user:hush-slash@git.example.com/a.zip" }
+module "path" { source = "git::https://user:1/hush-path@git.example.com/a.git" }
+module "hash" { source = "git::https://user:hush-hash#hush-tail@git.example.com/a.git" }
+module "query" { source = "git::https://git.example.com/a.git?ref=v1?sshkey=hush-query" }
+module "archive" { source = "https://files.example.com/hush-archive/a.zip" }
+variable "names" {
+  sensitive = true
+  default   = ["hush-name"]
+}
+resource "null_resource" "named" { for_each = toset(nonsensitive(var.names)) }
 data "terraform_remote_state" "unit" {
   backend = "s3"
   config  = { bucket = "states", key = "unit.tfstate", secret_key = "hush-config" }

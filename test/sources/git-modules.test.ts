@@ -178,10 +178,12 @@ describe('where modules come from', () => {
       'https://example.com/a/': join(root, 'mirrors/other/'),
       'https://example.com/b': 'https://mirror.example.com',
     }
-    for (const path of ['a/../vpc', 'b.example.org/vpc', 'b@example.org/vpc'])
+    for (const path of ['a/../vpc', 'b.example.org/vpc'])
       expect(
         textOf(await settle(catalogueOf({ mirrors, offline: true }), `git::https://example.com/${path}`)),
       ).toContain('leads out of the mirror')
+    const access = new ModuleAccess(configOf({ modules: { mirrors } }).modules, [])
+    expect(() => access.mirrored(['https://example.com/b@example.org/vpc'])).toThrow('leads out of the mirror')
   })
 
   it('catalogues configured repos, and reports those that fail', async () => {

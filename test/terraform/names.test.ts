@@ -4,7 +4,7 @@ import { formatAddress, parseAddress } from '@/lib/terraform/address'
 import { hasUpperBound, lowerBoundOf, pinnedBy } from '@/lib/terraform/constraint'
 import { resolvePath } from '@/lib/terraform/file-tree'
 import { readLockFile } from '@/lib/terraform/lock-file'
-import { parseModuleSource } from '@/lib/terraform/module-source'
+import { identifyingParts, parseModuleSource } from '@/lib/terraform/module-source'
 import { sortTags, tagsFrom } from '@/lib/terraform/tags'
 import { memoryTree } from '../support/memory-tree'
 
@@ -48,11 +48,50 @@ describe('module sources', () => {
     ],
     ['tfr://host.test:8443/acme/vpc/aws//sub?version=1', { kind: 'registry', host: 'host.test:8443', subdir: 'sub' }],
     ['gitlab.com/acme/vpc/aws', { kind: 'registry', host: 'gitlab.com', module: 'acme/vpc/aws' }],
-    ['s3::https://host.test/b/m.zip', { kind: 'other', protocol: 's3' }],
+    ['s3::https://host.test/b/m.zip', { kind: 'other', location: { protocol: 's3' } }],
     ['https://host.test/m.zip?token=a//b', { kind: 'other', url: 'https://host.test/m.zip', subdir: null }],
     ['modules/vpc', { kind: 'other' }],
   ])('%s', (written, expected) => {
     expect(parseModuleSource(written)).toMatchObject(expected)
+  })
+
+  test.each([
+    ['https://u:p@host.test:8443/a/b/m.tar.gz//sub?ref=a', 'https://host.test:8443/…/m.tar.gz', null, null],
+    ['https://host.test/m.zip', 'https://host.test/m.zip', null, null],
+    ['https://host.test/a?archive=zip', 'https://host.test/…', null, null],
+    ['s3::https://host.test/b/m.zip//sub?version=1', 's3::https://host.test/b/m.zip', 'sub', null],
+    ['gcs::https://www.googleapis.com/storage/v1/b/m', 'gcs::https://www.googleapis.com/storage/v1/b/m', null, null],
+    ['b.s3.amazonaws.com/a/m.zip', 'b.s3.amazonaws.com/a/m.zip', null, null],
+    ['git::ssh://git@host.test:a/m.git//@x?ref=vpc@1.0.0', 'ssh://git@host.test:a/m.git', '@x', 'vpc@1.0.0'],
+    ['ci@host.test:a/m.git?depth=1&ref=v1', 'host.test:a/m.git', null, 'v1'],
+    ['tfr:///a/b/c?version=>=1.0, <2', 'tfr:///a/b/c', null, '>=1.0, <2'],
+    ['ci@github.com/a/b', '', null, null],
+  ])('%s is identified by %j', (written, url, subdir, ref) => {
+    expect(identifyingParts(parseModuleSource(written))).toEqual({ url, subdir, ref })
+  })
+
+  test.each([
+    'git::https://user:XXXYYY@host.test/a/b.git//sub?ref=v1',
+    'git::https://XXXYYY@host.test/a/b?ref=v1',
+    'git::ssh://git@host.test/a/b.git?ref=v1&sshkey=XXXYYY',
+    'git@host.test:a/b.git?sshkey=XXXYYY&ref=v1',
+    'https://user:XXXYYY@host.test/a.zip?token=XXXYYY',
+    's3::https://host.test/a.zip?aws_access_key_secret=XXXYYY',
+  ])('no slip of one character in %s keeps the credential', (source) => {
+    const slips = [...source].flatMap((character, at) =>
+      ['', '/', '//', '#', '?', '@', ':', '&', ' '].flatMap((slip) => [
+        source.slice(0, at) + slip + source.slice(at),
+        // Without its `@`, a token cannot be told from a host.
+        ...(character === '@' ? [] : [source.slice(0, at) + slip + source.slice(at + 1)]),
+      ]),
+    )
+    const leaks = slips.filter((written) => {
+      const parsed = parseModuleSource(written)
+      return JSON.stringify([identifyingParts(parsed), parsed.repo])
+        .toLowerCase()
+        .match(/xx|yy/)
+    })
+    expect(leaks).toEqual([])
   })
 
   test('a password that breaks the URL stays out of the identity', () => {

@@ -2,9 +2,10 @@ import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import { Budget, LimitError } from '@/lib/hcl/scope'
 import { identityOf } from '@/lib/hcl/values'
-import { ModuleInstance, type RunContext } from '@/lib/terraform/module/instance'
+import { isSensitive } from '@/lib/terraform/module/config'
+import { ModuleInstance, nodeFor, type RunContext } from '@/lib/terraform/module/instance'
 import type { ModuleRepository, ModuleTag } from '@/lib/terraform/module/library'
-import type { Inputs } from '@/lib/terraform/module/scope'
+import { type Inputs, SENSITIVE } from '@/lib/terraform/module/scope'
 import { type Expansions, needsSurvey, surveyModule } from '@/lib/terraform/module/survey'
 import { isRemote, type ModuleLink, type ModuleLoader, type ModuleNode } from '@/lib/terraform/module/tree'
 import { tagsFrom } from '@/lib/terraform/tags'
@@ -55,10 +56,13 @@ class InputMemo<Result> {
     const known = this.results.get(this.keyOf(inputs))
     if (known !== undefined) return known
     const namesBefore = this.names.size
-    const result = compute((name) => {
-      this.names.add(name)
-      return inputs(name)
-    })
+    const watch =
+      (watched: Inputs): Inputs =>
+      (name) => {
+        this.names.add(name)
+        return watched(name)
+      }
+    const result = compute(Object.assign(watch(inputs), { masked: inputs.masked && watch(inputs.masked) }))
     if (this.names.size > namesBefore) this.results.clear()
     this.results.set(this.keyOf(inputs), result)
     return result
@@ -66,8 +70,8 @@ class InputMemo<Result> {
 
   private keyOf(inputs: Inputs): string {
     const budget = new Budget()
-    const identities = [...this.names].map((name) => {
-      const value = inputs(name)
+    const values = [...this.names].flatMap((name) => [inputs(name), inputs.masked?.(name)])
+    const identities = values.map((value) => {
       return value === undefined ? '' : `${budget.findUnknown(value) ? '?' : ''}${identityOf(value)}`
     })
     return identities.join('\n')
@@ -99,7 +103,7 @@ export class Forecaster {
   }
 
   /** The id of the forecast; null when no later tag has anything to expand. */
-  forecast({ source, resolution }: ModuleLink, inputs: Inputs, run: Run, tracer: Tracer): string | null {
+  forecast({ source, resolution, node: current }: ModuleLink, inputs: Inputs, run: Run, tracer: Tracer): string | null {
     if (resolution?.kind !== 'found' || resolution.tag === null) return null
     const { repository, tag } = resolution
     const subdir = source?.subdir ?? null
@@ -113,7 +117,9 @@ export class Forecaster {
     for (const probe of probes) tracer.record(probe)
     if (revisions.every(({ node }) => !node)) return null
     try {
-      return memo.get(inputs, (watched) => this.record(revisions, watched, run))
+      return memo.get(stillSensitive(inputs, current && nodeFor(run.tool, current)), (watched) =>
+        this.record(revisions, watched, run),
+      )
     } catch (error) {
       if (error instanceof LimitError) return null
       throw error
@@ -185,6 +191,17 @@ export class Forecaster {
       return surveyModule(instance).expansions
     })
   }
+}
+
+/** What is passed to a sensitive variable today stays sensitive, whatever a later tag says of that variable. */
+function stillSensitive(inputs: Inputs, current: ModuleNode | null): Inputs {
+  if (!current?.hasSensitive) return inputs
+  const masked: Inputs = (name) => {
+    const value = (inputs.masked ?? inputs)(name)
+    const variable = current.config.variables.get(name)
+    return value !== undefined && variable && isSensitive(variable.body) ? SENSITIVE : value
+  }
+  return Object.assign((name: string) => inputs(name), { masked })
 }
 
 /** The answer for one tag of a repo changes with all of its tags, so one probe does for them all. */

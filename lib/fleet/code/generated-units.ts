@@ -95,6 +95,7 @@ function templateOf(
     if (candidates.length === 0) return 'it lies outside the scanned repo'
     return candidates.find((found) => found.tree.kind(found.directory) === 'directory') ?? 'its folder does not exist'
   }
+  if (source.kind === 'other' && !source.location) return 'its source does not parse'
   if (!isRemote(source)) return 'tfleet reads only local, git and registry sources'
   const resolution = repo.modules.library.resolve(source)
   progress.noteLink({ source, resolution, node: null, problem: null }, '.')

@@ -1,7 +1,7 @@
 import { cached } from '@/lib/common/collections'
-import { redactUrls } from '@/lib/common/text'
 import type { RemoteSource } from '@/lib/terraform/module-source'
 import { childPath, type FileContent, type FileTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
+import { withoutLogin } from '@/lib/terraform/source-location'
 
 /** A question that reading a folder asked of its surroundings. While all answers stay the same, so does the result. */
 export type Probe = `${'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 'volatile'}:${string}`
@@ -14,8 +14,8 @@ const moduleProbes = new WeakMap<RemoteSource, Probe>()
 /** Probes are stored, and credentials must not be. */
 export function moduleProbe(source: RemoteSource): Probe {
   return cached(moduleProbes, source, (): Probe => {
-    const text = JSON.stringify(source)
-    return redactUrls(text) === text ? `module:${text}` : VOLATILE
+    const urls = source.kind === 'git' ? [source.url, source.cloneUrl] : [source.url]
+    return urls.every((url) => withoutLogin(url) === url) ? `module:${JSON.stringify(source)}` : VOLATILE
   })
 }
 

@@ -168,6 +168,6 @@ function configuredSource(written: string): RemoteSource {
   const isUrl = isGitUrl(written) && !written.startsWith('tfr://')
   const source = parseModuleSource(isUrl ? `git::${written}` : written)
   if (source.kind === 'git' || source.kind === 'registry') return source
-  const path = resolve(written)
+  const path = isUrl ? shownUrl(written) : resolve(written)
   return { kind: 'git', url: path, cloneUrl: path, subdir: null, ref: null, ...identifyGitRepo(path) }
 }

@@ -1,12 +1,12 @@
 import { append, cached, unique } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
-import { redactUrls } from '@/lib/common/text'
 import { argumentOf, attributeOf, blocksOf, type Body } from '@/lib/hcl/ast'
 import { booleanOf } from '@/lib/hcl/values'
 import { referencesIn, walkAttributes } from '@/lib/hcl/walk'
 import { type Address, addressOf } from '../address'
 import type { FeatureId } from '../compatibility/features'
 import { providerName } from '../lock-file'
+import { identifyingParts } from '../module-source'
 import { constantOf, type Declaration, type ModuleConfig } from './config'
 import { factsOf, type FeatureUse } from './features'
 import { positionIn } from './files'
@@ -78,9 +78,7 @@ export class OutlineBuilder {
     const lacksRef = resolution?.kind === 'unavailable' && resolution.repository
     return {
       kind: source?.kind ?? 'unknown',
-      url: redactUrls(source?.url ?? ''),
-      subdir: source?.subdir ?? null,
-      ref: source?.ref ?? null,
+      ...(source ? identifyingParts(source) : { url: '', subdir: null, ref: null }),
       repo: isRemote(source) ? source.repo : null,
       refKind: found?.refKind ?? (lacksRef ? 'missing' : null),
       tag: found?.tag ?? null,

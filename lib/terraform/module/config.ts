@@ -9,7 +9,7 @@ import {
 } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import { constantScope } from '@/lib/hcl/functions'
-import { memberOf, textOf, type Value } from '@/lib/hcl/values'
+import { booleanOf, memberOf, textOf, type Value } from '@/lib/hcl/values'
 import { isOverrideFile, type ModuleFile, type Position, positionIn } from './files'
 
 export interface Declaration extends Position {
@@ -49,6 +49,12 @@ export interface ModuleConfig {
 
 export function constantOf(expression: Expression | undefined): Value | undefined {
   return expression && evaluate(expression, constantScope())
+}
+
+/** Of a variable's block. What is not plainly false counts. */
+export function isSensitive(variable: Body): boolean {
+  const flag = attributeOf(variable, 'sensitive')
+  return flag !== undefined && booleanOf(constantOf(flag.value)) !== false
 }
 
 export function buildModuleConfig(files: ModuleFile[]): ModuleConfig {

@@ -1,9 +1,10 @@
 import { posix } from 'node:path'
-import { cached } from '@/lib/common/collections'
-import { attributeOf } from '@/lib/hcl/ast'
+import { cached, required } from '@/lib/common/collections'
+import { attributeOf, type Body } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
-import type { Budget } from '@/lib/hcl/scope'
+import { Budget } from '@/lib/hcl/scope'
 import { HclObject, Unknown, type Value } from '@/lib/hcl/values'
+import type { InstanceKey } from '../address'
 import type { MountedTree } from '../file-tree'
 import type { Tool } from '../version'
 import { type BlockInstance, type Inputs, type ModuleEnvironment, ModuleScope } from './scope'
@@ -27,11 +28,14 @@ export class ModuleInstance {
   readonly node: ModuleNode
   readonly scope: ModuleScope
   private readonly children = new Map<string, ModuleInstance | null>()
+  private readonly instancesByKey = new Map<Body, Map<InstanceKey, BlockInstance>>()
 
+  /** @param unmasked see `masked` */
   constructor(
     node: ModuleNode,
     readonly inputs: Inputs,
     readonly context: RunContext,
+    private readonly unmasked?: ModuleInstance,
   ) {
     this.node = nodeFor(context.tool, node)
     this.scope = new ModuleScope({
@@ -39,26 +43,60 @@ export class ModuleInstance {
       inputs,
       workspace: context.workspace,
       budget: context.budget,
+      unmasked: unmasked?.scope,
       outputsOf: (call, instance) =>
         this.child(call, instance)?.outputs() ?? new Unknown(`module.${call} could not be read`),
       ...this.surroundings(),
     })
   }
 
-  inputsOf(call: string, { scope }: BlockInstance): Inputs {
+  /**
+   * The same instance with every sensitive variable unknown, in it and below. An unknown spoils all that depends on it,
+   * through any function, local or module, so the keys that this one still knows are safe to store.
+   */
+  masked(): ModuleInstance {
+    const { node, inputs, context } = this
+    if (!node.hasSensitive && !inputs.masked) return this
+    return new ModuleInstance(node, inputs.masked ?? inputs, { ...context, budget: new Budget() }, this)
+  }
+
+  /** The instance of a block that sees the values of sensitive variables, though not the keys that come from them. */
+  unmaskedOf(body: Body, instance: BlockInstance): BlockInstance {
+    const { unmasked } = this
+    if (!unmasked) return instance
+    const instances = this.scope.expand(body)
+    if (instances instanceof Unknown) return unmasked.scope.anyInstance(instances)
+    const byKey = cached(this.instancesByKey, body, () => {
+      const all = unmasked.scope.expand(body)
+      return new Map(all instanceof Unknown ? [] : all.map((found) => [found.key, found]))
+    })
+    return byKey.get(instance.key) ?? instance
+  }
+
+  inputsOf(call: string, instance: BlockInstance): Inputs {
     const body = this.node.config.calls.get(call)?.body
-    return (name) => {
-      const argument = attributeOf(body, name)
-      const value = argument && evaluate(argument.value, scope)
-      return value instanceof Unknown && value.isError ? value.derived() : value
-    }
+    const inScope =
+      ({ scope }: BlockInstance): Inputs =>
+      (name) => {
+        const argument = attributeOf(body, name)
+        const value = argument && evaluate(argument.value, scope)
+        return value instanceof Unknown && value.isError ? value.derived() : value
+      }
+    if (!this.unmasked || !body) return inScope(instance)
+    return Object.assign(inScope(this.unmaskedOf(body, instance)), { masked: inScope(instance) })
   }
 
   /** Null when the called module could not be read. */
   child(call: string, instance: BlockInstance): ModuleInstance | null {
     return cached(this.children, `${call} ${instance.key}`, () => {
       const node = this.node.calls.get(call)?.node
-      return node ? new ModuleInstance(node, this.inputsOf(call, instance), this.context) : null
+      if (!node) return null
+      const inputs = this.inputsOf(call, instance)
+      const unmasked = this.unmasked?.child(
+        call,
+        this.unmaskedOf(required(this.node.config.calls.get(call)).body, instance),
+      )
+      return new ModuleInstance(node, inputs.masked ?? inputs, this.context, unmasked ?? undefined)
     })
   }
 

@@ -1,19 +1,26 @@
 import { cached } from '@/lib/common/collections'
 import { formatNumber } from '@/lib/common/text'
-import { argumentOf, attributeOf, blocksOf, type Body } from '@/lib/hcl/ast'
+import { argumentOf, attributeOf, blocksOf, type Body, type Expression, literalText } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import { PURE_FUNCTIONS } from '@/lib/hcl/functions'
 import { FILE_FUNCTION_NAMES, type FileAccess, fileFunctions } from '@/lib/hcl/functions/files'
 import { type Budget, type HclFunction, type Scope, withNames } from '@/lib/hcl/scope'
 import { booleanOf, HclObject, HclSet, numberOf, textOf, Unknown, unread, type Value } from '@/lib/hcl/values'
+import { walkExpression } from '@/lib/hcl/walk'
 import type { InstanceKey } from '../address'
-import { constantOf, type ModuleConfig } from './config'
+import { constantOf, isSensitive, type ModuleConfig } from './config'
 import { convertToType } from './types'
 
 const MAX_INSTANCES = 100_000
 
-/** The value that a caller passes for a variable, or undefined if it passes none. */
-export type Inputs = (name: string) => Value | undefined
+export const SENSITIVE = new Unknown('it depends on a sensitive variable')
+
+export interface Inputs {
+  /** The value that a caller passes for a variable, or undefined if it passes none. */
+  (name: string): Value | undefined
+  /** The same, with all that comes from a sensitive variable unknown. Absent where nothing does. */
+  masked?: Inputs
+}
 
 export interface ModuleEnvironment {
   config: ModuleConfig
@@ -22,6 +29,8 @@ export interface ModuleEnvironment {
   budget: Budget
   paths?: { module: Value; root: Value; cwd: Value }
   files?: FileAccess
+  /** Makes this a masked scope, in which sensitive variables are unknown: the same instance with their values. */
+  unmasked?: ModuleScope
   /** The outputs of one instance of a module that this one calls. */
   outputsOf?: (call: string, instance: BlockInstance) => Value
 }
@@ -87,6 +96,7 @@ export class ModuleScope implements Scope {
       const attribute =
         repeat && attributeOf(repeat === 'enabled' ? blocksOf(body, 'lifecycle')[0]?.body : body, repeat)
       if (!attribute) return single
+      if (this.environment.unmasked) return this.expandMasked(body, attribute.value, this.environment.unmasked)
       const value = evaluate(attribute.value, this)
       if (value instanceof Unknown) return value.derived()
       if (repeat === 'enabled') return booleanOf(value) === false ? [] : single
@@ -98,6 +108,22 @@ export class ModuleScope implements Scope {
   anyInstance(cause: Unknown): BlockInstance {
     const names = new Map(Object.entries({ count: cause, each: cause }))
     return { key: null, scope: withNames(this, names) }
+  }
+
+  /** Only keys can give a value away. So a sensitive variable may decide a count, or choose among keys in the code. */
+  private expandMasked(body: Body, expression: Expression, unmasked: ModuleScope): BlockInstance[] | Unknown {
+    const instances = unmasked.expand(body)
+    if (instances instanceof Unknown) return instances
+    if (repeatOf(body) !== 'for_each')
+      return instances.map(({ key }) => (key === null ? { key, scope: this } : new RepeatedInstance(this, key)))
+
+    const value = evaluate(expression, this)
+    const masked = value instanceof Unknown ? value.derived() : this.expandForEach(value)
+    if (!(masked instanceof Unknown)) return masked
+    const written = new Set<string | null>()
+    walkExpression(expression, (part) => written.add(literalText(part)))
+    const keys = instances.map(({ key }) => String(key))
+    return keys.every((key) => written.has(key)) ? keys.map((key) => new RepeatedInstance(this, key, masked)) : masked
   }
 
   private expandCount(value: Value): BlockInstance[] | Unknown {
@@ -150,6 +176,7 @@ export class ModuleScope implements Scope {
   }
 
   private variable(name: string, body: Body): Value {
+    if (this.environment.unmasked && isSensitive(body)) return SENSITIVE
     const given = this.environment.inputs(name)
     const refusesNull = given === null && constantOf(attributeOf(body, 'nullable')?.value) === false
     if (given !== undefined && !refusesNull) return convertToType(given, attributeOf(body, 'type')?.value, this.budget)

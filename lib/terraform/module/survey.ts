@@ -103,7 +103,9 @@ export function surveyModule(root: ModuleInstance): Survey {
       if (name.startsWith('data.') && !isRemoteState(name)) continue
       const { instances } = expand(name, body)
       if (!isRemoteState(name)) continue
-      for (const { scope } of instances) {
+      for (const instance of instances) {
+        // A state's location is an identifier, wherever it comes from.
+        const { scope } = module.unmaskedOf(body, instance)
         const target = targetOf(body, scope, (value) => noteFaults(name, value))
         survey.reads.push({ block: joinAddress(path, name), target })
       }
@@ -130,7 +132,7 @@ export function surveyModule(root: ModuleInstance): Survey {
     }
   }
 
-  visit(root, '', '', true)
+  visit(root.masked(), '', '', true)
   return survey
 }
 

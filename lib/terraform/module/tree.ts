@@ -9,7 +9,7 @@ import { textOf, Unknown } from '@/lib/hcl/values'
 import { childPath, type FileContent, type FileTree, resolvePath } from '../file-tree'
 import { type ModuleSource, parseModuleSource, type RemoteSource } from '../module-source'
 import type { Tool } from '../version'
-import { buildModuleConfig, type Declaration, type ModuleConfig } from './config'
+import { buildModuleConfig, type Declaration, isSensitive, type ModuleConfig } from './config'
 import { filesLoadedBy, isTofuFile, type ModuleFile, parseFile } from './files'
 import type { ModuleLibrary, ModulePackage, ModuleResolution } from './library'
 import { ModuleScope } from './scope'
@@ -31,6 +31,8 @@ export interface ModuleNode {
   contentKey: string
   /** Something below has not been fetched yet. */
   pending: boolean
+  /** It, or something below, declares a sensitive variable. */
+  hasSensitive: boolean
 }
 
 /** What a source leads to: a node, or the reason why not. */
@@ -96,6 +98,7 @@ export class ModuleLoader {
     if (tool === 'terraform' && tree.files(directory).some(isTofuFile))
       node.forTofu = this.load(modulePackage, directory, 'opentofu')
     node.pending ||= node.forTofu?.pending ?? false
+    node.hasSensitive ||= node.forTofu?.hasSensitive ?? false
     this.loading.delete(key)
     const cache = node.pending ? this.pendingNodes : this.nodes
     cache.set(key, node)
@@ -125,12 +128,17 @@ export class ModuleLoader {
       forTofu: null,
       contentKey,
       pending: links.some(isPending),
+      hasSensitive:
+        [...config.variables.values()].some(({ body }) => isSensitive(body)) ||
+        links.some((link) => link.node?.hasSensitive),
     }
   }
 
   follow(source: ModuleSource, from: ModulePackage, directory: string): ModuleLink {
     if (source.kind === 'other') {
-      return unfollowed(source, `tfleet reads git and registry modules, not ${source.protocol} sources`)
+      if (!source.location)
+        return unfollowed(null, 'its source does not parse, and is not shown in case it holds a credential')
+      return unfollowed(source, `tfleet reads git and registry modules, not ${source.location.protocol} sources`)
     }
     if (source.kind === 'local') {
       const path = source.url.startsWith('/')
