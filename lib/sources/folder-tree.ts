@@ -1,10 +1,11 @@
-import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs'
+import { closeSync, constants, fstatSync, openSync, readSync, statSync } from 'node:fs'
 import { isAbsolute, join, relative, sep } from 'node:path'
 import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import { UserError } from '@/lib/common/errors'
 import { LIMITS } from '@/lib/hcl/limits'
 import { baseName, contentOf, type FileContent, type FileTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
+import { listFolder, realPathOf, systemPath } from './file-names'
 import { FILE_PROBLEMS } from './file-problems'
 import { causeOf } from './system-errors'
 
@@ -26,7 +27,7 @@ const OPEN_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOL
 /** A folder as it lies on disk. Each subfolder is listed once, so make a new tree to see changes. */
 export function folderTree(root: string): FileTree {
   try {
-    return new FolderTree(realpathSync.native(root))
+    return new FolderTree(realPathOf(root))
   } catch (error) {
     throw new UserError(`Cannot read the folder ${root}: ${causeOf(error)}.`)
   }
@@ -88,13 +89,13 @@ class FolderTree implements FileTree {
   private list(folder: string): Listing {
     const listing: Listing = { entries: new Map(), files: [], directories: [], linkedDirectories: [] }
     try {
-      for (const child of readdirSync(folder, { withFileTypes: true })) {
+      for (const child of listFolder(folder)) {
         if (child.name === '.git') continue
         const location = folder + sep + child.name
-        const entry = child.isSymbolicLink() ? this.follow(location) : entryOf(child, location)
+        const entry = child.kind === 'link' ? this.follow(location) : entryOf(child.kind, location)
         listing.entries.set(child.name, entry)
         if (entry.kind !== 'directory') listing.files.push(child.name)
-        else if (child.isDirectory()) listing.directories.push(child.name)
+        else if (child.kind === 'directory') listing.directories.push(child.name)
         else listing.linkedDirectories.push(child.name)
       }
     } catch (error) {
@@ -108,27 +109,27 @@ class FolderTree implements FileTree {
 
   private follow(link: string): Entry {
     try {
-      const target = realpathSync.native(link)
+      const target = realPathOf(link)
       const inside = relative(this.root, target)
       const leaves = isAbsolute(inside) || inside.split(sep).some((name) => name === '..' || name === '.git')
       if (leaves) return { kind: 'refused', problem: FILE_PROBLEMS.leaves }
-      return entryOf(statSync(target), join(this.root, inside))
+      const stats = statSync(systemPath(target))
+      return entryOf(stats.isFile() ? 'file' : stats.isDirectory() ? 'directory' : 'special', join(this.root, inside))
     } catch {
       return { kind: 'refused', problem: FILE_PROBLEMS.dangling }
     }
   }
 }
 
-function entryOf(type: { isFile(): boolean; isDirectory(): boolean }, location: string): Entry {
-  if (type.isFile()) return { kind: 'file', location }
-  return type.isDirectory() ? { kind: 'directory', location } : { kind: 'refused', problem: FILE_PROBLEMS.special }
+function entryOf(kind: 'file' | 'directory' | 'special', location: string): Entry {
+  return kind === 'special' ? { kind: 'refused', problem: FILE_PROBLEMS.special } : { kind, location }
 }
 
 /** The location is part of the stamp, because inode numbers repeat between file systems. */
 function stampOf(entry: Entry | undefined): string | undefined {
   if (entry?.kind !== 'file') return entry?.kind === 'refused' ? entry.problem : undefined
   try {
-    const { size, mtimeMs, ctimeMs, ino } = statSync(entry.location)
+    const { size, mtimeMs, ctimeMs, ino } = statSync(systemPath(entry.location))
     return `${entry.location} ${size} ${mtimeMs} ${ctimeMs} ${ino}`
   } catch (error) {
     return causeOf(error)
@@ -138,7 +139,7 @@ function stampOf(entry: Entry | undefined): string | undefined {
 function readFile(location: string): FileContent {
   let descriptor: number | undefined
   try {
-    descriptor = openSync(location, OPEN_FLAGS)
+    descriptor = openSync(systemPath(location), OPEN_FLAGS)
     const stats = fstatSync(descriptor)
     if (!stats.isFile()) return { problem: FILE_PROBLEMS.special }
     if (stats.size > LIMITS.fileBytes) return { problem: FILE_PROBLEMS.tooLarge }

@@ -6,6 +6,7 @@ const CAUSES: Record<string, string> = {
   ENOENT: 'it does not exist',
   ENOTDIR: 'it is not a folder',
   EISDIR: 'it is a folder',
+  ELOOP: 'it is a symbolic link that leads round in a circle',
   EEXIST: 'a file is in the way',
   ENOSPC: 'the disk is full',
   EROFS: 'the file system is read-only',

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { rmSync, truncateSync } from 'node:fs'
+import { mkdirSync, renameSync, rmSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { openBucket } from '@/lib/sources/bucket'
@@ -30,6 +30,15 @@ it('does not take a copy that vanishes for deleted states', async () => {
   const bucket = await open(directory)
   const [listed] = await bucket.list()
   rmSync(directory, { recursive: true })
+  expect(outcomeOf(await bucket.read(listed!))).toBe('failed')
+})
+
+it('does not take an empty folder in the place of the copy for deleted states', async () => {
+  const directory = writeFiles(temporaryDirectory(), { 'a.tfstate': stateText() })
+  const bucket = await open(directory)
+  const [listed] = await bucket.list()
+  renameSync(directory, `${directory}.away`)
+  mkdirSync(directory)
   expect(outcomeOf(await bucket.read(listed!))).toBe('failed')
 })
 

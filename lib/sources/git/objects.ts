@@ -2,6 +2,7 @@ import { append, cached } from '@/lib/common/collections'
 import { decodeText } from '@/lib/common/text'
 import { LIMITS } from '@/lib/hcl/limits'
 import { contentOf, type FileContent } from '@/lib/terraform/file-tree'
+import { nameOf } from '../file-names'
 import { FILE_PROBLEMS } from '../file-problems'
 import { isOrdinaryName, type ObjectReader, type TreeObject } from '../object-tree'
 import { linesOf, runGitSync } from './run'
@@ -125,7 +126,7 @@ export class GitObjects implements ObjectReader<GitObject> {
     for (let start = 0, zero; (zero = bytes.indexOf(0, start)) >= 0; start = zero + 1 + idLength) {
       const space = bytes.indexOf(0x20, start)
       const mode = bytes.toString('latin1', start, space)
-      const name = decodeText(bytes.subarray(space + 1, zero))
+      const name = nameOf(bytes.subarray(space + 1, zero))
       if (mode === SUBMODULE_MODE || !isOrdinaryName(name)) continue
       const id = bytes.toString('hex', zero + 1, zero + 1 + idLength)
       const child = cached(this.known, `${mode} ${id}`, () => {
