@@ -266,6 +266,7 @@ components:
         startedAt: { type: [string, 'null'] }
         finishedAt: { type: [string, 'null'] }
         error: { type: [string, 'null'] }
+        configError: { type: [string, 'null'], description: Why it ran with the last good tfleet.yaml }
         statesListed: { type: integer }
         statesRead: { type: integer, description: The others had an ETag that was already known }
         foldersParsed: { type: integer }

@@ -29,6 +29,11 @@ export function Scans({ scans }: { scans: ScanRecord[] }): ReactNode {
               </span>
             </div>
             <p className="text-xs text-muted">{describeScan(scan)}</p>
+            {scan.configError && (
+              <p className="text-xs whitespace-pre-line text-danger">
+                It used the last good tfleet.yaml. {scan.configError}
+              </p>
+            )}
             {scan.error && (
               <p className="text-xs text-danger">
                 <Prose text={scan.error} />

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { UserError } from '@/lib/common/errors'
@@ -22,20 +22,40 @@ export function readInput(file: string, maxBytes: number): Uint8Array {
   throw new UserError(`${file} is larger than the limit of ${maxBytes / MIB} MiB.`)
 }
 
-export function configFrom(file: string | null, flags: SourceFlags): Config {
-  const text = file ? decodeText(readInput(file, MAX_CONFIG_BYTES)) : ''
+export function readConfigText(file: string | null): string {
+  return file ? decodeText(readInput(file, MAX_CONFIG_BYTES)) : ''
+}
+
+export function parseConfig(file: string | null, text: string, flags: SourceFlags): Config {
   const path = file ?? DEFAULT_CONFIG
   return resolveConfig(parseConfigFile(path, text), dirname(resolve(path)), flags, process.cwd())
 }
 
+export function configFrom(file: string | null, flags: SourceFlags): Config {
+  return parseConfig(file, readConfigText(file), flags)
+}
+
+/** The file that `--config` names, else the one in the working folder. A link that leads nowhere counts as one. */
+export function configFileOf({ config }: Pick<SourceOptions, 'config'>): string | null {
+  if (config) return config
+  const found = [DEFAULT_CONFIG, 'tfleet.yml'].filter((name) => lstatSync(name, { throwIfNoEntry: false }))
+  const distinct = new Set(found.map((name) => (existsSync(name) ? realpathSync(name) : name)))
+  if (distinct.size > 1)
+    throw new UserError('Both tfleet.yaml and tfleet.yml exist. Delete one, or choose with --config.')
+  return found[0] ?? null
+}
+
 export function ownConfig(options: SourceOptions): Config {
-  return configFrom(options.config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : null), options)
+  return configFrom(configFileOf(options), options)
 }
 
 /** @param sampleDirectory where the sample fleet is written, if it is asked for */
 export async function configToScan(options: SourceOptions, sampleDirectory: string): Promise<Config> {
   if (options.sample) return configFrom((await import('@/lib/sample/write-sample')).writeSample(sampleDirectory), {})
-  const config = ownConfig(options)
+  return requireSources(ownConfig(options))
+}
+
+export function requireSources(config: Config): Config {
   if (hasSources(config)) return config
   throw new UserError('There is nothing to scan. Give --repo or --state, list them in tfleet.yaml, or try --sample.')
 }

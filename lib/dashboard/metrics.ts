@@ -1,7 +1,7 @@
 import { Gauge, Registry } from 'prom-client'
 import type { Assessment } from '@/lib/readiness/assess'
 import type { Database } from '@/lib/store/client'
-import { countScans } from '@/lib/store/scans'
+import { countScans, latestConfigError } from '@/lib/store/scans'
 import type { Snapshot } from '@/lib/store/snapshot'
 import { formatRelease } from '@/lib/terraform/version'
 import type { PageContext } from './context'
@@ -19,6 +19,8 @@ export async function collectMetrics(db: Database, context: PageContext): Promis
   const ended = await countScans(db, DAY_MS)
   const scans = gauge('scans_last_day', 'Scans that ended in the last 24 hours', ['status'])
   for (const status of ['succeeded', 'partial', 'failed'] as const) scans.set({ status }, ended.get(status) ?? 0)
+  const isInvalid = (await latestConfigError(db)) !== null
+  gauge('config_invalid', '1 if the last scan ran with an earlier tfleet.yaml').set(isInvalid ? 1 : 0)
   if (context.kind === 'ready') {
     measureStacks(gauge, context.assessment)
     measureEvidence(gauge, context.snapshot)

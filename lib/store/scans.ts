@@ -12,6 +12,8 @@ export type { ScanStatus, ScanTrigger }
 export interface ScanOrder {
   sources: SourceStatus[]
   policy: Policy
+  /** Set when the order is from the last good tfleet.yaml, since today's is invalid. */
+  configError?: string | null
 }
 
 export interface ScanFigures {
@@ -30,6 +32,8 @@ export interface ScanRecord extends ScanFigures {
   startedAt: string | null
   finishedAt: string | null
   error: string | null
+  /** Why it ran with an earlier tfleet.yaml. */
+  configError: string | null
   stackCount: number
   /** While it runs. */
   tasks: { total: number; finished: number; running: TaskProgress[] }
@@ -86,7 +90,7 @@ async function createScan(tx: Transaction, trigger: ScanTrigger): Promise<number
 
 function startScan(
   db: Database,
-  { sources, policy }: ScanOrder,
+  { sources, policy, configError }: ScanOrder,
   choose: (tx: Transaction) => Promise<number | null>,
 ): Promise<number | null> {
   return db.$transaction(async (tx) => {
@@ -96,7 +100,8 @@ function startScan(
     await tx.$executeRaw`
       UPDATE scans
       SET status = 'running', slot = 'running', started_at = now(), alive_at = now(),
-          sources = ${storableJson(sources)}::json, policy = ${storableJson(policy)}::json
+          sources = ${storableJson(sources)}::json, policy = ${storableJson(policy)}::json,
+          config_error = ${configError ? storableText(configError) : null}
       WHERE id = ${scanId}`
     await addSources(tx, sources)
     const firstTasks = sources.map(({ name, kind }) => ({ scanId, kind: FIRST_TASK[kind], source: name }))
@@ -162,6 +167,16 @@ export async function recentScans(db: Database, count: number): Promise<ScanReco
   return (await db.scan.findMany({ orderBy: { id: 'desc' }, take: count, ...WITH_PROGRESS })).map(recordOf)
 }
 
+/** That of the scan that started last. */
+export async function latestConfigError(db: Database): Promise<string | null> {
+  const scan = await db.scan.findFirst({
+    where: { startedAt: { not: null } },
+    orderBy: LATEST_PUBLISHED.orderBy,
+    select: { configError: true },
+  })
+  return scan?.configError ?? null
+}
+
 /** Of the scans that ended within the period. */
 export async function countScans(db: Database, sinceMs: number): Promise<Map<ScanStatus, number>> {
   const where = { finishedAt: { gte: new Date(Date.now() - sinceMs) } }
@@ -179,6 +194,7 @@ function recordOf({ tasks, ...scan }: Prisma.ScanGetPayload<typeof WITH_PROGRESS
     startedAt: scan.startedAt?.toISOString() ?? null,
     finishedAt: scan.finishedAt?.toISOString() ?? null,
     error: scan.error,
+    configError: scan.configError,
     statesListed: scan.statesListed,
     statesRead: scan.statesRead,
     foldersParsed: scan.foldersParsed,
