@@ -4,6 +4,7 @@ import type { CheckOptions } from './commands/check'
 import type { MovesOptions } from './commands/moves'
 import type { PatchOptions } from './commands/patch'
 import type { StoredReportOptions } from './commands/report'
+import type { ScanOptions } from './commands/scan'
 import type { ServeOptions } from './commands/serve'
 import {
   addModuleOptions,
@@ -18,8 +19,6 @@ import {
   wholeNumber,
 } from './options'
 import { printError } from './output'
-
-type ScanOptions = SourceOptions & DataOptions
 
 /** Each command is loaded when it runs, so that `--help` and `check` start without the database client. */
 export function createProgram(): Command {
@@ -38,6 +37,7 @@ export function createProgram(): Command {
     .action(async (options: ServeOptions) => (await import('./commands/serve')).serve(options))
 
   addSourceOptions(command('scan', 'scan once into the database'))
+    .option('--allow-retire-all', "let this scan retire all of a source's stacks, or replace the stored fleet")
     .addOption(dataDirOption())
     .action(async (options: ScanOptions) => (await import('./commands/scan')).scan(options))
 
@@ -66,7 +66,7 @@ export function createProgram(): Command {
 
   addSourceOptions(command('worker', 'take scan jobs from the database'))
     .addOption(dataDirOption())
-    .action(async (options: ScanOptions) => (await import('./commands/worker')).worker(options))
+    .action(async (options: SourceOptions & DataOptions) => (await import('./commands/worker')).worker(options))
 
   program
     .command('embedded-database <dir>', { hidden: true })

@@ -8,7 +8,7 @@ import { memoize } from './memo'
 export interface SourceRow {
   source: SourceStatus
   health: 'failed' | 'stale' | 'read'
-  /** Its states, stacks or tags. Null for a module repo that was not catalogued. */
+  /** Its states, stacks or tags. Null for `modules.repos`, whose repos have rows of their own. */
   count: number | null
 }
 

@@ -3,8 +3,11 @@ import { mayHoldState } from '@/lib/fleet/link/state-objects'
 import type { SourceStatus, StateObject } from '@/lib/fleet/model'
 
 /** Null if some object is, or may be, a state. */
-export function whyNoState({ name, coverage }: SourceStatus, objects: readonly StateObject[]): string | null {
-  if (objects.some(mayHoldState)) return null
+export function whyNoState(status: SourceStatus, objects: readonly StateObject[]): string | null {
+  return objects.some(mayHoldState) ? null : describeNoState(status)
+}
+
+export function describeNoState({ name, coverage }: SourceStatus): string {
   const hasGlobs = coverage && coverage.include.length + coverage.exclude.length > 0
   const settings = hasGlobs
     ? 'the bucket or folder, the prefix, `include` and `exclude`'

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises'
+import { uniqueBy } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import { UserError } from '@/lib/common/errors'
-import { cataloguedOutlinesOf, catalogueRepo, referredTo, subfoldersOffered, walkLinks } from '@/lib/fleet/catalogue'
+import { cataloguedOutlinesOf, catalogueRepo, subfoldersOffered, walkLinks } from '@/lib/fleet/catalogue'
 import { describeResolution } from '@/lib/fleet/code/freshness'
 import type { ModuleRepo, SourceStatus } from '@/lib/fleet/model'
 import { READER_VERSION } from '@/lib/fleet/reader-version'
@@ -10,6 +11,7 @@ import type { ModuleRepository } from '@/lib/terraform/module/library'
 import type { Outlines } from '@/lib/terraform/module/outline'
 import { isRemote } from '@/lib/terraform/module/tree'
 import { parseModuleSource, type RemoteSource } from '@/lib/terraform/module-source'
+import { completeReading, lastReadingOf } from './module-outages'
 import type { Workbench } from './workbench'
 
 /** The name of the source that stands for `modules.repos` in tfleet.yaml. */
@@ -22,12 +24,14 @@ export async function readModuleRepo(
   subfolders: Iterable<string>,
   earlier: CodeReading,
 ): Promise<CachedModuleRepo> {
+  const before = earlier.moduleRepos.find(({ repo }) => repo.id === repository.id)
+  if (before && bench.catalogue.whyUnreadable(before.repo) && !hasAllTags(repository, before.repo))
+    return lastReadingOf(bench, before)
   const sorted = [...subfolders].sort()
   const opened = repository.kind === 'registry' ? repository.tags.map((tag) => repository.open(tag)?.key) : null
   const identity = [READER_VERSION, repository.fingerprint, repository.staleBecause, sorted, opened]
   const digestOf = async (repo: ModuleRepo, outlines: Outlines): Promise<string> =>
     digest(JSON.stringify([identity, await describeCalls(bench, repo, outlines)]))
-  const before = earlier.moduleRepos.find(({ repo }) => repo.id === repository.id)
   if (before && before.digest === (await digestOf(before.repo, earlier.outlines))) return before
   for (;;) {
     await setImmediate()
@@ -35,6 +39,12 @@ export async function readModuleRepo(
     if (repo) return { repo, digest: await digestOf(repo, bench.reader.outlines.outlines) }
     if (!(await bench.fetchWanted())) bench.reader.forgetPending()
   }
+}
+
+/** A worker's cached clone can be older than the stored reading, and a registry's cache can lack any version. */
+function hasAllTags({ kind, tags }: ModuleRepository, earlier: ModuleRepo): boolean {
+  const commits = new Map(tags.map(({ name, commit }) => [name, commit]))
+  return kind === 'git' && earlier.tags.every(({ name, commit }) => commits.get(name) === commit)
 }
 
 /** What the modules that its tags call come to today. Their tags and branches can move while its own stay. */
@@ -55,16 +65,18 @@ async function describeCalls(bench: Workbench, repo: ModuleRepo, outlines: Outli
 /** The module repos that tfleet.yaml names, whether or not a stack uses them. */
 export async function readConfiguredModules(bench: Workbench, earlier: CodeReading): Promise<CodeReading> {
   const { catalogue, reader } = bench
-  const [failure] = await catalogue.addConfigured()
-  if (failure) throw new UserError(`Cannot read the module repo ${failure.source}: ${failure.reason}.`)
   const moduleRepos: CachedModuleRepo[] = []
+  for (const { id, source, reason } of uniqueBy(await catalogue.addConfigured(), (failure) => failure.id)) {
+    const before = earlier.moduleRepos.find(({ repo }) => repo.id === id)
+    if (!before) throw new UserError(`Cannot read the module repo ${source}: ${reason}.`)
+    moduleRepos.push(lastReadingOf(bench, before))
+  }
   for (const repository of catalogue.configuredRepositories()) {
     await catalogue.download(repository, repository.tags)
     moduleRepos.push(await readModuleRepo(bench, repository, subfoldersOffered(repository), earlier))
   }
   const outlines = new Map([...earlier.outlines, ...reader.outlines.outlines])
-  const repos = moduleRepos.map(({ repo }) => repo)
-  return { folders: [], moduleRepos, ...referredTo([], repos, { outlines, forecasts: new Map() }) }
+  return completeReading(bench, { folders: [], moduleRepos, outlines, forecasts: new Map() }, earlier)
 }
 
 export function modulesStatus(readAt: string | null, error: string | null = null): SourceStatus {

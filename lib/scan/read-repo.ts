@@ -1,10 +1,9 @@
 import { setImmediate } from 'node:timers/promises'
 import type { RepoSource } from '@/lib/config/config'
-import { referredTo, rootOutlinesOf, subfoldersInUse, walkLinks } from '@/lib/fleet/catalogue'
+import { rootOutlinesOf, subfoldersInUse, walkLinks } from '@/lib/fleet/catalogue'
 import { Freshness } from '@/lib/fleet/code/freshness'
 import { codeFolders, readFolder } from '@/lib/fleet/code/read-folder'
 import { RepoContext } from '@/lib/fleet/code/repo-context'
-import { selectStacks } from '@/lib/fleet/code/select-stacks'
 import type { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import { browseUrlOf } from '@/lib/fleet/evidence'
 import type { SourceStatus, StackCode } from '@/lib/fleet/model'
@@ -12,6 +11,9 @@ import { type CachedFolder, type CachedModuleRepo, type CodeReading, NO_CODE_REA
 import type { LiveRepo } from '@/lib/sources/live-repo'
 import { identifyGitRepo } from '@/lib/terraform/module-source'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
+import { stacksOf } from './assemble'
+import { FolderDigests } from './folder-digest'
+import { completeReading, lastReadingOf, unreadableRepos } from './module-outages'
 import type { ProgressListener } from './progress'
 import { readModuleRepo } from './read-modules'
 import type { Workbench } from './workbench'
@@ -40,12 +42,10 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
   const readAt = new Date().toISOString()
   const live = await bench.openRepo(source)
   const paths = codeFolders(live.tree, source.exclude)
-  const freshness = earlier && new Freshness(source, live, catalogue, workspaces)
-  const folders = freshness
-    ? await stillFresh(bench, freshness, earlier.folders, new Set(paths))
-    : new Map<string, CachedFolder>()
+  const digests = earlier && new FolderDigests(new Freshness(source, live, catalogue, workspaces))
+  const folders = digests ? await stillFresh(bench, digests, earlier, new Set(paths)) : new Map<string, CachedFolder>()
 
-  const context = new RepoContext(source, live, reader, workspaces, freshness !== null)
+  const context = new RepoContext(source, live, reader, workspaces, digests !== null)
   const waiting = paths.filter((path) => !folders.has(path))
   const parsed = waiting.length
   // Batches start small, so that the modules which every folder needs are fetched before most are read.
@@ -57,8 +57,8 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
       if (result)
         folders.set(path, {
           reading: result,
-          probes: freshness ? [...probes] : [],
-          digest: freshness?.digestOf([...probes]) ?? '',
+          probes: digests ? [...probes] : [],
+          digest: digests?.of([...probes]) ?? '',
         })
       else waiting.push(path)
     }
@@ -67,20 +67,13 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
   }
 
   const ordered = paths.flatMap((path) => folders.get(path) ?? [])
-  const { stacks } = selectStacks(
-    source.name,
-    ordered.map(({ reading }) => reading),
-  )
+  const { stacks } = stacksOf(source.name, { folders: ordered })
   const knownOutlines = (): Outlines => new Map([...(earlier?.outlines ?? []), ...reader.outlines.outlines])
   const moduleRepos = await readModulesInUse(bench, job, stacks, knownOutlines())
   const forecasts = new Map([...(earlier?.forecasts ?? []), ...reader.forecaster.forecasts])
-  const kept = referredTo(
-    ordered.flatMap(({ reading }) => reading.stacks),
-    moduleRepos.map(({ repo }) => repo),
-    { outlines: knownOutlines(), forecasts },
-  )
+  const reading = { folders: ordered, moduleRepos, outlines: knownOutlines(), forecasts }
   return {
-    reading: { folders: ordered, moduleRepos, ...kept },
+    reading: completeReading(bench, reading, earlier ?? NO_CODE_READING),
     status: repoStatus(source, readAt, null, live),
     parsed,
   }
@@ -88,18 +81,17 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
 
 async function stillFresh(
   bench: Workbench,
-  freshness: Freshness,
-  earlier: CachedFolder[],
+  digests: FolderDigests,
+  earlier: CodeReading,
   present: Set<string>,
 ): Promise<Map<string, CachedFolder>> {
-  const candidates = earlier.filter(({ reading }) => present.has(reading.path))
+  const candidates = earlier.folders.filter(({ reading }) => present.has(reading.path))
   const probes = new Set(candidates.flatMap((folder) => folder.probes))
-  do freshness.request(probes)
+  do digests.freshness.request(probes)
   while (await bench.fetchWanted())
+  const unreadable = unreadableRepos(bench, earlier)
   return new Map(
-    candidates
-      .filter((folder) => freshness.digestOf(folder.probes) === folder.digest)
-      .map((folder) => [folder.reading.path, folder]),
+    candidates.filter((folder) => digests.holds(folder, unreadable)).map((folder) => [folder.reading.path, folder]),
   )
 }
 
@@ -122,8 +114,10 @@ async function readModulesInUse(
   const moduleRepos: CachedModuleRepo[] = []
   for (const [index, [id, subfolders]] of inUse.entries()) {
     const repository = repositories.get(id)
+    const before = earlier?.moduleRepos.find(({ repo }) => repo.id === id)
     onProgress({ source: source.name, activity: 'reading tags', done: index, total: inUse.length })
     if (repository) moduleRepos.push(await readModuleRepo(bench, repository, subfolders, earlier ?? NO_CODE_READING))
+    else if (before) moduleRepos.push(lastReadingOf(bench, before))
   }
   return moduleRepos
 }

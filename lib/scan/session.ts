@@ -16,6 +16,8 @@ export interface ScanSetting {
   db: Database
   config: Config
   cacheDirectory: string
+  /** Lets the scan retire all of a source's stacks. It is for one scan, so no worker has it. */
+  allowRetireAll?: boolean
 }
 
 export function orderFor({ states, repos, modules, policy }: Config): ScanOrder {
@@ -40,6 +42,7 @@ export function sourceNamed<Source extends { name: string }>(sources: Source[], 
 export class ScanSession {
   readonly db: Database
   readonly config: Config
+  readonly allowRetireAll: boolean
   private readonly buckets = new Map<StateSource, Promise<Bucket>>()
   private readonly readings = new Map<string, CodeReading>()
   private contents: Contents = NO_CONTENTS
@@ -51,6 +54,7 @@ export class ScanSession {
   ) {
     this.db = setting.db
     this.config = setting.config
+    this.allowRetireAll = setting.allowRetireAll ?? false
   }
 
   bucket(source: StateSource): Promise<Bucket> {

@@ -9,11 +9,12 @@ export type Listed = Pick<StateObject, 'key' | 'etag' | 'size' | 'modifiedAt'> &
 /** `settledBy` is the version of the reader that settled what it holds, or null if it must be read again. */
 export type StoredObject = StateObject & { settledBy: number | null }
 
-export type KnownObject = Pick<StoredObject, 'bucket' | 'key' | 'etag' | 'modifiedAt' | 'settledBy'>
+export type KnownObject = Omit<StoredObject, 'source' | 'size' | 'summary'> & { hasSummary: boolean }
 
 export function knownObjects(db: Database, source: string): Promise<KnownObject[]> {
   return db.$queryRaw`
-    SELECT bucket, key, etag, modified_at AS "modifiedAt", settled_by AS "settledBy"
+    SELECT bucket, key, etag, modified_at AS "modifiedAt", settled_by AS "settledBy", fault,
+      summary IS NOT NULL AS "hasSummary"
     FROM state_objects WHERE source = ${source}`
 }
 
@@ -31,6 +32,30 @@ export function saveObjects(tx: Transaction, objects: StoredObject[]): Promise<v
         settled_by = excluded.settled_by, fault = excluded.fault,
         summary = CASE WHEN excluded.fault IS NULL THEN excluded.summary ELSE old.summary END`,
   )
+}
+
+/** A source that was renamed, or given another prefix, starts from what is known of its objects under the old name. */
+export async function inheritSummaries(tx: Transaction, source: string): Promise<void> {
+  await tx.$executeRaw`
+    UPDATE state_objects AS own SET summary = other.summary
+    FROM state_objects AS other
+    WHERE own.source = ${source} AND own.summary IS NULL AND own.fault IS NOT NULL
+      AND other.source <> ${source} AND other.summary IS NOT NULL AND other.bucket = own.bucket AND other.key = own.key`
+}
+
+/** Those of the keys that have been read as a state. */
+export async function keysWithSummary(db: Database, source: string, keys: string[]): Promise<string[]> {
+  const rows = await db.$queryRaw<{ key: string }[]>`
+    SELECT key FROM state_objects WHERE source = ${source} AND key = ANY(${textArray(keys)}) AND summary IS NOT NULL`
+  return rows.map(({ key }) => key)
+}
+
+/** The smallest states that could be read when they were last tried, other than these. */
+export function readableStates(db: Database, source: string, except: string[], count: number): Promise<Listed[]> {
+  return db.$queryRaw`
+    SELECT key, etag, size, modified_at AS "modifiedAt" FROM state_objects
+    WHERE source = ${source} AND summary IS NOT NULL AND fault IS NULL AND key NOT IN (SELECT unnest(${textArray(except)}))
+    ORDER BY size, key LIMIT ${count}`
 }
 
 /** For objects that were written again with the same content. */

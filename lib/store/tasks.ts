@@ -107,6 +107,11 @@ export async function failTask(db: Database, task: Task, error: string): Promise
   await db.scanTask.updateMany({ where: stillOwned(task), data: { status: 'failed', error: storableText(error) } })
 }
 
+/** For a `read` task that could download no state. Its bucket has failed if all its `read` tasks say so. */
+export async function noteDenial(tx: Transaction, { id }: Task, cause: string): Promise<void> {
+  await tx.scanTask.updateMany({ where: { id }, data: { error: storableText(cause) } })
+}
+
 /** Hands the task back, for another process to take at once. */
 export async function releaseTask(db: Database, task: Task): Promise<void> {
   await db.scanTask.updateMany({ where: stillOwned(task), data: { status: 'waiting' } })
@@ -148,10 +153,12 @@ export async function expireLeases(db: Database, renewedBefore: Date): Promise<v
 
 /** The first error of each source that has one. */
 export async function sourceErrors(db: Database, scanId: number): Promise<Map<string, string>> {
-  const failed = await db.scanTask.findMany({
-    where: { scanId, status: 'failed' },
-    select: { source: true, error: true },
+  const tasks = await db.scanTask.findMany({
+    where: { scanId },
+    select: { source: true, kind: true, status: true, error: true },
     orderBy: { id: 'desc' },
   })
+  const downloaded = new Set(tasks.filter(({ kind, error }) => kind === 'read' && !error).map(({ source }) => source))
+  const failed = tasks.filter(({ source, status, error }) => status === 'failed' || (error && !downloaded.has(source)))
   return new Map(failed.map(({ source, error }) => [source ?? '', error ?? '']))
 }

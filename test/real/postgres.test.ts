@@ -2,6 +2,8 @@ import { afterAll, beforeAll, expect, it } from 'vitest'
 import { orderFor } from '@/lib/scan/session'
 import { startCommandScan } from '@/lib/store/scans'
 import { abandonScan, claimTask, finishTask, runnableTasks, runningScan } from '@/lib/store/tasks'
+import { describeEmptySources } from '../scan/empty-sources'
+import { describeModuleOutages } from '../scan/module-outages'
 import { describeScans } from '../scan/scan-contract'
 import { describeSourceFaults } from '../scan/source-faults'
 import { configOf } from '../sources/settings'
@@ -19,6 +21,8 @@ const makeDatabase = () => postgres.createDatabase()
 describeStore(makeDatabase)
 describeScans(makeDatabase)
 describeSourceFaults(makeDatabase)
+describeModuleOutages(makeDatabase)
+describeEmptySources(makeDatabase)
 describeReleasedDatabases(makeDatabase)
 
 // The embedded database runs one transaction at a time, so this cannot arise there.

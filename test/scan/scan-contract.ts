@@ -72,7 +72,7 @@ export function describeScans(makeDatabase: MakeDatabase): void {
         '"attributes"',
         '"index_key":"\\u0000\\ud800","attributes"',
       )
-      const { first, snapshot } = await scanned({ "it's $1 \\u0000 ü": { state, code: null } })
+      const { first, snapshot } = await scanned({ "it's $1 \\u0000 ü": { state, code: null }, web: '1.5.7' })
       expect(first.status).toBe('succeeded')
       const [stack] = (await snapshot()).fleet.stacks
       expect(stack?.location?.key).toBe("it's $1 \\u0000 ü.tfstate")

@@ -88,7 +88,7 @@ export function describeSourceFaults(makeDatabase: MakeDatabase): void {
       const { s3, rescan, assessment } = await scannedFleet()
       s3.put('app.tfstate', `${stateOf('app', '1.5.7', { reads: ['network'] })}\n`)
       s3.fault = ({ key }) => key === 'app.tfstate' && fault
-      await rescan()
+      expect(await rescan()).toMatchObject({ status: 'succeeded' })
       const during = await assessment()
       expect(verdictsOf(during)).toEqual({ app: 'unverified', dns: 'ready', network: 'ready' })
       expect(stackNamed(during, 'app').profile.stack.state).toMatchObject({
@@ -100,12 +100,30 @@ export function describeSourceFaults(makeDatabase: MakeDatabase): void {
       expect(verdictsOf(await assessment()).app).toBe('ready')
     })
 
+    it.each([
+      ['one state has changed', false],
+      ['a new reader version reads them all again', true],
+    ])('fails a bucket that denies every download, and keeps its reading, when %s', async (_, isNewReader) => {
+      const { db, s3, rescan, snapshot, sourceNamed } = await scannedFleet()
+      const { readAt } = await sourceNamed('s3://states')
+      if (isNewReader) await db.stateObject.updateMany({ data: { settledBy: 0 } })
+      else s3.put('dns.tfstate', stateOf('dns', '1.5.6'))
+      s3.fault = ({ kind }) => kind === 'get' && FORBIDDEN
+      expect(await rescan()).toMatchObject({ status: 'partial' })
+      expect(await sourceNamed('s3://states')).toMatchObject({ readAt, error: expect.stringContaining('denied') })
+      const { stacks, edges } = (await snapshot()).fleet
+      expect(stacks.map(({ state }) => state?.summary?.writtenBy)).toEqual(Object.values(ALL_ON_1_5_7))
+      expect(edges).toMatchObject([{ seenIn: ['code', 'state'] }])
+      s3.fault = () => false
+      expect(await rescan()).toMatchObject({ status: 'succeeded' })
+    })
+
     it('reads the rest after more than 50 refused bodies in a row', async () => {
       const { s3, rescan, snapshot } = await scannedFleet()
       for (let index = 0; index < 120; index++) s3.put(`locked/${index}.tfstate`, stateOf('locked', '1.5.7'))
       s3.put('zone.tfstate', stateOf('zone', '1.9.8'))
       s3.fault = ({ key }) => key.startsWith('locked/') && FORBIDDEN
-      await rescan()
+      expect(await rescan()).toMatchObject({ status: 'succeeded' })
       const states = (await snapshot()).fleet.stacks.map(({ state }) => state!)
       expect(states.filter(({ fault }) => fault?.reason === 'forbidden')).toHaveLength(120)
       expect(states.filter(({ summary }) => summary)).toHaveLength(4)

@@ -191,7 +191,9 @@ describe('where modules come from', () => {
     const catalogue = catalogueOf({
       repos: [`${server.url}/acme/vpc`, repo.directory, missing.replace('//', '//user:hunter2@')],
     })
-    expect(await catalogue.addConfigured()).toEqual([{ source: missing, reason: `repository '${missing}/' not found` }])
+    expect(await catalogue.addConfigured()).toMatchObject([
+      { source: missing, reason: `repository '${missing}/' not found` },
+    ])
     expect(catalogue.repositories().map(({ id, tags }) => [id, tags.length])).toEqual([
       [repo.directory, 1],
       ['127.0.0.1/acme/vpc', 1],

@@ -3,6 +3,7 @@ import type { Config } from '@/lib/config/config'
 import { assess } from '@/lib/readiness/assess'
 import { renderReport } from '@/lib/reports/render'
 import { scanNow } from '@/lib/scan/scan-now'
+import type { ScanSetting } from '@/lib/scan/session'
 import { openDatabase } from '@/lib/store/open'
 import { loadSnapshot } from '@/lib/store/snapshot'
 import { parseTarget } from '@/lib/terraform/compatibility/releases'
@@ -38,7 +39,7 @@ export async function openStore(url: string) {
     cacheDirectory,
     snapshot,
     assessment,
-    scan: (config: Config) => scanNow({ db, config, cacheDirectory }),
+    scan: (config: Config, more: Partial<ScanSetting> = {}) => scanNow({ db, config, cacheDirectory, ...more }),
     report: async () => JSON.parse((await renderReport('json', { assessment: await assessment() })).body),
     /** The version of each served stack, by name. */
     versions: async () =>

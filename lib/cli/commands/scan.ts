@@ -8,13 +8,18 @@ import type { DataOptions, SourceOptions } from '../options'
 import { printResult, withProgress } from '../output'
 import { storageFor, withDatabase } from '../storage'
 
-export async function scan(options: SourceOptions & DataOptions): Promise<void> {
+export interface ScanOptions extends SourceOptions, DataOptions {
+  allowRetireAll?: boolean
+}
+
+export async function scan(options: ScanOptions): Promise<void> {
   collectGarbageSooner()
   const storage = storageFor(options)
   const config = await configToScan(options, storage.directory)
+  const setting = { config, cacheDirectory: storage.cacheDirectory, allowRetireAll: options.allowRetireAll }
   const record = await withProgress((say) => {
     say('opening the database')
-    return withDatabase(storage, ({ db }) => scanNow({ db, config, cacheDirectory: storage.cacheDirectory }, say))
+    return withDatabase(storage, ({ db }) => scanNow({ db, ...setting }, say))
   })
   if (record.status !== 'failed') printResult(summaryOf(record))
   if (record.error) throw new UserError(record.error)

@@ -15,7 +15,9 @@ export function isLockFile(key: string): boolean {
 /** The objects that are, or may be, states, by URL. Overlapping sources list an object twice. */
 export function indexStates(objects: readonly StateObject[]): Map<string, StateObject> {
   const candidates = objects.filter(({ summary, fault, key }) => (summary ?? fault) && !isLockFile(key))
-  const readableFirst = candidates.toSorted((a, b) => Number(!!a.fault) - Number(!!b.fault))
+  const readableFirst = candidates.toSorted(
+    (a, b) => Number(!!a.fault) - Number(!!b.fault) || Number(!a.summary) - Number(!b.summary),
+  )
   return new Map(uniqueBy(readableFirst, locationUrl).map((object) => [locationUrl(object), object]))
 }
 
@@ -30,7 +32,7 @@ export function standaloneStates(unclaimed: StateObject[], all: Iterable<StateOb
 }
 
 /** An object whose content could not be seen is judged by its name. */
-export function mayHoldState({ key, summary, fault }: StateObject): boolean {
+export function mayHoldState({ key, summary, fault }: Pick<StateObject, 'key' | 'summary' | 'fault'>): boolean {
   if (!summary && !fault) return false
   if (summary || hasStateName(key)) return true
   if (fault?.reason === 'empty') return false

@@ -1,12 +1,17 @@
+import { UserError } from '@/lib/common/errors'
+import type { RepoCode } from '@/lib/fleet/code/select-stacks'
 import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
-import type { SourceStatus } from '@/lib/fleet/model'
+import type { SourceStatus, StackCode } from '@/lib/fleet/model'
 import type { CodeReading } from '@/lib/fleet/readings'
 import { saveCodeReading } from '@/lib/store/code-readings'
 import { addFigures } from '@/lib/store/scans'
 import { saveCodeStatus } from '@/lib/store/sources'
 import { objectLocations } from '@/lib/store/state-objects'
+import { stacksOf } from '../assemble'
+import { whyNoStack } from '../empty-sources'
 import { modulesStatus, readConfiguredModules } from '../read-modules'
 import { readRepo } from '../read-repo'
+import { refuseEmptied, refuseReplaced, sharesStack } from '../retirement'
 import { orderFor, type ScanSession, sourceNamed } from '../session'
 import type { TaskResult, TaskRunner } from './task'
 
@@ -23,7 +28,18 @@ export const readLiveRepo: TaskRunner = async (session, task, onProgress) => {
   const workspaces = new WorkspaceIndex(await objectLocations(db, buckets))
   const earlier = await session.storedReading(source.name)
   const result = await readRepo(await session.workbench(), { source, workspaces, earlier, onProgress })
+  checkStacks(session, stacksOf(source.name, result.reading), stacksOf(source.name, earlier).stacks)
   return storing(session, result, earlier)
+}
+
+/** Throws before anything is written, so that the last reading stays. */
+function checkStacks({ allowRetireAll }: ScanSession, now: RepoCode, before: StackCode[]): void {
+  const whyEmpty = whyNoStack(now)
+  if (before.length === 0) {
+    if (whyEmpty) throw new UserError(whyEmpty)
+  } else if (!allowRetireAll && !sharesStack(before, now.stacks)) {
+    throw new UserError(whyEmpty ? refuseEmptied(whyEmpty) : refuseReplaced(now.repo, 'stacks'))
+  }
 }
 
 export const readModuleRepos: TaskRunner = async (session, task, onProgress) => {

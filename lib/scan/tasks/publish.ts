@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
-import { listOf } from '@/lib/common/text'
 import { referredTo } from '@/lib/fleet/catalogue'
-import type { Fleet, SourceStatus, StateObject } from '@/lib/fleet/model'
+import type { SourceStatus, StateObject } from '@/lib/fleet/model'
 import type { CodeReading } from '@/lib/fleet/readings'
 import { type Contents, deleteContents } from '@/lib/store/contents'
 import { publishFleet, rowsOf } from '@/lib/store/publish'
@@ -10,6 +9,10 @@ import { keepOnlySources, statusesOf } from '@/lib/store/sources'
 import { loadObjects } from '@/lib/store/state-objects'
 import { sourceErrors } from '@/lib/store/tasks'
 import { assembleFleet } from '../assemble'
+import { failedIf, whyNoDownload, whyNoState } from '../empty-sources'
+import { moduleRepoStatuses } from '../module-outages'
+import { wasReplaced, whyNotRetire } from '../retirement'
+import type { ScanSession } from '../session'
 import type { TaskResult, TaskRunner } from './task'
 
 /** Links the latest reading of every source, and replaces the view in one transaction. */
@@ -19,15 +22,18 @@ export const publish: TaskRunner = async (session, { scanId }, onProgress) => {
   // Linking is when a scan needs the most memory.
   await session.closeSources()
   const order = await orderOf(db, scanId)
-  const sources = await statusesOf(db, order.sources, await sourceErrors(db, scanId))
-  const objects: StateObject[][] = []
+  const published = await publishedSources(db)
+  const objects = new Map<string, StateObject[]>()
   const code = new Map<string, CodeReading>()
-  for (const { name, kind } of sources) {
-    if (kind === 'bucket') objects.push(await loadObjects(db, name))
+  for (const { name, kind } of order.sources) {
+    if (kind === 'bucket') objects.set(name, await loadObjects(db, name))
     else code.set(name, await session.storedReading(name))
   }
-  const fleet = assembleFleet(sources, objects.flat(), code)
-  const refusal = reasonToKeepView(fleet, await publishedSources(db))
+  const configured = await judgeSources(session, order.sources, objects, published)
+  const sources = [...configured, ...moduleRepoStatuses(configured, code, published)]
+  const fleet = assembleFleet(sources, [...objects.values()].flat(), code)
+  const refusal =
+    reasonToKeepView(configured, published) ?? (session.allowRetireAll ? null : await whyNotRetire(db, fleet))
   if (refusal) return failing(scanId, refusal)
 
   // Lets the lease be renewed between two long stretches of work.
@@ -40,11 +46,30 @@ export const publish: TaskRunner = async (session, { scanId }, onProgress) => {
   return {
     async write(tx) {
       await publishFleet(tx, scanId, rows, now)
-      await keepOnlySources(tx, sources)
+      await keepOnlySources(tx, configured)
       await deleteContents(tx, unused)
       await endScan(tx, scanId, { status, error, sources, stackCount: fleet.stacks.length })
     },
   }
+}
+
+/** What a bucket holds as a whole is known only when all of its tasks have ended. */
+async function judgeSources(
+  { db, scanId, allowRetireAll }: ScanSession,
+  ordered: SourceStatus[],
+  objects: ReadonlyMap<string, StateObject[]>,
+  published: SourceStatus[],
+): Promise<SourceStatus[]> {
+  const errors = await sourceErrors(db, scanId)
+  for (const [name, own] of objects) {
+    const error = errors.get(name) ?? whyNoDownload(name, own)
+    if (error) errors.set(name, error)
+  }
+  return (await statusesOf(db, ordered, errors)).map((status) => {
+    const own = objects.get(status.name)
+    const mayBeEmpty = allowRetireAll && published.some(({ name, readAt }) => name === status.name && readAt !== null)
+    return own && !status.error && !mayBeEmpty ? failedIf(whyNoState(status, own), status) : status
+  })
 }
 
 function failing(scanId: number, error: string): TaskResult {
@@ -55,20 +80,17 @@ function errorsOf(sources: SourceStatus[]): string | null {
   return sources.flatMap(({ error }) => error ?? []).join('\n') || null
 }
 
-/** A mistyped source looks like a new one in place of an old one. Publishing that would retire the old one's stacks. */
-function reasonToKeepView({ sources, stacks }: Fleet, published: SourceStatus[]): string | null {
+function reasonToKeepView(sources: SourceStatus[], published: SourceStatus[]): string | null {
   const neverRead = sources.filter(({ readAt }) => readAt === null)
   if (neverRead.length === sources.length) return errorsOf(sources)
-  const dropped = published.filter((old) => old.readAt !== null && !sources.some(({ name }) => name === old.name))
-  if (dropped.length === 0) return null
-  if (neverRead.length > 0) return errorsOf(sources)
-
-  const withStacks = new Set(stacks.flatMap(({ code, state }) => [code?.repo, state?.source]))
-  const isNew = ({ name }: SourceStatus): boolean => !published.some((old) => old.name === name)
-  const empty = sources.filter((source) => source.kind !== 'modules' && isNew(source) && !withStacks.has(source.name))
-  if (empty.length === 0) return null
-  const namesOf = (some: SourceStatus[]): string => listOf(some.map(({ name }) => name))
-  return `No stack was found in ${namesOf(empty)}, so the stored stacks of ${namesOf(dropped)} were kept. Check the name.`
+  const earlier = published.filter(({ kind, readAt }) => kind !== 'modules' && readAt !== null)
+  const kept = sources.filter(({ name }) => earlier.some((old) => old.name === name))
+  const hasDropped = kept.length < earlier.length
+  // A mistyped source looks like a new one in place of an old one.
+  if (hasDropped && neverRead.length > 0) return errorsOf(sources)
+  // Another fleet's sources can have the same names. Its policy must not be published with this fleet's last readings.
+  if (kept.some(wasReplaced) && kept.every(({ error }) => error)) return errorsOf(sources)
+  return null
 }
 
 function unusedContents(stored: Contents, readings: CodeReading[]): Record<keyof Contents, string[]> {

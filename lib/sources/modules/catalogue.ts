@@ -30,6 +30,10 @@ export interface CatalogueOptions {
   env?: NodeJS.ProcessEnv
 }
 
+interface EarlierReading extends Pick<ModuleRepository, 'id' | 'kind'> {
+  tags: readonly { name: string; outlines: Record<string, string> }[]
+}
+
 const CONCURRENT_FETCHES = 8
 const PENDING: ModuleResolution = { kind: 'pending' }
 
@@ -44,6 +48,7 @@ export class ModuleCatalogue implements ModuleLibrary {
   private readonly read = new Map<string, GitModule | RegistryModule>()
   /** By spelling, since another spelling of a repo may still work. */
   private readonly failures = new Map<string, string>()
+  private readonly failuresByRepo = new Map<string, string>()
   private readonly resolutions = new Map<string, ModuleResolution>()
   private readonly pending = new Map<string, RemoteSource>()
   private lastFetch: Promise<unknown> = Promise.resolve()
@@ -88,12 +93,22 @@ export class ModuleCatalogue implements ModuleLibrary {
   }
 
   /** Fetches the repos that the settings name, and returns the failures. */
-  async addConfigured(): Promise<{ source: string; reason: string }[]> {
+  async addConfigured(): Promise<{ id: string; source: string; reason: string }[]> {
     await this.fetch([...this.configured.values()])
     return [...this.configured].flatMap(([written, source]) => {
       const reason = !this.read.has(identityOf(source)) && this.failures.get(spellingOf(source))
-      return reason ? [{ source: shownUrl(written), reason }] : []
+      return reason ? [{ id: source.repo, source: shownUrl(written), reason }] : []
     })
+  }
+
+  /** Why a repo that an earlier scan read cannot be read now. Null if it can, or if nothing has asked for it. */
+  whyUnreadable({ id, kind, tags }: EarlierReading): string | null {
+    const identity = identityOf({ kind, repo: id })
+    const repository = this.read.get(identity)
+    if (!repository) return this.failuresByRepo.get(identity) ?? null
+    if (repository.staleBecause || repository.kind === 'git') return repository.staleBecause
+    const downloaded = tags.filter(({ outlines }) => Object.keys(outlines).length > 0)
+    return downloaded.map(({ name }) => repository.whyNotDownloaded(name)).find(Boolean) ?? null
   }
 
   /** Leaves out git repos that only hold a registry module's files. */
@@ -135,6 +150,7 @@ export class ModuleCatalogue implements ModuleLibrary {
       const inGit = spellings.filter((source) => source.kind === 'git')
       this.read.set(identity, await (inRegistry ? this.openRegistryModule(inRegistry) : this.gitModules.open(inGit)))
     } catch (error) {
+      this.failuresByRepo.set(identity, causeOf(error))
       for (const source of spellings) this.failures.set(spellingOf(source), causeOf(error))
     }
   }
@@ -155,7 +171,7 @@ export class ModuleCatalogue implements ModuleLibrary {
   }
 }
 
-function identityOf({ kind, repo }: RemoteSource): string {
+function identityOf({ kind, repo }: Pick<RemoteSource, 'kind' | 'repo'>): string {
   return `${kind} ${repo}`
 }
 

@@ -48,7 +48,9 @@ export class GitModules {
   }
 
   private async read(id: string, location: Location): Promise<GitModule> {
-    const repository = new GitModule(id, await this.snapshot(location))
+    const snapshot = await this.snapshot(location)
+    if (snapshot.refs.length === 0) throw new UserError('it is empty, with no branch and no tag')
+    const repository = new GitModule(id, snapshot)
     this.opened.push(repository)
     return repository
   }

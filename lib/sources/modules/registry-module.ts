@@ -61,6 +61,11 @@ export class RegistryModule implements ModuleRepository {
     })
   }
 
+  whyNotDownloaded(version: string): string | null {
+    const failure = this.failures.get(version)
+    return failure ? `${version} could not be downloaded: ${failure}` : null
+  }
+
   private whyNone(range: string | null): string {
     if (range && !parseConstraint(range)) return `"${range}" is not a version constraint`
     const lacks = range ? `no version that "${range}" admits` : 'no released version'
