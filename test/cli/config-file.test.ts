@@ -57,7 +57,7 @@ it('is read by a worker at each scan, which keeps the last good one while it is 
     await until('the end of the scan', async () => (await findScan(db, id)).finishedAt)
     const { policy, fleet } = await snapshot()
     const isFlagged = (await (await collectMetrics(db, { kind: 'empty' })).metrics()).includes(
-      'tfleet_config_invalid 1',
+      '\ntfleet_config_invalid 1',
     )
     return { ...(await findScan(db, id)), holds: policy.plan.holds.length, stacks: fleet.stacks.length, isFlagged }
   }
