@@ -16,7 +16,7 @@ async function gitTree(directory: string): Promise<FileTree> {
   return repository.tree(repository.find(null)!.tree)
 }
 
-function archived(directory: string, program: string, args: (archive: string) => string[]): FileTree {
+function archived(directory: string, program: string, args: (archive: string) => string[]): Promise<FileTree> {
   const archive = join(temporaryDirectory(), 'module.tar.gz')
   execFileSync(program, args(archive), { cwd: directory })
   return archiveTree(readFileSync(archive))

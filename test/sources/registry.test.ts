@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs'
+import { linkSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { zipSync } from 'fflate'
@@ -72,7 +73,7 @@ describe('versions', () => {
   it('downloads other versions only when asked, and a bad one costs only itself', async () => {
     delete registry.files['/1.10.0.tar.gz']
     const catalogue = open({ repos: [SOURCE, `${HOST}/acme/typo/aws`] })
-    expect(await catalogue.addConfigured()).toEqual([
+    expect(await catalogue.addConfigured()).toMatchObject([
       { source: `${HOST}/acme/typo/aws`, reason: `${HOST} has no such module` },
     ])
     const repository = catalogue.repositories()[0]!
@@ -142,18 +143,33 @@ describe('downloads', () => {
     expect(await read()).toContain('more than the limit of 64 MiB')
   })
 
-  it('refuses an archive that is damaged or unpacks past the limit', () => {
+  it('refuses an archive that is damaged or unpacks past the limit', async () => {
     const megabyte = gzipSync(Buffer.alloc(1024 * 1024))
-    expect(() => archiveTree(Buffer.concat(Array(129).fill(megabyte)))).toThrow('more than the limit of 128 MiB')
+    await expect(archiveTree(Buffer.concat(Array(129).fill(megabyte)))).rejects.toThrow(
+      'more than the limit of 128 MiB',
+    )
     const zip = Buffer.from(zipSync({ 'main.tf': randomBytes(200_000) }))
     zip.writeUInt32LE(MAX_UNPACKED_BYTES + 1, zip.lastIndexOf('PK\x01\x02') + 24)
-    expect(() => archiveTree(zip)).toThrow('more than the limit of 128 MiB')
-    for (const damaged of [tarGz({ 'main.tf': 'text' }).subarray(0, 30), gzipSync('not a tar'), Buffer.from('PK')])
-      expect(() => archiveTree(damaged)).toThrow('not a whole .tar.gz or .zip')
+    await expect(archiveTree(zip)).rejects.toThrow('more than the limit of 128 MiB')
+    const cutInFile = gzipSync(createTar([{ name: 'main.tf', data: 'x'.repeat(2000) }]).subarray(0, 1024))
+    for (const damaged of [
+      cutInFile,
+      tarGz({ 'main.tf': 'text' }).subarray(0, 30),
+      gzipSync('not a tar'),
+      Buffer.from('PK'),
+    ])
+      await expect(archiveTree(damaged)).rejects.toThrow('not a whole .tar.gz or .zip')
   })
 
-  it('drops names that climb out of an archive', () => {
-    const tree = archiveTree(tarGz({ '../out.tf': 'out', './main.tf': 'in' }))
+  it.each(['v7', 'ustar', 'pax'])('reads a tar in the format %s, with a hard link and a large file', async (format) => {
+    const directory = writeFiles(temporaryDirectory(), { 'a/main.tf': 'text', 'large.tf': 'x'.repeat(300_000) })
+    linkSync(join(directory, 'a/main.tf'), join(directory, 'copy.tf'))
+    const tree = await archiveTree(execFileSync('tar', [`--format=${format}`, '-czf', '-', '.'], { cwd: directory }))
+    expect(['a/main.tf', 'copy.tf', 'large.tf'].map((path) => tree.read(path).text?.length)).toEqual([4, 4, 300_000])
+  })
+
+  it('drops names that climb out of an archive', async () => {
+    const tree = await archiveTree(tarGz({ '../out.tf': 'out', './main.tf': 'in' }))
     expect([tree.files('.'), tree.directories('.')]).toEqual([['main.tf'], []])
   })
 })

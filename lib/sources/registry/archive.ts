@@ -22,9 +22,9 @@ interface Unpacked extends TreeObject {
 }
 
 /** Unpacks a .zip or .tar.gz in memory, so that no name in it can touch the disk. */
-export function archiveTree(archive: Buffer): FileTree {
+export async function archiveTree(archive: Buffer): Promise<FileTree> {
   const root = newFolder()
-  for (const { path, kind, content } of entriesOf(archive)) {
+  for (const { path, kind, content } of await entriesOf(archive)) {
     const names = path.split('/').filter((name) => name !== '' && name !== '.')
     const name = names.at(-1)
     if (!name || path.endsWith('/') || !names.every(isOrdinaryName)) continue
@@ -42,10 +42,10 @@ function newFolder(): Unpacked {
   return { kind: 'directory', id: '', children: new Map() }
 }
 
-function entriesOf(archive: Buffer): ArchiveEntry[] {
+async function entriesOf(archive: Buffer): Promise<ArchiveEntry[]> {
   try {
     if (archive.toString('latin1', 0, 2) === 'PK') return readZip(archive)
-    return readTar(gunzipSync(archive, { maxOutputLength: MAX_UNPACKED_BYTES }))
+    return await readTar(gunzipSync(archive, { maxOutputLength: MAX_UNPACKED_BYTES }))
   } catch (error) {
     if (error instanceof UserError) throw error
     throw new UserError(

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import pRetry from 'p-retry'
 import { UserError } from '@/lib/common/errors'
 import { causeOf } from '../system-errors'
 
@@ -21,6 +21,8 @@ const MAX_REDIRECTS = 5
 const ATTEMPTS = 3
 const BACKOFF_MS = 250
 
+class TryAgain extends Error {}
+
 /** Messages name only the host, since a download URL is often signed. */
 export async function httpGet(start: URL, request: HttpRequest): Promise<HttpAnswer> {
   let url = start
@@ -39,12 +41,18 @@ export function webUrl(written: string, base?: URL): URL {
   return url
 }
 
-async function getWithRetries(url: URL, request: HttpRequest): Promise<HttpAnswer> {
-  for (let attempt = 1; ; attempt++) {
+/** Only an answer of 429 or 5xx is asked for again. The last one is returned, for the caller to explain. */
+function getWithRetries(url: URL, request: HttpRequest): Promise<HttpAnswer> {
+  const get = async (attempt: number): Promise<HttpAnswer> => {
     const answer = await getOnce(url, request)
-    if (attempt === ATTEMPTS || (answer.status !== 429 && answer.status < 500)) return answer
-    await sleep(BACKOFF_MS * attempt)
+    if (attempt < ATTEMPTS && (answer.status === 429 || answer.status >= 500)) throw new TryAgain()
+    return answer
   }
+  return pRetry(get, {
+    retries: ATTEMPTS - 1,
+    minTimeout: BACKOFF_MS,
+    shouldRetry: ({ error }) => error instanceof TryAgain,
+  })
 }
 
 async function getOnce(url: URL, { authorize, maxBytes, timeoutMs }: HttpRequest): Promise<HttpAnswer> {

@@ -91,7 +91,7 @@ export class RegistryPackages {
     const isMirror = mirror?.kind === 'remote'
     const archive = await client.archive(webUrl((isMirror ? mirror.url : source.url) + queryOf(location)), isMirror)
     const sha256 = hash('sha256', archive)
-    const modulePackage = withRoot(sha256, archiveTree(archive), subdir)
+    const modulePackage = withRoot(sha256, await archiveTree(archive), subdir)
     cache.write(sha256, archive)
     return { origin: { kind: 'archive', sha256, subdir }, modulePackage }
   }
@@ -103,7 +103,7 @@ export class RegistryPackages {
     } else {
       const archive = this.context.cache.read(origin.sha256)?.value
       if (archive && hash('sha256', archive) === origin.sha256)
-        return withRoot(origin.sha256, archiveTree(archive), origin.subdir)
+        return withRoot(origin.sha256, await archiveTree(archive), origin.subdir)
     }
     throw new UserError('its cached copy is damaged')
   }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import pRetry from 'p-retry'
 import { isTransient, TransferFault } from './faults'
 
 export interface Patience {
@@ -17,19 +17,18 @@ export interface Watch {
   heard(): void
 }
 
-export async function withRetries<Result>(
+export function withRetries<Result>(
   { attempts, backoffMs, silenceMs }: Patience,
   isAbandoned: () => boolean,
   request: (watch: Watch) => Promise<Result>,
 ): Promise<Result> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await watched(silenceMs, request)
-    } catch (error) {
-      if (attempt >= attempts || !isTransient(error) || isAbandoned()) throw error
-      await sleep(backoffMs * 2 ** (attempt - 1) * (0.5 + Math.random() / 2))
-    }
-  }
+  return pRetry(() => watched(silenceMs, request), {
+    retries: attempts - 1,
+    // Each wait is multiplied by a random number from 1 to 2.
+    minTimeout: backoffMs / 2,
+    randomize: true,
+    shouldRetry: ({ error }) => isTransient(error) && !isAbandoned(),
+  })
 }
 
 /** Rejects by itself, since the SDK does not heed the signal while it waits for credentials. */
