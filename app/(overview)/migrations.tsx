@@ -37,6 +37,7 @@ function Migration({ board }: { board: Board }): ReactNode {
       <p className="text-xs text-muted">
         {formatNumber(progress.done)} of {plural(progress.total, 'step')} to {plan.target}; in wave{' '}
         {progress.currentWave} of {waves.length}
+        {progress.gone > 0 && `; ${formatNumber(progress.gone)} left the fleet`}
       </p>
     </Row>
   )

@@ -10,8 +10,8 @@ import { type Board, sectionOf } from '@/lib/dashboard/plan-board'
 import { hrefOf, migrationFile, migrationHref } from '@/lib/dashboard/urls'
 import type { Assessment } from '@/lib/readiness/assess'
 import type { SavedMigration } from '@/lib/store/saved-migrations'
-import { DeleteMigration, SaveMigration } from './migration-buttons'
 import { Drift } from './drift'
+import { DeleteMigration, SaveMigration } from './migration-buttons'
 import { Notes, Phasing } from './phasing'
 import { Releases } from './releases'
 import { Unplanned } from './unplanned'
@@ -96,7 +96,8 @@ function Lead({ board: { plan, progress }, saved }: { board: Board; saved: Saved
   if (saved && progress)
     return (
       <>
-        {formatNumber(progress.done)} of {plural(progress.total, 'step')} to {plan.target} done. Saved{' '}
+        {formatNumber(progress.done)} of {plural(progress.total, 'step')} to {plan.target} done.
+        {progress.gone > 0 && ` For ${plural(progress.gone, 'step')}, the stack has left the fleet.`} Saved{' '}
         <Age of={saved.createdAt} />
         {saved.createdBy && ` by ${saved.createdBy}`}. Its waves stay fixed, and scans tick its steps off.
       </>

@@ -8,7 +8,6 @@ import { Actions, Procedure } from '@/components/step/procedure'
 import { StepPills } from '@/components/step/purpose'
 import { StepStatus } from '@/components/step/status'
 import { Note } from '@/components/ui/note'
-
 import { Prose } from '@/components/ui/prose'
 import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
@@ -92,7 +91,9 @@ export function StepRow({
           </Link>
         </p>
       )}
-      {(isOpen || !progress?.isDone) && <Conditions view={view} step={step} limit={limit} />}
+      {(isOpen || !progress?.isDone) && (
+        <Conditions view={view} step={{ ...step, gaps: (progress ?? step).gaps }} limit={limit} />
+      )}
       {isOpen && stack ? (
         <div className="mt-2 flex flex-col gap-2">
           <Procedure view={view} stack={stack} step={step} />

@@ -87,7 +87,7 @@ function Entry({ href, isCurrent, title, figure, isDone, children }: EntryProps)
 }
 
 function WaveDetails({
-  wave: { number, destinations, steps, done, unsafe },
+  wave: { number, destinations, steps, done, gone, unsafe },
   isSaved,
 }: {
   wave: BoardWave
@@ -100,6 +100,7 @@ function WaveDetails({
     <>
       <span className="text-xs text-muted">{listOf(moves)}</span>
       {isSaved && <Meter label={`Wave ${number}`} done={done} total={steps.length} />}
+      {gone > 0 && <span className="text-xs text-muted">{formatNumber(gone)} left the fleet</span>}
       {unsafe > 0 && (
         <span>
           <Pill tone="danger">{formatNumber(unsafe)} no longer safe</Pill>

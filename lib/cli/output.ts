@@ -1,9 +1,15 @@
 import { writeFileSync } from 'node:fs'
 import yoctoSpinner from 'yocto-spinner'
 import { codeOf, UserError } from '@/lib/common/errors'
+import type { GateOutcome } from '@/lib/readiness/gate/gate'
 import { causeOf } from '@/lib/sources/system-errors'
 
 export const EXIT = { answered: 0, conditionMet: 1, failed: 2 } as const
+
+export function exitCodeOfGate(outcome: GateOutcome, allowIncomplete = false): number {
+  if (outcome === 'failed') return EXIT.conditionMet
+  return outcome === 'not-judged' && !allowIncomplete ? EXIT.failed : EXIT.answered
+}
 
 /** Shorter work stays silent. */
 const QUIET_MS = 400

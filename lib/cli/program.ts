@@ -48,6 +48,7 @@ export function createProgram(): Command {
 
   addReportOptions(addSourceOptions(command('check', 'scan and report, with no database')), 'text')
     .option('--fail-on <what,...>', 'exit with 1 on a verdict, broken-read, destroy or at-risk', commaSeparated)
+    .option('--allow-incomplete', 'exit with 0, not 2, when some stacks could not be judged')
     .action(async (options: CheckOptions) => (await import('./commands/check')).check(options))
 
   addPlanOptions(addSourceOptions(command('patch', "write a wave's edits as a diff for git apply")))
@@ -62,6 +63,8 @@ export function createProgram(): Command {
     .requiredOption('--using <version>', 'the version that plans it', filled)
     .addOption(new Option('--format <format>', 'what to write').choices(['text', 'json']).default('text'))
     .option('--fail-on <what,...>', 'exit with 1 on destroy or at-risk', commaSeparated)
+    .option('--allow-incomplete', 'exit with 0, not 2, when some objects could not be judged')
+    .option('--config <file>', 'the configuration (default: tfleet.yaml, if it exists)', filled)
     .action(async (options: MovesOptions) => (await import('./commands/moves')).moves(options))
 
   addSourceOptions(command('worker', 'take scan jobs from the database'))

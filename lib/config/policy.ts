@@ -8,6 +8,7 @@ const waiver = z.strictObject({
   rule: filled,
   stacks,
   related: texts.default([]).describe('The readers or producers that the waiver covers, by exact name or id'),
+  addresses: texts.optional().describe('The objects that a waiver of lost objects covers, by exact address'),
   reason: filled,
   expires: date.optional(),
 })

@@ -4,7 +4,7 @@ import type { Assessment } from '@/lib/readiness/assess'
 import type { FleetView } from '@/lib/readiness/fleet-view'
 import type { Migration } from '@/lib/readiness/plan/migration'
 import { planFor } from '@/lib/readiness/plan/plan'
-import { type Progress, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
+import { isOpen, type Progress, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
 import type { PartnerRequest, Plan, Step } from '@/lib/readiness/plan/types'
 import { memoize } from './memo'
 
@@ -25,6 +25,7 @@ export interface BoardWave {
   /** The releases that its steps go to, the most common first. */
   destinations: { to: string; count: number }[]
   done: number
+  gone: number
   unsafe: number
 }
 
@@ -41,13 +42,14 @@ export type Section = BoardWave | 'releases' | 'unplanned'
 
 export const STEP_VIEWS = {
   all: { label: 'All', holds: () => true },
-  left: { label: 'To do', holds: ({ progress }) => progress?.isDone === false },
+  left: { label: 'To do', holds: ({ progress }) => progress !== null && isOpen(progress) },
   unsafe: { label: 'No longer safe', holds: ({ progress }) => (progress?.warnings.length ?? 0) > 0 },
   done: { label: 'Done', holds: ({ progress }) => !!progress?.isDone },
+  gone: { label: 'Left the fleet', holds: ({ progress }) => progress?.status === 'gone' },
   awaited: { label: 'Others wait for it', holds: ({ clearsWayFor }) => clearsWayFor.length > 0 },
   changes: { label: 'More than a pin', holds: ({ step }) => step.actions.some(({ kind }) => kind !== 'pin') },
   destroys: { label: 'Can destroy', holds: ({ step }) => canDestroy(step) },
-  gaps: { label: 'With gaps', holds: ({ step }) => step.gaps.length > 0 },
+  gaps: { label: 'With gaps', holds: ({ step, progress }) => (progress ?? step).gaps.length > 0 },
 } satisfies Record<string, { label: string; holds(step: BoardStep): boolean }>
 
 export const freshBoard = memoize((assessment: Assessment) => boardOf(assessment.view, planFor(assessment), null))
@@ -78,6 +80,7 @@ function boardOf(view: FleetView, plan: Plan, migration: Migration | null): Boar
       steps,
       destinations: destinations.sort((a, b) => b.count - a.count),
       done: steps.filter(STEP_VIEWS.done.holds).length,
+      gone: steps.filter(STEP_VIEWS.gone.holds).length,
       unsafe: steps.filter(STEP_VIEWS.unsafe.holds).length,
     }
   })

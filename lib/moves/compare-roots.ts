@@ -1,6 +1,7 @@
 import { required } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { Budget } from '@/lib/hcl/scope'
+import type { HclObject } from '@/lib/hcl/values'
 import { parseAddress } from '@/lib/terraform/address'
 import { featureStatus } from '@/lib/terraform/compatibility/features'
 import { type FileTree, MountedTree, ROOT } from '@/lib/terraform/file-tree'
@@ -24,6 +25,8 @@ import type { MoveError, Replay, ReplayInput } from './types'
 export interface RootModule {
   tree: FileTree
   directory: string
+  /** What a run supplies beside the automatic variable files. Paths start at the top of the tree. */
+  inputs?: { environment: HclObject; varFiles: string[]; variables: HclObject }
 }
 
 export interface RootComparison {
@@ -40,6 +43,8 @@ export interface RootReplay {
   replay: Replay
   suggestions: SuggestedMove[]
   notes: string[]
+  /** What was not read, or not replayed, and so may hide a lost object. */
+  gaps: string[]
   /** A module has not been fetched yet: fetch what the library was asked for, and call again. */
   pending: boolean
 }
@@ -58,15 +63,27 @@ export function replayRoots({ state, from, to, using, library }: RootComparison)
   const input: ReplayInput = { resources: state.resources, code: after.code, expansions: after.expansions(), using }
   const outdated = outdatedSyntax(after.code, using)
   const result: Replay = outdated.length > 0 ? { ok: false, errors: outdated } : replay(input)
+  const unreadFiles = [...after.faults, ...syntaxErrors(after.code)]
+  const hasUnknown = result.ok && result.instances.some(({ outcome }) => outcome === 'unknown')
   return {
     replay: result,
     suggestions: result.ok ? suggestMoves(result.instances, input) : [],
-    notes: [...after.faults, ...unreadParts(after.code), ...deletedBlocks(before.code, input, result)],
+    notes: [...unreadFiles, ...unreadModules(after.code), ...deletedBlocks(before.code, input, result)],
+    gaps: [
+      ...unreadFiles,
+      ...(hasUnknown ? unreadModules(after.code) : []),
+      ...(result.ok ? [] : ['The configuration would be refused, so nothing was replayed.']),
+    ],
     pending: before.pending || after.pending,
   }
 }
 
-function loadRoot({ tree, directory }: RootModule, age: string, tool: Tool, library: ModuleLibrary): LoadedRoot {
+function loadRoot(
+  { tree, directory, inputs }: RootModule,
+  age: string,
+  tool: Tool,
+  library: ModuleLibrary,
+): LoadedRoot {
   // A wrong folder would otherwise read as code that destroys everything.
   if (filesLoadedBy(tool, tree.files(directory)).length === 0) {
     throw new UserError(`The folder of the ${age} code holds no files that ${toolName(tool)} loads.`)
@@ -77,9 +94,11 @@ function loadRoot({ tree, directory }: RootModule, age: string, tool: Tool, libr
   const code = required(outlineTree(tool, builder.outlines, builder.idOf(node)))
 
   const budget = new Budget()
-  const variableFiles = automaticVariableFiles(tree, directory).map((path) => readSettingsFile(tree, path, budget))
+  const paths = [...automaticVariableFiles(tree, directory), ...(inputs?.varFiles ?? [])]
+  const variableFiles = paths.map((path) => readSettingsFile(tree, path, budget))
+  const layers = inputs ? [inputs.environment, ...variableFiles, inputs.variables] : variableFiles
   const home = { mount: new MountedTree(tree, '/repo'), packageKey: modulePackage.key, directory }
-  const root = new ModuleInstance(node, inputsFrom(variableFiles), { tool, workspace: DEFAULT_WORKSPACE, budget, home })
+  const root = new ModuleInstance(node, inputsFrom(layers), { tool, workspace: DEFAULT_WORKSPACE, budget, home })
   return {
     code,
     expansions: () => surveyModule(root).expansions,
@@ -98,13 +117,18 @@ function outdatedSyntax(code: OutlineTree, using: Release): MoveError[] {
   )
 }
 
-function unreadParts(code: OutlineTree): string[] {
-  return modulesIn(code).flatMap(({ path, tree: { outline } }) => [
-    ...outline.errors.map((error) => `${describePlace(path, error)} does not parse: ${error.message}.`),
-    ...outline.calls
+function syntaxErrors(code: OutlineTree): string[] {
+  return modulesIn(code).flatMap(({ path, tree }) =>
+    tree.outline.errors.map((error) => `${describePlace(path, error)} does not parse: ${error.message}.`),
+  )
+}
+
+function unreadModules(code: OutlineTree): string[] {
+  return modulesIn(code).flatMap(({ path, tree }) =>
+    tree.outline.calls
       .filter(({ link }) => link.problem !== null)
       .map(({ name, link }) => `${[...path, `module.${name}`].join('.')} could not be read: ${link.problem}.`),
-  ])
+  )
 }
 
 /** The `moved` blocks that the new code dropped. One is harmless once the state no longer holds its source. */

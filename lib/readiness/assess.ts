@@ -5,14 +5,14 @@ import type { Fleet } from '@/lib/fleet/model'
 import { isKnownRelease } from '@/lib/terraform/compatibility/releases'
 import type { Release } from '@/lib/terraform/version'
 import { FleetView } from './fleet-view'
-import { idlePolicyNotices } from './idle-policy'
 import type { Profile } from './profile'
 import { RULES, rulesThatOrder } from './rules'
 import { newerTargetMessage } from './rules/newer-target'
 import type { Move } from './rules/rule'
 import { type Finding, SEVERITIES, type Verdict } from './types'
+import { unmatchedEntries } from './unmatched-policy'
 import { hasReached } from './versions'
-import { withWaiver } from './waivers'
+import { RULES_OF_LOST_OBJECTS, withWaiver } from './waivers'
 
 export interface StackAssessment {
   profile: Profile
@@ -66,26 +66,34 @@ export function assessStack(view: FleetView, profile: Profile, target: Release, 
   }
   const findings: Finding[] = []
   for (const rule of rules) {
-    for (const { severity, message, remedy, related = [], evidence = [], fix = null } of rule.check(move)) {
-      findings.push(
-        withWaiver(view, profile, { rule: rule.id, severity, message, remedy, related, evidence, fix, waived: null }),
-      )
+    for (const draft of rule.check(move)) {
+      const { severity, message, remedy, related = [], addresses = [], evidence = [], fix = null } = draft
+      const finding = { rule: rule.id, severity, message, remedy, related, addresses, evidence, fix, waived: null }
+      findings.push(withWaiver(view, profile, finding))
     }
   }
   findings.sort((a, b) => rankOf(a) - rankOf(b))
-  return { profile, destination: to, verdict: verdictOf(findings, hasArrived), findings }
+  return { profile, destination: to, verdict: verdictOf(findings, move), findings }
 }
 
 function rankOf({ rule, severity, waived }: Finding): number {
   return rule === 'broken-read' && !waived ? -1 : SEVERITIES.indexOf(severity)
 }
 
-function verdictOf(findings: Finding[], hasArrived: boolean): Verdict {
+function verdictOf(findings: Finding[], { profile, to, hasArrived }: Move): Verdict {
   const blockers = findings.filter(({ severity }) => severity === 'blocker')
   if (blockers.some(({ rule }) => rulesThatOrder.has(rule))) return 'blocked'
   if (blockers.length > 0) return 'needs-work'
-  if (hasArrived) return 'done'
+  if (hasArrived) {
+    // Unread code may refuse the pinned release, unless the state shows an apply with it.
+    const isApplied = hasReached(profile.versions.stateRelease, to) && !profile.versions.isPinUnread
+    return isApplied || !findings.some(isAboutUnreadCode) ? 'done' : 'unverified'
+  }
   return findings.some(({ severity }) => severity === 'gap') ? 'unverified' : 'ready'
+}
+
+export function isAboutUnreadCode({ rule, severity }: Finding): boolean {
+  return severity === 'gap' && (rule === 'unreadable-code' || rule === 'unread-module')
 }
 
 export function countOf(stacks: StackAssessment[], verdict: Verdict): number {
@@ -101,6 +109,9 @@ function noticesOf(view: FleetView, target: Release): string[] {
   ).length
   const expired = policy.waivers.filter(({ expires }) => expires && expires < today)
   const misnamed = unique(policy.waivers.map(({ rule }) => rule)).filter((name) => !RULES.some(({ id }) => id === name))
+  const withoutAddresses = policy.waivers.filter(
+    (waiver) => RULES_OF_LOST_OBJECTS.includes(waiver.rule) && !waiver.addresses?.length && !expired.includes(waiver),
+  )
   return [
     !isKnownRelease(target) && newerTargetMessage(target),
     unreadable > 0 && `${plural(unreadable, 'state')} could not be read, so some reads in the fleet may be unknown.`,
@@ -109,7 +120,9 @@ function noticesOf(view: FleetView, target: Release): string[] {
     expired.length > 0 &&
       `${plural(expired.length, 'waiver has', 'waivers have')} expired: ${listOf(unique(expired.map(({ rule }) => rule)))}.`,
     misnamed.length > 0 && `There is no rule called ${listOf(misnamed)}, which tfleet.yaml waives.`,
-    ...idlePolicyNotices(view),
+    withoutAddresses.length > 0 &&
+      `${plural(withoutAddresses.length, 'waiver')} of lost objects in tfleet.yaml ${withoutAddresses.length > 1 ? 'list' : 'lists'} no \`addresses\`, so nothing is waived.`,
+    ...unmatchedEntries(view).map(({ message }) => message),
     retired.length > 0 && `${plural(retired.length, 'retired state is', 'retired states are')} left out.`,
   ].filter((notice) => notice !== false)
 }

@@ -13,6 +13,7 @@ import { Profile, type Read, type Reader } from './profile'
 import { dayOf, isRetired } from './selection'
 import { EVERY_RELEASE, failureOf } from './traits'
 import type { EdgeStatus } from './types'
+import { UnreadReaders } from './unread-readers'
 
 export interface JudgedEdge extends Edge {
   /** As of today. */
@@ -38,6 +39,7 @@ export class FleetView {
   readonly edgesByConsumer: ReadonlyMap<string, JudgedEdge[]>
   readonly partners: Reader[] = []
   readonly openReads: OpenRead[]
+  readonly unreadReaders: UnreadReaders
   /** Sources that were never read, or not for longer than the policy allows. */
   readonly staleSources: SourceStatus[]
   readonly modules: ModuleIndex
@@ -66,6 +68,8 @@ export class FleetView {
     this.edgesByConsumer = groupBy(this.edges, ({ consumer }) => consumer)
     this.addPartners()
     this.openReads = openReadsOf(this.profiles.filter(({ id }) => !inactive.has(id)))
+    const waivers = policy.waivers.filter(({ expires }) => !expires || expires >= this.today)
+    this.unreadReaders = new UnreadReaders(fleet, this.profiles, waivers)
     this.staleSources = fleet.sources.filter(
       ({ kind, readAt }) => kind !== 'modules' && (!readAt || now.getTime() - Date.parse(readAt) > policy.stale_after),
     )

@@ -8,7 +8,7 @@ import type { Outlines } from '@/lib/terraform/module/outline'
 import { traitsOf } from '@/lib/terraform/state/summary'
 import type { Release, Tool } from '@/lib/terraform/version'
 import { dayOf, environmentOf, isRetired, isSelected } from './selection'
-import { internTraits, traitsWrittenBy } from './traits'
+import { ENCRYPTED, internTraits, traitsWrittenBy } from './traits'
 import { toolOf, type Versions, versionsOf } from './versions'
 
 /** Whoever reads a state: a stack, or a partner outside the fleet. */
@@ -30,7 +30,6 @@ export interface Read {
 }
 
 const CODE_TRIGGERS = ['check', 'var', 'ephemeral'] as const
-const ENCRYPTED = internTraits({ format: 4, stamp: null, triggers: ['encrypted'] })
 
 /** What is known of a stack, whatever the target. */
 export class Profile implements Reader {
@@ -102,20 +101,36 @@ export class Profile implements Reader {
     return this.waivers.some((waiver) => waiver.rule === rule)
   }
 
+  /** The rules of its gaps that may hide a read. Those that tfleet.yaml waives are left out. */
+  gapsThatHideReads(): string[] {
+    const { code, stack } = this
+    const rules = code
+      ? [
+          (code.all('errors').length > 0 || code.code.problems.some(({ hides }) => hides !== 'pin')) &&
+            'unreadable-code',
+          code.unreadModules().length > 0 && 'unread-module',
+        ]
+      : [!stack.state?.summary && !this.isRetired && 'unreadable-state']
+    return rules.filter((rule) => rule !== false).filter((rule) => !this.waives(rule))
+  }
+
   /** Whether all of its code was read. */
   isComplete(tool: Tool): boolean {
     return this.codeFor(tool)?.isComplete ?? false
   }
 
-  /** Unread code can hold whatever its release accepts, unless the state's writer would have recorded it. */
+  /**
+   * Unread code can hold whatever its release accepts. Where no code was scanned, the state stands in for it, and
+   * rules out what its writer would have recorded. Code that was scanned may have changed since that apply.
+   */
   private hiddenTriggers(): Trigger[] {
     const { stateRelease, assumed } = this.versions
-    const recorded = stateRelease ? traitsWrittenBy(stateRelease, CODE_TRIGGERS).triggers : []
+    const recorded = stateRelease && !this.code ? traitsWrittenBy(stateRelease, CODE_TRIGGERS).triggers : []
     return CODE_TRIGGERS.filter(
       (trigger) =>
         !recorded.includes(trigger) &&
         // Validations count even before 0.13: the code is often brought up to date on the way.
-        (trigger === 'var' || !assumed || featureStatus(trigger, assumed) !== 'error'),
+        (trigger === 'var' || !assumed || this.versions.isPinUnread || featureStatus(trigger, assumed) !== 'error'),
     )
   }
 

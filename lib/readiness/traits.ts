@@ -2,9 +2,9 @@ import { cached } from '@/lib/common/collections'
 import { KNOWN_RELEASES, newestKnown } from '@/lib/terraform/compatibility/releases'
 import {
   describeReleases,
+  readFailure,
   type ReadMethod,
   type ReadRule,
-  readFailure,
   smallestReader,
   type StateTraits,
   type Trigger,
@@ -87,7 +87,10 @@ export function ableToRead(state: StateTraits): string[] {
   return describeReleases((reader) => !failureOf(reader, state, 'remote-state'))
 }
 
-const HARDEST = traitsWrittenBy(newestKnown('terraform'), ['check', 'var', 'ephemeral'])
+/** The unencrypted state that the fewest releases can read. */
+export const HARDEST = traitsWrittenBy(newestKnown('terraform'), ['check', 'var', 'ephemeral'])
+
+export const ENCRYPTED = internTraits({ format: 4, stamp: null, triggers: ['encrypted'] })
 
 /** How the release could fail on an unencrypted state of which nothing is known. */
 export function hazardOf(reader: Release, method: ReadMethod): ReadRule | null {

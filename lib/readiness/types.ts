@@ -31,6 +31,8 @@ export interface Finding {
   remedy: string
   /** Ids of stacks, or `partner:NAME`. */
   related: string[]
+  /** The objects that would be lost. */
+  addresses: string[]
   evidence: Evidence[]
   fix: Fix | null
   /** A waived finding counts as a note. This holds the severity that it would have. */

@@ -34,6 +34,8 @@ export interface Versions {
   assumed: Release | null
   /** What tfleet.yaml attests, where the state shows that it no longer holds. */
   disproved: Release | null
+  /** A file that may choose its version could not be read, so it may run any release that its constraints admit. */
+  isPinUnread: boolean
 }
 
 type Attestation = Policy['attestations'][number]
@@ -57,32 +59,33 @@ export function versionsOf(stack: Stack, code: CodeView | null, attestation: Att
   const disproved = attestation && isDisproved(attestation, stack, stateRelease) ? attested : null
   const stated = pinned ?? (disproved ? null : attested)
 
+  const isPinUnread = stack.code?.problems.some(({ hides }) => hides === 'pin') ?? false
+  const constraints = (): string[] => {
+    const unit = stack.code?.unitConstraint
+    return unique([...(code?.all('constraints') ?? []), ...(unit ? [unit] : [])].map(({ text }) => text))
+  }
+  const ifPinUnread = isPinUnread ? possibleReleases(tool, null, constraints(), null) : null
+
   if (stated) {
     const rivals = pinConflicts.flatMap((rival) => (rival.version ? [asRelease(rival.version, rival.tool)] : []))
-    const basis = pinned ? 'pin' : 'attested'
+    // A state that is ahead of the pin shows that someone runs another binary.
+    const ahead = stateRelease && isNewer(stateRelease, stated) ? [stateRelease] : []
     return {
       tool: stated.tool,
       release: stated,
-      basis,
+      basis: pinned ? 'pin' : 'attested',
       pinned,
       stateRelease,
       confirmed: stateRelease === stated,
-      // A state that is ahead of the pin shows that someone runs another binary.
-      possible: unique([stated, ...rivals, ...(stateRelease && isNewer(stateRelease, stated) ? [stateRelease] : [])]),
+      possible: ifPinUnread ?? unique([stated, ...rivals, ...ahead]),
       assumed: stated,
       disproved,
+      isPinUnread,
     }
   }
-  const constraints = [
-    ...(code?.all('constraints') ?? []),
-    ...(stack.code?.unitConstraint ? [stack.code.unitConstraint] : []),
-  ]
-  const possible = possibleReleases(
-    tool,
-    stateRelease,
-    unique(constraints.map(({ text }) => text)),
-    pin?.kind === 'constraint' ? null : (pin?.spec ?? null),
-  )
+
+  const spec = pin?.kind === 'constraint' ? null : (pin?.spec ?? null)
+  const possible = possibleReleases(tool, stateRelease, constraints(), spec)
   return {
     tool,
     release: stateRelease,
@@ -90,9 +93,10 @@ export function versionsOf(stack: Stack, code: CodeView | null, attestation: Att
     pinned,
     stateRelease,
     confirmed: stateRelease !== null,
-    possible,
+    possible: ifPinUnread ?? possible,
     assumed: stateRelease && likeliest(stateRelease, possible),
     disproved,
+    isPinUnread,
   }
 }
 

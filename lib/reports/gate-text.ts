@@ -1,11 +1,29 @@
-import { groupBy } from '@/lib/common/collections'
+import { groupBy, required, unique } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { FleetView } from '@/lib/readiness/fleet-view'
-import type { Condition, Hazard, Occurrence } from '@/lib/readiness/gate'
+import type { Condition, Hazard } from '@/lib/readiness/gate/conditions'
+import type { GateGap } from '@/lib/readiness/gate/gap'
+import { type GateResult, outcomeOf } from '@/lib/readiness/gate/gate'
+import type { NotChecked } from '@/lib/readiness/gate/loss-gaps'
+import type { Occurrence } from '@/lib/readiness/gate/occurrences'
 import { VERDICT_MEANINGS } from '@/lib/readiness/types'
-import { aside, heading, item, leftOut, list, names, paragraph, prose, strong } from './document/build'
-import type { Block } from './document/model'
+import {
+  aside,
+  code,
+  heading,
+  inline,
+  item,
+  leftOut,
+  list,
+  names,
+  paragraph,
+  prose,
+  strong,
+  titled,
+} from './document/build'
+import type { Block, ListItem } from './document/model'
 import { printTerminal } from './document/terminal'
+import { waiverBlocks } from './sections/waiver'
 
 const MAX_CAUSES = 25
 const MAX_NAMES = 8
@@ -20,53 +38,85 @@ const MEANINGS: Record<Condition, string> = { ...VERDICT_MEANINGS, ...HAZARD_MEA
 /** The outcome of `check --fail-on`, for a terminal or a CI log. It needs no target. */
 export function describeGate(
   view: FleetView,
-  occurrences: readonly Occurrence[],
-  conditions: readonly Condition[],
-  colour = false,
+  result: GateResult,
+  { allowIncomplete = false, colour = false } = {},
 ): string {
+  const { conditions, occurrences, gaps } = result
   const byCondition = groupBy(occurrences, ({ condition }) => condition)
-  const passed = conditions.filter((condition) => !byCondition.has(condition))
-  const checked = plural(view.profiles.length, 'stack')
-  const failing = new Set(occurrences.map(({ stack }) => stack)).size
-  const outcome =
-    occurrences.length > 0
-      ? paragraph(strong('Failed:'), ` ${listOf([...byCondition.keys()], Infinity)}, in ${failing} of ${checked}.`)
-      : paragraph(strong('Passed:'), ` ${checked} checked.`)
+  const passed = conditions.filter((condition) => !byCondition.has(condition) && !gaps.has(condition))
   return printTerminal(
     [
       ...[...byCondition].flatMap(([condition, found]) => conditionBlocks(view, condition, found)),
-      ...blindSpots(view),
+      ...gapBlocks(view, gaps),
+      ...notCheckedBlocks(view, result.notChecked),
       ...(passed.length > 0 ? [paragraph(`Not found: ${listOf(passed, Infinity)}.`)] : []),
-      outcome,
+      outcomeLine(view, result, allowIncomplete),
     ],
     colour,
   )
 }
 
+function outcomeLine({ profiles }: FleetView, result: GateResult, allowIncomplete: boolean): Block {
+  const { occurrences, gaps } = result
+  const total = plural(profiles.length, 'stack')
+  const outcome = outcomeOf(result)
+  if (outcome === 'passed') return paragraph(strong('Passed:'), ` ${total} checked.`)
+  if (outcome === 'failed') {
+    const conditions = listOf(unique(occurrences.map(({ condition }) => condition)), Infinity)
+    return paragraph(
+      strong('Failed:'),
+      ` ${conditions}, in ${new Set(occurrences.map(({ stack }) => stack)).size} of ${total}.`,
+    )
+  }
+  const unjudged = new Set([...gaps.values()].flat().flatMap(({ stack }) => stack ?? [])).size
+  const extent = `${listOf([...gaps.keys()], Infinity)}${unjudged > 0 ? `, in ${unjudged} of ${total}` : ''}`
+  return allowIncomplete
+    ? paragraph(strong('Passed on incomplete evidence.'), ` Not judged: ${extent}.`)
+    : paragraph(
+        strong('Not judged:'),
+        prose(
+          ` ${extent}. Supply the evidence, waive a known gap in tfleet.yaml, or accept them all with \`--allow-incomplete\`.`,
+        ),
+      )
+}
+
 function conditionBlocks(view: FleetView, condition: Condition, found: Occurrence[]): Block[] {
-  const causes = [...groupBy(found, ({ message }) => message)]
+  const causes = [...groupBy(found, ({ message, waiver }) => `${message} ${waiver}`)]
   const stacksOf = (some: Occurrence[]): string[] => [...new Set(some.map(({ stack }) => view.nameOf(stack)))]
   return [
     heading(2, `${condition}: ${plural(stacksOf(found).length, 'stack')}`),
     aside(prose(MEANINGS[condition])),
     ...list(
-      causes
-        .slice(0, MAX_CAUSES)
-        .map(([message, same]) => item(names(stacksOf(same), MAX_NAMES), ': ', prose(message))),
+      causes.slice(0, MAX_CAUSES).map(([message, same]) => ({
+        text: inline(names(stacksOf(same), MAX_NAMES), ': ', prose(message)),
+        blocks: waiverBlocks(same[0]?.waiver ?? null),
+      })),
     ),
     ...leftOut(causes.length, MAX_CAUSES, '`--target` with `--format json` gives every finding'),
   ]
 }
 
-/** A pass says less where something could not be read, so it must not look like a clean one. */
-function blindSpots({ fleet: { problems }, edges }: FleetView): Block[] {
-  const unjudged = edges.filter(({ status }) => status === 'unknown').length
-  const unread = problems.filter(({ kind }) => kind !== 'suggestion').length
-  const parts = [
-    unjudged > 0 && `${plural(unjudged, 'read')} could not be judged`,
-    unread > 0 && `the scan had ${plural(unread, 'problem')}`,
-  ].filter((part) => part !== false)
-  return parts.length > 0
-    ? [aside(prose(`The evidence is incomplete: ${listOf(parts)}. A report with \`--target\` gives the causes.`))]
-    : []
+/** Each cause once, with all the stacks that it touches. */
+function gapBlocks(view: FleetView, gaps: GateResult['gaps']): Block[] {
+  const causes = [...groupBy([...gaps.values()].flat(), ({ message }) => message).values()]
+  const itemOf = (same: GateGap[]): ListItem => {
+    const { rule, message, remedy } = required(same[0])
+    const stacks = unique(same.flatMap(({ stack }) => (stack === null ? [] : view.nameOf(stack))))
+    return item(
+      stacks.length > 0 && inline(names(stacks, MAX_NAMES), ': '),
+      prose(`${message} ${remedy}`.trim()),
+      rule !== null && [' (rule ', code(rule), ')'],
+    )
+  }
+  return titled(heading(2, `Could not judge: ${listOf([...gaps.keys()], Infinity)}`), [
+    ...list(causes.slice(0, MAX_CAUSES).map(itemOf)),
+    ...leftOut(causes.length, MAX_CAUSES, '`--target` with `--format json` gives every finding'),
+  ])
+}
+
+function notCheckedBlocks(view: FleetView, notChecked: readonly NotChecked[]): Block[] {
+  const items = notChecked.map(({ stack, reason, addresses }) =>
+    item(code(view.nameOf(stack)), ': ', prose(reason), ': ', names(addresses), '.'),
+  )
+  return titled(heading(2, 'Not checked: only a real plan shows what becomes of these objects'), list(items))
 }

@@ -18,6 +18,8 @@ const finding = z.object({
   message: z.string(),
   remedy: z.string(),
   related: z.array(z.string()).describe('Stack ids, or partner:NAME'),
+  addresses: z.array(z.string()).describe('The objects that would be lost'),
+  waiver: text.describe('The lines of tfleet.yaml that accept that loss'),
   evidence: z.array(z.string()).describe('FILE:LINE in the live repo, REPO@REF/FILE:LINE in a module, or an s3:// URL'),
   waived: z
     .object({ severity: z.enum(SEVERITIES), reason: z.string(), expires: text })
@@ -62,10 +64,11 @@ const step = z.object({
   reason: z.string(),
   waitsFor: z.array(z.string()).describe('The readers that must have moved first: stack ids, or partner:NAME'),
   actions: z.array(z.string()),
+  gaps: z.array(z.object({ rule: z.string(), message: z.string() })).describe('As of today, also in a saved migration'),
   progress: z
     .object({
       status: z.enum(['todo', 'pinned', 'confirmed', 'gone']),
-      done: z.boolean(),
+      done: z.boolean().describe('False for a stack that has left the fleet'),
       warnings: z.array(z.string()),
     })
     .nullable()

@@ -3,6 +3,7 @@ import { describeEvidence } from '@/lib/fleet/evidence'
 import { type Assessment, countOf, type StackAssessment } from '@/lib/readiness/assess'
 import type { Step } from '@/lib/readiness/plan/types'
 import { VERDICTS } from '@/lib/readiness/types'
+import { waiverLines } from '@/lib/readiness/waivers'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
 import { printJson } from './document/json'
 import type { ModuleRef, Report, ReportStack, ReportStep } from './json-schema'
@@ -84,14 +85,16 @@ function stackOf({ view, target }: Assessment, { profile, verdict, findings }: S
     environment,
     owners: code?.owners ?? [],
     verdict,
-    findings: findings.map(({ rule, severity, message, remedy, related, evidence, waived }) => ({
-      rule,
-      severity,
-      message,
-      remedy,
-      related,
-      evidence: evidence.map(describeEvidence),
-      waived,
+    findings: findings.map((finding) => ({
+      rule: finding.rule,
+      severity: finding.severity,
+      message: finding.message,
+      remedy: finding.remedy,
+      related: finding.related,
+      addresses: finding.addresses,
+      waiver: waiverLines(profile, finding),
+      evidence: finding.evidence.map(describeEvidence),
+      waived: finding.waived,
     })),
   }
 }
@@ -109,6 +112,7 @@ function stepOf(scope: Scope, step: Step): ReportStep {
     reason,
     waitsFor: waitsFor.map((wait) => wait.stack),
     actions: actions.map(({ text }) => text),
+    gaps: scope.gapsOf(step),
     progress: progress && { status: progress.status, done: progress.isDone, warnings: progress.warnings },
   }
 }

@@ -6,7 +6,7 @@ import type { Problem } from '@/lib/fleet/model'
 import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
 import type { Migration } from '@/lib/readiness/plan/migration'
 import { planFor } from '@/lib/readiness/plan/plan'
-import { type Progress, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
+import { isOpen, type Progress, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
 import type { Plan, Step, Wave } from '@/lib/readiness/plan/types'
 import { formatRelease } from '@/lib/terraform/version'
 import { describeFilter, filterStacks, isFiltered, type StackFilter } from './filter'
@@ -122,6 +122,15 @@ export class Scope {
   /** Null without a migration. */
   progressOf(step: Step): StepProgress | null {
     return this.progressByStep.get(step) ?? null
+  }
+
+  isOpen(step: Step): boolean {
+    return isOpen(this.progressOf(step))
+  }
+
+  /** Those of today's fleet, also for a saved plan. */
+  gapsOf(step: Step): Step['gaps'] {
+    return (this.progressOf(step) ?? step).gaps
   }
 
   private narrowed({ number, requests, steps }: Wave): Wave {

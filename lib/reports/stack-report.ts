@@ -5,6 +5,7 @@ import { describeUse } from '@/lib/readiness/modules/admission'
 import type { Step } from '@/lib/readiness/plan/types'
 import type { Profile, Reader } from '@/lib/readiness/profile'
 import { type EdgeStatus, VERDICT_MEANINGS } from '@/lib/readiness/types'
+import { waiverLines } from '@/lib/readiness/waivers'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { formatRelease } from '@/lib/terraform/version'
 import {
@@ -33,6 +34,7 @@ import { backportBlocks } from './sections/modules'
 import { opening } from './sections/opening'
 import { procedureBlocks, rollbackBlocks } from './sections/procedure'
 import { versionLabel } from './sections/stack-list'
+import { waiverBlocks } from './sections/waiver'
 import { progressLabel } from './sections/wave'
 
 const LIMITS = { shown: 20, folded: 500, rest: '`--format json` has them all' }
@@ -44,7 +46,7 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
   const next = findings.find(({ severity }) => severity === (verdict === 'unverified' ? 'gap' : 'blocker'))
   const findingItems = findings.map((finding) => ({
     text: inline(status(finding.severity), ' · ', prose(finding.message)),
-    blocks: adviceOn(scope, finding, finding.evidence),
+    blocks: [...adviceOn(scope, finding, finding.evidence), ...waiverBlocks(waiverLines(profile, finding))],
   }))
   const neighbours = neighbourTable(scope, profile)
   return [

@@ -1,4 +1,4 @@
-import { formatNumber, listOf } from '@/lib/common/text'
+import { listOf } from '@/lib/common/text'
 import { aside, heading, item, leftOut, list, prose, strong, titled } from './document/build'
 import type { Block } from './document/model'
 import { printTerminal } from './document/terminal'
@@ -9,7 +9,7 @@ import { opening } from './sections/opening'
 import { unplanned } from './sections/plan'
 import { stackTable } from './sections/stack-list'
 import { summary } from './sections/summary'
-import { cautions, describeMoves, waveBlocks } from './sections/wave'
+import { cautions, describeDone, describeMoves, waveBlocks } from './sections/wave'
 import { stackReport } from './stack-report'
 
 const MAX_STACKS = 40
@@ -43,12 +43,11 @@ function waves(scope: Scope): Block[] {
   const all = scope.waves.filter(({ steps }) => steps.length > 0)
   if (scope.filter.wave?.length) return all.flatMap((wave) => waveBlocks(scope, wave, true))
   const items = all.slice(0, MAX_WAVES).map(({ number, steps, requests }) => {
-    const done = steps.filter((step) => scope.progressOf(step)?.isDone).length
     const partners = listOf(requests.map(({ partner }) => partner))
     return item(
       strong(`Wave ${number}`),
       ` moves ${describeMoves(steps)}.`,
-      scope.progress && ` ${formatNumber(done)} done.`,
+      scope.progress && ` ${describeDone(scope, steps)}.`,
       partners && ` It waits for ${partners}.`,
     )
   })

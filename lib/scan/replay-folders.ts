@@ -1,6 +1,9 @@
-import { realpathSync } from 'node:fs'
-import { parse, relative, sep } from 'node:path'
-import type { ModuleSettings } from '@/lib/config/config'
+import { existsSync, realpathSync } from 'node:fs'
+import { join, parse, relative, sep } from 'node:path'
+import type { Config, RepoSource } from '@/lib/config/config'
+import { settingsFor } from '@/lib/config/path-settings'
+import { filesNamedBy } from '@/lib/fleet/code/backend-files'
+import { configuredLayers } from '@/lib/fleet/code/inputs'
 import { replayRoots, type RootComparison, type RootModule, type RootReplay } from '@/lib/moves/compare-roots'
 import { folderTree } from '@/lib/sources/folder-tree'
 import { gitTopLevel } from '@/lib/sources/live-repo'
@@ -12,11 +15,11 @@ export type FolderComparison = Pick<RootComparison, 'state' | 'using'> & { from:
 /** Replays two root modules on disk, fetching the modules that they call. */
 export async function replayFolders(
   { from, to, ...rest }: FolderComparison,
-  modules: ModuleSettings,
+  config: Pick<Config, 'repos' | 'modules'>,
   cacheDirectory: string,
 ): Promise<RootReplay> {
-  const roots = { from: rootModuleAt(from), to: rootModuleAt(to) }
-  const bench = await Workbench.open({ repos: [], modules }, cacheDirectory)
+  const roots = { from: rootModuleAt(from, config.repos), to: rootModuleAt(to, config.repos) }
+  const bench = await Workbench.open(config, cacheDirectory)
   try {
     for (;;) {
       const result = replayRoots({ ...rest, ...roots, library: bench.catalogue })
@@ -28,10 +31,27 @@ export async function replayFolders(
 }
 
 /** A root module may call `../modules/x`, so the tree is its whole repo or, outside one, the whole disk. */
-function rootModuleAt(folder: string): RootModule {
+function rootModuleAt(folder: string, repos: readonly RepoSource[]): RootModule {
   // Refuses a missing folder by the name that the user gave.
   folderTree(folder)
   const path = realpathSync.native(folder)
   const top = gitTopLevel(path) ?? parse(path).root
-  return { tree: folderTree(top), directory: relative(top, path).split(sep).join('/') || ROOT }
+  return { tree: folderTree(top), directory: pathFrom(top, path), inputs: configuredInputs(repos, path, top) }
+}
+
+/** What tfleet.yaml gives a folder that lies in one of its repos. */
+function configuredInputs(repos: readonly RepoSource[], path: string, top: string): RootModule['inputs'] {
+  for (const repo of repos.filter(({ kind, source }) => kind === 'folder' && existsSync(source))) {
+    const root = realpathSync.native(repo.source)
+    const directory = pathFrom(root, path)
+    if (directory.split('/')[0] === '..') continue
+    const settings = settingsFor(repo, directory)
+    const varFiles = filesNamedBy(folderTree(root), settings.var_files, repo.name, directory)
+    return { ...configuredLayers(settings), varFiles: varFiles.map((file) => pathFrom(top, join(root, file))) }
+  }
+  return undefined
+}
+
+function pathFrom(top: string, path: string): string {
+  return relative(top, path).split(sep).join('/') || ROOT
 }

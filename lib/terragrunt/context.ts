@@ -48,6 +48,8 @@ export interface Place {
 
 export interface FileProblem extends Place {
   message: string
+  /** Set when the file can do nothing but choose the version. */
+  hides?: 'pin'
 }
 
 /** A fault is shown at its own file, or else at the place that needs the value. */

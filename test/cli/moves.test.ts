@@ -50,3 +50,32 @@ describe('tfleet moves', () => {
     expect(await moves(files)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) })
   })
 })
+
+describe('tfleet moves as a gate', () => {
+  const counted = 'variable "n" { default = 1 }\nresource "null_resource" "a" { count = var.n }\n'
+
+  it.each<[string, Files]>([
+    ['does not parse', { 'new/main.tf': 'resource "null_resource" "b" {' }],
+    ['could not be read', { 'new/main.tf': `module "m" { source = "../absent" }\n${MOVED}` }],
+    ['would be refused', { 'new/main.tf': RESOURCE + MOVED }],
+    ['terraform.tfvars', { 'new/main.tf': counted, 'new/terraform.tfvars': 'n = [' }],
+  ])('exits with 2 when it cannot judge: %s', async (cause, files) => {
+    expect(await moves(files, '--fail-on', 'destroy')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(cause),
+    })
+    expect((await moves(files, '--fail-on', 'destroy', '--allow-incomplete')).code).toBe(0)
+  })
+
+  it('takes mirrors and variables from tfleet.yaml', async () => {
+    const repo = makeRepo({ 'main.tf': RESOURCE })
+    repo.tag('v1')
+    const mirrored = {
+      'new/main.tf': `module "m" { source = "git::https://git.example.com/m?ref=v1" }\n${MOVED}`,
+      'tfleet.yaml': `modules: { offline: true, mirrors: { "https://git.example.com/m": "${repo.directory}" } }`,
+    }
+    const configured = { 'new/main.tf': counted, 'tfleet.yaml': 'repos: [{ source: ., vars: { n: 0 } }]' }
+    expect((await moves(mirrored, '--fail-on', 'destroy')).code).toBe(0)
+    expect((await moves(configured, '--fail-on', 'destroy')).code).toBe(1)
+  })
+})

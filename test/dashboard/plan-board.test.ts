@@ -27,7 +27,10 @@ describe('the plan page', () => {
       'app confirmed',
       'cache gone',
     ])
-    expect(board.waves.map(({ done }) => done)).toEqual([2, 0])
+    expect(board.waves).toMatchObject([
+      { done: 1, gone: 1 },
+      { done: 0, gone: 0 },
+    ])
     expect(sectionOf(board, null)).toBe(board.waves[1])
     expect(sectionOf(board, '1')).toBe(board.waves[0])
   })

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest'
-import { type Condition, occurrencesOf } from '@/lib/readiness/gate'
-import { fixtureText } from '../support/modules'
+import type { Condition } from '@/lib/readiness/gate/conditions'
+import { occurrencesOf } from '@/lib/readiness/gate/occurrences'
 import { stackNamed } from '../support/fleet'
+import { fixtureText } from '../support/modules'
 import { assessStacks, backendOf, type StackSpecs, stateOf, VALIDATION } from '../support/readiness'
 
 const app = { version: '1.5.6', reads: ['net'] }
@@ -58,7 +59,11 @@ describe('destroy', () => {
     expect(await occurring(['destroy'], renamed())).toEqual([expect.stringContaining('`null_resource.this`')])
     expect(await occurring(['destroy', 'at-risk'], renamed(moved))).toEqual([])
     expect(
-      await occurring(['destroy'], renamed(), 'waivers: [{ rule: pending-destroy, stacks: [app], reason: meant }]'),
+      await occurring(
+        ['destroy'],
+        renamed(),
+        'waivers: [{ rule: pending-destroy, stacks: [app], addresses: null_resource.this, reason: meant }]',
+      ),
     ).toEqual([])
   })
 })

@@ -1,4 +1,6 @@
-import { expect, it } from 'vitest'
+import { describe, expect, it } from 'vitest'
+import { waiverLines } from '@/lib/readiness/waivers'
+import { stateFile } from '@/lib/sample/state-file'
 import { assessStacks, findingsOf, scanStacks, VALIDATION, verdictsOf, wavesOf } from '../support/readiness'
 
 const reader = { version: '1.5.6', reads: ['net'] }
@@ -46,4 +48,31 @@ it('says when a waiver names no rule, or a partner no state', async () => {
     expect.stringContaining('no rule called reader-break'),
     expect.stringContaining('acme'),
   ])
+})
+
+describe('a waiver of lost objects', () => {
+  const state = stateFile('app', { version: '1.5.7', resources: ['null_resource.old', 'aws_db_instance.main'] })
+  const lost = async (config = '') => {
+    const assessment = await assessStacks('1.9.8', { app: { pin: '1.5.7', state } }, config)
+    return { findings: findingsOf(assessment, 'app', 'pending-destroy'), notices: assessment.notices }
+  }
+  const waiving = (more: string) => `waivers: [{ rule: pending-destroy, stacks: app, reason: meant${more} }]`
+
+  it('covers only its addresses', async () => {
+    expect((await lost(waiving(', addresses: null_resource.old'))).findings).toMatchObject([
+      { severity: 'warning', addresses: ['aws_db_instance.main'], waived: null },
+      { severity: 'note', addresses: ['null_resource.old'], waived: { reason: 'meant' } },
+    ])
+  })
+
+  it('covers nothing without addresses, and says so', async () => {
+    const { findings, notices } = await lost(waiving(''))
+    expect(findings).toMatchObject([{ waived: null }])
+    expect(notices).toEqual([expect.stringContaining('no `addresses`')])
+  })
+
+  it('is printed by the finding, and works as pasted', async () => {
+    const lines = waiverLines({ name: 'app' }, (await lost()).findings[0])
+    expect((await lost(lines!)).findings).toMatchObject([{ severity: 'note' }])
+  })
 })

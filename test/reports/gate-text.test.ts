@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { type Condition, occurrencesOf } from '@/lib/readiness/gate'
+import type { Condition } from '@/lib/readiness/gate/conditions'
+import { judgeGate } from '@/lib/readiness/gate/gate'
 import { describeGate } from '@/lib/reports/gate-text'
 import { assessStacks, type StackSpecs, VALIDATION } from '../support/readiness'
 import { unwrapped } from './reading'
@@ -8,7 +9,7 @@ const HAZARDS: Condition[] = ['broken-read', 'destroy', 'at-risk']
 
 async function gate(stacks: StackSpecs, conditions = HAZARDS): Promise<string> {
   const assessment = await assessStacks('1.9.8', stacks)
-  return unwrapped(describeGate(assessment.view, occurrencesOf(conditions, assessment.view, assessment), conditions))
+  return unwrapped(describeGate(assessment.view, judgeGate(conditions, assessment.view, assessment)))
 }
 
 describe('the gate’s summary', () => {
@@ -25,12 +26,13 @@ describe('the gate’s summary', () => {
     expect(await gate({ app: '1.5.7' })).toBe('Not found: broken-read, destroy and at-risk. Passed: 1 stack checked. ')
   })
 
-  it('does not let a pass on incomplete evidence look clean', async () => {
+  it('names the stack and the cause of what it could not judge, and does not call that a pass', async () => {
     const text = await gate({
       network: { version: '1.9.8', state: '{"version": 4, "serial"' },
       app: { version: '1.5.6', reads: ['network'] },
     })
-    expect(text).toMatch(/evidence is incomplete: 1 read could not be judged.*Passed/)
+    expect(text).toMatch(/network: .*cut off.*\(rule unreadable-state\).*Not judged: .*in 1 of 2 stacks/)
+    expect(text).not.toMatch(/Passed|Not found/)
   })
 
   it('puts stacks with the same cause on one line', async () => {

@@ -5,7 +5,7 @@ import { parse } from 'csv-parse/sync'
 import fc from 'fast-check'
 import { beforeAll, describe, expect, it } from 'vitest'
 import type { Assessment } from '@/lib/readiness/assess'
-import { occurrencesOf } from '@/lib/readiness/gate'
+import { judgeGate } from '@/lib/readiness/gate/gate'
 import { migrationOf } from '@/lib/readiness/plan/migration'
 import { code, details, heading, item, list, listing, paragraph, prose, table } from '@/lib/reports/document/build'
 import { printMarkdown } from '@/lib/reports/document/markdown'
@@ -83,7 +83,7 @@ describe('hostile names', () => {
 
   it('put none into the gate’s summary or the patch’s, and the patch still applies', async () => {
     const { view } = assessment
-    expect(describeGate(view, occurrencesOf(['blocked'], view, assessment), ['blocked'])).not.toMatch(CONTROLS)
+    expect(describeGate(view, judgeGate(['blocked'], view, assessment))).not.toMatch(CONTROLS)
     const patched = await patchFleet(hostileFleet(), { wave: 2 })
     expect(Object.values(patched.pins).filter((pin) => pin === '1.9.8')).toHaveLength(NAMES.length)
     expect(describePatch(patched) + patched.patches[0]?.diff).not.toMatch(CONTROLS)

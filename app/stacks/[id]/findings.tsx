@@ -4,6 +4,8 @@ import { Link } from '@/components/link'
 import { Remedy } from '@/components/remedy'
 import { StackLinks } from '@/components/stack-link'
 import { Card, Nothing } from '@/components/ui/card'
+import { CodeBlock } from '@/components/ui/code-block'
+import { Disclosure } from '@/components/ui/disclosure'
 import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
@@ -12,8 +14,10 @@ import { paginate } from '@/lib/dashboard/paging'
 import { type FindingGroup, findingGroups } from '@/lib/dashboard/stack-details'
 import { stacksHref } from '@/lib/dashboard/urls'
 import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { Profile } from '@/lib/readiness/profile'
 import { ruleTitle } from '@/lib/readiness/rules'
 import type { Finding, Severity } from '@/lib/readiness/types'
+import { waiverLines } from '@/lib/readiness/waivers'
 import type { SectionProps } from './readiness'
 
 const SEVERITY_LOOKS: Record<Severity, { label: string; tone: Tone }> = {
@@ -29,7 +33,7 @@ export function Findings({ assessment: { view }, stack, params }: SectionProps):
       {stack.findings.length === 0 && <Nothing>No rule found anything.</Nothing>}
       <div className="divide-y">
         {findingGroups(stack).map((group) => (
-          <Group key={group.key} view={view} group={group} params={params} />
+          <Group key={group.key} view={view} profile={stack.profile} group={group} params={params} />
         ))}
       </div>
     </Card>
@@ -38,10 +42,12 @@ export function Findings({ assessment: { view }, stack, params }: SectionProps):
 
 function Group({
   view,
+  profile,
   group: { key, rule, severity, findings },
   params,
 }: {
   view: FleetView
+  profile: Profile
   group: FindingGroup
   params: URLSearchParams
 }): ReactNode {
@@ -64,7 +70,7 @@ function Group({
       </div>
       <ul className="flex flex-col gap-3 pt-1 pr-4 pb-3 pl-22">
         {paged.items.map((finding, index) => (
-          <Item key={index} view={view} finding={finding} />
+          <Item key={index} view={view} finding={finding} waiver={waiverLines(profile, finding)} />
         ))}
       </ul>
       <Pagination paged={paged} params={params} of={`${rule} ${severity}s`} name={key} anchor={key} />
@@ -75,9 +81,11 @@ function Group({
 function Item({
   view,
   finding: { message, remedy, related, evidence, waived },
+  waiver,
 }: {
   view: FleetView
   finding: Finding
+  waiver: string | null
 }): ReactNode {
   return (
     <li className="flex flex-col gap-0.5 wrap-anywhere">
@@ -85,6 +93,11 @@ function Item({
         <Prose text={message} />
       </p>
       <Remedy text={remedy} />
+      {waiver && (
+        <Disclosure label="To accept this loss, add these lines to tfleet.yaml">
+          <CodeBlock text={waiver} />
+        </Disclosure>
+      )}
       {waived && (
         <p>
           <Pill tone="warning">Waived {waived.severity}</Pill> {waived.reason}

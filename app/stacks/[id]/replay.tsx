@@ -21,7 +21,7 @@ const FATES: Record<Fate, { label: string; tone: Tone }> = {
   destroyed: { label: 'Destroyed', tone: 'danger' },
   'at-risk': { label: 'At risk', tone: 'danger' },
   replaced: { label: 'Replaced', tone: 'warning' },
-  unknown: { label: 'Not known', tone: 'neutral' },
+  unknown: { label: 'Not checked', tone: 'neutral' },
   forgotten: { label: 'Forgotten', tone: 'neutral' },
   moved: { label: 'Moved', tone: 'success' },
 }

@@ -1,25 +1,27 @@
 import { join } from 'node:path'
 import { assessView } from '@/lib/readiness/assess'
 import { defaultTarget } from '@/lib/readiness/default-target'
-import { CONDITIONS, HAZARDS, occurrencesOf } from '@/lib/readiness/gate'
+import { CONDITIONS, isHazardCondition } from '@/lib/readiness/gate/conditions'
+import { judgeGate, outcomeOf } from '@/lib/readiness/gate/gate'
 import { describeGate } from '@/lib/reports/gate-text'
 import { renderReport } from '@/lib/reports/render'
 import { configToScan, userCacheDirectory } from '../inputs'
 import type { ReportOptions, SourceOptions } from '../options'
-import { EXIT, hasColour, printResult } from '../output'
+import { exitCodeOfGate, hasColour, printResult } from '../output'
 import { conditionsOf, questionOf, targetOf } from '../question'
 import { viewFleet } from '../view-fleet'
 
 export interface CheckOptions extends SourceOptions, ReportOptions {
   failOn?: string[]
+  allowIncomplete?: boolean
 }
 
 export async function check(options: CheckOptions): Promise<void> {
-  const { format, output, sample } = options
+  const { format, output, sample, allowIncomplete } = options
   const conditions = conditionsOf(options.failOn, CONDITIONS)
   const question = questionOf(options)
   const config = await configToScan(options, join(userCacheDirectory(), 'sample'))
-  const isOnlyHazards = conditions.length > 0 && conditions.every((one) => HAZARDS.some((hazard) => hazard === one))
+  const isOnlyHazards = conditions.length > 0 && conditions.every(isHazardCondition)
   const target = isOnlyHazards ? question.target : targetOf(question, config.policy)
 
   const view = await viewFleet(config)
@@ -29,12 +31,12 @@ export async function check(options: CheckOptions): Promise<void> {
   const report = assessment && (await renderReport(format, { ...question, assessment, sample, colour })).body
   if (conditions.length === 0) return printResult(report ?? '', output)
 
-  const occurrences = occurrencesOf(conditions, view, assessment)
+  const result = judgeGate(conditions, view, assessment)
   if (format === 'text') {
-    printResult([report, describeGate(view, occurrences, conditions, colour)].filter(Boolean).join('\n'), output)
+    printResult([report, describeGate(view, result, { allowIncomplete, colour })].filter(Boolean).join('\n'), output)
   } else {
     printResult(report ?? '', output)
-    process.stderr.write(describeGate(view, occurrences, conditions, hasColour(process.stderr)))
+    process.stderr.write(describeGate(view, result, { allowIncomplete, colour: hasColour(process.stderr) }))
   }
-  if (occurrences.length > 0) process.exitCode = EXIT.conditionMet
+  process.exitCode = exitCodeOfGate(outcomeOf(result), allowIncomplete)
 }

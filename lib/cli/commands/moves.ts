@@ -1,34 +1,41 @@
 import { UserError } from '@/lib/common/errors'
-import type { SourceFlags } from '@/lib/config/config'
+import { listOf } from '@/lib/common/text'
 import type { Replay } from '@/lib/moves/types'
 import { movesJson, movesText } from '@/lib/reports/moves'
 import { replayFolders } from '@/lib/scan/replay-folders'
 import { parseTarget } from '@/lib/terraform/compatibility/releases'
 import { MAX_STATE_BYTES, readState } from '@/lib/terraform/state/read-state'
 import type { StateSummary } from '@/lib/terraform/state/summary'
-import { configFrom, readInput, userCacheDirectory } from '../inputs'
-import { EXIT, hasColour, printResult } from '../output'
+import { ownConfig, readInput, userCacheDirectory } from '../inputs'
+import type { SourceOptions } from '../options'
+import { exitCodeOfGate, hasColour, printNote, printResult } from '../output'
 import { conditionsOf } from '../question'
 
-export interface MovesOptions extends Pick<SourceFlags, 'mirror' | 'offline'> {
+export interface MovesOptions extends Pick<SourceOptions, 'config' | 'mirror' | 'offline'> {
   state: string
   from: string
   to: string
   using: string
   format: 'text' | 'json'
   failOn?: string[]
+  allowIncomplete?: boolean
 }
 
 const LOSSES = ['destroy', 'at-risk'] as const
 
-export async function moves({ from, to, mirror, offline, ...options }: MovesOptions): Promise<void> {
+export async function moves({ from, to, config, mirror, offline, ...options }: MovesOptions): Promise<void> {
   const conditions = conditionsOf(options.failOn, LOSSES)
   const using = parseTarget(options.using)
   const state = stateIn(options.state)
-  const { modules } = configFrom(null, { mirror, offline })
-  const result = await replayFolders({ state, from, to, using }, modules, userCacheDirectory())
+  const settings = ownConfig({ config, mirror, offline })
+  const result = await replayFolders({ state, from, to, using }, settings, userCacheDirectory())
   printResult(options.format === 'json' ? movesJson(result) : movesText(result, using, hasColour(process.stdout)))
-  if (conditions.some((loss) => occurs(loss, result.replay))) process.exitCode = EXIT.conditionMet
+  if (conditions.length === 0) return
+
+  const isFound = conditions.some((loss) => occurs(loss, result.replay))
+  const outcome = isFound ? 'failed' : result.gaps.length > 0 ? 'not-judged' : 'passed'
+  if (outcome === 'not-judged') printNote(`Not judged: ${listOf(conditions)}. ${result.gaps.join(' ')}`)
+  process.exitCode = exitCodeOfGate(outcome, options.allowIncomplete)
 }
 
 function stateIn(file: string): StateSummary {

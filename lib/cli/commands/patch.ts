@@ -3,7 +3,9 @@ import { join } from 'node:path'
 import { UserError } from '@/lib/common/errors'
 import type { Config } from '@/lib/config/config'
 import { assessView } from '@/lib/readiness/assess'
+import type { FleetView } from '@/lib/readiness/fleet-view'
 import { planFor } from '@/lib/readiness/plan/plan'
+import { mistypedSafeguards } from '@/lib/readiness/unmatched-policy'
 import { describePatch } from '@/lib/reports/patch/describe-patch'
 import { type PatchRequest, patchWave, type RepoFiles, type WavePatch } from '@/lib/reports/patch/patch-wave'
 import { Workbench } from '@/lib/scan/workbench'
@@ -26,11 +28,18 @@ export async function patch(options: PatchOptions): Promise<void> {
   const config = await configToScan(options, join(userCacheDirectory(), 'sample'))
   const target = targetOf(question, config.policy)
   const view = await viewFleet(config)
+  refuseUnsafeFleet(view)
   const plan = question.migration?.plan ?? planFor(assessView(view, target))
   const result = await patchRepos(config, { view, plan, wave: options.wave })
   if (options.outDir) writePatches(result, options.outDir, options.wave)
   else printPatches(result)
   process.stderr.write(describePatch(result, hasColour(process.stderr)))
+}
+
+/** A source that gave nothing, or a mistyped hold or partner, hides what must not be upgraded yet. */
+function refuseUnsafeFleet(view: FleetView): void {
+  const causes = [...view.fleet.sources.flatMap(({ error }) => error ?? []), ...mistypedSafeguards(view)]
+  if (causes.length > 0) throw new UserError(`No patch was written. ${causes.join(' ')}`)
 }
 
 async function patchRepos(config: Config, request: Omit<PatchRequest, 'trees'>): Promise<WavePatch> {

@@ -35,7 +35,9 @@ export function readPlainFolder(folder: Folder, progress: ReadingInProgress): vo
   const real = isRootModule(folder, config) ? realVariants(folder, config) : []
   if (real.length === 0) {
     // Only an Atlantis project makes a stack of some folders.
-    reading.problems.push(...syntaxProblems(config, directory), ...repo.atlantis.problems)
+    const problems = [...syntaxProblems(config, directory), ...repo.atlantis.problems]
+    if (!SHARED_CODE_FOLDER.test(directory)) reading.problems.push(...problems)
+    else if (problems.length > 0) reading.harmless = problems
     return
   }
 

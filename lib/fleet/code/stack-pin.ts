@@ -82,7 +82,7 @@ export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs):
     tool: inputs.tool ?? pin?.tool ?? null,
     pin,
     pinConflicts: conflicts,
-    problems: [...files.problems, ...atlantis.problems],
+    problems: [...files.problems, ...atlantis.problems].map((problem) => ({ ...problem, hides: 'pin' })),
     hidden: files.hidden ?? [],
   }
 }

@@ -7,7 +7,7 @@ import type { InputLayers } from './inputs'
 /** Each once, and with no other field, since they are stored. */
 export function distinctProblems(problems: FileProblem[]): FileProblem[] {
   const distinct = uniqueBy(problems, ({ file, line, message }) => `${file}:${line} ${message}`)
-  return distinct.map(({ file, line, message }) => ({ file, line, message }))
+  return distinct.map(({ file, line, message, hides }) => ({ file, line, message, ...(hides && { hides }) }))
 }
 
 /** A variable file that cannot be read is a gap whatever it holds: Terraform may refuse it too. */

@@ -3,7 +3,7 @@ import { listOf } from '@/lib/common/text'
 import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
 import type { CatalogueTag, Fleet, ModuleRepo } from '@/lib/fleet/model'
 import { factsOf } from '@/lib/fleet/packages'
-import { outlineFor } from '@/lib/terraform/module/outline'
+import { outlineFor, type OutlineLink } from '@/lib/terraform/module/outline'
 import { type OutlineTree, outlineTree } from '@/lib/terraform/module/outline-tree'
 import { parseTagName } from '@/lib/terraform/tags'
 import { formatRelease, type Release, type Tool } from '@/lib/terraform/version'
@@ -50,6 +50,11 @@ export class ModuleIndex {
 
   tagsOf(repo: string | null): RepoTags {
     return cached(this.tags, repo, () => new RepoTags(this.repos.get(repo ?? '')?.tags ?? []))
+  }
+
+  /** Whether the repo was fetched and does not have the ref. An earlier copy may just be too old to have it. */
+  lacksRef({ repo, refKind }: OutlineLink): boolean {
+    return refKind === 'missing' && !this.repos.get(repo ?? '')?.staleBecause
   }
 
   tagOf(repo: string | null, name: string | null): CatalogueTag | undefined {

@@ -41,7 +41,7 @@ export function actionsAlong(
   const constraints = constraintActions(code, releases)
   const rewritten = new Set<string>()
   return steps.map((to, index) => [
-    ...(index === 0 ? remediesOf(findings.filter(({ rule, waived }) => rule === 'pending-destroy' && !waived)) : []),
+    ...(index === 0 ? remediesOf(findings.filter(comesFirst)) : []),
     ...byModule.flatMap((actions) => actions[index] ?? []),
     ...pinAction(code.code, index === 0 ? profile.versions.pinned : (releases[index] ?? null), to),
     ...(constraints[index] ?? []),
@@ -49,6 +49,11 @@ export function actionsAlong(
     ...featureActions(code, to, rewritten),
     ...(to === destination ? remediesOf(findings.filter(isAboutMoves)) : []),
   ])
+}
+
+/** No plan is clean, with any release, until these are dealt with. */
+function comesFirst({ rule, waived }: Finding): boolean {
+  return !waived && (rule === 'pending-destroy' || rule === 'missing-ref')
 }
 
 function isAboutMoves({ rule, severity }: Finding): boolean {

@@ -7,7 +7,7 @@ import { refusalsIn } from '../modules/admission'
 import type { Profile, Read, Reader } from '../profile'
 import { eitherOf, failureOf } from '../traits'
 import { hasReached } from '../versions'
-import { isWaivedOnProducer, isWaivedOnReader } from '../waivers'
+import { isWaivedOnProducer, isWaivedOnReader, waiverFor } from '../waivers'
 import { holdOn } from './movers'
 import type { Plan, Step } from './types'
 
@@ -111,7 +111,9 @@ export class Trial {
     const jumped =
       profile.versions.pinned === to && !soFar.some(({ isPinAhead }) => isPinAhead) && !step.replacesProviders
     const ownState = profile.stored && failureOf(to, profile.stored, 'own')
-    const destroys = this.view.replays.ofCurrentCode(profile, to)?.destroyed.length
+    const destroys = this.view.replays
+      .ofCurrentCode(profile, to)
+      ?.destroyed.some(({ address }) => !waiverFor(this.view, profile, 'pending-destroy', [], [address]))
     const hold = holdOn(this.view, profile)
     return [
       ...unforeseen
@@ -125,9 +127,7 @@ export class Trial {
         !profile.waives('legacy-providers') &&
         `Its state shows no apply on 0.13, without which ${step.to} refuses it.`,
       ownState && `${step.to} can no longer load its state, which has ${READ_RULES[ownState].cause}.`,
-      destroys &&
-        !profile.waives('pending-destroy') &&
-        'Its current code would destroy objects. Read its `pending-destroy` finding before applying.',
+      destroys && 'Its current code would destroy objects. Read its `pending-destroy` finding before applying.',
       hold && `The plan did not foresee that ${hold}.`,
     ].filter((warning) => typeof warning === 'string')
   }

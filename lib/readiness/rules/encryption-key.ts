@@ -42,5 +42,6 @@ function asProducer({ view, profile, writes }: Move): Draft[] {
 export const encryptionKey: Rule = {
   id: 'encryption-key',
   title: 'A reader may lack the key to an encrypted state',
+  findsGaps: true,
   check: (move) => [...asReader(move), ...asProducer(move)],
 }

@@ -4,6 +4,7 @@ import { dormantState } from './dormant-state'
 import { encryptionKey } from './encryption-key'
 import { language } from './language'
 import { legacyProviders } from './legacy-providers'
+import { missingRef } from './missing-ref'
 import { moduleRef } from './module-ref'
 import { newerTarget } from './newer-target'
 import { noCode } from './no-code'
@@ -29,6 +30,7 @@ import { unboundedProvider } from './unbounded-provider'
 import { unknownProducer } from './unknown-producer'
 import { unknownReader } from './unknown-reader'
 import { unreadModule } from './unread-module'
+import { unreadReader } from './unread-reader'
 import { unreadableCode } from './unreadable-code'
 import { unreadableState } from './unreadable-state'
 import { unresolvedRead } from './unresolved-read'
@@ -41,6 +43,7 @@ export const RULES: readonly Rule[] = [
   dependencyOutputs,
   requiredStop,
   legacyProviders,
+  missingRef,
   requiredVersion,
   language,
   ownState,
@@ -53,6 +56,7 @@ export const RULES: readonly Rule[] = [
   unreadModule,
   readerMayBreak,
   unknownReader,
+  unreadReader,
   unknownProducer,
   unresolvedRead,
   encryptionKey,
@@ -69,6 +73,9 @@ export const RULES: readonly Rule[] = [
   toolSwitch,
   newerTarget,
 ]
+
+/** The others never give a gap. Leaving them out saves working out their remedies. */
+export const RULES_WITH_GAPS: readonly Rule[] = RULES.filter(({ findsGaps }) => findsGaps)
 
 export const rulesThatOrder: ReadonlySet<string> = new Set(RULES.filter(({ orders }) => orders).map(({ id }) => id))
 

@@ -38,6 +38,7 @@ function doubtsAbout({ kind, repo, ref, refKind, tag }: OutlineLink, modules: Mo
 export const moduleRef: Rule = {
   id: 'module-ref',
   title: 'A module’s ref can change under it',
+  findsGaps: true,
   check({ view, code }) {
     if (!code) return []
     // The calls include those that modules make in turn. What could not be read at all is `unread-module`'s.

@@ -4,6 +4,7 @@ import { type Rule, stateEvidence } from './rule'
 export const noCode: Rule = {
   id: 'no-code',
   title: 'Its code was not found',
+  findsGaps: true,
   check({ profile }) {
     if (profile.code) return []
     const message = 'No scanned code owns this state, so its constraints, syntax and validations are not known.'

@@ -23,6 +23,7 @@ function explain({ missingState }: Stack, { backend }: StackCode): Pick<Draft, '
 export const noState: Rule = {
   id: 'no-state',
   title: 'Its state was not found',
+  findsGaps: true,
   check({ profile: { stack } }) {
     if (stack.state || !stack.code) return []
     return [{ severity: 'gap', ...explain(stack, stack.code), evidence: [inRepo(stack.code.repo, stack.code.backend)] }]

@@ -6,6 +6,7 @@ import { type Rule, stateEvidence } from './rule'
 export const outsideReaders: Rule = {
   id: 'outside-readers',
   title: 'The move locks out readers that tfleet cannot see',
+  findsGaps: true,
   check({ view, profile, writes, mayWrite }) {
     const {
       stored,

@@ -10,6 +10,7 @@ function describe({ file, tool, version, spec, module }: Pin): string {
 export const pinConflict: Rule = {
   id: 'pin-conflict',
   title: 'Its pins conflict',
+  findsGaps: true,
   check({
     profile: {
       stack: { code },

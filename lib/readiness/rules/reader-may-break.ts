@@ -6,6 +6,7 @@ import type { Draft, Rule } from './rule'
 export const readerMayBreak: Rule = {
   id: 'reader-may-break',
   title: 'Unread code could break a reader',
+  findsGaps: true,
   check: ({ view, profile, to, writes, mayWrite }) =>
     (mayWrite === writes ? [] : profile.readers).flatMap((read): Draft[] => {
       const { reader, method } = read

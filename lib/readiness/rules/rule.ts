@@ -22,7 +22,7 @@ export interface Move {
 }
 
 export type Draft = Pick<Finding, 'severity' | 'message' | 'remedy'> &
-  Partial<Pick<Finding, 'related' | 'evidence' | 'fix'>>
+  Partial<Pick<Finding, 'related' | 'addresses' | 'evidence' | 'fix'>>
 
 export interface Rule {
   /** Also the name of its file, its test file and its entry in docs/rules.md. */
@@ -30,6 +30,8 @@ export interface Rule {
   title: string
   /** Its blockers mean that another stack goes first, and so give the verdict `blocked`. */
   orders?: true
+  /** Some of its findings can be gaps. */
+  findsGaps?: true
   check(move: Move): Draft[]
 }
 

@@ -5,6 +5,7 @@ import { type Rule, stateEvidence } from './rule'
 export const sharedState: Rule = {
   id: 'shared-state',
   title: 'Another folder claims its state',
+  findsGaps: true,
   check({ view, profile }) {
     const others = profile.stack.sharesStateWith
     if (others.length === 0) return []

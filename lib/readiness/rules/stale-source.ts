@@ -22,6 +22,7 @@ function bearingOn({ profile, to, mayWrite }: Move, source: SourceStatus): strin
 export const staleSource: Rule = {
   id: 'stale-source',
   title: 'A source is out of date',
+  findsGaps: true,
   check: (move) =>
     move.view.staleSources.flatMap((source): Draft[] => {
       const bearing = bearingOn(move, source)

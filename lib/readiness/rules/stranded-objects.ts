@@ -3,7 +3,8 @@ import { listOf, plural } from '@/lib/common/text'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import { waysAround } from '../modules/ways-around'
-import { type Rule, stateEvidence } from './rule'
+import { splitByWaiver } from '../waivers'
+import { type Draft, type Rule, stateEvidence } from './rule'
 
 const buggyAmong = new WeakMap<readonly Release[], Release | null>()
 
@@ -24,14 +25,13 @@ export const strandedObjects: Rule = {
     const atRisk = using && view.replays.ofCurrentCode(profile, using)?.atRisk
     if (!using || !atRisk) return []
     const stops = waysAround(view, profile, using)
-    return [
-      {
-        severity: using === to ? 'blocker' : 'warning',
-        message: `${formatRelease(using)} can run its \`moved\` blocks in the wrong order, and so destroy ${plural(atRisk.length, 'object')} at the next apply: ${listOf(atRisk.map((address) => `\`${address}\``))}.`,
-        remedy: `Do not apply this code with ${formatRelease(using)}. Move to 1.2.6 or later first.${stops ? ` Or: ${stops}.` : ''}`,
-        evidence: stateEvidence(profile),
-        fix: { title: 'Use 1.2.6 or later', stack: null },
-      },
-    ]
+    return splitByWaiver(profile, 'stranded-objects', atRisk).map((addresses): Draft => ({
+      severity: using === to ? 'blocker' : 'warning',
+      message: `${formatRelease(using)} can run its \`moved\` blocks in the wrong order, and so destroy ${plural(addresses.length, 'object')} at the next apply: ${listOf(addresses.map((address) => `\`${address}\``))}.`,
+      remedy: `Do not apply this code with ${formatRelease(using)}. Move to 1.2.6 or later first.${stops ? ` Or: ${stops}.` : ''}`,
+      addresses,
+      evidence: stateEvidence(profile),
+      fix: { title: 'Use 1.2.6 or later', stack: null },
+    }))
   },
 }

@@ -33,6 +33,7 @@ function doubtAbout(move: Move, { producer, method }: Read): ReadRule | null {
 export const unknownProducer: Rule = {
   id: 'unknown-producer',
   title: 'It reads a state that tfleet has not seen',
+  findsGaps: true,
   check(move) {
     const { view, profile, to, hasArrived } = move
     const { stack } = profile

@@ -24,6 +24,8 @@ export function failingAmong(possible: readonly Release[], state: StateTraits, m
 function doubtAbout({ profile, versions: { basis, possible } }: Reader): { doubt: string; remedy: string } {
   if (!profile)
     return { doubt: 'has no known version', remedy: 'Ask for their version, and add it to the partner in tfleet.yaml.' }
+  if (profile.versions.isPinUnread)
+    return { doubt: 'has a pin that could not be read', remedy: 'Fix the file that pins that stack.' }
   if (basis === 'pin')
     return {
       doubt: profile.stack.code?.pinConflicts.length
@@ -40,6 +42,7 @@ function doubtAbout({ profile, versions: { basis, possible } }: Reader): { doubt
 export const unknownReader: Rule = {
   id: 'unknown-reader',
   title: 'A reader’s version is not known',
+  findsGaps: true,
   check: ({ view, profile, mayWrite }) =>
     profile.readers.flatMap((read): Draft[] => {
       const { reader, method } = read

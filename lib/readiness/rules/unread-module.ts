@@ -11,8 +11,10 @@ function remedyFor(link: OutlineLink, modules: ModuleIndex): string {
 export const unreadModule: Rule = {
   id: 'unread-module',
   title: 'A module could not be read',
+  findsGaps: true,
   check({ view, code }) {
-    const byCause = groupBy(code?.unreadModules() ?? [], ({ link: { repo, url, problem } }) => {
+    const unread = code?.unreadModules().filter(({ link }) => !view.modules.lacksRef(link)) ?? []
+    const byCause = groupBy(unread, ({ link: { repo, url, problem } }) => {
       const name = repo ?? url
       return `${name ? `The module \`${name}\`` : 'A module'} could not be read: ${problem?.replace(/\.$/, '')}.`
     })

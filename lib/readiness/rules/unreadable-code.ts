@@ -5,6 +5,7 @@ import { type Draft, MAX_EVIDENCE, type Rule } from './rule'
 export const unreadableCode: Rule = {
   id: 'unreadable-code',
   title: 'Some of its code could not be read',
+  findsGaps: true,
   check({ code }) {
     if (!code) return []
     const { repo, problems } = code.code

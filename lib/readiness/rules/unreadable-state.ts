@@ -4,6 +4,7 @@ import { type Rule, stateEvidence } from './rule'
 export const unreadableState: Rule = {
   id: 'unreadable-state',
   title: 'Its state could not be read',
+  findsGaps: true,
   check({ profile }) {
     const { state } = profile.stack
     const evidence = stateEvidence(profile)

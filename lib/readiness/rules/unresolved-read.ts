@@ -33,6 +33,7 @@ function fragileReads(view: FleetView, state: StateTraits): PatternIndex<OpenRea
 export const unresolvedRead: Rule = {
   id: 'unresolved-read',
   title: 'An unresolved read could name it',
+  findsGaps: true,
   check({ view, profile, mayWrite }) {
     const { location } = profile.stack
     if (!location || mayWrite === profile.stored) return []

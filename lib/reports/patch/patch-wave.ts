@@ -1,7 +1,7 @@
 import { cached, compareText, groupBy, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import type { FleetView } from '@/lib/readiness/fleet-view'
-import { progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
+import { isOpen, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
 import type { Action, Plan, Wave } from '@/lib/readiness/plan/types'
 import { hasReached } from '@/lib/readiness/versions'
 import { releaseFrom } from '@/lib/terraform/version'
@@ -60,7 +60,7 @@ export function patchWave({ view, plan, wave: number, trees }: PatchRequest): Wa
   holdUnsafe(drafts)
   const going = drafts.filter((draft) => !draft.held && splicesOf(draft).length > 0)
   const byRepo = groupBy(going, ({ step }) => view.byId.get(step.stack)?.stack.code?.repo ?? '')
-  const unfinished = progress.filter((one) => one.number < number && one.steps.some(({ isDone }) => !isDone))
+  const unfinished = progress.filter((one) => one.number < number && one.steps.some(isOpen))
   return {
     patches: [...byRepo]
       .sort(([a], [b]) => compareText(a, b))
@@ -148,10 +148,15 @@ function orderWarnings({ partners }: FleetView, { requests }: Wave, unfinished: 
 }
 
 function stackWarnings(drafts: Draft[], steps: StepProgress[]): string[] {
-  const rehearsed = new Map(steps.map(({ step, warnings }) => [step, warnings]))
+  const cautions = new Map(
+    steps.map(({ step, warnings, gaps }) => {
+      const unsaid = gaps.filter(({ message }) => !warnings.some((warning) => warning.endsWith(message)))
+      return [step, [...warnings, ...unsaid.map(({ message }) => `Unverified: ${message}`)]]
+    }),
+  )
   const all = drafts.flatMap(({ step, name, changes }) => {
     const texts = [
-      ...(rehearsed.get(step) ?? []),
+      ...(cautions.get(step) ?? []),
       ...(step.group ? [`All of ${step.group} must switch binaries before any of them applies.`] : []),
       ...changes.flatMap(({ change }) => change.warnings ?? []),
     ]

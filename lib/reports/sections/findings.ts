@@ -4,6 +4,7 @@ import { describeEvidence, evidenceUrl } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
 import { RULES, rulesThatOrder, ruleTitle } from '@/lib/readiness/rules'
 import { type Finding, SEVERITIES } from '@/lib/readiness/types'
+import { waiverLines } from '@/lib/readiness/waivers'
 import { baseName } from '@/lib/terraform/file-tree'
 import {
   abridged,
@@ -23,6 +24,7 @@ import {
 import type { Block, Inline, ListItem, Span } from '../document/model'
 import type { Scope } from '../scope'
 import { isHazard } from './hazards'
+import { waiverBlocks } from './waiver'
 
 interface Occurrence {
   stack: string
@@ -120,7 +122,10 @@ function causeItem(scope: Scope, same: Occurrence[], maxNames: number): ListItem
   return [
     {
       text: inline(stacks, isExample && ['. For example, ', code(stack)], ': ', prose(finding.message)),
-      blocks: adviceOn(scope, finding, places.slice(0, MAX_EVIDENCE)),
+      blocks: [
+        ...adviceOn(scope, finding, places.slice(0, MAX_EVIDENCE)),
+        ...waiverBlocks(same.length === 1 ? waiverLines({ name: stack }, finding) : null),
+      ],
     },
   ]
 }

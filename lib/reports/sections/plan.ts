@@ -79,7 +79,7 @@ function comparison({ plan, isFiltered }: Scope): Block[] {
 /** The commands are those of a real step, as every stack's differ only in names. */
 function howToTakeAStep(scope: Scope): Block[] {
   const { byId } = scope.assessment.view
-  const steps = scope.waves.flatMap((wave) => wave.steps).filter((step) => !scope.progressOf(step)?.isDone)
+  const steps = scope.waves.flatMap((wave) => wave.steps).filter((step) => scope.isOpen(step))
   const step = steps.find(({ stack }) => byId.get(stack)?.stack.code) ?? steps[0]
   const profile = step && byId.get(step.stack)
   if (!step || !profile) return []

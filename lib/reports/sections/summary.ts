@@ -60,13 +60,15 @@ function progressSentence(scope: Scope, steps: Step[]): string {
   if (!scope.progress || steps.length === 0) return ''
   const finished = steps.filter((step) => scope.progressOf(step)?.isDone).length
   const unsafe = steps.filter((step) => scope.progressOf(step)?.warnings.length).length
+  const gone = steps.filter((step) => scope.progressOf(step)?.status === 'gone').length
+  const left = gone > 0 ? ` For ${plural(gone, 'step')}, the stack has left the fleet.` : ''
   const caution = unsafe > 0 ? ` ${plural(unsafe, 'step is', 'steps are')} no longer safe as planned.` : ''
-  return ` Steps done: ${formatNumber(finished)} of ${formatNumber(steps.length)}.${caution}`
+  return ` Steps done: ${formatNumber(finished)} of ${formatNumber(steps.length)}.${left}${caution}`
 }
 
 function nextItems(scope: Scope): ListItem[] {
   const { pendingReleases, waves } = scope
-  const isLeft = (step: Step): boolean => !scope.progressOf(step)?.isDone
+  const isLeft = (step: Step): boolean => scope.isOpen(step)
   const next = waves.find(({ steps }) => steps.some(isLeft))
   if (!next) return []
   const left = next.steps.filter(isLeft)

@@ -31,6 +31,13 @@ export function progressLabel({ status, isDone }: StepProgress): string {
   return { todo: 'to do', confirmed: 'done: confirmed by state', gone: 'no longer in the fleet' }[status]
 }
 
+/** "3 done", or "3 done, 1 left the fleet". */
+export function describeDone(scope: Scope, steps: readonly Step[]): string {
+  const done = steps.filter((step) => scope.progressOf(step)?.isDone).length
+  const gone = steps.filter((step) => scope.progressOf(step)?.status === 'gone').length
+  return `${formatNumber(done)} done${gone > 0 ? `, ${formatNumber(gone)} left the fleet` : ''}`
+}
+
 /** "4 stacks to 1.9.8", or "45 stacks: 27 to 0.13.7 and 18 to 1.9.8". */
 export function describeMoves(steps: readonly Step[]): string {
   const byRelease = [...groupBy(steps, ({ to }) => to)].sort(([, a], [, b]) => b.length - a.length)
@@ -42,7 +49,6 @@ export function describeMoves(steps: readonly Step[]): string {
 /** `listsSteps`: whether there is room for a row for each stack. */
 export function waveBlocks(scope: Scope, wave: Wave, listsSteps: boolean): Block[] {
   const { number, steps, requests } = wave
-  const done = steps.filter((step) => scope.progressOf(step)?.isDone).length
 
   const moves = [...groupBy(steps, ({ to, purpose }) => `${to} ${purpose}`).values()].sort(
     (a, b) => b.length - a.length,
@@ -51,7 +57,7 @@ export function waveBlocks(scope: Scope, wave: Wave, listsSteps: boolean): Block
   return [
     heading(
       3,
-      `Wave ${number}: ${plural(steps.length, 'stack')}${scope.progress ? `, ${formatNumber(done)} done` : ''}`,
+      `Wave ${number}: ${plural(steps.length, 'stack')}${scope.progress ? `, ${describeDone(scope, steps)}` : ''}`,
     ),
     ...requests.map(({ partner, from, to, stacks }) =>
       alert(
@@ -113,7 +119,7 @@ function changesOf(actions: Action[]): string {
 
 /** What must not hide in a folded table. */
 export function cautions(scope: Scope, steps: Step[]): Block[] {
-  const left = steps.filter((step) => !scope.progressOf(step)?.isDone)
+  const left = steps.filter((step) => scope.isOpen(step))
   const all = left.flatMap((step) => {
     const texts = [
       ...(scope.progressOf(step)?.warnings ?? []).map((text) => ['No longer safe:', text]),
@@ -128,7 +134,7 @@ export function cautions(scope: Scope, steps: Step[]): Block[] {
             ],
           ]
         : []),
-      ...unique(step.gaps.map(({ message }) => message)).map((text) => ['Unverified:', text]),
+      ...unique(scope.gapsOf(step).map(({ message }) => message)).map((text) => ['Unverified:', text]),
     ]
     return texts.map(([label = '', text = '']) => ({ label, text, name: scope.nameOf(step.stack) }))
   })

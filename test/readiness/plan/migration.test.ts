@@ -1,8 +1,17 @@
 import { describe, expect, it } from 'vitest'
 import { migrationOf, parseMigration } from '@/lib/readiness/plan/migration'
 import { progressOf } from '@/lib/readiness/plan/progress'
-import { scanSample } from '../../support/fleet'
-import { assessStacks, CHECK, requires, type StackSpecs, VALIDATION } from '../../support/readiness'
+import { MODULES, scanSample } from '../../support/fleet'
+import {
+  assessStacks,
+  backendOf,
+  CHECK,
+  remoteState,
+  requires,
+  type StackSpecs,
+  stateOf,
+  VALIDATION,
+} from '../../support/readiness'
 
 const app = { version: '1.5.6', reads: ['net'] }
 const net = { version: '1.5.7', code: VALIDATION }
@@ -94,9 +103,69 @@ describe('progress', () => {
     expect((await later({ app: { ...app, writtenBy: '1.9.8' } })).steps['app 1.9.8']).toMatchObject({ status: 'todo' })
   })
 
-  it('counts a stack that has left as done, and lists one that came later', async () => {
-    const { steps, newStacks } = await later({ app: null, fresh: '1.5.7', modern: '1.9.8' })
-    expect([steps['app 1.9.8'].status, steps['app 1.9.8'].isDone, newStacks]).toEqual(['gone', true, ['fresh']])
+  it('counts a stack that has left apart from those that are done, and lists one that came later', async () => {
+    const { steps, newStacks, done, gone } = await later({ app: null, fresh: '1.5.7', modern: '1.9.8' })
+    expect(steps['app 1.9.8']).toMatchObject({ status: 'gone', isDone: false })
+    expect({ newStacks, done, gone }).toEqual({ newStacks: ['fresh'], done: 0, gone: 1 })
+  })
+
+  it('ticks nothing off in an unrelated fleet', async () => {
+    const progress = await later({ app: null, net: null, old: null, other: '1.9.8' })
+    expect(progress).toMatchObject({ total: 4, done: 0, gone: 4 })
+  })
+
+  it('does not tick off a step whose state only moved to another key', async () => {
+    const files = { 'main.tf': backendOf('renamed') }
+    const { view } = await assessStacks(
+      '1.9.8',
+      { app: { pin: '1.5.7', files } },
+      { states: { 'renamed.tfstate': stateOf('app', '1.5.7') } },
+    )
+    expect(progressOf(await save({ app: '1.5.7' }), view).done).toBe(0)
+  })
+
+  it('ticks off a step that takes a backport only once the tag is released', async () => {
+    const tags = { 'v1.0.0': { 'main.tf': requires('1.5.7') } }
+    const fleet = (pin: string, ref: string, released = {}) =>
+      assessStacks(
+        '1.9.8',
+        { app: { version: '1.5.7', pin, code: `module "m" { source = "git::${MODULES}/m.git?ref=${ref}" }` } },
+        { modules: { m: { ...tags, ...released } } },
+      )
+    const migration = migrationOf(await fleet('1.5.7', 'v1.0.0'), 'Autumn', new Date())
+    const { tag } = migration.plan.releases[0]
+    const before = progressOf(migration, (await fleet('1.9.8', tag)).view)
+    const after = progressOf(
+      migration,
+      (await fleet('1.9.8', tag, { [tag]: { 'main.tf': requires('>= 1.5.7') } })).view,
+    )
+    expect([before.done, after.done]).toEqual([0, 1])
+  })
+
+  it('does not count a pin beside a file that does not parse, but counts a state', async () => {
+    const files = { 'more.tf': 'resource "a" {' }
+    const tick = async (spec: object) => (await later({ app: { ...app, files, ...spec } })).steps['app 1.9.8'].isDone
+    expect([await tick({ pin: '1.9.8' }), await tick({ version: '1.9.8' })]).toEqual([false, true])
+  })
+
+  it.each([
+    ['no known version', { reads: ['net'] }, 'unknown-reader'],
+    [
+      'a computed key',
+      { version: '1.5.6', code: `variable "k" {}\n${remoteState('r', '"${var.k}.tfstate"')}` },
+      'unresolved-read',
+    ],
+  ])('gives a step the gap of a new reader with %s', async (_, fresh, rule) => {
+    expect((await later({ fresh })).steps['net 1.9.8']).toMatchObject({
+      step: { gaps: [] },
+      gaps: [{ rule }],
+      warnings: [expect.stringMatching(/new gap: .*`fresh`/)],
+    })
+  })
+
+  it('drops a gap that has been closed since', async () => {
+    const { steps } = await later({ app }, '', { app: { ...app, writtenBy: null }, net })
+    expect(steps['app 1.9.8']).toMatchObject({ step: { gaps: [{ rule: 'no-state' }] }, gaps: [] })
   })
 
   it.each([

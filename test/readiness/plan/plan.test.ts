@@ -198,7 +198,7 @@ describe('steps', () => {
   })
 
   it('carries its gaps', async () => {
-    expect(stepsOf(await assessStacks('1.9.8', { app: { pin: '1.5.7' } }))[0].gaps).toMatchObject([
+    expect(stepsOf(await assessStacks('1.9.8', { other: '1.9.8', app: { pin: '1.5.7' } }))[0].gaps).toMatchObject([
       { rule: 'no-state' },
     ])
   })

@@ -22,9 +22,15 @@ it('doubts check blocks that only the pinned release could have recorded', async
   expect(findingsOf(assessment, 'net', 'reader-may-break')[0].message).toContain('check blocks')
 })
 
+it('doubts unread code although the last apply recorded no validation, since one may have been added', async () => {
+  expect(
+    findingsOf(await assessStacks('1.9.8', fleet('1.5.6', { version: '1.7.5' })), 'net', 'reader-may-break'),
+  ).toHaveLength(1)
+})
+
 it.each([
-  ['its state would show validations, and shows none', '1.9.8', '1.7.5'],
-  ['the target records no validations', '1.6.6', '1.5.7'],
-])('is quiet when %s', async (_, target, version) => {
-  expect(findingsOf(await assessStacks(target, fleet('1.5.6', { version })), 'net', 'reader-may-break')).toEqual([])
+  ['it has no code, and its state would show validations and shows none', '1.9.8', { version: '1.7.5', code: null }],
+  ['the target records no validations', '1.6.6', { version: '1.5.7' }],
+])('is quiet when %s', async (_, target, net) => {
+  expect(findingsOf(await assessStacks(target, fleet('1.5.6', net)), 'net', 'reader-may-break')).toEqual([])
 })

@@ -1,21 +1,8 @@
 import { expect, it } from 'vitest'
 import { assessStacks, findingsOf, verdictsOf } from '../../support/readiness'
-import { call, release, scanCaller, USES } from '../modules/support'
+import { call, release, scanCaller } from '../modules/support'
 
-const TAGS = { 'v1.0.0': release('>= 1.0') }
 const findings = (assessment) => findingsOf(assessment, 'app', 'unread-module')
-
-it.each(USES)('a missing ref of $way is a gap, and one that exists is none', async ({ scan }) => {
-  const missing = (await scan(TAGS, { ref: 'v9.0.0' })).assess('1.9.8')
-  expect(verdictsOf(missing)).toEqual({ app: 'unverified' })
-  expect(findings(missing)).toMatchObject([
-    {
-      message: expect.stringContaining('has no tag, branch or commit "v9.0.0"'),
-      remedy: expect.stringContaining('`init` fails'),
-    },
-  ])
-  expect(verdictsOf((await scan(TAGS)).assess('1.9.8'))).toEqual({ app: 'ready' })
-})
 
 it('a module that a module calls is a gap too, once for all calls', async () => {
   const calls = ['a', 'b'].map((name) => call('v1.0.0', '', { name, repo: 'absent' })).join('')

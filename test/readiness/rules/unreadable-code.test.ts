@@ -11,3 +11,9 @@ it('makes a stack unverified when one file does not parse, and names the line', 
   ])
   expect(verdictsOf(assessment)).toEqual({ app: 'unverified', other: 'ready' })
 })
+
+it('keeps a stack from being done on its pin alone', async () => {
+  const files = { 'more.tf': 'resource "a" {' }
+  const stacks = { pinned: { pin: '1.9.8', writtenBy: '1.5.7', files }, applied: { version: '1.9.8', files } }
+  expect(verdictsOf(await assessStacks('1.9.8', stacks))).toEqual({ pinned: 'unverified', applied: 'done' })
+})

@@ -1,26 +1,18 @@
 import { UserError } from '@/lib/common/errors'
-import { listOf } from '@/lib/common/text'
 import { READ_RULES } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
-import { type Assessment, assessStack } from './assess'
-import type { FleetView } from './fleet-view'
-import { brokenByNextApply, brokenToday, type FailingRead } from './reads'
-import { RULES } from './rules'
-import { type Verdict, VERDICTS } from './types'
-import { isWaivedOnProducer, isWaivedOnReader } from './waivers'
-
-/** These judge the code and pins as they are, so they need no target. */
-export const HAZARDS = ['broken-read', 'destroy', 'at-risk'] as const
-
-export type Hazard = (typeof HAZARDS)[number]
-export type Condition = Hazard | Verdict
-
-export const CONDITIONS: readonly Condition[] = [...VERDICTS, ...HAZARDS]
+import type { Assessment } from '../assess'
+import type { FleetView } from '../fleet-view'
+import { brokenByNextApply, brokenToday, type FailingRead } from '../reads'
+import { isWaivedOnProducer, isWaivedOnReader, waiverLines } from '../waivers'
+import { type Condition, findingsToday } from './conditions'
 
 export interface Occurrence {
   condition: Condition
   stack: string
   message: string
+  /** The lines of tfleet.yaml that would accept it. */
+  waiver?: string | null
 }
 
 const RULE_OF_HAZARD = { destroy: 'pending-destroy', 'at-risk': 'stranded-objects' } as const
@@ -61,11 +53,12 @@ function brokenReads(view: FleetView): Occurrence[] {
 }
 
 function losses(view: FleetView, condition: keyof typeof RULE_OF_HAZARD): Occurrence[] {
-  const rules = RULES.filter(({ id }) => id === RULE_OF_HAZARD[condition])
-  return view.profiles.flatMap((profile) => {
-    const using = profile.versions.assumed ?? profile.versions.possible.at(-1)
-    const findings = using ? assessStack(view, profile, using, rules).findings : []
-    const messages = findings.filter(({ waived }) => !waived).map(({ message }) => message)
-    return messages.length > 0 ? [{ condition, stack: profile.id, message: listOf(messages) }] : []
-  })
+  return view.profiles.flatMap((profile) =>
+    findingsToday(view, profile, [RULE_OF_HAZARD[condition]]).map((finding) => ({
+      condition,
+      stack: profile.id,
+      message: finding.message,
+      waiver: waiverLines(profile, finding),
+    })),
+  )
 }
