@@ -160,6 +160,14 @@ describe('a named gap', () => {
     ),
   )
 
+  it.each(['${path.module}/a.json', 'a.json'])('comes of reading %s in a module from another repo', (path) =>
+    expectGap(
+      { 'app/main.tf': backend('app') + calls(1, `git::${MODULES}/a.git?ref=v1`) },
+      'app/main.tf:8: paths and files are not evaluated',
+      { modules: { a: { v1: { 'main.tf': counted(`jsondecode(file("${path}"))`), 'a.json': '1' } } } },
+    ),
+  )
+
   it('reaches every stack from atlantis.yaml, which may pin any', async () => {
     const fleet = await scan({ ...PLAIN, 'good/main.tf': backend('good'), 'atlantis.yaml': BOMB })
     expect(gapsOf(fleet)).toEqual(['app', 'good'])

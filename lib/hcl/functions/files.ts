@@ -9,7 +9,7 @@ import { globMatcher } from './regex'
 
 /** The files that an expression may see. Paths are as written in the code. */
 export interface FileAccess {
-  absolute(path: string): string
+  absolute(path: string): string | Unknown
   /** `file` is its path in the repo. */
   read(path: string): { file: string; content: string } | Unknown
   exists(path: string): boolean | Unknown

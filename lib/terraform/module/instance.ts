@@ -2,13 +2,22 @@ import { posix } from 'node:path'
 import { cached, required } from '@/lib/common/collections'
 import { attributeOf, type Body } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
+import type { FileAccess } from '@/lib/hcl/functions/files'
 import { Budget } from '@/lib/hcl/scope'
-import { HclObject, Unknown, type Value } from '@/lib/hcl/values'
+import { HclObject, Unknown, unread, type Value } from '@/lib/hcl/values'
 import type { InstanceKey } from '../address'
 import type { MountedTree } from '../file-tree'
 import type { Tool } from '../version'
 import { type BlockInstance, type Inputs, type ModuleEnvironment, ModuleScope } from './scope'
 import type { ModuleNode } from './tree'
+
+const IN_OTHER_REPO = unread({ message: 'paths and files are not evaluated in a module from another repo' })
+const NO_FILES: FileAccess = {
+  absolute: () => IN_OTHER_REPO,
+  read: () => IN_OTHER_REPO,
+  exists: () => IN_OTHER_REPO,
+  filesUnder: () => IN_OTHER_REPO,
+}
 
 /** What every module of one stack shares. */
 export interface RunContext {
@@ -110,7 +119,9 @@ export class ModuleInstance {
 
   private surroundings(): Pick<ModuleEnvironment, 'paths' | 'files'> {
     const { home } = this.context
-    if (home?.packageKey !== this.node.package.key) return {}
+    if (!home) return {}
+    if (home.packageKey !== this.node.package.key)
+      return { paths: { module: IN_OTHER_REPO, root: IN_OTHER_REPO, cwd: IN_OTHER_REPO }, files: NO_FILES }
     const module = posix.relative(`/${home.directory}`, `/${this.node.directory}`) || '.'
     return {
       paths: { module, root: '.', cwd: home.mount.absolute(home.directory) },
