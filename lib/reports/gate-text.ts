@@ -81,14 +81,14 @@ function outcomeLine({ profiles }: FleetView, result: GateResult, allowIncomplet
 }
 
 function conditionBlocks(view: FleetView, condition: Condition, found: Occurrence[]): Block[] {
-  const causes = [...groupBy(found, ({ message, waiver }) => `${message} ${waiver}`)]
+  const causes = [...groupBy(found, ({ message, waiver }) => `${message} ${waiver}`).values()]
   const stacksOf = (some: Occurrence[]): string[] => [...new Set(some.map(({ stack }) => view.nameOf(stack)))]
   return [
     heading(2, `${condition}: ${plural(stacksOf(found).length, 'stack')}`),
     aside(prose(MEANINGS[condition])),
     ...list(
-      causes.slice(0, MAX_CAUSES).map(([message, same]) => ({
-        text: inline(names(stacksOf(same), MAX_NAMES), ': ', prose(message)),
+      causes.slice(0, MAX_CAUSES).map((same) => ({
+        text: inline(names(stacksOf(same), MAX_NAMES), ': ', prose(required(same[0]).message)),
         blocks: waiverBlocks(same[0]?.waiver ?? null),
       })),
     ),
