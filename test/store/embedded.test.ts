@@ -23,3 +23,14 @@ it('keeps no answer in memory once the bridge has sent it', async () => {
   // The answers come to 60 MB.
   expect((await heapAfter(30)) - before).toBeLessThan(15e6)
 })
+
+it('keeps nothing in memory for a connection that has closed', async () => {
+  const url = await emptyMemoryDatabase()
+  const usedAfter = async (connections: number) => {
+    for (let count = 0; count < connections; count++) await query(url, 'SELECT 1')
+    const used = "SELECT used_bytes::int AS bytes FROM pg_backend_memory_contexts WHERE name = 'TopMemoryContext'"
+    return (await query(url, used))[0].bytes
+  }
+  await usedAfter(1)
+  expect(await usedAfter(1)).toBe(await usedAfter(50))
+})

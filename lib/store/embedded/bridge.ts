@@ -5,8 +5,9 @@ const SYNC = Buffer.from('S\0\0\0\x04', 'latin1')
 const READY_AND_IDLE = Buffer.from('Z\0\0\0\x05I', 'latin1')
 const NO_TLS = 'N'
 const TLS_REQUEST_LENGTH = 8
+const START_UP = ''
 /** Start-up, a simple query and Sync: the messages that the server answers with ReadyForQuery. */
-const ENDS_EXCHANGE = ['', 'Q', 'S']
+const ENDS_EXCHANGE = [START_UP, 'Q', 'S']
 const TERMINATE = 'X'
 
 interface Message {
@@ -29,7 +30,7 @@ export function createBridge(session: Session): Server {
       for await (const { type, bytes } of messagesOf(socket)) {
         if (type === TERMINATE) return
         endTurn ??= await session.takeTurn()
-        const answer = await session.answer(bytes)
+        const answer = await (type === START_UP ? session.greet(bytes) : session.answer(bytes))
         socket.write(answer)
         if (ENDS_EXCHANGE.includes(type) && answer.subarray(-READY_AND_IDLE.length).equals(READY_AND_IDLE)) {
           endTurn()
