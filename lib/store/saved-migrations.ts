@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { messageOf, UserError } from '@/lib/common/errors'
 import { decodeText } from '@/lib/common/text'
-import { type Migration, migrationName, parseMigration } from '@/lib/readiness/plan/migration'
+import { type Migration, migrationName, migrationSchema, parseMigration } from '@/lib/readiness/plan/migration'
 import { fromDocument, storableJson } from './bulk'
 import type { Database, Transaction } from './client'
 import { copyIdOf, MigrationCopies } from './embedded/migration-copies'
@@ -43,9 +43,17 @@ export async function listMigrations(db: Database): Promise<SavedMigration[]> {
   return saved.map((migration) => ({ ...migration, createdAt: migration.createdAt.toISOString() }))
 }
 
+/** Throws a `UserError` for one that is malformed: its text goes into commands and patches, as an exported one's does. */
 export async function findMigration(db: Database, name: string): Promise<Migration | null> {
   const saved = isPossibleName(name) ? await db.savedMigration.findUnique({ where: { name } }) : null
-  return saved && fromDocument<Migration>(saved.content)
+  if (!saved) return null
+  const result = migrationSchema.safeParse(saved.content)
+  if (result.success) return result.data
+  const field = result.error.issues[0]?.path.join('.') || 'format'
+  throw new UserError(
+    `The saved migration "${name}" cannot be read: "${field}" is missing or malformed. ` +
+      'It was changed in the database, or saved by a newer tfleet.',
+  )
 }
 
 export async function deleteMigration(db: Database, name: string): Promise<boolean> {

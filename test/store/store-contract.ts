@@ -21,7 +21,7 @@ import { configOf } from '../sources/settings'
 import { type MakeDatabase, openStore } from '../support/database'
 import { loadConfig, writeFleet } from '../support/fleet'
 import { query } from '../support/postgres'
-import { fleetOf } from '../support/readiness'
+import { assessStacks, fleetOf } from '../support/readiness'
 
 const HOUR = 3_600_000
 const ORDER = orderFor(configOf({ states: ['s3://states'], repos: ['/live'] }))
@@ -218,6 +218,33 @@ export function describeStore(makeDatabase: MakeDatabase): void {
       expect(await queue.take()).toMatchObject({ task: id })
       expect(await queue.take()).toBeNull()
     })
+  })
+
+  it('reads back what it saves for releases that could not be targets themselves', async () => {
+    const { db } = await openStore(await makeDatabase())
+    const stacks = {
+      net: '0.11.14',
+      ancient: { version: '0.10.8', reads: ['net'] },
+      beta: '1.6.0-beta1',
+      tofu: 'tofu-1.6.2',
+    }
+    const partner = 'partners: [{ name: acme, version: 0.9.11, reads: ["s3://states/net*"] }]'
+    for (const target of ['0.12.31', '1.99.0', 'tofu-1.9.1']) {
+      const migration = migrationOf(await assessStacks(target, stacks, partner), target, new Date())
+      await saveMigration(db, migration, null)
+      expect(await findMigration(db, target)).toEqual(migration)
+    }
+  })
+
+  it('refuses a saved migration that is malformed, names the field, and can still delete it', async () => {
+    const { db, url } = await openStore(await makeDatabase())
+    await saveMigration(db, migrationOf(await assessStacks('1.9.8', { app: '1.5.7' }), 'Spring', new Date()), null)
+    await query(
+      url,
+      `UPDATE saved_migrations SET content = replace(content::text, '"to":"1.9.8"', '"to":"1.9.8; rm"')::json`,
+    )
+    await expect(findMigration(db, 'Spring')).rejects.toThrow('"Spring" cannot be read: "plan.waves.0.steps.0.to"')
+    expect(await deleteMigration(db, 'Spring')).toBe(true)
   })
 
   it('keeps a saved migration as it was approved', async () => {

@@ -88,7 +88,7 @@ const backport = z.object({
 })
 const effort = z.object({ applies: z.int(), waves: z.int(), movingTogether: z.int(), largestGroup: z.int() })
 
-const migrationSchema: z.ZodType<Migration> = z.object({
+export const migrationSchema: z.ZodType<Migration> = z.object({
   format: z.literal(1),
   name: migrationName,
   createdAt: z.iso.datetime(),
