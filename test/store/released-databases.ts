@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
+import { parse } from 'csv-parse/sync'
 import pg from 'pg'
 import { expect, it } from 'vitest'
 import { assess } from '@/lib/readiness/assess'
-import { REPORT_FORMATS } from '@/lib/reports/formats'
 import { renderReport } from '@/lib/reports/render'
 import { eventsOf, recentlyRetired } from '@/lib/store/history'
 import { migrate, readMigrations } from '@/lib/store/migrate'
@@ -11,6 +11,7 @@ import { findMigration } from '@/lib/store/saved-migrations'
 import { parseTarget } from '@/lib/terraform/compatibility/releases'
 import { type MakeDatabase, openStore } from '../support/database'
 import { scanSample } from '../support/fleet'
+import { query } from '../support/postgres'
 
 const FOLDER = 'test/fixtures/databases'
 
@@ -44,12 +45,19 @@ export function describeReleasedDatabases(makeDatabase: MakeDatabase): void {
     expect(Object.fromEntries(assessment.stacks.map(({ profile, verdict }) => [profile.id, verdict]))).toEqual(verdicts)
     expect(fleet.edges).toHaveLength(tables.edges.length)
     const migration = await findMigration(db, 'Spring')
-    expect(migration).toMatchObject(tables.saved_migrations[0].content)
-    for (const format of REPORT_FORMATS)
-      expect((await renderReport(format, { assessment, migration })).body).toContain('1.')
+    expect(migration).toEqual(tables.saved_migrations[0].content)
+    const csv = (await renderReport('csv', { assessment, migration })).body
+    const reported = parse<Record<string, string>>(csv, { columns: true }).map((row) => [
+      row.name,
+      row.version,
+      row.verdict,
+    ])
+    const stored = tables.stacks.filter((row) => row.retired_at === null)
+    expect(reported.sort()).toEqual(stored.map(({ id, name, version }) => [name, version ?? '', verdicts[id]]).sort())
 
     const [retired] = await recentlyRetired(db, 1)
-    expect(await db.stackEvent.count()).toBe(tables.stack_events.length)
+    const events = await query(url, 'SELECT * FROM stack_events ORDER BY id')
+    expect(JSON.parse(JSON.stringify(events))).toMatchObject(tables.stack_events.toSorted((a, b) => a.id - b.id))
     expect(await scan((await scanSample()).config)).toMatchObject({ status: 'succeeded' })
     expect((await eventsOf(db, retired!.id)).map(({ kind }) => kind)).toEqual(['returned', 'retired', 'first_seen'])
   })
