@@ -15,10 +15,17 @@ export const BUNDLING: BuildOptions = {
   logLevel: 'error',
 }
 
-/** Returns the entry file. The folder must lie inside the package, where the bundle finds migrations and PGlite. */
-export async function bundleCli(directory: string): Promise<string> {
-  await build({
+export interface Bundle {
+  entry: string
+  /** The files that went into it. */
+  inputs: string[]
+}
+
+/** The folder must lie inside the package, where the bundle finds migrations and PGlite. */
+export async function bundleCli(directory: string): Promise<Bundle> {
+  const { metafile } = await build({
     ...BUNDLING,
+    metafile: true,
     absWorkingDir: packageRoot(),
     entryPoints: { tfleet: 'lib/cli/main.ts' },
     outdir: directory,
@@ -30,5 +37,5 @@ export async function bundleCli(directory: string): Promise<string> {
   })
   const entry = join(directory, 'tfleet.js')
   chmodSync(entry, 0o755)
-  return entry
+  return { entry, inputs: Object.keys(metafile.inputs) }
 }

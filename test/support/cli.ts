@@ -36,7 +36,7 @@ export function bundledCli(): Promise<string> {
   mkdirSync(parent, { recursive: true })
   const directory = mkdtempSync(join(parent, 'test-'))
   process.once('exit', () => rmSync(directory, { recursive: true, force: true }))
-  return (bundle = bundleCli(directory))
+  return (bundle = bundleCli(directory).then(({ entry }) => entry))
 }
 
 /** Runs in an empty folder, and without the developer's own database, credentials or caches. */
