@@ -79,7 +79,10 @@ class LastKnownModules {
   }
 
   private restoreLink(link: OutlineLink): OutlineLink {
-    if (!link.outline) return this.links.get(addressOf(link)) ?? link
+    if (!link.outline) {
+      const earlier = this.links.get(addressOf(link))
+      return earlier ? { ...earlier, url: link.url } : link
+    }
     const outline = this.restoreOutline(link.outline)
     return outline === link.outline ? link : { ...link, outline }
   }
