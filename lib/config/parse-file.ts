@@ -34,7 +34,7 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
     },
     // A key whose items are all commented out has no value, and counts as absent.
     Pair: (_, { value }, ancestors) =>
-      isScalar(value) && value.value === null && !isInsideVars(ancestors) ? visit.REMOVE : undefined,
+      isScalar(value) && value.value === null && !mayBeNull(ancestors) ? visit.REMOVE : undefined,
   })
 
   let data: unknown
@@ -57,8 +57,10 @@ function describeSyntaxError({ code, message, pos: [offset] }: YAMLError, text: 
   return /[:-]\s+(\*|\{[^:}]*\})/.test(line) ? `${message}. ${QUOTING_HINT}` : message + pastingHint(text)
 }
 
-function isInsideVars(ancestors: readonly unknown[]): boolean {
-  return ancestors.some((ancestor) => fieldOf(fieldOf(ancestor, 'key'), 'value') === 'vars')
+/** A variable may be null, and a variant may be a name alone. */
+function mayBeNull(ancestors: readonly unknown[]): boolean {
+  const keys = ancestors.map((ancestor) => fieldOf(fieldOf(ancestor, 'key'), 'value'))
+  return keys.includes('vars') || keys.at(-2) === 'variants'
 }
 
 function describeIssue(issue: z.core.$ZodIssue): { path: Path; message: string }[] {
@@ -94,9 +96,10 @@ function describeIssue(issue: z.core.$ZodIssue): { path: Path; message: string }
 function keysAt(path: Path): string[] {
   let schema: unknown = configJsonSchema()
   for (const step of path) {
-    schema = typeof step === 'number' ? fieldOf(schema, 'items') : fieldOf(fieldOf(schema, 'properties'), String(step))
+    const named = fieldOf(fieldOf(schema, 'properties'), String(step)) ?? fieldOf(schema, 'additionalProperties')
+    schema = typeof step === 'number' ? fieldOf(schema, 'items') : named
     const alternatives = fieldOf(schema, 'anyOf')
-    if (Array.isArray(alternatives)) schema = alternatives.at(-1)
+    if (Array.isArray(alternatives)) schema = alternatives.findLast((one) => fieldOf(one, 'type') === 'object')
   }
   return Object.keys(fieldOf(schema, 'properties') ?? {})
 }

@@ -1,21 +1,66 @@
 import type { RepoSource } from './config'
 import { matchesAny } from './globs'
-import type { PathSettings } from './schema'
+import type { PathEntry, RepoEntry, StackSettings } from './schema'
+import { VARIANT } from './template'
 
-/** The repo's own settings, then those of each `paths` entry that matches, the later winning. */
-export function settingsFor(repo: RepoSource, path: string): PathSettings {
-  return repo.paths
-    .filter(({ match }) => matchesAny(match, path))
-    .reduce<PathSettings>(
-      (earlier, later) => ({
-        env: { ...earlier.env, ...later.env },
-        vars: { ...earlier.vars, ...later.vars },
-        var_files: [...earlier.var_files, ...later.var_files],
-        backend_files: later.backend_files.length > 0 ? later.backend_files : earlier.backend_files,
-        workspaces: later.workspaces.length > 0 ? later.workspaces : earlier.workspaces,
-        version: later.version ?? earlier.version,
-        backend: later.backend ? { ...earlier.backend, ...later.backend } : earlier.backend,
-      }),
-      repo,
-    )
+/** What tfleet.yaml says about one folder, when it is run as one of its `variants` or as none. */
+export type PathSettings = StackSettings & { variant: string | null }
+
+type Variants = NonNullable<RepoEntry['variants']>
+
+export function entriesFor({ paths }: RepoSource, path: string): PathEntry[] {
+  return paths.filter(({ match, except }) => matchesAny(match, path) && !matchesAny(except, path))
+}
+
+export function mergeSettings(earlier: StackSettings, later: StackSettings): StackSettings {
+  return {
+    env: { ...earlier.env, ...later.env },
+    vars: { ...earlier.vars, ...later.vars },
+    var_files: [...earlier.var_files, ...later.var_files],
+    backend_files: later.backend_files.length > 0 ? later.backend_files : earlier.backend_files,
+    workspaces: later.workspaces.length > 0 ? later.workspaces : earlier.workspaces,
+    version: later.version ?? earlier.version,
+    backend: later.backend ? { ...earlier.backend, ...later.backend } : earlier.backend,
+  }
+}
+
+/** The last entry that has `variants` says which there are. A name keeps the settings that earlier entries gave it. */
+export function variantsFor(repo: RepoSource, path: string): Variants {
+  let found: Variants = []
+  for (const { variants } of [repo, ...entriesFor(repo, path)]) {
+    const earlier = found
+    found =
+      variants?.map(({ name, settings }) => {
+        const inherited = earlier.find((variant) => variant.name === name)?.settings
+        return { name, settings: inherited ? mergeSettings(inherited, settings) : settings }
+      }) ?? earlier
+  }
+  return found
+}
+
+/** The repo's own settings, then those of each `paths` entry that matches, then the variant's. The later wins. */
+export function settingsFor(repo: RepoSource, path: string, variant: string | null = null): PathSettings {
+  const own = variantsFor(repo, path).filter(({ name }) => name === variant)
+  const layers = [...entriesFor(repo, path), ...own.map(({ settings }) => settings)]
+  return { ...withVariant(layers.reduce<StackSettings>(mergeSettings, repo), variant), variant }
+}
+
+/** Fills in `{variant}`. Where there is no variant, a setting that needs one does not apply. */
+function withVariant(settings: StackSettings, variant: string | null): StackSettings {
+  const applies = (value: unknown): boolean => variant !== null || !JSON.stringify(value).includes(VARIANT)
+  // A variant's name holds no character that JSON escapes.
+  const fill = <Value>(value: Value): Value =>
+    variant === null ? value : (JSON.parse(JSON.stringify(value).replaceAll(VARIANT, variant)) as Value)
+  const list = (items: string[]): string[] => fill(items.filter(applies))
+  const record = <Value>(entries: Record<string, Value>): Record<string, Value> =>
+    fill(Object.fromEntries(Object.entries(entries).filter(([, value]) => applies(value))))
+  return {
+    ...settings,
+    env: record(settings.env),
+    vars: record(settings.vars),
+    var_files: list(settings.var_files),
+    backend_files: list(settings.backend_files),
+    workspaces: list(settings.workspaces),
+    backend: settings.backend && record(settings.backend),
+  }
 }

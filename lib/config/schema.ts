@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { unique } from '@/lib/common/collections'
 import { duration, exactRelease, filled, orSourceAlone, text, texts, webUrl } from './fields'
 import { policyShape } from './policy'
 import { templateFault } from './template'
@@ -11,7 +12,7 @@ const templates = z
   .union([template, z.array(template)], { error: 'expected text, or a list of text' })
   .transform((value) => [value].flat())
 
-const pathSettings = {
+const stackSettings = {
   env: z.record(z.string(), text).default({}).describe('What get_env() sees. TF_VAR_ names set variables'),
   vars: z.record(z.string(), z.json()).default({}),
   var_files: templates.default([]).describe('Relative to the stack, or to the repo with a leading slash'),
@@ -21,6 +22,31 @@ const pathSettings = {
   backend: z.strictObject({ bucket: template.optional(), key: template.optional() }).optional(),
 }
 
+export const VARIANT_NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u
+
+const variantSettings = z.strictObject(stackSettings)
+const variantName = z.string().regex(VARIANT_NAME, 'a name takes letters, digits, dots, dashes and underscores')
+
+const variants = z
+  .union([z.array(filled.pipe(variantName)), z.record(variantName, variantSettings.nullable())], {
+    error: 'expected a list of names, or names with their settings',
+  })
+  .transform((value) => {
+    const named = Array.isArray(value) ? unique(value).map((name) => [name, null] as const) : Object.entries(value)
+    return named.map(([name, settings]) => ({ name, settings: settings ?? variantSettings.parse({}) }))
+  })
+
+const pathSettings = {
+  ...stackSettings,
+  variants: variants.optional().describe('The environments that one folder serves. Each is a stack of its own'),
+}
+
+const pathEntry = z.strictObject({
+  match: texts,
+  except: texts.default([]).describe('Folders that `match` takes in, but that the entry is not for'),
+  ...pathSettings,
+})
+
 const repo = z.strictObject({
   source: filled.describe('A folder or a git URL'),
   name: filled.optional(),
@@ -29,7 +55,7 @@ const repo = z.strictObject({
   one_binary: z.boolean().default(false),
   exclude: texts.default([]),
   ...pathSettings,
-  paths: z.array(z.strictObject({ match: texts, ...pathSettings })).default([]),
+  paths: z.array(pathEntry).default([]),
 })
 
 const state = z.strictObject({
@@ -99,7 +125,8 @@ export type ConfigFile = z.output<typeof configFileSchema>
 export type RepoEntry = z.output<typeof repo>
 export type StateEntry = z.output<typeof state>
 export type ServerSettings = z.output<typeof server>
-export type PathSettings = Pick<RepoEntry, keyof typeof pathSettings>
+export type PathEntry = z.output<typeof pathEntry>
+export type StackSettings = z.output<typeof variantSettings>
 
 export function configJsonSchema(): Record<string, unknown> {
   const schema = z.toJSONSchema(configFileSchema, {

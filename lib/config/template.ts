@@ -1,10 +1,15 @@
+/** Stands for the name of one of a folder's `variants`. It is filled in before the other placeholders. */
+export const VARIANT = '{variant}'
+
 const PLACEHOLDER = /\{([^{},]*)\}/g
-const KNOWN = /^(path|path:[1-9]\d*|name|repo|-?[1-9]\d*)$/
+const KNOWN = /^(path|path:[1-9]\d*|name|repo|variant|-?[1-9]\d*)$/
 
 export function templateFault(template: string): string | null {
   if (template.includes('${')) return 'write a placeholder without a dollar sign, as in {path}'
   const unknown = [...template.matchAll(PLACEHOLDER)].find(([, name = '']) => !KNOWN.test(name))
-  return unknown ? `${unknown[0]} is not a placeholder; use {path}, {path:2}, {name}, {repo}, {1} or {-1}` : null
+  return unknown
+    ? `${unknown[0]} is not a placeholder; use {path}, {path:2}, {name}, {repo}, {variant}, {1} or {-1}`
+    : null
 }
 
 /** `{1}` is the path's first folder, `{-1}` its last, and `{path:2}` the path from the second on. */

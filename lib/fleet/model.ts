@@ -44,6 +44,8 @@ export interface StackCode {
   repo: string
   path: string
   variant: string | null
+  /** The one of the `variants` in tfleet.yaml whose settings it has. */
+  configuredVariant?: string
   kind: 'terragrunt' | 'terraform'
   backend: Backend
   /**

@@ -19,7 +19,7 @@ function keysOf(schema, path = ''): string[] {
 
 it('documents every key of tfleet.yaml, and no other', () => {
   // An entry of `paths` takes the repo's own settings, which are listed once.
-  const keys = keysOf(configJsonSchema()).map((key) => key.replace(/^repos\.paths\.(?!match$)/, 'repos.'))
+  const keys = keysOf(configJsonSchema()).map((key) => key.replace(/^repos\.paths\.(?!match$|except$)/, 'repos.'))
   const documented = [...REFERENCE.matchAll(/^\| `([a-z_.]+)` /gm)].map(([, key]) => key)
   expect(documented.sort()).toEqual(unique(keys).sort())
 })

@@ -1,4 +1,4 @@
-import type { PathSettings } from '@/lib/config/schema'
+import type { PathSettings } from '@/lib/config/path-settings'
 import { fillTemplate } from '@/lib/config/template'
 import { bodyAsObject } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'

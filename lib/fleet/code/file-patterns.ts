@@ -1,4 +1,5 @@
-import { matchesAny } from '@/lib/config/globs'
+import { entriesFor } from '@/lib/config/path-settings'
+import { VARIANT } from '@/lib/config/template'
 import { Budget } from '@/lib/hcl/scope'
 import { type Fault, unread } from '@/lib/hcl/values'
 import { ModuleInstance, nodeFor } from '@/lib/terraform/module/instance'
@@ -18,13 +19,17 @@ export interface PatternUse {
   hasMatch: boolean
 }
 
-export function patternUses({ repo: { source, tree }, directory }: Folder): PatternUse[] {
-  const entries = [{ ...source, match: [] }, ...source.paths.filter(({ match }) => matchesAny(match, directory))]
+export function patternUses({ repo: { source, tree }, directory, settings: { variant } }: Folder): PatternUse[] {
+  const entries = [{ ...source, match: [] }, ...entriesFor(source, directory)].flatMap((entry) => {
+    const own = entry.variants?.find(({ name }) => name === variant)
+    return own ? [entry, { ...own.settings, match: entry.match }] : [entry]
+  })
   return entries.flatMap((entry) =>
     (['var_files', 'backend_files'] as const).flatMap((setting) =>
       entry[setting].map((pattern) => {
-        const hasMatch = filesNamedBy(tree, [pattern], source.name, directory).length > 0
-        return { setting, pattern, entry: entry.match, hasMatch }
+        const filled = variant === null ? pattern : pattern.replaceAll(VARIANT, variant)
+        const hasMatch = !filled.includes(VARIANT) && filesNamedBy(tree, [filled], source.name, directory).length > 0
+        return { setting, pattern: filled, entry: entry.match, hasMatch }
       }),
     ),
   )

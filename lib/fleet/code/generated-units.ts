@@ -1,5 +1,4 @@
 import { matchesAny } from '@/lib/config/globs'
-import { settingsFor } from '@/lib/config/path-settings'
 import { childPath, type FileTree, MountedTree, parentPath, resolvePath } from '@/lib/terraform/file-tree'
 import { parseFile } from '@/lib/terraform/module/files'
 import { isRemote } from '@/lib/terraform/module/tree'
@@ -25,11 +24,15 @@ export function readStackFolder(repo: RepoContext, directory: string, progress: 
   expand({ repo, progress, visited: 0 }, repo.tree, childPath(directory, STACK_FILE), {}, 0)
 }
 
-function siteIn(repo: RepoContext, tree: FileTree, directory: string): Omit<UnitSite, 'file' | 'declaredAt'> {
+function siteIn(
+  { repo, progress }: Expansion,
+  tree: FileTree,
+  directory: string,
+): Omit<UnitSite, 'file' | 'declaredAt'> {
   return {
     repo,
     directory,
-    settings: settingsFor(repo.source, directory),
+    settings: progress.settingsAt(directory),
     mount: new MountedTree(tree, repo.mount.root),
     package: { ...repo.package, key: `${repo.package.key}\n${directory}`, tree },
     parse(path) {
@@ -42,7 +45,7 @@ function siteIn(repo: RepoContext, tree: FileTree, directory: string): Omit<Unit
 function expand(expansion: Expansion, tree: FileTree, file: string, inherited: Inheritance, depth: number): void {
   const { repo, progress } = expansion
   const { problems } = progress.reading
-  for (const entry of readStackFile(contextFor(siteIn(repo, tree, parentPath(file)), problems), file, inherited)) {
+  for (const entry of readStackFile(contextFor(siteIn(expansion, tree, parentPath(file)), problems), file, inherited)) {
     const declaredAt = editablePlace(repo, tree, entry)
     const report = (message: string): void =>
       void problems.push({ ...declaredAt, message: `${entry.directory}: ${message}` })
@@ -67,7 +70,7 @@ function expand(expansion: Expansion, tree: FileTree, file: string, inherited: I
     if (entry.kind === 'stack') expand(expansion, generated, wanted, entry, depth + 1)
     else
       readUnitFolder(
-        { ...siteIn(repo, generated, entry.directory), file: wanted, inherited: entry, declaredAt },
+        { ...siteIn(expansion, generated, entry.directory), file: wanted, inherited: entry, declaredAt },
         progress,
       )
   }

@@ -1,5 +1,5 @@
 import { unique } from '@/lib/common/collections'
-import type { PathSettings } from '@/lib/config/schema'
+import type { PathSettings } from '@/lib/config/path-settings'
 import { parseExpressionText } from '@/lib/hcl/parse'
 import { fromPlain, HclObject, Unknown, type Value } from '@/lib/hcl/values'
 import { constantOf } from '@/lib/terraform/module/config'

@@ -1,9 +1,10 @@
 import { matchesAny } from '@/lib/config/globs'
-import { settingsFor } from '@/lib/config/path-settings'
+import { type PathSettings, settingsFor, variantsFor } from '@/lib/config/path-settings'
 import { LimitError } from '@/lib/hcl/scope'
 import { childPath, type FileTree, ROOT } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
 import { GENERATED_FOLDER, STACK_FILE, UNIT_FILES, unitFileIn } from '@/lib/terragrunt/context'
+import { combineVariants, type VariantReading } from './configured-variants'
 import { readStackFolder } from './generated-units'
 import { readPlainFolder } from './plain-stack'
 import { type FolderReading, ReadingInProgress } from './reading'
@@ -42,30 +43,42 @@ export function codeFolders(tree: FileTree, exclude: readonly string[]): string[
 /** The result is null while a module that the folder needs has not been fetched. */
 export function readFolder(repo: RepoContext, directory: string): Traced<FolderReading | null> {
   return repo.tracer.trace(() => {
-    const progress = new ReadingInProgress(repo, directory)
-    const folder = { repo, directory, settings: settingsFor(repo.source, directory) }
-    const unitFile = unitFileIn(repo.tree, directory)
-    const hasStackFile = repo.tree.files(directory).includes(STACK_FILE)
     const { postponed } = repo.modules.forecaster
-    try {
-      progress.reading.standsAlone = hasStackFile || unitFile !== null
-      if (hasStackFile) readStackFolder(repo, directory, progress)
-      if (unitFile) {
-        const own = repo.parseOnce(unitFile)
-        const site = {
-          ...folder,
-          mount: repo.mount,
-          package: repo.package,
-          parse: (path: string) => (path === unitFile ? own : repo.parse(path)),
-          file: unitFile,
-          declaredAt: null,
-        }
-        readUnitFolder(site, progress)
-      } else if (!hasStackFile) readPlainFolder(folder, progress)
-    } catch (error) {
-      if (!(error instanceof LimitError)) throw error
-      progress.reading.problems.push({ file: unitFile ?? directory, line: 1, message: error.message })
+    const runs: ReadingInProgress[] = []
+    const readAs = (name: string | null): VariantReading => {
+      const progress = readWith(repo, directory, (path) => settingsFor(repo.source, path, name))
+      runs.push(progress)
+      return { name, reading: progress.reading }
     }
-    return progress.pending || repo.modules.forecaster.postponed > postponed ? null : progress.reading
+    const variants = variantsFor(repo.source, directory).map(({ name }) => readAs(name))
+    const reading = variants.length > 0 ? combineVariants(variants, () => readAs(null)) : readAs(null).reading
+    return runs.some(({ pending }) => pending) || repo.modules.forecaster.postponed > postponed ? null : reading
   })
+}
+
+function readWith(repo: RepoContext, directory: string, settingsAt: (path: string) => PathSettings): ReadingInProgress {
+  const progress = new ReadingInProgress(repo, directory, settingsAt)
+  const folder = { repo, directory, settings: settingsAt(directory) }
+  const unitFile = unitFileIn(repo.tree, directory)
+  const hasStackFile = repo.tree.files(directory).includes(STACK_FILE)
+  try {
+    progress.reading.standsAlone = hasStackFile || unitFile !== null
+    if (hasStackFile) readStackFolder(repo, directory, progress)
+    if (unitFile) {
+      const own = repo.parseOnce(unitFile)
+      const site = {
+        ...folder,
+        mount: repo.mount,
+        package: repo.package,
+        parse: (path: string) => (path === unitFile ? own : repo.parse(path)),
+        file: unitFile,
+        declaredAt: null,
+      }
+      readUnitFolder(site, progress)
+    } else if (!hasStackFile) readPlainFolder(folder, progress)
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error
+    progress.reading.problems.push({ file: unitFile ?? directory, line: 1, message: error.message })
+  }
+  return progress
 }

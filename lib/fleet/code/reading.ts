@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { cached } from '@/lib/common/collections'
+import type { PathSettings } from '@/lib/config/path-settings'
 import { resolvePath } from '@/lib/terraform/file-tree'
 import { isPending, isRemote, type ModuleLink, type ModuleNode } from '@/lib/terraform/module/tree'
 import type { FileProblem, StackCode } from '../model'
@@ -51,6 +52,8 @@ export class ReadingInProgress {
   constructor(
     private readonly repo: RepoContext,
     path: string,
+    /** The settings of the folder, and of the units that it generates, for this reading. */
+    readonly settingsAt: (directory: string) => PathSettings,
   ) {
     this.reading = { path, stacks: [], standsAlone: false, unitContent: null, uses: [], problems: [] }
   }

@@ -1,13 +1,13 @@
 import { posix } from 'node:path'
 import { unique } from '@/lib/common/collections'
-import type { PathSettings } from '@/lib/config/schema'
+import type { PathSettings } from '@/lib/config/path-settings'
 import { Budget } from '@/lib/hcl/scope'
 import { faultsOf, type HclObject, memberOf, type Value } from '@/lib/hcl/values'
 import { parentPath } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
 import { DEFAULT_WORKSPACE, DEFAULT_WORKSPACE_PREFIX, locatingArguments } from '@/lib/terraform/state/location'
-import { problemOf, type FileProblem } from '@/lib/terragrunt/context'
+import { type FileProblem, problemOf } from '@/lib/terragrunt/context'
 import type { StackCode } from '../model'
 import {
   type BackendSettings,
@@ -18,6 +18,7 @@ import {
   withTemplate,
   workspacePrefixOf,
 } from './backend'
+import { fitsBackendType, fitsFolder } from './backend-file-fit'
 import {
   backendFilesAbove,
   backendFilesBeside,
@@ -96,12 +97,17 @@ function completionsOf(
   })
   const asWritten: Completion = { backend, file: null, claim: 'firm' }
 
-  const configured = filesNamedBy(repo.tree, settings.backend_files, repo.source.name, directory)
+  const fits = (file: string): boolean => fitsFolder(repo.tree, file, read(file), directory)
+  const configured = settings.backend_files.flatMap((pattern) => {
+    const matches = filesNamedBy(repo.tree, [pattern], repo.source.name, directory)
+    return matches.length > 1 ? matches.filter(fits) : matches
+  })
   if (configured.length > 0) return configured.map((file) => complete(file))
   const locating = typeof backend.type === 'string' ? locatingArguments(backend.type) : []
   if (!findsFiles || locating.length === 0 || settings.backend?.key) return [asWritten]
 
   const locates = (file: string): boolean =>
+    fitsBackendType(file, read(file), String(backend.type)) &&
     locating.some((name) => name.split('.').reduce<Value | undefined>(memberOf, read(file)) !== undefined)
   const named = backendFilesBeside(repo.tree, directory).filter(locates)
   const looksAtContent = named.length === 0 && backend.type === 's3' && isPartial(backend)
@@ -116,7 +122,9 @@ function completionsOf(
     ['key', 'prefix'].some((name) => read(file).has(name)) &&
     [parentPath(file), parentPath(parentPath(file))].some(hasOtherCode)
   const hasOtherCode = (other: string): boolean => other !== directory && repo.tree.files(other).some(isModuleFile)
-  const above = backendFilesAbove(repo.tree, directory).filter((file) => locates(file) && !isAnothers(file))
+  const above = backendFilesAbove(repo.tree, directory).filter(
+    (file) => locates(file) && !isAnothers(file) && fits(file),
+  )
   const files = beside.length > 0 ? beside : above
   // `init` takes several files, and one with no name of its own often holds what the named ones share.
   const shared = [...beside, ...above].find((file) => !stemOf(file) && !parentPath(file).startsWith(`${directory}/`))

@@ -59,7 +59,7 @@ export function linkStacks(stacks: readonly Stack[]): Links {
     for (const dependency of stack.code?.dependencies ?? []) {
       const producers = byFolder.get(`${stack.code?.repo}\n${dependency.target}`)
       if (!producers) links.missingDependencies.push({ stack, dependency })
-      for (const producer of inSameWorkspace(producers ?? [], stack)) {
+      for (const producer of runTogether(producers ?? [], stack)) {
         const edge = edgeTo(producer, 'dependency', 'code')
         edge.declaredAt ??= { file: dependency.file, line: dependency.line }
         edge.fetchesOutputs ||= dependency.fetchesOutputs
@@ -98,7 +98,10 @@ function indexFolders(stacks: readonly Stack[]): Map<string, Stack[]> {
   return byFolder
 }
 
-function inSameWorkspace(producers: Stack[], consumer: Stack): Stack[] {
-  const same = producers.filter(({ code }) => code?.workspace === consumer.code?.workspace)
-  return same.length > 0 ? same : producers
+/** Terragrunt reads a dependency in the consumer's own environment, so in its variant and its workspace. */
+function runTogether(producers: Stack[], consumer: Stack): Stack[] {
+  return (['configuredVariant', 'workspace'] as const).reduce((candidates, field) => {
+    const same = candidates.filter(({ code }) => code?.[field] === consumer.code?.[field])
+    return same.length > 0 ? same : candidates
+  }, producers)
 }
