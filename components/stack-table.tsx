@@ -5,9 +5,9 @@ import { nextActionOf } from '@/lib/dashboard/next-action'
 import { paginate } from '@/lib/dashboard/paging'
 import { parseSort, type SortColumn, sortStacks } from '@/lib/dashboard/stack-list'
 import { hrefOf, stackHref } from '@/lib/dashboard/urls'
-import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
-
-import { ruleTitle } from '@/lib/readiness/rules'
+import type { StackAssessment } from '@/lib/readiness/judge'
+import { ruleTitle } from '@/lib/readiness/kinds'
+import type { Assessment } from '@/lib/readiness/target'
 import type { Versions } from '@/lib/readiness/versions'
 import { Link } from './link'
 import { Nothing } from './ui/card'
@@ -23,7 +23,7 @@ interface StackTableProps {
 }
 
 export function StackTable({ assessment, stacks, params }: StackTableProps): ReactNode {
-  const paged = paginate(sortStacks(stacks, parseSort(params.get('sort'))), params.get('page'))
+  const paged = paginate(sortStacks(stacks, parseSort(params.get('sort')), assessment.target), params.get('page'))
   return (
     <div className="overflow-clip rounded-lg border bg-surface">
       <table aria-label="Stacks" className="data-table table-fixed">
@@ -112,9 +112,9 @@ function Row({ assessment, stack }: { assessment: Assessment; stack: StackAssess
       </td>
       <td>
         <span className="inline-block min-w-17">
-          <Version assessment={assessment} of={versions.release} />
+          <Version assessment={assessment} of={stack.current} />
         </span>{' '}
-        <span className="text-xs whitespace-nowrap text-muted">{basisOf(versions)}</span>
+        <span className="text-xs whitespace-nowrap text-muted">{assessment.target.binary && basisOf(versions)}</span>
       </td>
       <td>
         <div className="line-clamp-3 wrap-anywhere" title={short.replaceAll('`', '')}>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { scaleOf } from '@/lib/dashboard/version-spread'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 
 interface VersionProps {

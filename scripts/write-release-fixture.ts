@@ -8,7 +8,8 @@ import { required } from '@/lib/common/collections'
 import { resolveConfig } from '@/lib/config/config'
 import { parseConfigFile } from '@/lib/config/parse-file'
 import { assess } from '@/lib/readiness/assess'
-import { migrationOf } from '@/lib/readiness/plan/migration'
+import { parseTarget } from '@/lib/readiness/kinds'
+import { migrationOf } from '@/lib/readiness/migrations'
 import { renderReport } from '@/lib/reports/render'
 import { DORMANT_KEY, PLATFORM_BUCKET } from '@/lib/sample/platform-fleet'
 import { writeSample } from '@/lib/sample/write-sample'
@@ -17,7 +18,6 @@ import { eventsOf, recentlyRetired } from '@/lib/store/history'
 import { openDatabase } from '@/lib/store/open'
 import { findMigration, listMigrations, saveMigration } from '@/lib/store/saved-migrations'
 import { loadSnapshot } from '@/lib/store/snapshot'
-import { parseTarget } from '@/lib/terraform/compatibility/releases'
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8')) as { version: string }
 const folder = join('test', 'fixtures', 'releases', version)

@@ -7,7 +7,7 @@ import { formatMoment } from '@/lib/dashboard/age'
 import { burnDown, type BurnPoint } from '@/lib/dashboard/burn-down'
 import { matchingStacks } from '@/lib/dashboard/stack-list'
 import { stacksHref } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import type { VersionChanges } from '@/lib/store/history'
 
 const [WIDTH, HEIGHT, MARGIN] = [318, 84, 5]
@@ -19,8 +19,11 @@ interface BurnDownProps {
 }
 
 export function BurnDown({ assessment, history, scannedAt }: BurnDownProps): ReactNode {
+  const { binary } = assessment.target
+  // History records only the binary's version.
+  if (!binary) return null
   const latest = { at: scannedAt, behind: matchingStacks(assessment, { only: ['behind'] }).length }
-  const points = burnDown(history, assessment.target, latest)
+  const points = burnDown(history, binary, latest)
   const [first = latest] = points
   return (
     <Card

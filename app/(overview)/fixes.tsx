@@ -8,8 +8,8 @@ import { plural } from '@/lib/common/text'
 import { fixesOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { hrefOf, stackHref, stacksHref } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/assess'
 import { heldRefs } from '@/lib/readiness/modules/tag-table'
+import type { Assessment } from '@/lib/readiness/target'
 
 export function Fixes({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
   const byReach = params.get('rank') === 'reach'

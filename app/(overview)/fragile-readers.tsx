@@ -6,18 +6,18 @@ import { Version } from '@/components/version'
 import { fragileReadersOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { stackHref } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/assess'
-import { formatRelease } from '@/lib/terraform/version'
+import type { Assessment } from '@/lib/readiness/target'
 
 export function FragileReaders({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
   const { view, target } = assessment
+  if (!target.binary) return null
   const paged = paginate(fragileReadersOf(assessment), params.get('readers'), 6)
   return (
     <Card
       id="readers"
       title="Fragile readers"
       count={paged.total}
-      hint={`They read states that they could fail to parse once ${formatRelease(target)} writes them.`}
+      hint={`They read states that they could fail to parse once ${target.text} writes them.`}
     >
       {paged.total === 0 ? (
         <Nothing>No reader of a known version holds back a stack that has yet to move.</Nothing>

@@ -9,10 +9,9 @@ import type { ReadyContext } from '@/lib/dashboard/load-page'
 import { hasNoCode, standingOf } from '@/lib/dashboard/overview'
 import type { Board } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/assess'
-import { planFor } from '@/lib/readiness/plan/plan'
+import { planFor } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import type { VersionChanges } from '@/lib/store/history'
-import { formatRelease, toolName } from '@/lib/terraform/version'
 import { BurnDown } from './burn-down'
 import { EvidenceCard } from './evidence-card'
 import { Fixes } from './fixes'
@@ -40,10 +39,10 @@ export function Overview({
   if (assessment.stacks.length === 0) return <NoStacks />
   const { target } = assessment
   const lists = { assessment, params }
-  const runbook = hrefOf('/api/v1/report', { target: formatRelease(target), format: 'md', download: 1 })
+  const runbook = hrefOf('/api/v1/report', { target: target.text, format: 'md', download: 1 })
   return (
     <Page
-      title={`Upgrade to ${toolName(target.tool)} ${target.version}`}
+      title={`Upgrade to ${target.label}`}
       lead={<Standing assessment={assessment} />}
       actions={
         <>

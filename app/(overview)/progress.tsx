@@ -4,7 +4,8 @@ import { Link } from '@/components/link'
 import { VERDICT_LOOKS, VerdictIcon } from '@/components/verdict'
 import { formatNumber } from '@/lib/common/text'
 import { stacksHref } from '@/lib/dashboard/urls'
-import { type Assessment, countOf } from '@/lib/readiness/assess'
+import { countOf } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import { type Verdict, VERDICT_MEANINGS, VERDICTS } from '@/lib/readiness/types'
 
 const GISTS: Record<Verdict, string> = {

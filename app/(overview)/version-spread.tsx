@@ -4,10 +4,10 @@ import { Card } from '@/components/ui/card'
 import { formatNumber, plural } from '@/lib/common/text'
 import { stacksHref } from '@/lib/dashboard/urls'
 import { scaleOf, versionBars } from '@/lib/dashboard/version-spread'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 
 export function VersionSpread({ assessment }: { assessment: Assessment }): ReactNode {
-  const bars = versionBars(assessment.view)
+  const bars = versionBars(assessment)
   const most = Math.max(...bars.map(({ count }) => count))
   return (
     <Card

@@ -2,8 +2,9 @@ import clsx from 'clsx'
 import type { ReactNode } from 'react'
 import { HealthIcon, LinkSample } from '@/components/graph/link-marks'
 import { VERDICT_LOOKS, VerdictIcon } from '@/components/verdict'
+import { unique } from '@/lib/common/collections'
 import { formatNumber } from '@/lib/common/text'
-import { sortReleases, type VersionScale } from '@/lib/graph/colours'
+import type { VersionScale } from '@/lib/graph/colours'
 import { releaseShares } from '@/lib/graph/scene'
 import { EDGE_HEALTHS, EDGE_KINDS, type Graph } from '@/lib/graph/types'
 import type { ViewState } from '@/lib/graph/view-state'
@@ -24,7 +25,9 @@ export function Legend({ graph, state, scale, actions }: LegendProps): ReactNode
   const counts = new Map(releaseShares(graph, stacks).map(({ release, count }) => [release ?? UNKNOWN_RELEASE, count]))
   const present = [...graph.nodes.map(({ release }) => release ?? UNKNOWN_RELEASE), ...state.version]
   const releases = [
-    ...sortReleases(present.filter((release) => release !== UNKNOWN_RELEASE)),
+    ...unique([...graph.releases, ...present]).filter(
+      (release) => release !== UNKNOWN_RELEASE && present.includes(release),
+    ),
     ...(present.includes(UNKNOWN_RELEASE) ? [UNKNOWN_RELEASE] : []),
   ]
   const filterProps = (name: 'version' | 'verdict', value: string): Pick<FilterProps, 'isChosen' | 'onToggle'> => ({

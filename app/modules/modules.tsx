@@ -6,9 +6,8 @@ import { Page } from '@/components/ui/page'
 import { moduleReposOf } from '@/lib/dashboard/module-usage'
 import { hasNoCode } from '@/lib/dashboard/overview'
 import { summariseAdvice } from '@/lib/dashboard/tag-advice'
-import type { Assessment } from '@/lib/readiness/assess'
 import { tagTable } from '@/lib/readiness/modules/tag-table'
-import { formatRelease } from '@/lib/terraform/version'
+import type { Assessment } from '@/lib/readiness/target'
 import { BackportOrAdopt } from './backport-or-adopt'
 import { ExactPins } from './exact-pins'
 import { Repos } from './repos'
@@ -29,7 +28,7 @@ export function Modules({ assessment, params }: { assessment: Assessment; params
     )
   const rows = tagTable(assessment)
   return (
-    <Page title="Modules" lead={summariseAdvice(rows, formatRelease(target))} actions={<ExportMenu />}>
+    <Page title="Modules" lead={summariseAdvice(rows, target.text)} actions={<ExportMenu />}>
       {rows.length > 0 && <BackportOrAdopt rows={rows} params={params} />}
       <ExactPins view={view} params={params} />
       <Repos view={view} params={params} />

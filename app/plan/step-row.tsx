@@ -13,7 +13,7 @@ import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
 import type { BoardStep } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 
 const LINES = { closed: 2, open: 50 }
 
@@ -96,7 +96,7 @@ export function StepRow({
       )}
       {isOpen && stack ? (
         <div className="mt-2 flex flex-col gap-2">
-          <Procedure view={view} stack={stack} step={step} />
+          <Procedure assessment={assessment} stack={stack} step={step} />
         </div>
       ) : (
         changes.length > 0 && !progress?.isDone && <Actions actions={changes} />

@@ -4,11 +4,11 @@ import { StackTable } from '@/components/stack-table'
 import { Callout } from '@/components/ui/callout'
 import { EmptyState } from '@/components/ui/empty-state'
 import { Page } from '@/components/ui/page'
+import { plural } from '@/lib/common/text'
 import { paginate } from '@/lib/dashboard/paging'
 import { type ProviderGroup, type ProviderRow, providersOf } from '@/lib/dashboard/providers'
 import { stacksWithIds } from '@/lib/dashboard/stack-list'
-import { plural } from '@/lib/common/text'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import { ProviderTable } from './provider-table'
 
 const GROUP_TITLES: Record<ProviderGroup['kind'], string> = {

@@ -7,7 +7,7 @@ import { Tabs } from '@/components/ui/tabs'
 import { VERDICT_LOOKS } from '@/components/verdict'
 import { chipsOf, choicesOf, MOST_CHOICES } from '@/lib/dashboard/stack-facets'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import { VERDICTS } from '@/lib/readiness/types'
 import { type FacetName, FILTER_NAMES, type StackFilter } from '@/lib/reports/filter'
 

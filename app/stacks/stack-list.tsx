@@ -8,9 +8,8 @@ import { formatNumber, plural } from '@/lib/common/text'
 import { readFilter } from '@/lib/dashboard/stack-facets'
 import { matchingStacks } from '@/lib/dashboard/stack-list'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import { describeFilter, isFiltered } from '@/lib/reports/filter'
-import { formatRelease } from '@/lib/terraform/version'
 import { Filters } from './filters'
 
 export function StackList({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
@@ -23,7 +22,7 @@ export function StackList({ assessment, params }: { assessment: Assessment; para
       title="Stacks"
       lead={
         <span role="status">
-          {shown}, each judged for moving alone to {formatRelease(assessment.target)}.
+          {shown}, each judged for moving alone to {assessment.target.text}.
         </span>
       }
       actions={

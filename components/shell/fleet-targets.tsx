@@ -10,7 +10,5 @@ export async function FleetTargets(): Promise<ReactNode> {
   if (context?.kind !== 'ready') return null
   const { view, target } = context.assessment
   const inUse = unique(view.profiles.flatMap(({ versions }) => versions.release ?? []))
-  return (
-    <TargetPicker fallback={formatRelease(target)} inUse={inUse.sort(compareReleases).reverse().map(formatRelease)} />
-  )
+  return <TargetPicker fallback={target.text} inUse={inUse.sort(compareReleases).reverse().map(formatRelease)} />
 }

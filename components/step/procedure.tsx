@@ -2,8 +2,8 @@ import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Stack } from '@/lib/fleet/model'
 import type { FleetView } from '@/lib/readiness/fleet-view'
-import { type Instruction, procedureOf } from '@/lib/readiness/plan/procedure'
-import type { Action, Step } from '@/lib/readiness/plan/types'
+import type { Action, Instruction, Step } from '@/lib/readiness/plan/types'
+import type { Assessment } from '@/lib/readiness/target'
 import { EvidenceLink } from '../evidence'
 import { CodeBlock } from '../ui/code-block'
 import { Disclosure } from '../ui/disclosure'
@@ -11,8 +11,17 @@ import { Note } from '../ui/note'
 import { Prose } from '../ui/prose'
 
 /** How to carry out one step, and how to undo it. */
-export function Procedure({ view, stack, step }: { view: FleetView; stack: Stack; step: Step }): ReactNode {
-  const { instructions, rollback } = procedureOf(stack, step)
+export function Procedure({
+  assessment,
+  stack,
+  step,
+}: {
+  assessment: Assessment
+  stack: Stack
+  step: Step
+}): ReactNode {
+  const { view, target } = assessment
+  const { instructions, rollback } = target.procedure(stack, step)
   const changes = <Actions view={view} actions={step.actions} />
   return (
     <>

@@ -1,16 +1,16 @@
 import { UserError } from '@/lib/common/errors'
 import { decodeText, listOf } from '@/lib/common/text'
 import type { Policy } from '@/lib/config/policy'
+import { parseTarget } from '@/lib/readiness/kinds'
 import { type Migration, parseMigration } from '@/lib/readiness/plan/migration'
+import type { Target } from '@/lib/readiness/target'
 import { FILTER_NAMES, parseFilter, type StackFilter } from '@/lib/reports/filter'
-import { parseTarget } from '@/lib/terraform/compatibility/releases'
-import { formatRelease, type Release, releaseFrom } from '@/lib/terraform/version'
 import { readInput } from './inputs'
 import type { ReportOptions } from './options'
 
 /** What the options ask for. It is checked before any slow work begins. */
 export interface Question {
-  target: Release | null
+  target: Target | null
   migration: Migration | null
   filter: StackFilter
 }
@@ -22,8 +22,8 @@ export function questionOf(options: Omit<ReportOptions, 'format'>): Question {
   const migration = plan ? parseMigration(plan, decodeText(readInput(plan, MAX_PLAN_BYTES))) : null
   const written = options.target ?? migration?.plan.target
   const target = written ? parseTarget(written) : null
-  if (migration && target && formatRelease(target) !== migration.plan.target)
-    throw new UserError(`${plan} goes to ${migration.plan.target}, not to ${formatRelease(target)}.`)
+  if (migration && target && target.text !== migration.plan.target)
+    throw new UserError(`${plan} goes to ${migration.plan.target}, not to ${target.text}.`)
   return { target, migration, filter: filterOf(options) }
 }
 
@@ -39,9 +39,9 @@ function filterOf({ filter = [], wave, stack = [] }: Omit<ReportOptions, 'format
   return parseFilter(params)
 }
 
-export function targetOf({ target }: Question, policy: Policy): Release {
+export function targetOf({ target }: Question, policy: Policy): Target {
   if (target) return target
-  if (policy.target) return releaseFrom(policy.target)
+  if (policy.target) return parseTarget(policy.target)
   throw new UserError('Give the version to move to, as in --target 1.9.8, or set "target" in tfleet.yaml.')
 }
 

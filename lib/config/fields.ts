@@ -1,7 +1,7 @@
 import ms, { type StringValue } from 'ms'
 import * as z from 'zod'
 import { messageOf } from '@/lib/common/errors'
-import { parseRelease, parseTarget } from '@/lib/terraform/compatibility/releases'
+import { parseRelease, parseTargetRelease } from '@/lib/terraform/compatibility/releases'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 
 /** YAML reads `2024` and `true` as other things, where people mean text. */
@@ -24,7 +24,7 @@ function releaseField(parse: (text: string) => Release) {
   })
 }
 
-export const target = releaseField(parseTarget)
+export const target = releaseField(parseTargetRelease)
 
 /** A release that someone really runs. `1.5` is refused, because 1.5.6 and 1.5.7 read different states. */
 export const exactRelease = releaseField((value) => {

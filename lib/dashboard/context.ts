@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache'
 import { cached } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
-import { type Assessment, assessView } from '@/lib/readiness/assess'
+import { assessView } from '@/lib/readiness/assess'
 import { defaultTarget } from '@/lib/readiness/default-target'
 import type { FleetView } from '@/lib/readiness/fleet-view'
+import { parseTarget } from '@/lib/readiness/kinds'
+import type { Assessment, Target } from '@/lib/readiness/target'
 import type { Snapshot } from '@/lib/store/snapshot'
-import { parseTarget } from '@/lib/terraform/compatibility/releases'
-import { formatRelease, type Release } from '@/lib/terraform/version'
 import { database } from './connection'
 import { CurrentFleet } from './current-fleet'
 
@@ -18,13 +18,13 @@ export type PageContext =
 const TARGETS_HELD = 6
 
 const assessments = new WeakMap<FleetView, LRUCache<string, Assessment>>()
-const defaultTargets = new WeakMap<FleetView, Release>()
+const defaultTargets = new WeakMap<FleetView, Target>()
 let current: CurrentFleet | undefined
 
 /** The published fleet, judged for the `target` parameter or for its default target. */
 export async function pageContext(params: URLSearchParams): Promise<PageContext> {
   const written = params.get('target')
-  let chosen: Release | null
+  let chosen: Target | null
   try {
     chosen = written ? parseTarget(written) : null
   } catch (error) {
@@ -38,9 +38,9 @@ export async function pageContext(params: URLSearchParams): Promise<PageContext>
   return { kind: 'ready', snapshot, view, assessment: assessmentFor(view, target) }
 }
 
-function assessmentFor(view: FleetView, target: Release): Assessment {
+function assessmentFor(view: FleetView, target: Target): Assessment {
   const byTarget = cached(assessments, view, () => new LRUCache<string, Assessment>({ max: TARGETS_HELD }))
-  const assessment = byTarget.get(formatRelease(target)) ?? assessView(view, target)
-  byTarget.set(formatRelease(target), assessment)
+  const assessment = byTarget.get(target.text) ?? assessView(view, target)
+  byTarget.set(target.text, assessment)
   return assessment
 }

@@ -1,5 +1,5 @@
 import { Gauge, Registry } from 'prom-client'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import type { Database } from '@/lib/store/client'
 import { countScans, latestConfigError } from '@/lib/store/scans'
 import type { Snapshot } from '@/lib/store/snapshot'
@@ -33,7 +33,7 @@ function measureStacks(gauge: MakeGauge, { stacks, target, view }: Assessment): 
   const counts = gauge('stacks', 'Stacks by version, and by verdict for the default target', labels)
   for (const { profile, verdict } of stacks) {
     const { release } = profile.versions
-    counts.inc({ version: release ? formatRelease(release) : 'unknown', verdict, target: formatRelease(target) })
+    counts.inc({ version: release ? formatRelease(release) : 'unknown', verdict, target: target.text })
   }
   const broken = view.edges.filter(({ status }) => status === 'broken')
   gauge('broken_reads', 'Remote-state reads that fail today').set(broken.length)

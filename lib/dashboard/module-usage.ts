@@ -3,11 +3,13 @@ import type { Policy } from '@/lib/config/policy'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import type { CatalogueTag, ModuleRepo } from '@/lib/fleet/model'
 import { factsOf } from '@/lib/fleet/packages'
+import { defaultRelease } from '@/lib/readiness/default-target'
 import type { FleetView } from '@/lib/readiness/fleet-view'
 import { admits } from '@/lib/readiness/modules/admission'
 import type { TagOption } from '@/lib/readiness/modules/module-index'
 import { routeOf } from '@/lib/readiness/plan/route'
 import type { Profile } from '@/lib/readiness/profile'
+import type { Assessment } from '@/lib/readiness/target'
 import { parseTagName } from '@/lib/terraform/tags'
 import { compareReleases, type Release, type Tool } from '@/lib/terraform/version'
 import { memoize } from './memo'
@@ -144,3 +146,6 @@ export function admissionAt(
   const options = optionsAt(view, usage, tag, release.tool)
   return { admitting: options.filter(({ tree }) => admits(tree, release)).length, total: options.length }
 }
+
+/** The release that module tags are held against: the target or, if that is no binary, the fleet's default one. */
+export const binaryToShow = memoize(({ view, target }: Assessment): Release => target.binary ?? defaultRelease(view))

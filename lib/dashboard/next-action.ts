@@ -1,6 +1,5 @@
-import type { StackAssessment } from '@/lib/readiness/assess'
+import type { StackAssessment } from '@/lib/readiness/judge'
 import type { Finding, Fix } from '@/lib/readiness/types'
-import { formatRelease } from '@/lib/terraform/version'
 
 export const DESTRUCTIVE_RULES = ['pending-destroy', 'stranded-objects']
 
@@ -16,7 +15,7 @@ export interface NextAction {
   hazard: Finding | null
 }
 
-export function nextActionOf({ verdict, findings, destination }: StackAssessment): NextAction {
+export function nextActionOf({ verdict, findings, version }: StackAssessment): NextAction {
   const deciding = verdict === 'unverified' ? 'gap' : 'blocker'
   const [cause = null, ...others] = findings.filter(({ severity }) => severity === deciding)
   const further = others.length
@@ -26,7 +25,6 @@ export function nextActionOf({ verdict, findings, destination }: StackAssessment
       .find((finding) => finding && finding.rule !== cause?.rule) ?? null
   if (cause)
     return { short: cause.fix ? shortTitle(cause.fix) : cause.remedy, full: cause.remedy, cause, further, hazard }
-  const version = formatRelease(destination)
   return verdict === 'done'
     ? { short: '', full: `It runs ${version}, and has no blocker there.`, cause, further, hazard }
     : { short: 'Change the pin and apply', full: `Change the pin to ${version} and apply.`, cause, further, hazard }

@@ -1,8 +1,10 @@
 import { plural } from '@/lib/common/text'
-import { type Assessment, countOf, type StackAssessment } from '@/lib/readiness/assess'
+import { countOf } from '@/lib/readiness/assess'
 import { rankFixes } from '@/lib/readiness/fixes'
 import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { StackAssessment } from '@/lib/readiness/judge'
 import { brokenByNextApply, brokenToday, type FailingRead, fragileReaders } from '@/lib/readiness/reads'
+import type { Assessment } from '@/lib/readiness/target'
 import type { Finding } from '@/lib/readiness/types'
 import { memoize } from './memo'
 import { DESTRUCTIVE_RULES } from './next-action'
@@ -18,7 +20,9 @@ export const fixesOf = memoize(({ stacks }: Assessment, byReach?: boolean) => {
   return byReach ? fixes.sort((a, b) => b.helps.length - a.helps.length) : fixes
 })
 
-export const fragileReadersOf = memoize(({ view, target }: Assessment) => fragileReaders(view, target))
+export const fragileReadersOf = memoize(({ view, target }: Assessment) =>
+  target.binary ? fragileReaders(view, target.binary) : [],
+)
 export const hasNoCode = memoize(({ profiles }: FleetView) => profiles.every(({ code }) => !code))
 
 export const hazardsOf = memoize(({ view, stacks }: Assessment): Hazard[] => [

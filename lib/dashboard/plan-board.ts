@@ -1,11 +1,12 @@
 import { append, groupBy, unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
-import type { Assessment } from '@/lib/readiness/assess'
+import { planFor } from '@/lib/readiness/assess'
 import type { FleetView } from '@/lib/readiness/fleet-view'
+import { progressOf } from '@/lib/readiness/migrations'
 import type { Migration } from '@/lib/readiness/plan/migration'
-import { planFor } from '@/lib/readiness/plan/plan'
-import { isOpen, type Progress, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
+import { isOpen, type Progress, type StepProgress } from '@/lib/readiness/plan/progress'
 import type { PartnerRequest, Plan, Step } from '@/lib/readiness/plan/types'
+import type { Assessment } from '@/lib/readiness/target'
 import { memoize } from './memo'
 
 /** A fresh plan or a saved one, in the form that the page shows both. */

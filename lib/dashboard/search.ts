@@ -1,8 +1,8 @@
 import { cached } from '@/lib/common/collections'
-import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
+import type { StackAssessment } from '@/lib/readiness/judge'
+import type { Assessment } from '@/lib/readiness/target'
 import type { Verdict } from '@/lib/readiness/types'
 import { locationUrl } from '@/lib/terraform/state/location'
-import { formatRelease } from '@/lib/terraform/version'
 
 const MOST_MATCHES = 10
 
@@ -34,10 +34,10 @@ export function searchStacks(assessment: Assessment, query: string): SearchResul
   if (words.length > 0) matches.sort((a, b) => Number(b.inName) - Number(a.inName) || a.length - b.length)
   return {
     total: matches.length,
-    stacks: matches.slice(0, MOST_MATCHES).map(({ stack: { profile, verdict } }) => ({
+    stacks: matches.slice(0, MOST_MATCHES).map(({ stack: { profile, current, verdict } }) => ({
       id: profile.id,
       name: profile.name,
-      version: profile.versions.release && formatRelease(profile.versions.release),
+      version: current,
       verdict,
     })),
   }

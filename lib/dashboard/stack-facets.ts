@@ -1,6 +1,6 @@
 import { UserError } from '@/lib/common/errors'
-import type { Assessment } from '@/lib/readiness/assess'
-import { ruleTitle } from '@/lib/readiness/rules'
+import { ruleTitle } from '@/lib/readiness/kinds'
+import type { Assessment } from '@/lib/readiness/target'
 import {
   type FacetName,
   facetsOf,

@@ -1,22 +1,22 @@
 import { compareText } from '@/lib/common/collections'
-import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
+import type { StackAssessment } from '@/lib/readiness/judge'
+import type { Assessment, Target } from '@/lib/readiness/target'
 import { VERDICTS } from '@/lib/readiness/types'
 import { filterStacks, type StackFilter } from '@/lib/reports/filter'
-import { compareReleases } from '@/lib/terraform/version'
 import { memoize } from './memo'
 
-type Comparison = (a: StackAssessment, b: StackAssessment, direction: number) => number
+type Comparison = (a: StackAssessment, b: StackAssessment, direction: number, target: Target) => number
 
 /** Stacks that lack the value come last in both directions. */
 function by<Value>(
   read: (stack: StackAssessment) => Value | null | undefined,
-  compare: (a: Value, b: Value) => number,
+  compare: (a: Value, b: Value, target: Target) => number,
 ): Comparison {
-  return (a, b, direction) => {
+  return (a, b, direction, target) => {
     const [left, right] = [read(a) ?? null, read(b) ?? null]
     return left === null || right === null
       ? Number(left === null) - Number(right === null)
-      : direction * compare(left, right)
+      : direction * compare(left, right, target)
   }
 }
 
@@ -26,7 +26,10 @@ const COMPARISONS = {
     ({ verdict }) => VERDICTS.indexOf(verdict),
     (a, b) => a - b,
   ),
-  version: by(({ profile }) => profile.versions.release, compareReleases),
+  version: by(
+    ({ current }) => current,
+    (a, b, target) => target.compareVersions(a, b),
+  ),
   repo: by(({ profile }) => profile.stack.code?.repo, compareText),
   environment: by(({ profile }) => profile.environment, compareText),
   owner: by(({ profile }) => profile.stack.code?.owners[0], compareText),
@@ -47,8 +50,12 @@ export function parseSort(text: string | null): Sort {
     : { column: 'name', descending: false }
 }
 
-export function sortStacks(stacks: readonly StackAssessment[], { column, descending }: Sort): StackAssessment[] {
-  return stacks.toSorted((a, b) => COMPARISONS[column](a, b, descending ? -1 : 1))
+export function sortStacks(
+  stacks: readonly StackAssessment[],
+  { column, descending }: Sort,
+  target: Target,
+): StackAssessment[] {
+  return stacks.toSorted((a, b) => COMPARISONS[column](a, b, descending ? -1 : 1, target))
 }
 
 export const matchingStacks = memoize((assessment: Assessment, filter: StackFilter) => filterStacks(assessment, filter))

@@ -1,7 +1,7 @@
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import type { InstanceResult } from '@/lib/moves/types'
-import type { StackAssessment } from '@/lib/readiness/assess'
 import type { FleetView } from '@/lib/readiness/fleet-view'
+import type { StackAssessment } from '@/lib/readiness/judge'
 import { isReplayCertain, type Losses } from '@/lib/readiness/modules/replays'
 import type { Release } from '@/lib/terraform/version'
 import { effectsOf, type TagEffect } from './tag-effect'

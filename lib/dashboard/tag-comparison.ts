@@ -1,12 +1,12 @@
-import { listOf, plural } from '@/lib/common/text'
 import { compareText } from '@/lib/common/collections'
-import type { Assessment } from '@/lib/readiness/assess'
+import { listOf, plural } from '@/lib/common/text'
 import type { FleetView } from '@/lib/readiness/fleet-view'
 import { type InterfaceChange, interfaceChanges } from '@/lib/readiness/modules/breaking'
+import type { Assessment } from '@/lib/readiness/target'
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import type { Tool } from '@/lib/terraform/version'
 import { memoize } from './memo'
-import { type Consumer, constraintsOf, refRowsOf, type RepoUsage, usageOf } from './module-usage'
+import { binaryToShow, constraintsOf, type Consumer, refRowsOf, type RepoUsage, usageOf } from './module-usage'
 import { effectsOf, type Outcome, OUTCOMES, type TagEffect } from './tag-effect'
 
 /** How one module differs between two tags, whoever calls it. */
@@ -42,21 +42,22 @@ interface Question {
 /** Null when the repo, the module or either tag is not known. */
 export const compareTags = memoize(
   (assessment: Assessment, { repo, module, from, to, everyConsumer }: Question): TagComparison | null => {
-    const { view, target, byId } = assessment
+    const { view, byId } = assessment
+    const binary = binaryToShow(assessment)
     const usage = usageOf(view, repo, module)
     if (!usage || !view.modules.tagOf(repo, from) || !view.modules.tagOf(repo, to)) return null
     const consumers = usage.consumers
       .filter(({ ref }) => ref !== to && (everyConsumer || ref === from))
       .map((consumer): ConsumerEffect => {
         const { profile, use } = consumer
-        const effects = effectsOf(view, profile, use, to, byId.get(profile.id)?.destination ?? target)
+        const effects = effectsOf(view, profile, use, to, byId.get(profile.id)?.destination ?? binary)
         return { ...consumer, effects, worst: worstOf(effects) }
       })
       .sort(
         (a, b) => OUTCOMES.indexOf(a.worst) - OUTCOMES.indexOf(b.worst) || compareText(a.profile.name, b.profile.name),
       )
     return {
-      modules: usage.modules.flatMap((name) => differenceOf(view, repo, name, [from, to], target.tool)),
+      modules: usage.modules.flatMap((name) => differenceOf(view, repo, name, [from, to], binary.tool)),
       consumers,
     }
   },

@@ -1,9 +1,8 @@
 import { groupBy } from '@/lib/common/collections'
-import { sortReleases, type VersionScale, versionScale } from '@/lib/graph/colours'
+import { type VersionScale, versionScale } from '@/lib/graph/colours'
 import { releasesOf } from '@/lib/graph/graph'
-import type { Assessment } from '@/lib/readiness/assess'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import { formatRelease, seriesOf } from '@/lib/terraform/version'
+import type { Assessment } from '@/lib/readiness/target'
+import { seriesOf } from '@/lib/terraform/version'
 import { memoize } from './memo'
 
 export interface VersionBar {
@@ -16,14 +15,14 @@ export interface VersionBar {
 
 const MOST_RELEASES = 14
 
-const stacksByRelease = memoize(({ profiles }: FleetView) =>
-  groupBy(profiles, ({ versions: { release } }) => release && formatRelease(release)),
-)
+const stacksByRelease = memoize(({ stacks }: Assessment) => groupBy(stacks, ({ current }) => current))
 
 /** Oldest first, and the unknown last. A fleet with too many releases to list is counted by series. */
-export function versionBars(view: FleetView): VersionBar[] {
-  const releases = sortReleases([...stacksByRelease(view).keys()].filter((release) => release !== null))
-  const countOf = (release: string | null): number => stacksByRelease(view).get(release)?.length ?? 0
+export function versionBars(assessment: Assessment): VersionBar[] {
+  const releases = [...stacksByRelease(assessment).keys()]
+    .filter((release) => release !== null)
+    .sort(assessment.target.compareVersions)
+  const countOf = (release: string | null): number => stacksByRelease(assessment).get(release)?.length ?? 0
   const groups = groupBy(releases, (release) => (releases.length > MOST_RELEASES ? seriesOf(release) : release))
   const bars = [...groups].map(([label, members]) => ({
     label,

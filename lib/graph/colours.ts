@@ -1,5 +1,5 @@
 import { hcl, interpolateLab, piecewise } from 'd3'
-import { cached, unique } from '@/lib/common/collections'
+import { cached } from '@/lib/common/collections'
 import { compareReleases, releaseFrom } from '@/lib/terraform/version'
 
 /** Takes `1.9.8` or `tofu-1.9.1`, or null for an unknown version, and gives `#rrggbb`. */
@@ -33,23 +33,20 @@ function compare(a: string, b: string): number {
   return compareReleases(releaseFrom(a), releaseFrom(b))
 }
 
-/** Oldest first, Terraform's before OpenTofu's, and each once. */
-export function sortReleases(releases: Iterable<string>): string[] {
-  return unique(releases).sort(compare)
-}
-
 /**
  * Spreads the releases evenly by rank, not by number: 1.5.6 and 1.5.7 differ in what they can read, and must look it.
- * A release that is not in the list, such as one from a stack's history, falls between its neighbours.
+ * The list is oldest first. A release that is not in the list, such as one from a stack's history, falls between its neighbours.
  */
 export function versionScale(releases: readonly string[]): VersionScale {
-  const sorted = sortReleases(releases)
-  const steps = Math.max(sorted.length - 1, 2)
+  const steps = Math.max(releases.length - 1, 2)
   const colours = new Map<string, string>()
 
   function colourOf(release: string): string {
-    const newer = sorted.filter((other) => compare(other, release) > 0).length
-    const age = sorted.includes(release) ? newer : newer - 0.5
+    const position = releases.indexOf(release)
+    const age =
+      position >= 0
+        ? releases.length - 1 - position
+        : releases.filter((other) => compare(other, release) > 0).length - 0.5
     const colour = hcl(ramp(1 - age / steps))
     colour.l = lightnessAt(age, steps)
     return colour.formatHex()

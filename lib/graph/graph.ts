@@ -1,14 +1,13 @@
-import { append, cached } from '@/lib/common/collections'
+import { append, cached, unique } from '@/lib/common/collections'
 import type { Stack } from '@/lib/fleet/model'
-import type { Assessment } from '@/lib/readiness/assess'
+import { planFor } from '@/lib/readiness/assess'
 import { statusOf } from '@/lib/readiness/fleet-view'
-import { planFor } from '@/lib/readiness/plan/plan'
 import type { Reader } from '@/lib/readiness/profile'
+import type { Assessment, Target } from '@/lib/readiness/target'
 import { failureOf } from '@/lib/readiness/traits'
 import type { EdgeStatus } from '@/lib/readiness/types'
 import type { ReadMethod } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease, releaseFrom } from '@/lib/terraform/version'
-import { sortReleases } from './colours'
 import { subgraph } from './subgraph'
 import type { EdgeKind, Graph, GraphEdge, GraphNode } from './types'
 
@@ -39,25 +38,46 @@ export function graphOf(assessment: Assessment, stackIds?: Iterable<string>): Gr
 /** Every release in use, in the plan or aimed at, oldest first. Pass it to `versionScale`, and colours agree everywhere. */
 export function releasesOf(assessment: Assessment): string[] {
   return cached(releases, assessment, () => {
-    const { view, target } = assessment
-    const inUse = [...view.profiles, ...view.partners].flatMap(({ versions }) => versions.release ?? [])
+    const { view, stacks, target } = assessment
+    const inUse = [
+      ...stacks.map(({ current }) => current),
+      ...view.partners.map((one) => versionOfPartner(one, target)),
+    ]
     const planned = planFor(assessment).waves.flatMap(({ steps, requests }) => [...steps, ...requests])
-    return sortReleases([...[...inUse, target].map(formatRelease), ...planned.map(({ to }) => to)])
+    const versions = [...inUse.filter((version) => version !== null), target.version, ...planned.map(({ to }) => to)]
+    return unique(versions).sort(target.compareVersions)
   })
+}
+
+/** Of a partner, only the binary is known. */
+function versionOfPartner({ versions: { release } }: Reader, target: Target): string | null {
+  return target.binary && release && formatRelease(release)
 }
 
 function buildGraph(assessment: Assessment): Graph {
   const { view, stacks, target } = assessment
   const moves = movesOf(assessment)
-  const common = ({ id, name, versions }: Reader): Pick<GraphNode, 'id' | 'name' | 'release' | 'moves'> => ({
+  const common = (
+    { id, name }: Reader,
+    release: string | null,
+  ): Pick<GraphNode, 'id' | 'name' | 'release' | 'moves'> => ({
     id,
     name,
-    release: versions.release && formatRelease(versions.release),
+    release,
     moves: moves.get(id) ?? [],
   })
   const nodes: GraphNode[] = [
-    ...stacks.map(({ profile, verdict }) => ({ ...common(profile), verdict, ...placeOf(profile.stack) })),
-    ...view.partners.map((partner) => ({ ...common(partner), verdict: null, source: 'Partners', folder: '' })),
+    ...stacks.map(({ profile, current, verdict }) => ({
+      ...common(profile, current),
+      verdict,
+      ...placeOf(profile.stack),
+    })),
+    ...view.partners.map((partner) => ({
+      ...common(partner, versionOfPartner(partner, target)),
+      verdict: null,
+      source: 'Partners',
+      folder: '',
+    })),
   ]
   const indexes = new Map(nodes.map(({ id }, index) => [id, index]))
   const blocking = blockingRelations(assessment)
@@ -72,7 +92,8 @@ function buildGraph(assessment: Assessment): Graph {
     return [{ consumer, producer, kind, health, mendedIn }]
   })
   return {
-    target: formatRelease(target),
+    target: target.text,
+    targetVersion: target.version,
     releases: releasesOf(assessment),
     waves: planFor(assessment).waves.at(-1)?.number ?? 0,
     nodes,
@@ -132,9 +153,13 @@ function blockingRelations({ stacks }: Assessment): Set<string> {
   return keys
 }
 
-function mendingWave({ byId }: Assessment, { producer, method }: Relation, moves: GraphNode['moves']): number | null {
+function mendingWave(
+  { byId, target }: Assessment,
+  { producer, method }: Relation,
+  moves: GraphNode['moves'],
+): number | null {
   const assessed = byId.get(producer)
-  if (!assessed || !method) return null
+  if (!assessed || !method || !target.binary) return null
   const states = [assessed.profile.stored, assessed.profile.writes(assessed.destination)]
   const mending = moves.find(({ to }) => states.every((state) => !state || !failureOf(releaseFrom(to), state, method)))
   return mending?.wave ?? null

@@ -1,6 +1,5 @@
 import { cached, required } from '@/lib/common/collections'
 import { type Group, labelIn } from './groups'
-import { sortReleases } from './colours'
 import { EDGE_HEALTHS, type EdgeHealth, type EdgeKind, type Graph } from './types'
 
 /** What is drawn of a graph once its groups are open or closed. It says nothing of position or colour. */
@@ -88,7 +87,7 @@ export function releaseShares(graph: Graph, nodes: readonly number[]): ReleaseSh
     const { release } = required(graph.nodes[index])
     counts.set(release, (counts.get(release) ?? 0) + 1)
   }
-  return [...sortReleases([...counts.keys()].filter((release) => release !== null)), null]
+  return [...graph.releases, null]
     .map((release) => ({ release, count: counts.get(release) ?? 0 }))
     .filter(({ count }) => count > 0)
 }

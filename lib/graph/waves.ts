@@ -9,7 +9,7 @@ export function afterWave(graph: Graph, wave: number): Graph {
   const nodeAfter = (node: GraphNode): GraphNode => {
     const made = node.moves.findLast((move) => move.wave <= wave)
     if (!made) return node
-    const isDone = node.verdict !== null && made === node.moves.at(-1) && made.to === graph.target
+    const isDone = node.verdict !== null && made === node.moves.at(-1) && made.to === graph.targetVersion
     return { ...node, release: made.to, verdict: isDone ? 'done' : node.verdict }
   }
   return {

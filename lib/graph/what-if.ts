@@ -1,8 +1,7 @@
 import { groupBy, required } from '@/lib/common/collections'
-import type { StackAssessment } from '@/lib/readiness/assess'
-import { rulesThatOrder } from '@/lib/readiness/rules'
+import type { StackAssessment } from '@/lib/readiness/judge'
+import { rulesThatOrder } from '@/lib/readiness/kinds'
 import type { Finding } from '@/lib/readiness/types'
-import { formatRelease } from '@/lib/terraform/version'
 import { type Impact, type Outcome, OUTCOMES, type WhatIf } from './types'
 
 /** Gaps that name readers whom the move could break. */
@@ -13,7 +12,7 @@ const MOST_MESSAGES = 25
  * Who breaks if this stack alone goes to the target. It is read off the findings, so it agrees with the verdict, except
  * that waivers count for nothing: they excuse a broken read, and do not prevent it.
  */
-export function whatIf({ profile, destination, findings }: StackAssessment): WhatIf {
+export function whatIf({ profile, version, findings }: StackAssessment): WhatIf {
   const readers = new Set(profile.readers.map(({ reader }) => reader.id))
   const impacts: Impact[] = []
   const doubts: string[] = []
@@ -25,7 +24,7 @@ export function whatIf({ profile, destination, findings }: StackAssessment): Wha
   }
   impacts.sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome))
   return {
-    to: formatRelease(destination),
+    to: version,
     impacts: [...groupBy(impacts, ({ id }) => id).values()].map(([worst], index) => ({
       ...required(worst),
       ...(index >= MOST_MESSAGES && { message: null }),

@@ -2,106 +2,44 @@ import { cached, unique } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { Policy } from '@/lib/config/policy'
 import type { Fleet } from '@/lib/fleet/model'
-import { isKnownRelease } from '@/lib/terraform/compatibility/releases'
-import type { Release } from '@/lib/terraform/version'
 import { FleetView } from './fleet-view'
-import type { Profile } from './profile'
-import { RULES, rulesThatOrder } from './rules'
-import { newerTargetMessage } from './rules/newer-target'
-import type { Move } from './rules/rule'
-import { type Finding, SEVERITIES, type Verdict } from './types'
+import type { StackAssessment } from './judge'
+import { RULES } from './kinds'
+import type { Plan } from './plan/types'
+import type { Assessment, Target } from './target'
+import type { Verdict } from './types'
 import { unmatchedEntries } from './unmatched-policy'
-import { hasReached } from './versions'
-import { RULES_OF_LOST_OBJECTS, withWaiver } from './waivers'
+import { RULES_OF_LOST_OBJECTS } from './waivers'
 
-export interface StackAssessment {
-  profile: Profile
-  /** The target or, for a stack that has reached it, the version that it runs. */
-  destination: Release
-  verdict: Verdict
-  /** Reads that are broken today first, then by severity. */
-  findings: Finding[]
-}
+const counts = new WeakMap<StackAssessment[], Map<Verdict, number>>()
+const plans = new WeakMap<Assessment, Plan>()
 
-export interface Assessment {
-  view: FleetView
-  target: Release
-  /** Sorted by name. */
-  stacks: StackAssessment[]
-  byId: ReadonlyMap<string, StackAssessment>
-  /** What holds for the whole fleet, said once. */
-  notices: string[]
-}
-
-const assessments = new WeakMap<StackAssessment[], Map<Verdict, number>>()
-
-export function assess(fleet: Fleet, target: Release, policy: Policy, now: Date): Assessment {
+export function assess(fleet: Fleet, target: Target, policy: Policy, now: Date): Assessment {
   return assessView(new FleetView(fleet, policy, now), target)
 }
 
-export function assessView(view: FleetView, target: Release): Assessment {
-  const stacks = view.profiles.map((profile) => assessStack(view, profile, target))
+export function assessView(view: FleetView, target: Target): Assessment {
+  const stacks = view.profiles.flatMap((profile) => target.assess(view, profile) ?? [])
   return {
     view,
     target,
     stacks,
     byId: new Map(stacks.map((stack) => [stack.profile.id, stack])),
-    notices: noticesOf(view, target),
+    notices: [...target.notices(view), ...noticesOf(view)],
   }
 }
 
-/** The verdict for moving this stack alone, straight to the target. */
-export function assessStack(view: FleetView, profile: Profile, target: Release, rules = RULES): StackAssessment {
-  const { release } = profile.versions
-  const hasArrived = hasReached(release, target)
-  const to = hasArrived && release ? release : target
-  const move: Move = {
-    view,
-    profile,
-    to,
-    hasArrived,
-    code: profile.codeFor(to.tool),
-    writes: profile.writes(to),
-    mayWrite: profile.mayWrite(to),
-  }
-  const findings: Finding[] = []
-  for (const rule of rules) {
-    for (const draft of rule.check(move)) {
-      const { severity, message, remedy, related = [], addresses = [], evidence = [], fix = null } = draft
-      const finding = { rule: rule.id, severity, message, remedy, related, addresses, evidence, fix, waived: null }
-      findings.push(withWaiver(view, profile, finding))
-    }
-  }
-  findings.sort((a, b) => rankOf(a) - rankOf(b))
-  return { profile, destination: to, verdict: verdictOf(findings, move), findings }
-}
-
-function rankOf({ rule, severity, waived }: Finding): number {
-  return rule === 'broken-read' && !waived ? -1 : SEVERITIES.indexOf(severity)
-}
-
-function verdictOf(findings: Finding[], { profile, to, hasArrived }: Move): Verdict {
-  const blockers = findings.filter(({ severity }) => severity === 'blocker')
-  if (blockers.some(({ rule }) => rulesThatOrder.has(rule))) return 'blocked'
-  if (blockers.length > 0) return 'needs-work'
-  if (hasArrived) {
-    // Unread code may refuse the pinned release, unless the state shows an apply with it.
-    const isApplied = hasReached(profile.versions.stateRelease, to) && !profile.versions.isPinUnread
-    return isApplied || !findings.some(isAboutUnreadCode) ? 'done' : 'unverified'
-  }
-  return findings.some(({ severity }) => severity === 'gap') ? 'unverified' : 'ready'
-}
-
-export function isAboutUnreadCode({ rule, severity }: Finding): boolean {
-  return severity === 'gap' && (rule === 'unreadable-code' || rule === 'unread-module')
+/** From today's fleet to the target. The same assessment always gives the same plan. */
+export function planFor(assessment: Assessment): Plan {
+  return cached(plans, assessment, () => assessment.target.plan(assessment))
 }
 
 export function countOf(stacks: StackAssessment[], verdict: Verdict): number {
-  const counts = cached(assessments, stacks, () => new Map<Verdict, number>())
-  return cached(counts, verdict, () => stacks.filter((stack) => stack.verdict === verdict).length)
+  const byVerdict = cached(counts, stacks, () => new Map<Verdict, number>())
+  return cached(byVerdict, verdict, () => stacks.filter((stack) => stack.verdict === verdict).length)
 }
 
-function noticesOf(view: FleetView, target: Release): string[] {
+function noticesOf(view: FleetView): string[] {
   const { profiles, policy, today, retired } = view
   const unreadable = profiles.filter(({ stack }) => stack.state?.fault).length
   const unseen = profiles.filter(
@@ -113,7 +51,6 @@ function noticesOf(view: FleetView, target: Release): string[] {
     (waiver) => RULES_OF_LOST_OBJECTS.includes(waiver.rule) && !waiver.addresses?.length && !expired.includes(waiver),
   )
   return [
-    !isKnownRelease(target) && newerTargetMessage(target),
     unreadable > 0 && `${plural(unreadable, 'state')} could not be read, so some reads in the fleet may be unknown.`,
     unseen > 0 &&
       `${plural(unseen, 'stack has', 'stacks have')} no scanned state and code that was read in part, so some reads in the fleet may be unknown.`,

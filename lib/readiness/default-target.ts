@@ -1,10 +1,16 @@
 import { newestKnown } from '@/lib/terraform/compatibility/releases'
-import { compareReleases, isAtLeast, type Release, releaseFrom } from '@/lib/terraform/version'
+import { compareReleases, isAtLeast, type Release } from '@/lib/terraform/version'
+import { binaryTarget } from './binary-target'
 import type { FleetView } from './fleet-view'
+import { parseTarget } from './kinds'
+import type { Target } from './target'
 
-/** The target of tfleet.yaml; else the newest 1.x release in a fleet that runs several; else the newest known. */
-export function defaultTarget({ policy, profiles }: FleetView): Release {
-  if (policy.target) return releaseFrom(policy.target)
+export function defaultTarget(view: FleetView): Target {
+  return view.policy.target ? parseTarget(view.policy.target) : binaryTarget(defaultRelease(view))
+}
+
+/** The newest 1.x release in a fleet that runs several; else the newest known. */
+export function defaultRelease({ profiles }: FleetView): Release {
   const inUse = [...new Set(profiles.flatMap(({ versions }) => versions.release ?? []))].sort(compareReleases)
   const tool = inUse.length > 0 && inUse.every((release) => release.tool === 'opentofu') ? 'opentofu' : 'terraform'
   const newest = inUse.findLast((release) => release.tool === tool)

@@ -1,5 +1,5 @@
 import { cached, compareText } from '@/lib/common/collections'
-import type { StackAssessment } from './assess'
+import type { StackAssessment } from './judge'
 import type { Fix } from './types'
 
 export interface RankedFix extends Fix {

@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync'
 import { unique } from '@/lib/common/collections'
-import type { StackAssessment } from '@/lib/readiness/assess'
+import type { StackAssessment } from '@/lib/readiness/judge'
 import type { Severity } from '@/lib/readiness/types'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { visible } from './document/model'

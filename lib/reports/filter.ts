@@ -1,15 +1,16 @@
 import { cached, compareText, unique } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { listOf } from '@/lib/common/text'
-import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
+import { planFor } from '@/lib/readiness/assess'
+import type { StackAssessment } from '@/lib/readiness/judge'
+import { RULES } from '@/lib/readiness/kinds'
 import type { Migration } from '@/lib/readiness/plan/migration'
-import { planFor } from '@/lib/readiness/plan/plan'
 import type { Plan } from '@/lib/readiness/plan/types'
-import { RULES } from '@/lib/readiness/rules'
+import type { Assessment, Target } from '@/lib/readiness/target'
 import { VERDICTS } from '@/lib/readiness/types'
 import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
 import { locationUrl } from '@/lib/terraform/state/location'
-import { compareReleases, formatRelease, parseVersion, releaseFrom } from '@/lib/terraform/version'
+import { formatRelease, parseVersion, releaseFrom } from '@/lib/terraform/version'
 import { STACK_SET_NAMES, STACK_SETS } from './stack-sets'
 
 export const FACET_NAMES = ['verdict', 'version', 'repo', 'environment', 'owner', 'module', 'rule', 'wave'] as const
@@ -116,17 +117,19 @@ export function facetsOf(assessment: Assessment, filter: StackFilter = {}, migra
       if (failures[index]?.some(([failed]) => failed !== name)) continue
       for (const value of readers[name](stack)) counts.set(value, (counts.get(value) ?? 0) + 1)
     }
-    return [...counts].map(([value, count]) => ({ value, count })).sort((a, b) => compareValues(name, a, b))
+    return [...counts]
+      .map(([value, count]) => ({ value, count }))
+      .sort((a, b) => compareValues(assessment.target, name, a, b))
   }
   return Object.fromEntries(FACET_NAMES.map((name) => [name, facet(name)])) as Facets
 }
 
-function compareValues(name: FacetName, a: FacetValue, b: FacetValue): number {
+function compareValues(target: Target, name: FacetName, a: FacetValue, b: FacetValue): number {
   const isLast = ({ value }: FacetValue): number => Number([NONE, UNKNOWN_VERSION, UNPLANNED].includes(value))
   if (isLast(a) || isLast(b)) return isLast(a) - isLast(b)
   const verdicts: readonly string[] = VERDICTS
   if (name === 'verdict') return verdicts.indexOf(a.value) - verdicts.indexOf(b.value)
-  if (name === 'version') return compareReleases(releaseFrom(a.value), releaseFrom(b.value))
+  if (name === 'version') return target.compareVersions(a.value, b.value)
   if (name === 'wave') return Number(a.value) - Number(b.value)
   return b.count - a.count || compareText(a.value, b.value)
 }
@@ -146,7 +149,7 @@ function facetReaders(assessment: Assessment, migration: Migration | null | unde
   const orNone = (values: readonly string[] | undefined): readonly string[] => (values?.length ? values : [NONE])
   return {
     verdict: ({ verdict }) => [verdict],
-    version: ({ profile: { versions } }) => [versions.release ? formatRelease(versions.release) : UNKNOWN_VERSION],
+    version: ({ current }) => [current ?? UNKNOWN_VERSION],
     repo: ({ profile }) => [profile.stack.code?.repo ?? NONE],
     environment: ({ profile }) => [profile.environment ?? NONE],
     owner: ({ profile }) => orNone(profile.stack.code?.owners),
@@ -185,7 +188,7 @@ function testsOf(
 }
 
 function testOf(
-  { view, target }: Assessment,
+  { view }: Assessment,
   name: FilterName,
   values: readonly string[],
   readers: Record<FacetName, ValuesOf>,
@@ -198,7 +201,7 @@ function testOf(
     case 'stack':
       return ({ profile }) => isWanted(profile.id) || isWanted(profile.name)
     case 'only':
-      return (stack) => STACK_SET_NAMES.some((set) => isWanted(set) && STACK_SETS[set].holds(stack, target))
+      return (stack) => STACK_SET_NAMES.some((set) => isWanted(set) && STACK_SETS[set].holds(stack))
     case 'fix':
       return ({ findings }) =>
         findings.some(({ severity, fix }) => severity === 'blocker' && fix && isWanted(fix.title))

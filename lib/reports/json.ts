@@ -1,7 +1,9 @@
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { describeEvidence } from '@/lib/fleet/evidence'
-import { type Assessment, countOf, type StackAssessment } from '@/lib/readiness/assess'
+import { countOf } from '@/lib/readiness/assess'
+import type { StackAssessment } from '@/lib/readiness/judge'
 import type { Step } from '@/lib/readiness/plan/types'
+import type { Assessment } from '@/lib/readiness/target'
 import { VERDICTS } from '@/lib/readiness/types'
 import { waiverLines } from '@/lib/readiness/waivers'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
@@ -51,13 +53,17 @@ function reportOf(scope: Scope): Report {
   }
 }
 
-function stackOf({ view, target }: Assessment, { profile, verdict, findings }: StackAssessment): ReportStack {
+function stackOf(
+  { view, target }: Assessment,
+  { profile, destination, verdict, findings }: StackAssessment,
+): ReportStack {
   const { id, name, stack, versions, environment } = profile
   const { code, location } = stack
-  const codeView = profile.codeFor(target.tool)
+  const binary = target.binary ?? destination
+  const codeView = profile.codeFor(binary.tool)
   const uses = codeView?.uses ?? []
   const refOf = ({ url, subdir, ref }: OutlineLink, use: ModuleUse | undefined): ModuleRef => {
-    const nearest = codeView && use && view.modules.adviceFor(codeView, use, target).nearest
+    const nearest = codeView && use && view.modules.adviceFor(codeView, use, binary).nearest
     return { url, subdir, ref, nearestRef: nearest?.name ?? null }
   }
   const source = code?.source && code.source.link.kind !== 'unknown' ? code.source.link : null

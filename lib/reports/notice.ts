@@ -1,8 +1,8 @@
 import { groupBy, unique } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { matchesAny } from '@/lib/config/globs'
-import type { StackAssessment } from '@/lib/readiness/assess'
-import { ableToRead, EVERY_RELEASE, eitherOf, failureOf, lockedOut, smallestFix } from '@/lib/readiness/traits'
+import type { StackAssessment } from '@/lib/readiness/judge'
+import { ableToRead, eitherOf, EVERY_RELEASE, failureOf, lockedOut, smallestFix } from '@/lib/readiness/traits'
 import { describeReleases, READ_RULES, type StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { formatRelease, type Release, releaseFrom } from '@/lib/terraform/version'
@@ -10,7 +10,7 @@ import { abridged, aside, code, heading, item, list, paragraph, prose, strong, t
 import { printMarkdown } from './document/markdown'
 import type { Block, Inline } from './document/model'
 import type { Scope } from './scope'
-import { sampleLabel, targetName } from './sections/opening'
+import { sampleLabel } from './sections/opening'
 
 const STATE_LIMITS = { shown: 10, folded: Infinity, rest: '' }
 
@@ -35,7 +35,7 @@ export function noticeReport(scope: Scope): string {
   groups.delete('')
   const affected = rewrites.length - harmless.length
   return printMarkdown([
-    heading(1, `We are moving to ${targetName(scope)}`),
+    heading(1, `We are moving to ${scope.assessment.target.label}`),
     aside(`A notice for those who read our Terraform state, ${scope.assessment.view.today}`),
     ...sampleLabel(scope),
     affected > 0
@@ -85,7 +85,8 @@ function rewriteOf(scope: Scope, { profile, destination }: StackAssessment): Rew
   const isSettled =
     steps.length === 0 && versions.stateRelease === destination && lockedOut(before, written).length === 0
   if (!stack.location || isSettled) return null
-  const stops = steps.map(({ to, wave }) => ({ wave, state: profile.mayWrite(releaseFrom(to)) }))
+  const binaryAt = (to: string): Release => (scope.assessment.target.binary ? releaseFrom(to) : destination)
+  const stops = steps.map(({ to, wave }) => ({ wave, state: profile.mayWrite(binaryAt(to)) }))
   return {
     url: locationUrl(stack.location),
     before,

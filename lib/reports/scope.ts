@@ -3,12 +3,13 @@ import { groupBy } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { plural } from '@/lib/common/text'
 import type { Problem } from '@/lib/fleet/model'
-import type { Assessment, StackAssessment } from '@/lib/readiness/assess'
+import { planFor } from '@/lib/readiness/assess'
+import type { StackAssessment } from '@/lib/readiness/judge'
+import { progressOf } from '@/lib/readiness/migrations'
 import type { Migration } from '@/lib/readiness/plan/migration'
-import { planFor } from '@/lib/readiness/plan/plan'
-import { isOpen, type Progress, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
+import { isOpen, type Progress, type StepProgress } from '@/lib/readiness/plan/progress'
 import type { Plan, Step, Wave } from '@/lib/readiness/plan/types'
-import { formatRelease } from '@/lib/terraform/version'
+import type { Assessment } from '@/lib/readiness/target'
 import { describeFilter, filterStacks, isFiltered, type StackFilter } from './filter'
 
 export interface ReportRequest {
@@ -46,7 +47,7 @@ export class Scope {
     this.migration = migration
     this.isSample = sample
     this.isFiltered = isFiltered(filter)
-    this.target = formatRelease(assessment.target)
+    this.target = assessment.target.text
     if (migration && migration.plan.target !== this.target)
       throw new UserError(`The migration "${migration.name}" goes to ${migration.plan.target}, not to ${this.target}.`)
     this.plan = migration?.plan ?? planFor(assessment)
@@ -54,7 +55,7 @@ export class Scope {
     this.stacks = filterStacks(assessment, filter, migration)
     this.ids = this.isFiltered ? new Set(this.stacks.map(({ profile }) => profile.id)) : null
     this.waves = this.ids ? this.plan.waves.map((wave) => this.narrowed(wave)) : this.plan.waves
-    this.progress = migration && progressOf(migration, assessment.view)
+    this.progress = migration && progressOf(migration, assessment.view, assessment.target)
     this.progressByStep = new Map(this.progress?.waves.flatMap(({ steps }) => steps.map((one) => [one.step, one])))
   }
 

@@ -1,6 +1,6 @@
 import { listOf } from '@/lib/common/text'
-import type { StackAssessment } from '@/lib/readiness/assess'
 import { type JudgedEdge, statusOf } from '@/lib/readiness/fleet-view'
+import type { StackAssessment } from '@/lib/readiness/judge'
 import { describeUse } from '@/lib/readiness/modules/admission'
 import type { Step } from '@/lib/readiness/plan/types'
 import type { Profile, Reader } from '@/lib/readiness/profile'
@@ -60,7 +60,7 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
     ...titled(heading(2, 'Findings'), abridged(findingItems, LIMITS, list)),
     ...titled(heading(2, `The way to ${scope.target}`), route(scope, profile)),
     ...titled(heading(2, 'Readers and producers'), neighbours.length > 0 ? [...figure, ...neighbours] : []),
-    ...titled(heading(2, 'Modules'), moduleTable(scope, profile)),
+    ...titled(heading(2, 'Modules'), moduleTable(scope, stack)),
     ...blindSpots(scope.problems),
   ]
 }
@@ -101,7 +101,7 @@ function route(scope: Scope, profile: Profile): Block[] {
       ...details('The diff, and the commands to run in a clone of the module repo', backportBlocks(backport)),
     ]),
     ...steps.flatMap((step) => stepBlocks(scope, profile, step)),
-    ...steps.slice(-1).flatMap((step) => rollbackBlocks(profile.stack, step)),
+    ...steps.slice(-1).flatMap((step) => rollbackBlocks(scope, profile.stack, step)),
     ...scope.unplanned.map(({ reason }) => alert(strong('Not planned.'), ' ', prose(reason))),
   ]
 }
@@ -121,7 +121,7 @@ function stepBlocks(scope: Scope, { stack }: Profile, step: Step): Block[] {
     paragraph(prose(step.reason)),
     ...(progress?.warnings ?? []).map((warning) => alert(strong('No longer safe.'), ' ', prose(warning))),
     ...abridged(waits, LIMITS, list),
-    ...procedureBlocks(stack, step),
+    ...procedureBlocks(scope, stack, step),
   ]
 }
 
@@ -153,14 +153,15 @@ function neighbourTable({ assessment: { view } }: Scope, profile: Profile): Bloc
   return abridged(rows, LIMITS, (some) => table(['This stack', 'Other', 'Version', 'Through', 'Today'], some))
 }
 
-function moduleTable({ assessment: { view, target }, target: targetText }: Scope, profile: Profile): Block[] {
-  const codeView = profile.codeFor(target.tool)
+function moduleTable({ assessment: { view, target } }: Scope, { profile, destination }: StackAssessment): Block[] {
+  const binary = target.binary ?? destination
+  const codeView = profile.codeFor(binary.tool)
   const tagOf = (option: { name: string } | null): Inline => [option ? code(option.name) : 'none']
   const rows = (codeView?.uses ?? []).flatMap((use) => {
     if (!codeView || !use.link.repo) return []
-    const { nearest, latest } = view.modules.adviceFor(codeView, use, target)
+    const { nearest, latest } = view.modules.adviceFor(codeView, use, binary)
     const tags = use.tree ? [tagOf(nearest), tagOf(latest)] : [['not read'], ['not read']]
     return [[[use.address ? code(use.address) : 'Terragrunt source'], prose(describeUse(use)), ...tags]]
   })
-  return table(['Call', 'Module', `Nearest tag for ${targetText}`, 'Latest tag'], rows)
+  return table(['Call', 'Module', `Nearest tag for ${formatRelease(binary)}`, 'Latest tag'], rows)
 }

@@ -1,6 +1,4 @@
-import type { StackAssessment } from '@/lib/readiness/assess'
-import { hasReached } from '@/lib/readiness/versions'
-import type { Release } from '@/lib/terraform/version'
+import type { StackAssessment } from '@/lib/readiness/judge'
 
 export const STACK_SET_NAMES = ['behind', 'gaps', 'no-code', 'no-state', 'unpinned', 'unconfirmed'] as const
 
@@ -8,14 +6,14 @@ export type StackSetName = (typeof STACK_SET_NAMES)[number]
 
 interface StackSet {
   label: string
-  holds(stack: StackAssessment, target: Release): boolean
+  holds(stack: StackAssessment): boolean
 }
 
 /** The values of the filter `only`: what is worth counting in a fleet, besides verdicts and findings. */
 export const STACK_SETS: Record<StackSetName, StackSet> = {
   behind: {
     label: 'Not on the target yet',
-    holds: ({ profile }, target) => !hasReached(profile.versions.release, target),
+    holds: ({ hasArrived }) => !hasArrived,
   },
   gaps: {
     label: 'A gap could hide a blocker',

@@ -40,7 +40,7 @@ describe('the overview', () => {
     expect(fixesOf(assessment).length).toBeGreaterThan(3)
     for (const { title, helps } of fixesOf(assessment))
       expect(matchingStacks(assessment, { fix: [title] }).map(({ profile }) => profile.id)).toEqual(helps)
-    for (const { label, count } of versionBars(assessment.view))
+    for (const { label, count } of versionBars(assessment))
       expect(matchingStacks(assessment, { version: [label] })).toHaveLength(count)
   })
 
@@ -56,7 +56,7 @@ describe('the overview', () => {
       ...Object.fromEntries(versions.map((version) => [version, version])),
       bare: {},
     })
-    expect(versionBars(assessment.view).map(({ label, count }) => `${label} ${count}`)).toEqual([
+    expect(versionBars(assessment).map(({ label, count }) => `${label} ${count}`)).toEqual([
       '1.3 5',
       '1.4 5',
       '1.5 5',

@@ -15,7 +15,8 @@ beforeAll(async () => {
 })
 
 describe('the stack table', () => {
-  const sorted = (sort) => sortStacks(assessment.stacks, parseSort(sort)).map(({ profile }) => profile.name)
+  const sorted = (sort) =>
+    sortStacks(assessment.stacks, parseSort(sort), assessment.target).map(({ profile }) => profile.name)
 
   it('sorts versions as numbers, with the unknown last in both directions', () => {
     expect(sorted('version')).toEqual(['prod/app-gateway', 'prod/app', 'dev/app', 'dev/bare'])

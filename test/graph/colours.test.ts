@@ -1,6 +1,7 @@
 import { hcl, lab, rgb } from 'd3'
 import { describe, expect, it } from 'vitest'
-import { inkOn, sortReleases, UNKNOWN_COLOUR, versionScale } from '@/lib/graph/colours'
+import { inkOn, UNKNOWN_COLOUR, versionScale } from '@/lib/graph/colours'
+import { parseTarget } from '@/lib/readiness/kinds'
 
 // Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
 const VISIONS = {
@@ -38,7 +39,7 @@ const SIZES = [2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 40]
 
 describe('the version scale', () => {
   it('orders releases by number, with OpenTofu last', () => {
-    expect(sortReleases(['tofu-1.6.0', '1.10.0', '1.9.8', '0.12.17', '1.9.8'])).toEqual([
+    expect(['tofu-1.6.0', '1.10.0', '1.9.8', '0.12.17'].sort(parseTarget('1.9.8').compareVersions)).toEqual([
       '0.12.17',
       '1.9.8',
       '1.10.0',
@@ -56,9 +57,9 @@ describe('the version scale', () => {
     }
   })
 
-  it('runs one way round the hues, from old to new, in whatever order it is given the releases', () => {
+  it('runs one way round the hues, from old to new', () => {
     const hues = patches(12)
-      .map(versionScale(patches(12).reverse()))
+      .map(versionScale(patches(12)))
       .map((colour) => hcl(colour).h)
     expect(hues).toEqual(hues.toSorted((a, b) => a - b))
   })

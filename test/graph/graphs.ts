@@ -1,5 +1,6 @@
-import { sortReleases } from '@/lib/graph/colours'
+import { unique } from '@/lib/common/collections'
 import type { Graph, GraphEdge, GraphNode } from '@/lib/graph/types'
+import { parseTarget } from '@/lib/readiness/kinds'
 
 export type Read = [consumer: string, producer: string, more?: Partial<GraphEdge>]
 
@@ -19,7 +20,10 @@ export function graphWith(given: (string | (Partial<GraphNode> & { name: string 
   const indexes = new Map(nodes.map(({ id }, index) => [id, index]))
   return {
     target: '1.9.8',
-    releases: sortReleases(['1.9.8', ...nodes.flatMap(({ release }) => release ?? [])]),
+    targetVersion: '1.9.8',
+    releases: unique(['1.9.8', ...nodes.flatMap(({ release }) => release ?? [])]).sort(
+      parseTarget('1.9.8').compareVersions,
+    ),
     waves: Math.max(0, ...nodes.flatMap(({ moves }) => moves.map(({ wave }) => wave))),
     nodes,
     edges: reads.map(([consumer, producer, more]) => ({

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest'
 import { unique } from '@/lib/common/collections'
-import { type Assessment, assessStack } from '@/lib/readiness/assess'
+import { binaryTarget } from '@/lib/readiness/binary-target'
 import { brokenToday } from '@/lib/readiness/reads'
+import type { Assessment } from '@/lib/readiness/target'
 import { parseRelease } from '@/lib/terraform/compatibility/releases'
 import { formatRelease } from '@/lib/terraform/version'
 import { fixtureText } from '../support/modules'
@@ -16,7 +17,7 @@ const asPin = (tool: string) => formatRelease(parseRelease(tool))
 /** The rules that stand in the way of running the stack with exactly that release, be it newer or older. */
 function blockersOn({ view }: Assessment, name: string): string[] {
   const profile = view.profiles.find((candidate) => candidate.name === name)
-  const { findings } = assessStack(view, profile, profile.versions.pinned)
+  const { findings } = binaryTarget(profile.versions.pinned).assess(view, profile)
   return findings.filter(({ severity }) => severity === 'blocker').map(({ rule }) => rule)
 }
 

@@ -24,7 +24,7 @@ it('ranks the fixes by the stacks that they free', async () => {
 
 it('lists the fragile readers, those that hold back the most first', async () => {
   const { view, target } = await assessStacks('1.9.8', STACKS)
-  const rows = fragileReaders(view, target).map(({ reader, protectedBy, producers }) => [
+  const rows = fragileReaders(view, target.binary).map(({ reader, protectedBy, producers }) => [
     reader.name,
     protectedBy.version,
     producers.length,
@@ -46,5 +46,5 @@ it.each([
     Object.fromEntries(versions.map((version) => [version, version])),
     config,
   )
-  expect(formatRelease(defaultTarget(view))).toBe(expected)
+  expect(defaultTarget(view).text).toBe(expected)
 })

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from 'vitest'
 import { UserError } from '@/lib/common/errors'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import { describeFilter, facetsOf, filterStacks, parseFilter } from '@/lib/reports/filter'
 import { MODULES } from '../support/fleet'
 import { assessStacks, VALIDATION } from '../support/readiness'

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { planFor } from '@/lib/readiness/plan/plan'
+import { planFor } from '@/lib/readiness/assess'
 import type { Plan } from '@/lib/readiness/plan/types'
 import { patchWave, type WavePatch } from '@/lib/reports/patch/patch-wave'
 import { folderTree } from '@/lib/sources/folder-tree'
 import { formatRelease } from '@/lib/terraform/version'
-import { type FleetSpec, scanConfig, type Scanned, scanFleet } from '../support/fleet'
+import { type FleetSpec, scanConfig, scanFleet, type Scanned } from '../support/fleet'
 import { git, makeRepo } from '../support/git'
 
 export interface Patched extends WavePatch {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import pg from 'pg'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { migrationOf } from '@/lib/readiness/plan/migration'
+import { migrationOf } from '@/lib/readiness/migrations'
 import { orderFor } from '@/lib/scan/session'
 import { migrate, readMigrations } from '@/lib/store/migrate'
 import { openQueue } from '@/lib/store/queue'

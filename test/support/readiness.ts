@@ -1,5 +1,5 @@
-import type { Assessment } from '@/lib/readiness/assess'
-import { planFor } from '@/lib/readiness/plan/plan'
+import { planFor } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import type { Finding, Severity, Verdict } from '@/lib/readiness/types'
 import { isAtLeast, releaseFrom } from '@/lib/terraform/version'
 import { BUCKET, type FleetSpec, scanFleet, type Scanned, stackNamed } from './fleet'

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { featureStatus } from '@/lib/terraform/compatibility/features'
-import { parseRelease, parseTarget } from '@/lib/terraform/compatibility/releases'
+import { parseRelease, parseTargetRelease } from '@/lib/terraform/compatibility/releases'
 import { checkRequiredVersion } from '@/lib/terraform/compatibility/required-version'
 import {
   describeReleases,
@@ -140,10 +140,10 @@ describe('targets', () => {
     ['opentofu-1.9.1', 'tofu-1.9.1'],
     ['1.30', '1.30.0'],
   ])('%j is %s', (text, expected) => {
-    expect(formatRelease(parseTarget(text))).toBe(expected)
+    expect(formatRelease(parseTargetRelease(text))).toBe(expected)
   })
 
   test.each(['', '1', 'latest', '1.x', '~> 1.5', '1.2.3.4', '0.10.8', '0.16', 'tofu-1.5'])('%j is refused', (text) => {
-    expect(() => parseTarget(text)).toThrow(/is not a version|cannot be a target/)
+    expect(() => parseTargetRelease(text)).toThrow(/is not a version|cannot be a target/)
   })
 })

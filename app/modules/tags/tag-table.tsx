@@ -6,7 +6,14 @@ import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Version } from '@/components/version'
 import { listOf, plural } from '@/lib/common/text'
-import { admissionAt, constraintsOf, optionsAt, type RefRow, releasesToShow } from '@/lib/dashboard/module-usage'
+import {
+  admissionAt,
+  binaryToShow,
+  constraintsOf,
+  optionsAt,
+  type RefRow,
+  releasesToShow,
+} from '@/lib/dashboard/module-usage'
 import { paginate } from '@/lib/dashboard/paging'
 import { compareHref, moduleParam, stacksHref } from '@/lib/dashboard/urls'
 import { formatRelease } from '@/lib/terraform/version'
@@ -14,7 +21,7 @@ import type { TagsProps } from './tags'
 
 export function TagTable({ rows, ...props }: TagsProps & { rows: RefRow[] }): ReactNode {
   const { assessment, usage, params } = props
-  const { target } = assessment
+  const target = binaryToShow(assessment)
   const paged = paginate(rows, params.get('page'), 30)
   return (
     <div className="overflow-clip rounded-lg border bg-surface">
@@ -45,13 +52,10 @@ export function TagTable({ rows, ...props }: TagsProps & { rows: RefRow[] }): Re
   )
 }
 
-function Row({
-  assessment: { view, target },
-  usage,
-  params,
-  row: { ref, tag, stackCount },
-}: TagsProps & { row: RefRow }): ReactNode {
+function Row({ assessment, usage, params, row: { ref, tag, stackCount } }: TagsProps & { row: RefRow }): ReactNode {
   const subfolder = moduleParam(params)
+  const { view } = assessment
+  const target = binaryToShow(assessment)
   const options = optionsAt(view, usage, ref, target.tool)
   const constraints = options.length > 0 ? listOf(constraintsOf(options), 3) || 'any' : '–'
   return (

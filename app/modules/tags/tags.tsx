@@ -8,7 +8,7 @@ import { Tabs } from '@/components/ui/tabs'
 import { plural } from '@/lib/common/text'
 import { refRowsOf, type RepoUsage } from '@/lib/dashboard/module-usage'
 import { compareHref, hrefOf, moduleParam } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import { ModulePicker } from '../module-picker'
 import { TagTable } from './tag-table'
 

@@ -8,14 +8,14 @@ import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
 import { nextActionOf } from '@/lib/dashboard/next-action'
 import { plannedRoute } from '@/lib/dashboard/stack-details'
-import { ruleTitle } from '@/lib/readiness/rules'
+import { ruleTitle } from '@/lib/readiness/kinds'
 import { VERDICT_MEANINGS } from '@/lib/readiness/types'
 import type { SectionProps } from './readiness'
 
 /** The verdict and the next action. */
 export function Answer({ assessment, stack }: SectionProps): ReactNode {
   const { view } = assessment
-  const { verdict, profile, destination } = stack
+  const { verdict, profile, current, version } = stack
   const { label, text, tint } = VERDICT_LOOKS[verdict]
   const { full, cause, hazard, further } = nextActionOf(stack)
   const [step] = plannedRoute(assessment, profile.id).steps
@@ -35,9 +35,7 @@ export function Answer({ assessment, stack }: SectionProps): ReactNode {
               <VerdictIcon verdict={verdict} size={20} />
               {label}
             </h2>
-            {profile.versions.release !== destination && (
-              <VersionChange assessment={assessment} from={profile.versions.release} to={destination} />
-            )}
+            {current !== version && <VersionChange assessment={assessment} from={current} to={version} />}
           </div>
           <p>{VERDICT_MEANINGS[verdict]}</p>
         </div>

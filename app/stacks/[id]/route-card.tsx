@@ -10,7 +10,6 @@ import { Row, Rows } from '@/components/ui/rows'
 import { VersionChange } from '@/components/version'
 import { plannedRoute } from '@/lib/dashboard/stack-details'
 import { stepHref } from '@/lib/dashboard/urls'
-import { formatRelease } from '@/lib/terraform/version'
 import type { SectionProps } from './readiness'
 
 export function Route({ assessment, stack: { profile, verdict, findings } }: SectionProps): ReactNode {
@@ -19,7 +18,7 @@ export function Route({ assessment, stack: { profile, verdict, findings } }: Sec
   if (verdict === 'done' && steps.length === 0) return null
   const saidAbove = new Set(findings.map(({ message }) => message))
   return (
-    <Card id="route" title={`Route to ${formatRelease(target)}`} hint="Its steps in the current plan.">
+    <Card id="route" title={`Route to ${target.text}`} hint="Its steps in the current plan.">
       <Rows>
         {steps.map((step, index) => (
           <Row key={step.id}>
@@ -41,7 +40,7 @@ export function Route({ assessment, stack: { profile, verdict, findings } }: Sec
               limit={5}
             />
             <Disclosure label="Changes and commands" open={index === 0 && step.waitsFor.length === 0}>
-              <Procedure view={view} stack={profile.stack} step={step} />
+              <Procedure assessment={assessment} stack={profile.stack} step={step} />
             </Disclosure>
           </Row>
         ))}

@@ -3,7 +3,7 @@ import { listOf } from '@/lib/common/text'
 import type { Replay } from '@/lib/moves/types'
 import { movesJson, movesText } from '@/lib/reports/moves'
 import { replayFolders } from '@/lib/scan/replay-folders'
-import { parseTarget } from '@/lib/terraform/compatibility/releases'
+import { parseTargetRelease } from '@/lib/terraform/compatibility/releases'
 import { MAX_STATE_BYTES, readState } from '@/lib/terraform/state/read-state'
 import type { StateSummary } from '@/lib/terraform/state/summary'
 import { ownConfig, readInput, userCacheDirectory } from '../inputs'
@@ -25,7 +25,7 @@ const LOSSES = ['destroy', 'at-risk'] as const
 
 export async function moves({ from, to, config, mirror, offline, ...options }: MovesOptions): Promise<void> {
   const conditions = conditionsOf(options.failOn, LOSSES)
-  const using = parseTarget(options.using)
+  const using = parseTargetRelease(options.using)
   const state = stateIn(options.state)
   const settings = ownConfig({ config, mirror, offline })
   const result = await replayFolders({ state, from, to, using }, settings, userCacheDirectory())

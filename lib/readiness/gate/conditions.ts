@@ -1,9 +1,10 @@
 import { required } from '@/lib/common/collections'
 import type { Release } from '@/lib/terraform/version'
-import { assessStack } from '../assess'
 import type { FleetView } from '../fleet-view'
+import { judge } from '../judge'
 import type { Profile } from '../profile'
-import { RULES } from '../rules'
+import { BINARY_RULES } from '../rules'
+import { binaryUpgradeOf } from '../rules/rule'
 import { type Finding, type Verdict, VERDICTS } from '../types'
 
 /** These judge the code and pins as they are, so they need no target. */
@@ -23,6 +24,6 @@ export function releaseInUse({ versions }: Profile): Release {
 
 /** What these rules find for the stack as it is today, less what tfleet.yaml waives. */
 export function findingsToday(view: FleetView, profile: Profile, ruleIds: readonly string[]): Finding[] {
-  const rules = RULES.filter(({ id }) => ruleIds.includes(id))
-  return assessStack(view, profile, releaseInUse(profile), rules).findings.filter(({ waived }) => !waived)
+  const rules = BINARY_RULES.filter(({ id }) => ruleIds.includes(id))
+  return judge(binaryUpgradeOf(view, profile, releaseInUse(profile)), rules).findings.filter(({ waived }) => !waived)
 }

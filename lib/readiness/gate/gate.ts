@@ -1,6 +1,6 @@
 import { required } from '@/lib/common/collections'
-import type { Assessment } from '../assess'
 import type { FleetView } from '../fleet-view'
+import type { Assessment } from '../target'
 import type { Verdict } from '../types'
 import { mistypedSafeguards } from '../unmatched-policy'
 import { type Condition, isHazardCondition } from './conditions'

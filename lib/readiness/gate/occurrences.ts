@@ -1,9 +1,9 @@
 import { UserError } from '@/lib/common/errors'
 import { READ_RULES } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
-import type { Assessment } from '../assess'
 import type { FleetView } from '../fleet-view'
 import { brokenByNextApply, brokenToday, type FailingRead } from '../reads'
+import type { Assessment } from '../target'
 import { isWaivedOnProducer, isWaivedOnReader, waiverLines } from '../waivers'
 import { type Condition, findingsToday } from './conditions'
 

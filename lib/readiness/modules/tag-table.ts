@@ -1,10 +1,10 @@
 import { cached, compareText, groupBy, required, unique } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { ModuleUse } from '@/lib/fleet/code-view'
-import { formatRelease, type Release } from '@/lib/terraform/version'
-import type { Assessment } from '../assess'
+import type { Release } from '@/lib/terraform/version'
 import { routeOf } from '../plan/route'
 import type { Profile } from '../profile'
+import type { Assessment, Target } from '../target'
 import { worksOn } from './admission'
 import { type Backport, BackportPlanner, type Need, obstacleToBackport } from './backport'
 import { bumpsAlong } from './bumps'
@@ -97,7 +97,8 @@ export function heldRefs(assessment: Assessment): HeldRef[] {
   })
 }
 
-function heldUses({ view, stacks }: Assessment): HeldUse[] {
+function heldUses({ view, stacks, target }: Assessment): HeldUse[] {
+  if (!target.binary) return []
   return stacks.flatMap(({ profile, destination, verdict }) => {
     const code = verdict === 'done' ? null : profile.codeFor(destination.tool)
     if (!code || code.uses.length === 0) return []
@@ -170,9 +171,9 @@ function costOf(adoptions: [Profile, Jump[] | null][]): AdoptionCost {
   }
 }
 
-export function describeAdvice(row: TagRow, target: Release): string {
+export function describeAdvice(row: TagRow, target: Target): string {
   const { advice, backport, nearest, whyNoBackport, stacksBeyondBackport: beyond } = row
-  if (advice === 'release') return `Release a tag that works on the way to ${formatRelease(target)}: ${whyNoBackport}`
+  if (advice === 'release') return `Release a tag that works on the way to ${target.text}: ${whyNoBackport}`
   if (advice === 'backport') {
     const rest =
       beyond.length > 0 ? `; that is not enough for ${plural(beyond.length, 'stack')}, as ${whyNoBackport}` : ''

@@ -1,8 +1,5 @@
 import * as z from 'zod'
 import { messageOf, UserError } from '@/lib/common/errors'
-import { target as releaseText } from '@/lib/config/fields'
-import type { Assessment } from '../assess'
-import { planFor } from './plan'
 import type { Plan } from './types'
 
 /** A plan that a team has approved. Its wave numbers and step ids never change. */
@@ -25,6 +22,8 @@ export const migrationName = z
   .refine((name) => name !== '.' && name !== '..', 'A name cannot be "." or "..".')
 
 const line = z.string().regex(/^[^\r\n]*$/)
+/** A target or a version. Commands quote it, and its kind of target checks the rest. */
+const versionText = z.string().regex(/^[\w.~+/:@-]+$/)
 const place = { file: z.string(), line: z.int() }
 const evidence = z
   .object({
@@ -64,8 +63,8 @@ const step = z.object({
   id: z.string(),
   wave: z.int(),
   stack: z.string(),
-  from: z.string().regex(/^[\w.~+-]+$/),
-  to: releaseText,
+  from: versionText,
+  to: versionText,
   group: z.string().nullable(),
   purpose: z.enum(['target', 'required-stop', 'advised-stop', 'unblock', 'repair']),
   reason: z.string(),
@@ -75,7 +74,7 @@ const step = z.object({
   isPinAhead: z.boolean().optional(),
   replacesProviders: z.array(z.string()).optional(),
 })
-const request = z.object({ partner: z.string(), from: z.string(), to: releaseText, stacks: z.array(z.string()) })
+const request = z.object({ partner: z.string(), from: z.string(), to: versionText, stacks: z.array(z.string()) })
 const backport = z.object({
   repo: z.string(),
   from: z.string(),
@@ -94,7 +93,7 @@ export const migrationSchema: z.ZodType<Migration> = z.object({
   createdAt: z.iso.datetime(),
   names: z.record(z.string(), z.string()),
   plan: z.object({
-    target: releaseText,
+    target: versionText,
     releases: z.array(backport),
     waves: z.array(z.object({ number: z.int(), requests: z.array(request), steps: z.array(step) })),
     unplanned: z.array(z.object({ stack: z.string(), reason: z.string() })),
@@ -102,18 +101,6 @@ export const migrationSchema: z.ZodType<Migration> = z.object({
     comparison: z.object({ allAtOnce: effort, phased: effort }),
   }),
 })
-
-export function migrationOf(assessment: Assessment, name: string, now: Date): Migration {
-  const plan = planFor(assessment)
-  const ids = [...plan.waves.flatMap(({ steps }) => steps), ...plan.unplanned].map(({ stack }) => stack)
-  return {
-    format: 1,
-    name,
-    createdAt: now.toISOString(),
-    plan,
-    names: Object.fromEntries(ids.map((id) => [id, assessment.view.nameOf(id)])),
-  }
-}
 
 export function parseMigration(fileName: string, text: string): Migration {
   const refuse = (cause: string): never => {

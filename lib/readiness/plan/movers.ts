@@ -1,9 +1,10 @@
 import { READ_RULES, type ReadMethod, type StateTraits, type Trigger } from '@/lib/terraform/compatibility/state-reads'
 import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
-import type { Assessment, StackAssessment } from '../assess'
 import type { FleetView } from '../fleet-view'
+import type { StackAssessment } from '../judge'
 import type { Profile, Read, Reader } from '../profile'
 import { isSelected } from '../selection'
+import type { Assessment } from '../target'
 import { eitherOf, failureOf } from '../traits'
 import { hasReached } from '../versions'
 import { isWaivedOnProducer, isWaivedOnReader } from '../waivers'
@@ -69,7 +70,7 @@ export function castMovers({ view, target, stacks }: Assessment, adopted: Readon
     if (typeof route === 'string' || route.length === 0) {
       // A stack that cannot be moved still binds its readers, with what its state holds or is about to.
       const start = { at: assumed ?? destination, pinnedAhead: null, traits: pendingTraits(profile), route: [] }
-      add(profile, start, [], typeof route === 'string' ? route : `it has reached ${formatRelease(target)}`)
+      add(profile, start, [], typeof route === 'string' ? route : `it has reached ${target.text}`)
       continue
     }
     const at = standingOf(profile) ?? destination

@@ -1,11 +1,11 @@
 import { cached, groupBy, unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
-import { formatRelease } from '@/lib/terraform/version'
-import type { Assessment } from '../assess'
+import { formatRelease, type Release } from '@/lib/terraform/version'
 import type { Backport } from '../modules/backport'
 import { heldRefs } from '../modules/tag-table'
 import { isSelected } from '../selection'
+import type { Assessment } from '../target'
 import { triggersAdoptedIn } from './adoption'
 import { allAtOnce, phased } from './comparison'
 import { castMovers, type Mover } from './movers'
@@ -15,16 +15,13 @@ import { type NumberedMove, stepsOf } from './steps'
 import type { PartnerRequest, Plan, Step, Wave } from './types'
 import { unplannedOf } from './unplanned'
 
-const plans = new WeakMap<Assessment, Plan>()
-
-/** From today's fleet to the target. The same assessment always gives the same plan. */
-export function planFor(assessment: Assessment): Plan {
-  return cached(plans, assessment, () => planWith(assessment, new Map()))
+export function planBinaryUpgrade(assessment: Assessment, target: Release): Plan {
+  return planWith(assessment, target, new Map())
 }
 
 /** @param adopted by stack, the triggers that come with the module tags of an earlier draft */
-function planWith(assessment: Assessment, adopted: Map<string, Trigger[]>): Plan {
-  const { view, target } = assessment
+function planWith(assessment: Assessment, target: Release, adopted: Map<string, Trigger[]>): Plan {
+  const { view } = assessment
   const cast = castMovers(assessment, adopted)
   const ordering = orderMoves(cast.movers, view.policy)
   const moves = numberMoves(ordering.waves)
@@ -37,7 +34,7 @@ function planWith(assessment: Assessment, adopted: Map<string, Trigger[]>): Plan
   // A newer tag can bring a validation that breaks a reader, and the order was made without knowing of it.
   const unforeseen = triggersAdoptedIn(view, steps, adopted)
   for (const [stack, trigger] of unforeseen) adopted.set(stack, unique([...(adopted.get(stack) ?? []), trigger]))
-  if (unforeseen.length > 0) return planWith(assessment, adopted)
+  if (unforeseen.length > 0) return planWith(assessment, target, adopted)
 
   const waves = wavesOf(assessment, steps, moves)
   const arrives = (mover: Mover): boolean => mover.start.route.length > 0 && !ordering.positions.nextStop(mover)

@@ -3,20 +3,7 @@ import { quote } from 'shlex'
 import type { Stack, StackCode } from '@/lib/fleet/model'
 import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
-import type { Step } from './types'
-
-export interface Instruction {
-  text: string
-  /** For a POSIX shell, starting in the root of the stack's repo. Every name in them is quoted. */
-  commands: string[]
-  /** The step's `actions` belong here. */
-  makesChanges?: true
-}
-
-export interface Procedure {
-  instructions: Instruction[]
-  rollback: Instruction[]
-}
+import type { Instruction, Procedure, Step } from './types'
 
 type StepOutline = Pick<Step, 'from' | 'to' | 'purpose' | 'group' | 'isPinAhead' | 'replacesProviders'>
 

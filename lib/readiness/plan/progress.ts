@@ -1,17 +1,8 @@
-import { holds, STOPS } from '@/lib/terraform/compatibility/boundaries'
-import { featureStatus } from '@/lib/terraform/compatibility/features'
-import { isAtLeast, type Release, releaseFrom, seriesOf } from '@/lib/terraform/version'
-import { assessStack } from '../assess'
 import type { FleetView } from '../fleet-view'
-import { featuresIn, refusalsIn } from '../modules/admission'
 import type { Profile } from '../profile'
-import { RULES_WITH_GAPS } from '../rules'
 import { isSelected } from '../selection'
-import type { Finding } from '../types'
-import { hasReached } from '../versions'
 import type { Migration } from './migration'
-import { Trial } from './trial'
-import type { Step } from './types'
+import type { PartnerRequest, Step } from './types'
 
 /** `pinned`: the code says so. `confirmed`: the state does. `gone`: the stack has left the fleet. */
 export type StepStatus = 'todo' | 'pinned' | 'confirmed' | 'gone'
@@ -44,28 +35,45 @@ export function isOpen(progress: StepProgress | null): boolean {
   return !progress || (!progress.isDone && progress.status !== 'gone')
 }
 
+/** What one kind of target knows about its steps. One checker serves one pass over a plan, wave by wave. */
+export interface StepChecker {
+  statusOf(step: Step, profile: Profile): StepStatus
+  /** Whether a step that only the code shows counts as done. */
+  isPinEnough(step: Step, profile: Profile): boolean
+  gapsOf(profile: Profile): Step['gaps']
+  /** Whether the stack still needs the upgrade. */
+  isBehind(profile: Profile): boolean
+  /** Tries what is left of the next wave on today's fleet, and gives the warnings for each step. */
+  takeWave(requests: readonly PartnerRequest[], steps: readonly Step[]): Map<Step, string[]>
+  /** For a step whose pin is in place: why it must not be applied yet. */
+  brokenIfAppliedNow(step: Step): string[]
+}
+
 /** Ticks off a saved plan against today's fleet, and tries its remaining steps on that fleet. */
-export function progressOf({ plan, names }: Migration, view: FleetView): Progress {
-  const target = releaseFrom(plan.target)
-  const waves = plan.waves.map(({ number, steps }) => ({
-    number,
-    steps: steps.map((step) => tick(view, step, target)),
-  }))
-  const trial = new Trial(view, plan)
-  for (const [index, { steps }] of waves.entries()) {
-    for (const { partner, to } of plan.waves[index]?.requests ?? []) trial.movePartner(partner, releaseFrom(to))
+export function trackProgress(
+  { plan, names }: Pick<Migration, 'plan' | 'names'>,
+  view: FleetView,
+  checker: StepChecker,
+): Progress {
+  const waves = plan.waves.map(({ number, requests, steps: planned }) => {
+    const steps = planned.map((step) => tick(step, view.byId.get(step.stack), checker))
     const remaining = steps.filter(({ status }) => status === 'todo' || status === 'pinned')
-    const warnings = trial.takeWave(remaining.map(({ step }) => step))
+    const warnings = checker.takeWave(
+      requests,
+      remaining.map(({ step }) => step),
+    )
     for (const progress of remaining) {
-      const early = progress.status === 'pinned' ? trial.brokenIfAppliedNow(progress.step) : []
+      const early = progress.status === 'pinned' ? checker.brokenIfAppliedNow(progress.step) : []
       progress.isDone &&= early.length === 0
       progress.warnings = [...(early.length > 0 ? early : (warnings.get(progress.step) ?? [])), ...newGaps(progress)]
     }
-  }
+    return { number, steps }
+  })
+
   const all = waves.flatMap(({ steps }) => steps)
   const { scope } = view.policy.plan
-  const isNew = ({ id, stack, versions }: Profile): boolean =>
-    !Object.hasOwn(names, id) && (!scope || isSelected(scope, stack)) && !hasReached(versions.release, target)
+  const isNew = (profile: Profile): boolean =>
+    !Object.hasOwn(names, profile.id) && (!scope || isSelected(scope, profile.stack)) && checker.isBehind(profile)
   return {
     waves,
     total: all.length,
@@ -76,69 +84,15 @@ export function progressOf({ plan, names }: Migration, view: FleetView): Progres
   }
 }
 
-function tick(view: FleetView, step: Step, target: Release): StepProgress {
-  const profile = view.byId.get(step.stack)
+function tick(step: Step, profile: Profile | undefined, checker: StepChecker): StepProgress {
   if (!profile) return { step, status: 'gone', isDone: false, warnings: [], gaps: [] }
-  const status = statusOf(view, step, profile)
-  const isDone = status === 'confirmed' || (status === 'pinned' && isPinEnough(view, step, profile))
-  const gaps = isDone ? [] : gapsOf(view, profile, target).map(({ rule, message }) => ({ rule, message }))
+  const status = checker.statusOf(step, profile)
+  const isDone = status === 'confirmed' || (status === 'pinned' && checker.isPinEnough(step, profile))
+  const gaps = isDone ? [] : checker.gapsOf(profile).map(({ rule, message }) => ({ rule, message }))
   return { step, status, isDone, warnings: [], gaps }
-}
-
-function gapsOf(view: FleetView, profile: Profile, target: Release): Finding[] {
-  return assessStack(view, profile, target, RULES_WITH_GAPS).findings.filter(({ severity }) => severity === 'gap')
 }
 
 function newGaps({ step, gaps }: StepProgress): string[] {
   const known = new Set(step.gaps.map(({ rule }) => rule))
   return gaps.filter(({ rule }) => !known.has(rule)).map(({ message }) => `It has a new gap: ${message}`)
-}
-
-/** An apply with no changes leaves no trace, so a pin counts unless that apply could fail or break a reader. */
-function isPinEnough(view: FleetView, step: Step, profile: Profile): boolean {
-  const to = releaseFrom(step.to)
-  const skipsRewrite = profile.legacyProviders.length > 0 && holds('refusesLegacyProviders', to)
-  if (step.purpose === 'required-stop' || skipsRewrite) return false
-  // A repo that is scanned without its bucket has only pins to go by.
-  return gapsOf(view, profile, to).every(({ rule }) => rule === 'no-state')
-}
-
-function statusOf(view: FleetView, step: Step, profile: Profile): StepStatus {
-  const to = releaseFrom(step.to)
-  const { release, basis, stateRelease, isPinUnread } = profile.versions
-  // Once a stack is on OpenTofu, its Terraform stops lie behind it.
-  const isPast = (current: Release | null): boolean =>
-    hasReached(current, to) || (step.purpose !== 'target' && current?.tool === 'opentofu' && to.tool === 'terraform')
-  if (!release || !isPast(release) || (isPinUnread && !profile.waives('unreadable-code'))) return 'todo'
-  if ((release === to || step.purpose === 'repair') && !runsOn(view, profile, release)) return 'todo'
-  if (!areChangesVisible(view, step, profile)) return 'todo'
-
-  const awaitsRewrite = profile.legacyProviders.length > 0 && isAtLeast(to.version, STOPS.rewriteProviders)
-  // Any release from 0.13 on can have rewritten the addresses, and with none left the stop has done its work.
-  const hasRewritten =
-    step.purpose === 'required-stop' && !!stateRelease && isAtLeast(stateRelease.version, seriesOf(to.version))
-  if (!awaitsRewrite && (isPast(stateRelease) || hasRewritten)) return 'confirmed'
-  const jumpedTheStop = step.purpose === 'required-stop' && seriesOf(release.version) !== seriesOf(to.version)
-  return basis === 'state' || jumpedTheStop ? 'todo' : 'pinned'
-}
-
-/** A pin counts only once the code has been changed to suit it. */
-function runsOn(view: FleetView, profile: Profile, release: Release): boolean {
-  const code = profile.codeFor(release.tool)
-  if (!code) return true
-  return (
-    (profile.waives('missing-ref') || !code.unreadModules().some(({ link }) => view.modules.lacksRef(link))) &&
-    (profile.waives('required-version') || refusalsIn(code, release).length === 0) &&
-    (profile.waives('language') || featuresIn(code).every(({ feature }) => featureStatus(feature, release) !== 'error'))
-  )
-}
-
-/** A state shows which release wrote it, but not that the step's changes to the code were made. */
-function areChangesVisible(view: FleetView, { purpose, actions }: Step, profile: Profile): boolean {
-  if (!profile.code) {
-    const hadCode = actions.some(({ kind }) => kind !== 'code')
-    return purpose !== 'repair' && !(hadCode && view.unreadReaders.folders.length > 0)
-  }
-  const changesCode = purpose === 'repair' || actions.some(({ kind }) => kind !== 'pin')
-  return !changesCode || profile.gapsThatHideReads().length === 0
 }

@@ -88,3 +88,16 @@ export type Action = { text: string; evidence: FileEvidence | null } & (
   /** Anything else to change by hand. */
   | { kind: 'code' }
 )
+
+export interface Instruction {
+  text: string
+  /** For a POSIX shell, starting in the root of the stack's repo. Every name in them is quoted. */
+  commands: string[]
+  /** The step's `actions` belong here. */
+  makesChanges?: true
+}
+
+export interface Procedure {
+  instructions: Instruction[]
+  rollback: Instruction[]
+}

@@ -1,5 +1,6 @@
-import type { Assessment, StackAssessment } from '../assess'
+import type { StackAssessment } from '../judge'
 import { isSelected } from '../selection'
+import type { Assessment } from '../target'
 import type { Cast, Mover } from './movers'
 import type { Ordering } from './order'
 import { type Positions, survives } from './positions'

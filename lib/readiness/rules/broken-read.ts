@@ -1,9 +1,10 @@
 import { formatRelease } from '@/lib/terraform/version'
 import type { Read } from '../profile'
 import { failureToday } from '../reads'
+import { type Draft, stateEvidence } from '../rule'
 import { failureOf } from '../traits'
 import { causeOf, moveReader, readEvidence, whoRuns } from './read-findings'
-import { type Draft, type Move, type Rule, stateEvidence } from './rule'
+import type { BinaryRule, Move } from './rule'
 
 function asProducer({ view, profile, writes }: Move, read: Read): Draft[] {
   const [rule, { assumed }] = [failureToday(read), read.reader.versions]
@@ -40,7 +41,7 @@ function asReader({ view, profile, to }: Move, read: Read): Draft[] {
   ]
 }
 
-export const brokenRead: Rule = {
+export const brokenRead: BinaryRule = {
   id: 'broken-read',
   title: 'A read is broken today',
   orders: true,

@@ -1,8 +1,8 @@
 import { producerWouldBeUnreadable, readerWouldBreak } from './read-findings'
-import type { Rule } from './rule'
+import type { BinaryRule } from './rule'
 
 /** Only where tfleet.yaml says `one_binary`. Otherwise the producer's own version fetches its outputs. */
-export const dependencyOutputs: Rule = {
+export const dependencyOutputs: BinaryRule = {
   id: 'dependency-outputs',
   title: 'One binary could not fetch a dependency’s outputs',
   orders: true,

@@ -1,9 +1,10 @@
 import { listOf } from '@/lib/common/text'
 import { locationUrl } from '@/lib/terraform/state/location'
+import { stateEvidence } from '../rule'
 import { failureOf } from '../traits'
-import { type Rule, stateEvidence } from './rule'
+import type { BinaryRule } from './rule'
 
-export const dormantState: Rule = {
+export const dormantState: BinaryRule = {
   id: 'dormant-state',
   title: 'A dormant state holds others back',
   check({ profile, to }) {

@@ -1,7 +1,8 @@
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { mayLackKey } from '../encryption'
+import type { Draft } from '../rule'
 import { capitalised, nameOf, readEvidence } from './read-findings'
-import type { Draft, Move, Rule } from './rule'
+import type { BinaryRule, Move } from './rule'
 
 const REMEDY =
   'Give the reader an `encryption` block with `remote_state_data_sources`. If it has the key from `TF_ENCRYPTION`, waive this finding.'
@@ -39,7 +40,7 @@ function asProducer({ view, profile, writes }: Move): Draft[] {
     }))
 }
 
-export const encryptionKey: Rule = {
+export const encryptionKey: BinaryRule = {
   id: 'encryption-key',
   title: 'A reader may lack the key to an encrypted state',
   findsGaps: true,

@@ -20,7 +20,7 @@ import { readerMayBreak } from './reader-may-break'
 import { refusedMoves } from './refused-moves'
 import { requiredStop } from './required-stop'
 import { requiredVersion } from './required-version'
-import type { Rule } from './rule'
+import type { BinaryRule } from './rule'
 import { sharedState } from './shared-state'
 import { staleSource } from './stale-source'
 import { strandedObjects } from './stranded-objects'
@@ -36,7 +36,7 @@ import { unreadableState } from './unreadable-state'
 import { unresolvedRead } from './unresolved-read'
 
 /** Findings of one severity are shown in this order. */
-export const RULES: readonly Rule[] = [
+export const BINARY_RULES: readonly BinaryRule[] = [
   brokenRead,
   readerBreaks,
   producerUnreadable,
@@ -75,10 +75,4 @@ export const RULES: readonly Rule[] = [
 ]
 
 /** The others never give a gap. Leaving them out saves working out their remedies. */
-export const RULES_WITH_GAPS: readonly Rule[] = RULES.filter(({ findsGaps }) => findsGaps)
-
-export const rulesThatOrder: ReadonlySet<string> = new Set(RULES.filter(({ orders }) => orders).map(({ id }) => id))
-
-export function ruleTitle(id: string): string {
-  return RULES.find((rule) => rule.id === id)?.title ?? id
-}
+export const RULES_WITH_GAPS: readonly BinaryRule[] = BINARY_RULES.filter(({ findsGaps }) => findsGaps)

@@ -4,9 +4,10 @@ import { featureOf, featureStatus } from '@/lib/terraform/compatibility/features
 import { describeReleases } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
 import { describeUse, featuresIn } from '../modules/admission'
-import { type Draft, MAX_EVIDENCE, type Rule } from './rule'
+import { type Draft, MAX_EVIDENCE } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const language: Rule = {
+export const language: BinaryRule = {
   id: 'language',
   title: 'The code uses what the release lacks or deprecates',
   check({ code, to, hasArrived }) {

@@ -1,9 +1,10 @@
 import { listOf } from '@/lib/common/text'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { formatRelease, isAtLeast } from '@/lib/terraform/version'
-import { type Rule, stateEvidence } from './rule'
+import { stateEvidence } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const legacyProviders: Rule = {
+export const legacyProviders: BinaryRule = {
   id: 'legacy-providers',
   title: 'It needs an apply on 0.13',
   check({ profile, to }) {

@@ -1,7 +1,8 @@
 import { groupBy, required } from '@/lib/common/collections'
-import { type Draft, MAX_EVIDENCE, type Rule } from './rule'
+import { type Draft, MAX_EVIDENCE } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const missingRef: Rule = {
+export const missingRef: BinaryRule = {
   id: 'missing-ref',
   title: 'A module’s ref does not exist',
   check({ view, code }) {

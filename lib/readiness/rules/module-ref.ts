@@ -2,7 +2,8 @@ import { groupBy, required } from '@/lib/common/collections'
 import { pinnedBy } from '@/lib/terraform/constraint'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
 import type { ModuleIndex } from '../modules/module-index'
-import { type Draft, MAX_EVIDENCE, type Rule } from './rule'
+import { type Draft, MAX_EVIDENCE } from '../rule'
+import type { BinaryRule } from './rule'
 
 function doubtsAbout({ kind, repo, ref, refKind, tag }: OutlineLink, modules: ModuleIndex): Draft[] {
   const doubts: Draft[] = []
@@ -35,7 +36,7 @@ function doubtsAbout({ kind, repo, ref, refKind, tag }: OutlineLink, modules: Mo
   return doubts
 }
 
-export const moduleRef: Rule = {
+export const moduleRef: BinaryRule = {
   id: 'module-ref',
   title: 'A module’s ref can change under it',
   findsGaps: true,

@@ -1,12 +1,12 @@
 import { isKnownRelease, newestKnown } from '@/lib/terraform/compatibility/releases'
 import { formatRelease, type Release, toolName } from '@/lib/terraform/version'
-import type { Rule } from './rule'
+import type { BinaryRule } from './rule'
 
 export function newerTargetMessage(target: Release): string {
   return `${formatRelease(target)} is not in tfleet’s tables, which end at ${toolName(target.tool)} ${newestKnown(target.tool).version}. It is judged like the last release before it.`
 }
 
-export const newerTarget: Rule = {
+export const newerTarget: BinaryRule = {
   id: 'newer-target',
   title: 'The target is newer than the tables',
   check: ({ to, hasArrived }) =>

@@ -1,7 +1,8 @@
 import { REMEDIES } from '@/lib/fleet/remedies'
-import { type Rule, stateEvidence } from './rule'
+import { stateEvidence } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const noCode: Rule = {
+export const noCode: BinaryRule = {
   id: 'no-code',
   title: 'Its code was not found',
   findsGaps: true,

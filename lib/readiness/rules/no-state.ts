@@ -1,7 +1,8 @@
 import { inRepo } from '@/lib/fleet/evidence'
 import type { Stack, StackCode } from '@/lib/fleet/model'
 import { REMEDIES } from '@/lib/fleet/remedies'
-import type { Draft, Rule } from './rule'
+import type { Draft } from '../rule'
+import type { BinaryRule } from './rule'
 
 function explain({ missingState }: Stack, { backend }: StackCode): Pick<Draft, 'message' | 'remedy'> {
   if (backend.kind === 'unresolved')
@@ -20,7 +21,7 @@ function explain({ missingState }: Stack, { backend }: StackCode): Pick<Draft, '
   }
 }
 
-export const noState: Rule = {
+export const noState: BinaryRule = {
   id: 'no-state',
   title: 'Its state was not found',
   findsGaps: true,

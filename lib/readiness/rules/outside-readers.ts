@@ -1,9 +1,10 @@
 import { matchesAny } from '@/lib/config/globs'
 import { locationUrl } from '@/lib/terraform/state/location'
+import { stateEvidence } from '../rule'
 import { lockedOut } from '../traits'
-import { type Rule, stateEvidence } from './rule'
+import type { BinaryRule } from './rule'
 
-export const outsideReaders: Rule = {
+export const outsideReaders: BinaryRule = {
   id: 'outside-readers',
   title: 'The move locks out readers that tfleet cannot see',
   findsGaps: true,

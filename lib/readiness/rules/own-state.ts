@@ -1,10 +1,11 @@
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { formatRelease } from '@/lib/terraform/version'
+import { type Draft, stateEvidence } from '../rule'
 import { failureOf, smallestFix } from '../traits'
 import { causeOf } from './read-findings'
-import { type Draft, type Rule, stateEvidence } from './rule'
+import type { BinaryRule } from './rule'
 
-export const ownState: Rule = {
+export const ownState: BinaryRule = {
   id: 'own-state',
   title: 'The release could not load its own state',
   check({ profile, to }) {

@@ -3,8 +3,9 @@ import type { InstanceResult } from '@/lib/moves/types'
 import { formatRelease } from '@/lib/terraform/version'
 import { describeSuggestions } from '../modules/offer'
 import { waysAround } from '../modules/ways-around'
+import { type Draft, stateEvidence } from '../rule'
 import { splitByWaiver } from '../waivers'
-import { type Draft, type Move, type Rule, stateEvidence } from './rule'
+import type { BinaryRule, Move } from './rule'
 
 function addressesOf(instances: readonly InstanceResult[] = []): string[] {
   return instances.map(({ address }) => address)
@@ -56,7 +57,7 @@ function byCode({ view, profile, to }: Move, reported: ReadonlySet<string>): Dra
   return []
 }
 
-export const pendingDestroy: Rule = {
+export const pendingDestroy: BinaryRule = {
   id: 'pending-destroy',
   title: 'Its current code would destroy objects',
   check(move) {

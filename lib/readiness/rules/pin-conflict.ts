@@ -1,13 +1,13 @@
 import { listOf } from '@/lib/common/text'
 import { inRepo } from '@/lib/fleet/evidence'
 import type { Pin } from '@/lib/terraform/pins/pin'
-import type { Rule } from './rule'
+import type { BinaryRule } from './rule'
 
 function describe({ file, tool, version, spec, module }: Pin): string {
   return `\`${file}\`${module ? ` of \`${module.repo}\`` : ''} says ${tool === 'opentofu' ? 'OpenTofu ' : ''}${version ?? spec}`
 }
 
-export const pinConflict: Rule = {
+export const pinConflict: BinaryRule = {
   id: 'pin-conflict',
   title: 'Its pins conflict',
   findsGaps: true,

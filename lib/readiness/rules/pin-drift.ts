@@ -1,9 +1,10 @@
 import { inRepo } from '@/lib/fleet/evidence'
 import { formatRelease } from '@/lib/terraform/version'
+import { stateEvidence } from '../rule'
 import { isNewer } from '../versions'
-import { type Rule, stateEvidence } from './rule'
+import type { BinaryRule } from './rule'
 
-export const pinDrift: Rule = {
+export const pinDrift: BinaryRule = {
   id: 'pin-drift',
   title: 'The pin and the state disagree',
   check({ profile }) {

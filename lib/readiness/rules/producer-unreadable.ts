@@ -1,7 +1,7 @@
 import { producerWouldBeUnreadable } from './read-findings'
-import type { Rule } from './rule'
+import type { BinaryRule } from './rule'
 
-export const producerUnreadable: Rule = {
+export const producerUnreadable: BinaryRule = {
   id: 'producer-unreadable',
   title: 'It could not read a producer',
   orders: true,

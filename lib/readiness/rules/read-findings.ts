@@ -9,8 +9,9 @@ import { compareVersions, formatRelease, type Release } from '@/lib/terraform/ve
 import type { FleetView } from '../fleet-view'
 import type { Read, Reader } from '../profile'
 import { failureToday } from '../reads'
+import { type Draft, MAX_EVIDENCE, stateEvidence } from '../rule'
 import { failureOf, smallestFix } from '../traits'
-import { type Draft, MAX_EVIDENCE, type Move, stateEvidence } from './rule'
+import type { Move } from './rule'
 
 const CODE_TO_REMOVE: Partial<Record<ReadRule, string>> = {
   R3: 'the check blocks',

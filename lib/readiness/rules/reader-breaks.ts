@@ -1,7 +1,7 @@
 import { readerWouldBreak } from './read-findings'
-import type { Rule } from './rule'
+import type { BinaryRule } from './rule'
 
-export const readerBreaks: Rule = {
+export const readerBreaks: BinaryRule = {
   id: 'reader-breaks',
   title: 'A reader would break',
   orders: true,

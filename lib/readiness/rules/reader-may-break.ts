@@ -1,9 +1,10 @@
 import { formatRelease } from '@/lib/terraform/version'
+import type { Draft } from '../rule'
 import { failureOf } from '../traits'
 import { causeOf, moveReader, readEvidence, whoRuns } from './read-findings'
-import type { Draft, Rule } from './rule'
+import type { BinaryRule } from './rule'
 
-export const readerMayBreak: Rule = {
+export const readerMayBreak: BinaryRule = {
   id: 'reader-may-break',
   title: 'Unread code could break a reader',
   findsGaps: true,

@@ -1,7 +1,8 @@
 import { formatRelease } from '@/lib/terraform/version'
-import { type Draft, MAX_EVIDENCE, type Rule, stateEvidence } from './rule'
+import { type Draft, MAX_EVIDENCE, stateEvidence } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const refusedMoves: Rule = {
+export const refusedMoves: BinaryRule = {
   id: 'refused-moves',
   title: 'The release refuses its moved or removed blocks',
   check: ({ view, profile, to }) =>

@@ -1,7 +1,8 @@
 import { formatRelease, isAtLeast } from '@/lib/terraform/version'
-import { type Rule, stateEvidence } from './rule'
+import { stateEvidence } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const requiredStop: Rule = {
+export const requiredStop: BinaryRule = {
   id: 'required-stop',
   title: 'It must stop at 0.12',
   check({ profile, to }) {

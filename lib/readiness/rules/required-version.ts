@@ -6,7 +6,8 @@ import { formatRelease } from '@/lib/terraform/version'
 import { describeUse, refKey, type Refusal, refusalsIn, worksOn } from '../modules/admission'
 import { obstacleToBackport } from '../modules/backport'
 import { type Offer, offersFor, strandingToday } from '../modules/offer'
-import { type Draft, MAX_EVIDENCE, type Move, type Rule } from './rule'
+import { type Draft, MAX_EVIDENCE } from '../rule'
+import type { BinaryRule, Move } from './rule'
 
 /** No tag is named without what it would destroy. `tag-jump` gives the details. */
 function lossOf(offers: Offer[], tag: string): string {
@@ -89,7 +90,7 @@ function findingOf(move: Move, code: CodeView, refusals: Refusal[]): Draft {
   return { ...finding, remedy: `Change the constraint so that it admits ${formatRelease(to)}.`, fix }
 }
 
-export const requiredVersion: Rule = {
+export const requiredVersion: BinaryRule = {
   id: 'required-version',
   title: 'A version constraint refuses it',
   check(move) {

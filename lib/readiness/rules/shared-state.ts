@@ -1,8 +1,9 @@
 import { listOf } from '@/lib/common/text'
 import { REMEDIES } from '@/lib/fleet/remedies'
-import { type Rule, stateEvidence } from './rule'
+import { stateEvidence } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const sharedState: Rule = {
+export const sharedState: BinaryRule = {
   id: 'shared-state',
   title: 'Another folder claims its state',
   findsGaps: true,

@@ -1,7 +1,8 @@
 import type { SourceStatus } from '@/lib/fleet/model'
 import type { Profile } from '../profile'
+import type { Draft } from '../rule'
 import { hazardOf, lockedOut } from '../traits'
-import type { Draft, Move, Rule } from './rule'
+import type { BinaryRule, Move } from './rule'
 
 function comesFrom({ stack }: Profile, { kind, name }: SourceStatus): boolean {
   return kind === 'repo' ? stack.code?.repo === name : stack.state?.source === name
@@ -19,7 +20,7 @@ function bearingOn({ profile, to, mayWrite }: Move, source: SourceStatus): strin
     : null
 }
 
-export const staleSource: Rule = {
+export const staleSource: BinaryRule = {
   id: 'stale-source',
   title: 'A source is out of date',
   findsGaps: true,

@@ -3,12 +3,13 @@ import { listOf, plural } from '@/lib/common/text'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import { waysAround } from '../modules/ways-around'
+import { type Draft, stateEvidence } from '../rule'
 import { splitByWaiver } from '../waivers'
-import { type Draft, type Rule, stateEvidence } from './rule'
+import type { BinaryRule } from './rule'
 
 const buggyAmong = new WeakMap<readonly Release[], Release | null>()
 
-export const strandedObjects: Rule = {
+export const strandedObjects: BinaryRule = {
   id: 'stranded-objects',
   title: 'The ordering bug before 1.2.6 can destroy objects',
   check({ view, profile, to }) {

@@ -5,7 +5,8 @@ import { laterTagThatKeeps } from '../modules/bumps'
 import { strandingOf, UNSEEN_REPLACEMENTS, warningsOf } from '../modules/jump'
 import { describeSuggestions, type Offer, offersFor, strandingToday } from '../modules/offer'
 import { describeStops, type Subject } from '../modules/stops'
-import type { Draft, Rule } from './rule'
+import type { Draft } from '../rule'
+import type { BinaryRule } from './rule'
 
 function costOf(subject: Subject, offer: Offer, to: Release): Draft[] {
   const { view, use } = subject
@@ -32,7 +33,7 @@ function costOf(subject: Subject, offer: Offer, to: Release): Draft[] {
   return [{ severity: 'warning', message, remedy: remedies.filter(Boolean).join(' '), evidence: [use.evidence] }]
 }
 
-export const tagJump: Rule = {
+export const tagJump: BinaryRule = {
   id: 'tag-jump',
   title: 'The tag that frees it has a cost',
   check({ view, profile, code, to }) {

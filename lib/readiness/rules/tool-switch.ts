@@ -1,6 +1,7 @@
-import { type Draft, type Rule, stateEvidence } from './rule'
+import { type Draft, stateEvidence } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const toolSwitch: Rule = {
+export const toolSwitch: BinaryRule = {
   id: 'tool-switch',
   title: 'It changes between Terraform and OpenTofu',
   check({ profile, code, to }) {

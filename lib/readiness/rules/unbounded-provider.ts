@@ -2,9 +2,10 @@ import { groupBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { hasUpperBound } from '@/lib/terraform/constraint'
-import { MAX_EVIDENCE, type Rule } from './rule'
+import { MAX_EVIDENCE } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const unboundedProvider: Rule = {
+export const unboundedProvider: BinaryRule = {
   id: 'unbounded-provider',
   title: 'A fresh init can jump a provider’s major version',
   check({ code, to, hasArrived }) {

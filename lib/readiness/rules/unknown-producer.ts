@@ -6,9 +6,10 @@ import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { READ_RULES, type ReadMethod, type ReadRule } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
 import type { Read } from '../profile'
+import { MAX_EVIDENCE } from '../rule'
 import { failureOf, hazardOf } from '../traits'
 import { readEvidence } from './read-findings'
-import { MAX_EVIDENCE, type Move, type Rule } from './rule'
+import type { BinaryRule, Move } from './rule'
 
 /** For a state of which nothing is known. It can be encrypted only if the stack decrypts it today. */
 function blindHazard({ profile, to }: Move, method: ReadMethod): ReadRule | null {
@@ -30,7 +31,7 @@ function doubtAbout(move: Move, { producer, method }: Read): ReadRule | null {
   return writer ? failureOf(to, producer.writes(writer), method) : null
 }
 
-export const unknownProducer: Rule = {
+export const unknownProducer: BinaryRule = {
   id: 'unknown-producer',
   title: 'It reads a state that tfleet has not seen',
   findsGaps: true,

@@ -2,9 +2,10 @@ import { cached } from '@/lib/common/collections'
 import { describeReleases, type ReadMethod, type StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import type { Release } from '@/lib/terraform/version'
 import type { Reader } from '../profile'
+import type { Draft } from '../rule'
 import { failureOf } from '../traits'
 import { capitalised, nameOf, readEvidence } from './read-findings'
-import type { Draft, Rule } from './rule'
+import type { BinaryRule } from './rule'
 
 const failingByCandidates = new WeakMap<readonly Release[], Map<StateTraits, Partial<Record<ReadMethod, string>>>>()
 
@@ -39,7 +40,7 @@ function doubtAbout({ profile, versions: { basis, possible } }: Reader): { doubt
   }
 }
 
-export const unknownReader: Rule = {
+export const unknownReader: BinaryRule = {
   id: 'unknown-reader',
   title: 'A reader’s version is not known',
   findsGaps: true,

@@ -2,13 +2,14 @@ import { groupBy, required } from '@/lib/common/collections'
 import { unreadModuleRemedy } from '@/lib/fleet/remedies'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
 import type { ModuleIndex } from '../modules/module-index'
-import { type Draft, MAX_EVIDENCE, type Rule } from './rule'
+import { type Draft, MAX_EVIDENCE } from '../rule'
+import type { BinaryRule } from './rule'
 
 function remedyFor(link: OutlineLink, modules: ModuleIndex): string {
   return unreadModuleRemedy(link, !!modules.repos.get(link.repo ?? '')?.staleBecause)
 }
 
-export const unreadModule: Rule = {
+export const unreadModule: BinaryRule = {
   id: 'unread-module',
   title: 'A module could not be read',
   findsGaps: true,

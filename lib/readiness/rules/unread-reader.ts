@@ -1,11 +1,12 @@
 import { listOf } from '@/lib/common/text'
 import { formatRelease } from '@/lib/terraform/version'
-import { type Rule, stateEvidence } from './rule'
+import { stateEvidence } from '../rule'
+import type { BinaryRule } from './rule'
 
 /** Thousands of stacks can share one cause; the problem list names them all. */
 const MAX_NAMED_READERS = 25
 
-export const unreadReader: Rule = {
+export const unreadReader: BinaryRule = {
   id: 'unread-reader',
   title: 'A stack that was not fully read may read this state',
   findsGaps: true,

@@ -1,8 +1,9 @@
 import { inRepo } from '@/lib/fleet/evidence'
 import { REMEDIES } from '@/lib/fleet/remedies'
-import { type Draft, MAX_EVIDENCE, type Rule } from './rule'
+import { type Draft, MAX_EVIDENCE } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const unreadableCode: Rule = {
+export const unreadableCode: BinaryRule = {
   id: 'unreadable-code',
   title: 'Some of its code could not be read',
   findsGaps: true,

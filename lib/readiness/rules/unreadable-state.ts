@@ -1,7 +1,8 @@
 import { UNREADABLE_STATE_REMEDIES } from '@/lib/fleet/remedies'
-import { type Rule, stateEvidence } from './rule'
+import { stateEvidence } from '../rule'
+import type { BinaryRule } from './rule'
 
-export const unreadableState: Rule = {
+export const unreadableState: BinaryRule = {
   id: 'unreadable-state',
   title: 'Its state could not be read',
   findsGaps: true,

@@ -6,7 +6,8 @@ import { REMEDIES } from '@/lib/fleet/remedies'
 import type { StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import type { FleetView, OpenRead } from '../fleet-view'
 import { PatternIndex } from '../pattern-index'
-import { MAX_EVIDENCE, type Rule } from './rule'
+import { MAX_EVIDENCE } from '../rule'
+import type { BinaryRule } from './rule'
 import { failingAmong } from './unknown-reader'
 
 /** Thousands of stacks can share one cause; the problem list names all the readers. */
@@ -30,7 +31,7 @@ function fragileReads(view: FleetView, state: StateTraits): PatternIndex<OpenRea
   )
 }
 
-export const unresolvedRead: Rule = {
+export const unresolvedRead: BinaryRule = {
   id: 'unresolved-read',
   title: 'An unresolved read could name it',
   findsGaps: true,

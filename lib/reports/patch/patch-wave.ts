@@ -1,7 +1,8 @@
 import { cached, compareText, groupBy, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import type { FleetView } from '@/lib/readiness/fleet-view'
-import { isOpen, progressOf, type StepProgress } from '@/lib/readiness/plan/progress'
+import { progressOf } from '@/lib/readiness/migrations'
+import { isOpen, type StepProgress } from '@/lib/readiness/plan/progress'
 import type { Action, Plan, Wave } from '@/lib/readiness/plan/types'
 import { hasReached } from '@/lib/readiness/versions'
 import { releaseFrom } from '@/lib/terraform/version'
@@ -47,7 +48,7 @@ export interface WavePatch {
 /** A wave's edits. What is already done is left alone, so a half-finished wave gives the rest. */
 export function patchWave({ view, plan, wave: number, trees }: PatchRequest): WavePatch {
   const wave = waveNumbered(plan, number)
-  const progress = progressOf({ format: 1, name: '', createdAt: '', plan, names: {} }, view).waves
+  const progress = progressOf({ plan, names: {} }, view).waves
   const steps = progress.find((one) => one.number === number)?.steps.filter(({ status }) => status !== 'gone') ?? []
   const profilesByRepo = groupBy(view.profiles, ({ stack }) => stack.code?.repo)
   const checkouts = new Map<string, Checkout>()

@@ -1,6 +1,6 @@
 import { unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
-import type { StackAssessment } from '@/lib/readiness/assess'
+import type { StackAssessment } from '@/lib/readiness/judge'
 import { brokenToday } from '@/lib/readiness/reads'
 import type { Finding } from '@/lib/readiness/types'
 import { alert, names, strong } from '../document/build'

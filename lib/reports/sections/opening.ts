@@ -1,12 +1,7 @@
 import { formatNumber, plural } from '@/lib/common/text'
-import { toolName } from '@/lib/terraform/version'
 import { alert, aside, code, heading, inline, names, strong } from '../document/build'
 import type { Block, Inline } from '../document/model'
 import type { Scope } from '../scope'
-
-export function targetName({ assessment: { target } }: Scope): string {
-  return `${toolName(target.tool)} ${target.version}`
-}
 
 /** `2026-03-01 14:05 UTC` */
 function moment(time: string | Date): string {
@@ -24,7 +19,7 @@ export function opening(scope: Scope): Block[] {
 
 function titleOf(scope: Scope): Inline {
   const { onlyStack, onlyWave, plan } = scope
-  const goal = `to ${targetName(scope)}`
+  const goal = `to ${scope.assessment.target.label}`
   if (onlyStack) return ['Upgrade ', code(onlyStack.profile.name), ` ${goal}`]
   return [`Upgrade ${goal}${onlyWave ? `: wave ${onlyWave.number} of ${plan.waves.length}` : ''}`]
 }

@@ -91,8 +91,8 @@ function howToTakeAStep(scope: Scope): Block[] {
       ' gives any stack’s own commands.',
     ),
     ...details(`The commands for ${profile.name}, in wave ${step.wave}`, [
-      ...procedureBlocks(profile.stack, step),
-      ...rollbackBlocks(profile.stack, step),
+      ...procedureBlocks(scope, profile.stack, step),
+      ...rollbackBlocks(scope, profile.stack, step),
     ]),
   ]
 }

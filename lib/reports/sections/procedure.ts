@@ -1,16 +1,19 @@
 import type { Stack } from '@/lib/fleet/model'
-import { type Instruction, procedureOf } from '@/lib/readiness/plan/procedure'
-import type { Action, Step } from '@/lib/readiness/plan/types'
+import type { Action, Instruction, Step } from '@/lib/readiness/plan/types'
 import { heading, item, list, listing, prose, titled } from '../document/build'
 import type { Block, ListItem } from '../document/model'
+import type { Scope } from '../scope'
 
 /** A step from the first `plan` to the last, with its changes in their place. */
-export function procedureBlocks(stack: Stack, step: Step): Block[] {
-  return instructionList(procedureOf(stack, step).instructions, step.actions)
+export function procedureBlocks({ assessment }: Scope, stack: Stack, step: Step): Block[] {
+  return instructionList(assessment.target.procedure(stack, step).instructions, step.actions)
 }
 
-export function rollbackBlocks(stack: Stack, step: Step): Block[] {
-  return titled(heading(3, 'To roll a step back'), instructionList(procedureOf(stack, step).rollback, []))
+export function rollbackBlocks({ assessment }: Scope, stack: Stack, step: Step): Block[] {
+  return titled(
+    heading(3, 'To roll a step back'),
+    instructionList(assessment.target.procedure(stack, step).rollback, []),
+  )
 }
 
 function instructionList(instructions: Instruction[], actions: Action[]): Block[] {

@@ -8,7 +8,7 @@ const LIMITS = { shown: 10, folded: 200, rest: '`--filter rule=reader-breaks` li
 
 export function fragileReaderTable(scope: Scope): Block[] {
   const { view, target } = scope.assessment
-  const fragile = fragileReaders(view, target).filter(
+  const fragile = (target.binary ? fragileReaders(view, target.binary) : []).filter(
     ({ reader, producers }) => scope.includes(reader.id) || producers.some(({ id }) => scope.includes(id)),
   )
   if (fragile.length === 0) return []

@@ -1,6 +1,6 @@
 import { unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
-import type { StackAssessment } from '@/lib/readiness/assess'
+import type { StackAssessment } from '@/lib/readiness/judge'
 import { type Finding, VERDICTS } from '@/lib/readiness/types'
 import type { Versions } from '@/lib/readiness/versions'
 import { formatRelease } from '@/lib/terraform/version'
@@ -32,7 +32,7 @@ export function stackTable(scope: Scope, limit: number): Block[] {
     .slice(0, limit)
     .map((stack) => [
       [code(stack.profile.name)],
-      [versionLabel(stack.profile.versions)],
+      [scope.assessment.target.binary ? versionLabel(stack.profile.versions) : (stack.current ?? 'unknown')],
       [status(stack.verdict)],
       [unique(scope.stepsOf(stack.profile.id).map(({ wave }) => wave)).join(', ')],
       [unique(decidingFindings(stack).map(({ rule }) => rule)).join(', ')],

@@ -1,6 +1,5 @@
 import { chunks, groupBy, unique } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
-import { sortReleases } from '@/lib/graph/colours'
 import type { StepProgress } from '@/lib/readiness/plan/progress'
 import type { Action, Step, Wave } from '@/lib/readiness/plan/types'
 import {
@@ -82,7 +81,7 @@ export function waveBlocks(scope: Scope, wave: Wave, listsSteps: boolean): Block
 function moveItem(scope: Scope, steps: Step[]): ListItem[] {
   const [first] = steps
   if (!first) return []
-  const origins = listOf(sortReleases(steps.map(({ from }) => from)), 6)
+  const origins = listOf(unique(steps.map(({ from }) => from)).sort(scope.assessment.target.compareVersions), 6)
   const stacks = names(
     steps.map(({ stack }) => scope.nameOf(stack)),
     MAX_NAMES,

@@ -79,7 +79,7 @@ export function parseRelease(text: string): Release {
 }
 
 /** A release to move to. It may be newer than the tables, but not a series that never existed. */
-export function parseTarget(text: string): Release {
+export function parseTargetRelease(text: string): Release {
   const target = parseRelease(text)
   const { tool, version } = target
   if (!isAtLeast(version, OLDEST_TARGET[tool])) {

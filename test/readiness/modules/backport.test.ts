@@ -3,10 +3,10 @@ import { existsSync, readdirSync } from 'node:fs'
 import { devNull } from 'node:os'
 import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
+import { planFor } from '@/lib/readiness/assess'
 import { nextPatchName } from '@/lib/readiness/modules/backport-name'
 import { isClean, jumpOf } from '@/lib/readiness/modules/jump'
 import { tagTable } from '@/lib/readiness/modules/tag-table'
-import { planFor } from '@/lib/readiness/plan/plan'
 import { sortTags } from '@/lib/terraform/tags'
 import { scanConfig, scanFleet, writeFleet } from '../../support/fleet'
 import { git, makeRepo, TestRepo } from '../../support/git'
@@ -194,9 +194,9 @@ it('frees a fleet of 500 units on 70 tags, none of which has a breaking change a
   expect(after.stacks).toHaveLength(500)
   for (const { profile } of after.stacks) {
     const { view, code, use } = subjectOf(after, profile.name)
-    const { nearest } = view.modules.adviceFor(code, use, after.target)
+    const { nearest } = view.modules.adviceFor(code, use, after.target.binary)
     expect(nearest.name).toBe(proposed.get(use.link.tag))
-    expect(isClean(jumpOf(view, profile, use, nearest, after.target))).toBe(true)
+    expect(isClean(jumpOf(view, profile, use, nearest, after.target.binary))).toBe(true)
   }
   expect(planFor(after).releases).toEqual([])
 })

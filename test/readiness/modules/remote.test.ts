@@ -2,9 +2,9 @@ import { gzipSync } from 'node:zlib'
 import { createTar } from 'nanotar'
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { assess } from '@/lib/readiness/assess'
+import { parseTarget } from '@/lib/readiness/kinds'
 import { describeAdvice, tagTable } from '@/lib/readiness/modules/tag-table'
 import { gatherFleet } from '@/lib/scan/gather'
-import { releaseFrom } from '@/lib/terraform/version'
 import { useEnvironment } from '../../sources/settings'
 import { loadConfig, MODULES, writeFleet } from '../../support/fleet'
 import { makeRepo, serveRepos } from '../../support/git'
@@ -19,7 +19,7 @@ afterEach(() => void vi.unstubAllEnvs())
 /** Each call scans afresh, with the downloads of the earlier ones. */
 function scanner(spec) {
   const [config, cache] = [loadConfig(writeFleet(spec)), temporaryDirectory()]
-  return async () => assess(await gatherFleet(config, cache), releaseFrom('1.9.8'), config.policy, new Date())
+  return async () => assess(await gatherFleet(config, cache), parseTarget('1.9.8'), config.policy, new Date())
 }
 
 const severities = (assessment, name) => findingsOf(assessment, name, 'module-ref').map(({ severity }) => severity)

@@ -1,8 +1,8 @@
 import { required } from '@/lib/common/collections'
-import type { Assessment } from '@/lib/readiness/assess'
+import { planFor } from '@/lib/readiness/assess'
 import { type Jump, jumpOf } from '@/lib/readiness/modules/jump'
 import type { Subject } from '@/lib/readiness/modules/stops'
-import { planFor } from '@/lib/readiness/plan/plan'
+import type { Assessment } from '@/lib/readiness/target'
 import { stateFile } from '@/lib/sample/state-file'
 import { releaseFrom } from '@/lib/terraform/version'
 import { BUCKET, type FleetSpec, MODULES, scanFleet, type Scanned, stackNamed } from '../../support/fleet'
@@ -116,7 +116,7 @@ export const USES = [
 
 export function subjectOf(assessment: Assessment, name = 'app'): Subject {
   const { profile } = stackNamed(assessment, name)
-  const code = required(profile.codeFor(assessment.target.tool))
+  const code = required(profile.codeFor(assessment.target.binary.tool))
   return { view: assessment.view, profile, code, use: required(code.uses[0]) }
 }
 
@@ -128,7 +128,7 @@ export function jumpTo(scanned: Scanned, tag: string, using = '1.9.8', name = 'a
 
 export function adviceOf(assessment: Assessment, name = 'app'): { nearest: string | null; latest: string | null } {
   const { view, code, use } = subjectOf(assessment, name)
-  const { nearest, latest } = view.modules.adviceFor(code, use, assessment.target)
+  const { nearest, latest } = view.modules.adviceFor(code, use, assessment.target.binary)
   return { nearest: nearest?.name ?? null, latest: latest?.name ?? null }
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { migrationOf, parseMigration } from '@/lib/readiness/plan/migration'
-import { progressOf } from '@/lib/readiness/plan/progress'
+import { migrationOf, progressOf } from '@/lib/readiness/migrations'
+import { parseMigration } from '@/lib/readiness/plan/migration'
 import { MODULES, scanSample } from '../../support/fleet'
 import {
   assessStacks,

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { assess } from '@/lib/readiness/assess'
-import { planFor } from '@/lib/readiness/plan/plan'
-import { parseTarget } from '@/lib/terraform/compatibility/releases'
+import { assess, planFor } from '@/lib/readiness/assess'
+import { parseTarget } from '@/lib/readiness/kinds'
 import { MODULES, stackNamed } from '../../support/fleet'
 import {
   assessStacks,

@@ -1,8 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest'
-import type { Assessment } from '@/lib/readiness/assess'
-import { migrationOf } from '@/lib/readiness/plan/migration'
-import { planFor } from '@/lib/readiness/plan/plan'
-import { progressOf } from '@/lib/readiness/plan/progress'
+import { planFor } from '@/lib/readiness/assess'
+import { migrationOf, progressOf } from '@/lib/readiness/migrations'
+import type { Assessment } from '@/lib/readiness/target'
 import { Random } from '@/scripts/bench/fleet/random'
 import { unplannedOf, verdictsOf } from '../../support/readiness'
 import {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { planFor } from '@/lib/readiness/plan/plan'
+import { planFor } from '@/lib/readiness/assess'
 import {
   assessStacks,
   findingsOf,

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
 import { assess } from '@/lib/readiness/assess'
-import { parseTarget } from '@/lib/terraform/compatibility/releases'
+import { parseTarget } from '@/lib/readiness/kinds'
 import { findingsOf, scanStacks, VALIDATION, verdictsOf } from '../../support/readiness'
 
 const DAY = 86_400_000

@@ -1,7 +1,7 @@
 import { withAssessment } from '@/lib/dashboard/api'
 import { memoize } from '@/lib/dashboard/memo'
 import { graphOf } from '@/lib/graph/graph'
-import type { Assessment } from '@/lib/readiness/assess'
+import type { Assessment } from '@/lib/readiness/target'
 import { describeFilter, filterStacks, isFiltered, parseFilter, type StackFilter } from '@/lib/reports/filter'
 import type { GraphAnswer } from './answers'
 

@@ -2,7 +2,8 @@ import { z } from 'zod'
 import { answering, failure, parseBody, userOf, withTarget } from '@/lib/dashboard/api'
 import { database } from '@/lib/dashboard/connection'
 import { migrationHref } from '@/lib/dashboard/urls'
-import { migrationName, migrationOf } from '@/lib/readiness/plan/migration'
+import { migrationOf } from '@/lib/readiness/migrations'
+import { migrationName } from '@/lib/readiness/plan/migration'
 import { listMigrations, saveMigration } from '@/lib/store/saved-migrations'
 
 const newMigration = z.object(

@@ -1,0 +1,83 @@
+import { holds, STOPS } from '@/lib/terraform/compatibility/boundaries'
+import { featureStatus } from '@/lib/terraform/compatibility/features'
+import { isAtLeast, type Release, releaseFrom, seriesOf } from '@/lib/terraform/version'
+import type { FleetView } from '../fleet-view'
+import { judge } from '../judge'
+import { featuresIn, refusalsIn } from '../modules/admission'
+import type { Profile } from '../profile'
+import { RULES_WITH_GAPS } from '../rules'
+import { binaryUpgradeOf } from '../rules/rule'
+import type { Finding } from '../types'
+import { hasReached } from '../versions'
+import type { StepChecker, StepStatus } from './progress'
+import { Trial } from './trial'
+import type { Plan, Step } from './types'
+
+export function binaryStepChecker(view: FleetView, plan: Plan, target: Release): StepChecker {
+  const trial = new Trial(view, plan)
+  return {
+    statusOf: (step, profile) => statusOf(view, step, profile),
+    isPinEnough: (step, profile) => isPinEnough(view, step, profile),
+    gapsOf: (profile) => gapsOf(view, profile, target),
+    isBehind: ({ versions }) => !hasReached(versions.release, target),
+    takeWave(requests, steps) {
+      for (const { partner, to } of requests) trial.movePartner(partner, releaseFrom(to))
+      return trial.takeWave(steps)
+    },
+    brokenIfAppliedNow: (step) => trial.brokenIfAppliedNow(step),
+  }
+}
+
+function gapsOf(view: FleetView, profile: Profile, target: Release): Finding[] {
+  const { findings } = judge(binaryUpgradeOf(view, profile, target), RULES_WITH_GAPS)
+  return findings.filter(({ severity }) => severity === 'gap')
+}
+
+/** An apply with no changes leaves no trace, so a pin counts unless that apply could fail or break a reader. */
+function isPinEnough(view: FleetView, step: Step, profile: Profile): boolean {
+  const to = releaseFrom(step.to)
+  const skipsRewrite = profile.legacyProviders.length > 0 && holds('refusesLegacyProviders', to)
+  if (step.purpose === 'required-stop' || skipsRewrite) return false
+  // A repo that is scanned without its bucket has only pins to go by.
+  return gapsOf(view, profile, to).every(({ rule }) => rule === 'no-state')
+}
+
+function statusOf(view: FleetView, step: Step, profile: Profile): StepStatus {
+  const to = releaseFrom(step.to)
+  const { release, basis, stateRelease, isPinUnread } = profile.versions
+  // Once a stack is on OpenTofu, its Terraform stops lie behind it.
+  const isPast = (current: Release | null): boolean =>
+    hasReached(current, to) || (step.purpose !== 'target' && current?.tool === 'opentofu' && to.tool === 'terraform')
+  if (!release || !isPast(release) || (isPinUnread && !profile.waives('unreadable-code'))) return 'todo'
+  if ((release === to || step.purpose === 'repair') && !runsOn(view, profile, release)) return 'todo'
+  if (!areChangesVisible(view, step, profile)) return 'todo'
+
+  const awaitsRewrite = profile.legacyProviders.length > 0 && isAtLeast(to.version, STOPS.rewriteProviders)
+  // Any release from 0.13 on can have rewritten the addresses, and with none left the stop has done its work.
+  const hasRewritten =
+    step.purpose === 'required-stop' && !!stateRelease && isAtLeast(stateRelease.version, seriesOf(to.version))
+  if (!awaitsRewrite && (isPast(stateRelease) || hasRewritten)) return 'confirmed'
+  const jumpedTheStop = step.purpose === 'required-stop' && seriesOf(release.version) !== seriesOf(to.version)
+  return basis === 'state' || jumpedTheStop ? 'todo' : 'pinned'
+}
+
+/** A pin counts only once the code has been changed to suit it. */
+function runsOn(view: FleetView, profile: Profile, release: Release): boolean {
+  const code = profile.codeFor(release.tool)
+  if (!code) return true
+  return (
+    (profile.waives('missing-ref') || !code.unreadModules().some(({ link }) => view.modules.lacksRef(link))) &&
+    (profile.waives('required-version') || refusalsIn(code, release).length === 0) &&
+    (profile.waives('language') || featuresIn(code).every(({ feature }) => featureStatus(feature, release) !== 'error'))
+  )
+}
+
+/** A state shows which release wrote it, but not that the step's changes to the code were made. */
+function areChangesVisible(view: FleetView, { purpose, actions }: Step, profile: Profile): boolean {
+  if (!profile.code) {
+    const hadCode = actions.some(({ kind }) => kind !== 'code')
+    return purpose !== 'repair' && !(hadCode && view.unreadReaders.folders.length > 0)
+  }
+  const changesCode = purpose === 'repair' || actions.some(({ kind }) => kind !== 'pin')
+  return !changesCode || profile.gapsThatHideReads().length === 0
+}
