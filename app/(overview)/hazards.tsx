@@ -43,7 +43,8 @@ function HazardRow({ view, hazard }: { view: FleetView; hazard: Hazard }): React
         <Remedy text={hazard.finding.remedy} />
       </Row>
     )
-  const { reader, producer, release, rule, fix } = hazard.read
+  const { reader, producer } = hazard.read.read
+  const { release, rule, fix } = hazard.read.failure
   const isBroken = hazard.kind === 'broken-read'
   return (
     <Row lead={isBroken ? <Pill tone="danger">Broken read</Pill> : <Pill tone="warning">About to break</Pill>}>

@@ -2,12 +2,13 @@ import { compareText, groupBy } from '@/lib/common/collections'
 import { inRepo } from '@/lib/fleet/evidence'
 import type { FileEvidence, Problem, StackCode } from '@/lib/fleet/model'
 import { planFor } from '@/lib/readiness/assess'
-import { type FleetView, type JudgedEdge, statusOf } from '@/lib/readiness/fleet-view'
+import type { FleetView, JudgedEdge } from '@/lib/readiness/fleet-view'
 import type { StackAssessment } from '@/lib/readiness/judge'
 import type { Step } from '@/lib/readiness/plan/types'
 import type { Profile } from '@/lib/readiness/profile'
+import type { EdgeStatus } from '@/lib/readiness/read-outcome'
 import type { Assessment } from '@/lib/readiness/target'
-import type { EdgeStatus, Finding, Severity } from '@/lib/readiness/types'
+import type { Finding, Severity } from '@/lib/readiness/types'
 import type { Versions } from '@/lib/readiness/versions'
 import type { StackEvent } from '@/lib/store/history'
 import type { Pin } from '@/lib/terraform/pins/pin'
@@ -97,7 +98,7 @@ export function neighboursOf(view: FleetView, { profile, findings }: StackAssess
     ...profile.readers
       .filter(({ edge }) => !edge)
       .map((read) =>
-        neighbour('reader', read.reader.id, { kind: 'remote-state', status: statusOf(read), seenIn: ['tfleet.yaml'] }),
+        neighbour('reader', read.reader.id, { kind: 'remote-state', status: read.status, seenIn: ['tfleet.yaml'] }),
       ),
     ...(view.edgesByConsumer.get(profile.id) ?? []).map((edge) => neighbour('producer', edge.producer, edge)),
   ].sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status) || compareText(a.name, b.name))

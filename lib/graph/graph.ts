@@ -1,12 +1,9 @@
 import { append, cached, unique } from '@/lib/common/collections'
 import type { Stack } from '@/lib/fleet/model'
 import { planFor } from '@/lib/readiness/assess'
-import { statusOf } from '@/lib/readiness/fleet-view'
-import type { Reader } from '@/lib/readiness/profile'
+import type { Read, Reader } from '@/lib/readiness/profile'
+import type { EdgeStatus } from '@/lib/readiness/read-outcome'
 import type { Assessment, Target } from '@/lib/readiness/target'
-import { failureOf } from '@/lib/readiness/traits'
-import type { EdgeStatus } from '@/lib/readiness/types'
-import type { ReadMethod } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease, releaseFrom } from '@/lib/terraform/version'
 import { subgraph } from './subgraph'
 import type { EdgeKind, Graph, GraphEdge, GraphNode } from './types'
@@ -17,7 +14,7 @@ interface Relation {
   producer: string
   kind: EdgeKind
   status: EdgeStatus
-  method: ReadMethod | null
+  read: Read | null
 }
 
 const graphs = new WeakMap<Assessment, Graph>()
@@ -126,8 +123,8 @@ function relationsOf({ view }: Assessment): Relation[] {
       consumer: read.reader.id,
       producer: read.producer.id,
       kind: 'remote-state',
-      status: statusOf(read),
-      method: read.method,
+      status: read.status,
+      read,
     })),
   ]
 }
@@ -155,12 +152,12 @@ function blockingRelations({ stacks }: Assessment): Set<string> {
 
 function mendingWave(
   { byId, target }: Assessment,
-  { producer, method }: Relation,
+  { producer, read }: Relation,
   moves: GraphNode['moves'],
 ): number | null {
   const assessed = byId.get(producer)
-  if (!assessed || !method || !target.binary) return null
+  if (!assessed || !read || !target.binary) return null
   const states = [assessed.profile.stored, assessed.profile.writes(assessed.destination)]
-  const mending = moves.find(({ to }) => states.every((state) => !state || !failureOf(releaseFrom(to), state, method)))
+  const mending = moves.find(({ to }) => states.every((state) => !state || !read.failureOn(releaseFrom(to), state)))
   return mending?.wave ?? null
 }

@@ -3,23 +3,22 @@ import { matchesAny } from '@/lib/config/globs'
 import type { Policy } from '@/lib/config/policy'
 import type { Edge, Fleet, SourceStatus, Stack } from '@/lib/fleet/model'
 import type { LocationPattern } from '@/lib/fleet/patterns'
-import type { ReadMethod } from '@/lib/terraform/compatibility/state-reads'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
-import { mayLackKey } from './encryption'
+import { JudgedRead } from './judged-read'
 import { ModuleIndex } from './modules/module-index'
 import { Replays } from './modules/replays'
 import { Profile, type Read, type Reader } from './profile'
+import type { EdgeStatus } from './read-outcome'
 import { dayOf, isRetired } from './selection'
-import { EVERY_RELEASE, failureOf } from './traits'
-import type { EdgeStatus } from './types'
+import { EVERY_RELEASE } from './traits'
 import { UnreadReaders } from './unread-readers'
 
 export interface JudgedEdge extends Edge {
   /** As of today. */
   status: EdgeStatus
   /** Null when versions do not matter to it. */
-  method: ReadMethod | null
+  read: Read | null
 }
 
 /** The reads whose producer is not known, and that share the same known parts. */
@@ -86,14 +85,14 @@ export class FleetView {
     const [reader, producer] = [this.byId.get(edge.consumer), this.byId.get(edge.producer)]
     const sharesBinary = edge.fetchesOutputs && this.policy.one_binary_repos.includes(reader?.stack.code?.repo ?? '')
     const method = edge.kind === 'remote-state' ? 'remote-state' : sharesBinary ? 'output' : null
-    if (!method || !reader || !producer) return { ...edge, method: null, status: 'ok' }
-    const read: Read = { reader, producer, method, edge }
+    if (!method || !reader || !producer) return { ...edge, read: null, status: 'ok' }
+    const read = new JudgedRead(reader, producer, method, edge)
     if (reader === producer) reader.selfRead = read
     else {
       reader.producers.push(read)
       producer.readers.push(read)
     }
-    return { ...edge, method, status: statusOf(read) }
+    return { ...edge, read, status: read.status }
   }
 
   private addPartners(): void {
@@ -110,18 +109,10 @@ export class FleetView {
       for (const producer of this.profiles) {
         const { location } = producer.stack
         if (location && matchesAny(reads, locationUrl(location)))
-          producer.readers.push({ reader, producer, method: 'remote-state', edge: null })
+          producer.readers.push(new JudgedRead(reader, producer, 'remote-state', null))
       }
     }
   }
-}
-
-export function statusOf({ reader, producer: { stored }, method }: Read): EdgeStatus {
-  const { versions } = reader
-  if (!stored) return 'unknown'
-  if (versions.assumed && failureOf(versions.assumed, stored, method)) return 'broken'
-  if (mayLackKey(reader, stored)) return 'unknown'
-  return versions.possible.some((release) => failureOf(release, stored, method)) ? 'unknown' : 'ok'
 }
 
 function openReadsOf(profiles: Profile[]): OpenRead[] {

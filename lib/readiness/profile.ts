@@ -7,8 +7,9 @@ import type { ReadMethod, StateTraits, Trigger } from '@/lib/terraform/compatibi
 import type { Outlines } from '@/lib/terraform/module/outline'
 import { traitsOf } from '@/lib/terraform/state/summary'
 import type { Release, Tool } from '@/lib/terraform/version'
+import type { EdgeStatus, ReadFailure, ReadOutcome } from './read-outcome'
 import { dayOf, environmentOf, isRetired, isSelected } from './selection'
-import { ENCRYPTED, internTraits, traitsWrittenBy } from './traits'
+import { ENCRYPTED, failureWithFix, internTraits, traitsWrittenBy } from './traits'
 import { toolOf, type Versions, versionsOf } from './versions'
 
 /** Whoever reads a state: a stack, or a partner outside the fleet. */
@@ -20,13 +21,29 @@ export interface Reader {
   profile: Profile | null
 }
 
-/** A read in which the reader's binary parses the producer's state. */
+/** A read in which the reader's binary parses the producer's state. Everything that asks whether it works asks here. */
 export interface Read {
   reader: Reader
   producer: Profile
   method: ReadMethod
   /** Null for a partner's read. */
   edge: Edge | null
+  today: ReadOutcome
+  status: EdgeStatus
+  /** After the producer's next apply, with its code and version as they are. */
+  nextApply: ReadOutcome
+  /** The producer's team accepts that its upgrades leave this read broken. */
+  producerWaiver: Waiver | null
+  /** The reader's team accepts a release that cannot read this state. */
+  readerWaiver: Waiver | null
+  ifProducerRuns(release: Release): ReadOutcome
+  /** For the producer's state as it is or, if that can be read, as its next apply leaves it. */
+  ifReaderRuns(release: Release): ReadOutcome
+  /** For a plan, in which both ends have changed. */
+  failureOn(release: Release, state: StateTraits): ReadFailure | null
+  /** Whether any release that the reader may be running fails on one of the states. */
+  mayFailOn(states: readonly StateTraits[]): boolean
+  mayLackKeyFor(state: StateTraits): boolean
 }
 
 const CODE_TRIGGERS = ['check', 'var', 'ephemeral'] as const
@@ -94,6 +111,27 @@ export class Profile implements Reader {
     const hidden = this.isComplete(writer.tool) ? [] : (this.hidden ??= this.hiddenTriggers())
     if (hidden.length + added.length === 0) return this.writes(writer)
     return traitsWrittenBy(writer, [...this.triggers(writer.tool), ...hidden, ...added])
+  }
+
+  /** How the release would fail to load the stack's own state. */
+  failureOnOwnState(release: Release): ReadFailure | null {
+    return this.stored && failureWithFix(release, this.stored, 'own')
+  }
+
+  /** A waiver names the other stacks and the objects that it covers, so it never extends to one that came later. */
+  waiverFor(
+    rule: string,
+    related: readonly Pick<Reader, 'id' | 'name'>[],
+    addresses: readonly string[] = [],
+  ): Waiver | null {
+    const covers = (waiver: Waiver): boolean => {
+      const listed = new Set(waiver.addresses)
+      return (
+        related.every(({ id, name }) => waiver.related.includes(id) || waiver.related.includes(name)) &&
+        addresses.every((address) => listed.has(address))
+      )
+    }
+    return this.waivers.find((waiver) => waiver.rule === rule && covers(waiver)) ?? null
   }
 
   /** For a rule whose findings name no other stack. */

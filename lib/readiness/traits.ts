@@ -12,6 +12,7 @@ import {
   writtenBy,
 } from '@/lib/terraform/compatibility/state-reads'
 import { compareVersions, type Release } from '@/lib/terraform/version'
+import type { ReadFailure } from './read-outcome'
 
 // A fleet has thousands of reads but few distinct versions and kinds of state, so every answer here is kept.
 const interned = new Map<string, StateTraits>()
@@ -62,11 +63,23 @@ export function failureOf(reader: Release, state: StateTraits, method: ReadMetho
 }
 
 /** The smallest upgrade after which the reader can read the state. */
-export function smallestFix(reader: Release, state: StateTraits, method: ReadMethod): Release | null {
+function smallestFix(reader: Release, state: StateTraits, method: ReadMethod): Release | null {
   return cached(
     cached(fixes, state, () => new Map()),
     `${reader.tool} ${reader.version} ${method}`,
     () => smallestReader(reader, state, method),
+  )
+}
+
+export function failureWithFix(release: Release, state: StateTraits, method: ReadMethod): ReadFailure | null {
+  const rule = failureOf(release, state, method)
+  return rule && { rule, release, state, fix: smallestFix(release, state, method) }
+}
+
+/** How each release fails that can read `before` and not `after`. */
+export function newFailures(before: StateTraits | null, after: StateTraits): ReadFailure[] {
+  return EVERY_RELEASE.filter((reader) => !(before && failureOf(reader, before, 'remote-state'))).flatMap(
+    (reader) => failureWithFix(reader, after, 'remote-state') ?? [],
   )
 }
 
@@ -98,3 +111,18 @@ export function hazardOf(reader: Release, method: ReadMethod): ReadRule | null {
 }
 
 export const EVERY_RELEASE: readonly Release[] = [...KNOWN_RELEASES.terraform, ...KNOWN_RELEASES.opentofu]
+
+const failingByCandidates = new WeakMap<readonly Release[], Map<StateTraits, Partial<Record<ReadMethod, string>>>>()
+
+/** Those of the releases that would fail the read, as ranges; '' if none would. */
+export function failingAmong(possible: readonly Release[], state: StateTraits, method: ReadMethod): string {
+  if (!possible.some((release) => failureOf(release, state, method))) return ''
+  const known = cached(
+    cached(failingByCandidates, possible, () => new Map()),
+    state,
+    () => ({}),
+  )
+  return (known[method] ??=
+    describeReleases((release) => possible.includes(release) && !!failureOf(release, state, method)).join(', ') ||
+    'its last known version')
+}

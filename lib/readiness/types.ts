@@ -2,7 +2,6 @@ import type { Evidence } from '@/lib/fleet/model'
 
 export type Severity = 'blocker' | 'gap' | 'warning' | 'note'
 export type Verdict = 'done' | 'blocked' | 'needs-work' | 'unverified' | 'ready'
-export type EdgeStatus = 'ok' | 'broken' | 'unknown'
 
 export const SEVERITIES: readonly Severity[] = ['blocker', 'gap', 'warning', 'note']
 /** From the furthest from the target to the nearest. */

@@ -49,7 +49,11 @@ export class UnreadReaders {
     )
   }
 
-  thatMayRun(test: (release: Release) => boolean): UnreadReader[] {
+  thatMayFailOn(states: readonly StateTraits[]): UnreadReader[] {
+    return this.thatMayRun((release) => states.some((state) => failureOf(release, state, 'remote-state')))
+  }
+
+  private thatMayRun(test: (release: Release) => boolean): UnreadReader[] {
     return this.byReleases.flatMap(({ possible, readers }) =>
       readers.length > 0 && possible.some(test) ? readers : [],
     )

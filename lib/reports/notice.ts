@@ -2,13 +2,13 @@ import { groupBy, unique } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { matchesAny } from '@/lib/config/globs'
 import type { StackAssessment } from '@/lib/readiness/judge'
-import { ableToRead, eitherOf, EVERY_RELEASE, failureOf, lockedOut, smallestFix } from '@/lib/readiness/traits'
+import { ableToRead, eitherOf, lockedOut, newFailures } from '@/lib/readiness/traits'
 import { describeReleases, READ_RULES, type StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { formatRelease, type Release, releaseFrom } from '@/lib/terraform/version'
 import { abridged, aside, code, heading, item, list, paragraph, prose, strong, table } from './document/build'
 import { printMarkdown } from './document/markdown'
-import type { Block, Inline } from './document/model'
+import type { Block } from './document/model'
 import type { Scope } from './scope'
 import { sampleLabel } from './sections/opening'
 
@@ -99,19 +99,20 @@ function groupBlocks(rewrites: Rewrite[]): Block[] {
   const [first] = rewrites
   if (!first) return []
   const { before, after } = first
-  const failing = EVERY_RELEASE.filter(
-    (reader) => failureOf(reader, after, 'remote-state') && !(before && failureOf(reader, before, 'remote-state')),
-  )
-  const rows = [...groupBy(failing, (reader) => smallestFix(reader, after, 'remote-state'))].map(([fix, readers]) => [
-    [
-      listOf(
-        describeReleases((reader) => readers.includes(reader)),
-        Infinity,
-      ),
-    ],
-    [fix ? formatRelease(fix) : 'no release can read it'],
-    errorsOf(readers, after),
-  ])
+  const rows = [...groupBy(newFailures(before, after), ({ fix }) => fix)].map(([fix, failures]) => {
+    const readers = new Set(failures.map(({ release }) => release))
+    const errors = unique(failures.map(({ rule }) => `\`${READ_RULES[rule].error}\``))
+    return [
+      [
+        listOf(
+          describeReleases((reader) => readers.has(reader)),
+          Infinity,
+        ),
+      ],
+      [fix ? formatRelease(fix) : 'no release can read it'],
+      prose(errors.join(' or ')),
+    ]
+  })
   return [
     heading(
       2,
@@ -127,9 +128,4 @@ function stateList(rewrites: Rewrite[]): Block[] {
   return abridged(rewrites, STATE_LIMITS, (some) =>
     list(some.map(({ url, wave }) => item(code(url), wave !== null && `, in wave ${wave} of our plan`))),
   )
-}
-
-function errorsOf(readers: Release[], state: StateTraits): Inline {
-  const rules = unique(readers.flatMap((reader) => failureOf(reader, state, 'remote-state') ?? []))
-  return prose(rules.map((rule) => `\`${READ_RULES[rule].error}\``).join(' or '))
 }

@@ -1,10 +1,11 @@
 import { listOf } from '@/lib/common/text'
-import { type JudgedEdge, statusOf } from '@/lib/readiness/fleet-view'
+import type { JudgedEdge } from '@/lib/readiness/fleet-view'
 import type { StackAssessment } from '@/lib/readiness/judge'
 import { describeUse } from '@/lib/readiness/modules/admission'
 import type { Step } from '@/lib/readiness/plan/types'
 import type { Profile, Reader } from '@/lib/readiness/profile'
-import { type EdgeStatus, VERDICT_MEANINGS } from '@/lib/readiness/types'
+import type { EdgeStatus } from '@/lib/readiness/read-outcome'
+import { VERDICT_MEANINGS } from '@/lib/readiness/types'
 import { waiverLines } from '@/lib/readiness/waivers'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { formatRelease } from '@/lib/terraform/version'
@@ -148,7 +149,7 @@ function neighbourTable({ assessment: { view } }: Scope, profile: Profile): Bloc
     ),
     ...profile.readers
       .filter(({ edge }) => !edge)
-      .flatMap((read) => row('is read by', read.reader, 'remote-state', statusOf(read))),
+      .flatMap((read) => row('is read by', read.reader, 'remote-state', read.status)),
   ]
   return abridged(rows, LIMITS, (some) => table(['This stack', 'Other', 'Version', 'Through', 'Today'], some))
 }

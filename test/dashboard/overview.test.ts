@@ -17,7 +17,7 @@ describe('the overview', () => {
       second: { version: '1.5.6', reads: ['applied'] },
       safe: { version: '1.5.7', reads: ['applied', 'bumped'] },
     })
-    expect(hazardsOf(assessment).map(({ kind, read }) => [kind, read.reader.name, read.fix.version])).toEqual([
+    expect(hazardsOf(assessment).map(({ kind, read }) => [kind, read.read.reader.name, read.failure.fix.version])).toEqual([
       ['broken-read', 'second', '1.5.7'],
       ['endangered-read', 'first', '1.5.7'],
     ])

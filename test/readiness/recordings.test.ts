@@ -115,7 +115,7 @@ it('finds broken exactly the remote-state reads that failed', async () => {
   expect(view.edges).toHaveLength(reads.length)
   expect(
     brokenToday(view)
-      .map(({ reader, producer }) => `${reader.name} ${producer.name}`)
+      .map(({ read: { reader, producer } }) => `${reader.name} ${producer.name}`)
       .sort(),
   ).toEqual(failed.map((row) => `${row.reader} ${nameOf(row)}`).sort())
 })

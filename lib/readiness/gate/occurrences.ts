@@ -4,7 +4,7 @@ import { formatRelease } from '@/lib/terraform/version'
 import type { FleetView } from '../fleet-view'
 import { brokenByNextApply, brokenToday, type FailingRead } from '../reads'
 import type { Assessment } from '../target'
-import { isWaivedOnProducer, isWaivedOnReader, waiverLines } from '../waivers'
+import { waiverLines } from '../waivers'
 import { type Condition, findingsToday } from './conditions'
 
 export interface Occurrence {
@@ -40,12 +40,12 @@ export function occurrencesOf(
 function brokenReads(view: FleetView): Occurrence[] {
   const describe =
     (when: string) =>
-    ({ reader, producer, release, rule, fix }: FailingRead): Occurrence => ({
+    ({ read: { reader, producer }, failure: { release, rule, fix } }: FailingRead): Occurrence => ({
       condition: 'broken-read',
       stack: producer.id,
       message: `\`${reader.name}\` on ${formatRelease(release)} cannot read \`${producer.name}\` ${when}: it fails on ${READ_RULES[rule].cause}.${fix ? ` Move it to ${formatRelease(fix)}.` : ''}`,
     })
-  const counts = (read: FailingRead): boolean => !isWaivedOnProducer(view, read) && !isWaivedOnReader(view, read)
+  const counts = ({ read }: FailingRead): boolean => !read.producerWaiver && !read.readerWaiver
   return [
     ...brokenToday(view).filter(counts).map(describe('today')),
     ...brokenByNextApply(view).filter(counts).map(describe('after that stack’s next apply')),

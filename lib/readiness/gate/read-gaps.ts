@@ -3,14 +3,13 @@ import { listOf } from '@/lib/common/text'
 import { locatorOf } from '@/lib/fleet/link/edges'
 import { isCovered } from '@/lib/fleet/link/join'
 import { describePattern } from '@/lib/fleet/patterns'
-import type { ReadMethod, StateTraits } from '@/lib/terraform/compatibility/state-reads'
+import type { StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import type { ReadTarget } from '@/lib/terraform/state/location'
-import { mayLackKey } from '../encryption'
 import type { FleetView } from '../fleet-view'
+import { mayFailOn } from '../judged-read'
 import { PatternIndex } from '../pattern-index'
 import type { Profile, Read, Reader } from '../profile'
-import { ENCRYPTED, failureOf, HARDEST } from '../traits'
-import { isWaivedOnProducer, isWaivedOnReader, waiverFor } from '../waivers'
+import { ENCRYPTED, HARDEST } from '../traits'
 import { releaseInUse } from './conditions'
 import { gapsOfState, gapsToday, type GateGap, isStateUnread } from './gap'
 
@@ -18,33 +17,29 @@ import { gapsOfState, gapsToday, type GateGap, isStateUnread } from './gap'
 export function readGaps(view: FleetView): GateGap[] {
   const reads = view.profiles.flatMap(({ readers }) => readers)
   return [
-    ...reads
-      .filter((read) => !isWaivedOnProducer(view, read) && !isWaivedOnReader(view, read))
-      .flatMap((read) => gapsOfRead(view, read)),
+    ...reads.filter((read) => !read.producerWaiver && !read.readerWaiver).flatMap((read) => gapsOfRead(view, read)),
     ...gapsOfUnreadReaders(view),
     ...gapsOfLooseReads(view),
   ]
 }
 
 function gapsOfRead(view: FleetView, read: Read): GateGap[] {
-  const { reader, producer, method } = read
-  const mayFailOn = (states: StateTraits[]): boolean => mayFail(reader, states, method)
-  const isAccepted = !!reader.profile && !!waiverFor(view, reader.profile, 'unknown-producer', [producer.id])
+  const { reader, producer } = read
+  const isAccepted = !!reader.profile?.waiverFor('unknown-producer', [producer])
   const gaps: GateGap[] = []
-  if (!isAccepted && isStateUnread(producer) && mayFailOn(statesIfUnread(producer)))
+  if (!isAccepted && isStateUnread(producer) && read.mayFailOn(statesIfUnread(producer)))
     gaps.push(...gapsOfState(view, producer))
-  if (!isAccepted && producer.code?.isComplete === false && mayFailOn(statesAtWorst(producer)))
+  if (!isAccepted && producer.code?.isComplete === false && read.mayFailOn(statesAtWorst(producer)))
     gaps.push(...gapsToday(view, producer, ['unreadable-code', 'unread-module']))
   if (gaps.length > 0) return gaps
 
   const states = knownStates(producer)
-  const { assumed } = reader.versions
   // A read that is known to fail is an occurrence.
-  if (assumed && producer.versions.assumed && states.some((state) => failureOf(assumed, state, method))) return []
+  if (read.today.failure ?? read.nextApply.failure) return []
   const doubt = (rule: string, on: Profile, other: Reader, message: string, remedy: string): GateGap[] =>
-    waiverFor(view, on, rule, [other.id]) ? [] : [{ stack: on.id, rule, message, remedy }]
+    on.waiverFor(rule, [other]) ? [] : [{ stack: on.id, rule, message, remedy }]
 
-  if (mayFailOn(states)) {
+  if (read.mayFailOn(states)) {
     const isReaderKnown = reader.versions.possible.length === 1
     if (isReaderKnown && reader.profile) {
       const message = `It reads \`${producer.name}\`, whose version is not known, and could fail after that stack’s next apply.`
@@ -53,7 +48,7 @@ function gapsOfRead(view: FleetView, read: Read): GateGap[] {
     const message = `\`${reader.name}\` reads this stack’s state, and may run a version that cannot.`
     return doubt('unknown-reader', producer, reader, message, 'Pin that reader, or give its version in tfleet.yaml.')
   }
-  if (!states.some((state) => mayLackKey(reader, state))) return []
+  if (!states.some((state) => read.mayLackKeyFor(state))) return []
   const message = `\`${reader.name}\` reads the encrypted state of \`${producer.name}\`, and its code shows no key.`
   const remedy = 'Give the reader an `encryption` block.'
   return reader.profile
@@ -65,7 +60,7 @@ function gapsOfRead(view: FleetView, read: Read): GateGap[] {
 function gapsOfUnreadReaders(view: FleetView): GateGap[] {
   const states = unique(view.profiles.flatMap(knownStates))
   return view.unreadReaders
-    .thatMayRun((release) => states.some((state) => failureOf(release, state, 'remote-state')))
+    .thatMayFailOn(states)
     .flatMap(({ profile }) => (profile ? gapsToday(view, profile, profile.gapsThatHideReads()) : []))
 }
 
@@ -88,7 +83,7 @@ function gapsOfLooseReads(view: FleetView): GateGap[] {
   }
   return view.profiles.flatMap((profile) => {
     const isDoubtful = profile.stack.looseReads.some(({ target }) =>
-      mayFail(profile, statesBehind(target), 'remote-state'),
+      mayFailOn(profile, statesBehind(target), 'remote-state'),
     )
     if (!isDoubtful || profile.isRetired || profile.waives('unknown-producer')) return []
     const names = profile.stack.looseReads.map(({ block, target }) =>
@@ -98,10 +93,6 @@ function gapsOfLooseReads(view: FleetView): GateGap[] {
     const remedy = 'Scan their bucket, or supply what locates them in tfleet.yaml.'
     return [{ stack: profile.id, rule: 'unknown-producer', message, remedy }]
   })
-}
-
-function mayFail({ versions }: Reader, states: readonly StateTraits[], method: ReadMethod): boolean {
-  return states.some((state) => versions.possible.some((release) => failureOf(release, state, method)))
 }
 
 /** Its state today, and after an apply of the code that was read. With no version, any release may apply it. */

@@ -5,7 +5,7 @@ import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import { isRemoteState } from '@/lib/terraform/module/survey'
 import type { Release } from '@/lib/terraform/version'
 import type { Profile } from '../profile'
-import { eitherOf, failureOf, traitsWrittenBy } from '../traits'
+import { eitherOf, traitsWrittenBy } from '../traits'
 import { factsBehind } from './admission'
 
 // What another tag brings along beside its interface and its addresses.
@@ -19,9 +19,9 @@ export function readersLockedOut(profile: Profile, tree: OutlineTree, using: Rel
   const without = profile.writes(using)
   const withTag = eitherOf(without, traitsWrittenBy(using, triggersIn(tree)))
   if (withTag === without) return []
-  const lockedOut = profile.readers.filter(({ reader, method }) =>
-    reader.versions.possible.some(
-      (release) => failureOf(release, withTag, method) && !failureOf(release, without, method),
+  const lockedOut = profile.readers.filter((read) =>
+    read.reader.versions.possible.some(
+      (release) => read.failureOn(release, withTag) && !read.failureOn(release, without),
     ),
   )
   return unique(lockedOut.map(({ reader }) => reader.name))

@@ -7,7 +7,6 @@ import { isSelected } from '../selection'
 import type { Assessment } from '../target'
 import { eitherOf, failureOf } from '../traits'
 import { hasReached } from '../versions'
-import { isWaivedOnProducer, isWaivedOnReader } from '../waivers'
 import { availableReleases, PATCHES, routeOf, standingOf, type Stop } from './route'
 
 /** Where a mover stands at one point of a plan. */
@@ -82,7 +81,7 @@ export function castMovers({ view, target, stacks }: Assessment, adopted: Readon
     const at = partner.versions.assumed
     if (at) add(partner, { at, pinnedAhead: null, traits: null, route: [] }, PATCHES, null)
   }
-  for (const { profile } of stacks) for (const read of profile.readers) tie(view, byReader, read)
+  for (const { profile } of stacks) for (const read of profile.readers) tie(byReader, read)
   return { movers: [...byReader.values()], unplanned }
 }
 
@@ -118,7 +117,7 @@ function deadEnd(view: FleetView, { profile, destination, findings }: StackAsses
   for (const read of profile.producers) {
     const traits = pendingTraits(read.producer)
     const rule = traits && failureOf(destination, traits, read.method)
-    if (rule && !isWaivedOnReader(view, read))
+    if (rule && !read.readerWaiver)
       return `${formatRelease(destination)} cannot read the state of \`${read.producer.name}\`, which has ${READ_RULES[rule].cause}`
   }
   return null
@@ -134,11 +133,11 @@ function hopsOf({ policy }: FleetView, { stored }: Profile, at: Release, destina
   )
 }
 
-function tie(view: FleetView, byReader: Map<Reader, Mover>, read: Read): void {
+function tie(byReader: Map<Reader, Mover>, read: Read): void {
   const [reader, producer] = [byReader.get(read.reader), byReader.get(read.producer)]
   // A reader of unknown version orders nothing. It is a gap on the producer's steps.
   if (!reader || !producer || !read.reader.versions.assumed) return
-  if (isWaivedOnProducer(view, read) || (producer.frozenBecause && isWaivedOnReader(view, read))) return
+  if (read.producerWaiver || (producer.frozenBecause && read.readerWaiver)) return
   const worst = releasesOf(producer).reduce(
     (traits, release) => traitsAfter(producer, traits, release),
     producer.start.traits,

@@ -107,8 +107,8 @@ function notesOn({ view }: Assessment, steps: Step[]): string[] {
   const moving = new Set(steps.map(({ stack }) => stack))
   // Steps of a wave are taken one by one, so even two stacks of the same wave differ for a while.
   const mixed = view.edges.filter(
-    ({ kind, method, fetchesOutputs, consumer, producer }) =>
-      kind === 'dependency' && !method && fetchesOutputs && (moving.has(consumer) || moving.has(producer)),
+    ({ kind, read, fetchesOutputs, consumer, producer }) =>
+      kind === 'dependency' && !read && fetchesOutputs && (moving.has(consumer) || moving.has(producer)),
   )
   const { scope, max_wave_size: limit = Infinity } = view.policy.plan
   const forced = scope ? view.profiles.filter(({ id, stack }) => moving.has(id) && !isSelected(scope, stack)) : []

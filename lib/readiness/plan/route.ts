@@ -12,8 +12,7 @@ import {
   seriesOf,
 } from '@/lib/terraform/version'
 import { featuresIn } from '../modules/admission'
-import type { Profile } from '../profile'
-import { failureOf } from '../traits'
+import type { Profile, Read } from '../profile'
 import type { Purpose } from './types'
 
 export interface Stop {
@@ -46,11 +45,9 @@ export function needsProviderRewrite(profile: Profile, destination: Release): bo
 }
 
 /** Whether the release can load the stack's state and those that it reads, as they are today. */
-export function canRun({ stored, producers }: Profile, release: Release): boolean {
-  return (
-    !(stored && failureOf(release, stored, 'own')) &&
-    producers.every(({ producer, method }) => !(producer.stored && failureOf(release, producer.stored, method)))
-  )
+export function canRun(profile: Profile, release: Release): boolean {
+  const canRead = (read: Read): boolean => !read.producer.stored || !read.failureOn(release, read.producer.stored)
+  return !profile.failureOnOwnState(release) && profile.producers.every(canRead)
 }
 
 /** The code was rewritten for the pin, in a way that the stop would have it undo. */

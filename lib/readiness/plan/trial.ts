@@ -5,9 +5,8 @@ import { formatRelease, type Release, releaseFrom, seriesOf } from '@/lib/terraf
 import type { FleetView } from '../fleet-view'
 import { refusalsIn } from '../modules/admission'
 import type { Profile, Read, Reader } from '../profile'
-import { eitherOf, failureOf } from '../traits'
+import { eitherOf } from '../traits'
 import { hasReached } from '../versions'
-import { isWaivedOnProducer, isWaivedOnReader, waiverFor } from '../waivers'
 import { holdOn } from './movers'
 import type { Plan, Step } from './types'
 
@@ -66,8 +65,8 @@ export class Trial {
   }
 
   private failure(read: Read, release: Release | null | undefined, state: StateTraits): string | null {
-    const rule = release && failureOf(release, state, read.method)
-    if (!rule || isWaivedOnProducer(this.view, read)) return null
+    const rule = release && read.failureOn(release, state)?.rule
+    if (!rule || read.producerWaiver) return null
     return `${formatRelease(release)}, which would fail on ${READ_RULES[rule].cause}`
   }
 
@@ -89,8 +88,8 @@ export class Trial {
     })
     const asReader = profile.producers.flatMap((read) => {
       const traits = this.states.get(read.producer) ?? read.producer.stored
-      const rule = traits && failureOf(releaseFrom(step.to), traits, read.method)
-      if (!rule || isWaivedOnReader(this.view, read) || isWaivedOnProducer(this.view, read)) return []
+      const rule = traits && read.failureOn(releaseFrom(step.to), traits)?.rule
+      if (!rule || read.readerWaiver || read.producerWaiver) return []
       return [`${step.to} could not read \`${read.producer.name}\`, whose state will have ${READ_RULES[rule].cause}.`]
     })
     return [...asProducer, ...asReader]
@@ -110,10 +109,10 @@ export class Trial {
     )
     const jumped =
       profile.versions.pinned === to && !soFar.some(({ isPinAhead }) => isPinAhead) && !step.replacesProviders
-    const ownState = profile.stored && failureOf(to, profile.stored, 'own')
+    const ownState = profile.failureOnOwnState(to)?.rule
     const destroys = this.view.replays
       .ofCurrentCode(profile, to)
-      ?.destroyed.some(({ address }) => !waiverFor(this.view, profile, 'pending-destroy', [], [address]))
+      ?.destroyed.some(({ address }) => !profile.waiverFor('pending-destroy', [], [address]))
     const hold = holdOn(this.view, profile)
     return [
       ...unforeseen

@@ -1,7 +1,7 @@
 import { listOf } from '@/lib/common/text'
 import { locationUrl } from '@/lib/terraform/state/location'
+import { worstFailureOf } from '../read-outcome'
 import { stateEvidence } from '../rule'
-import { failureOf } from '../traits'
 import type { BinaryRule } from './rule'
 
 export const dormantState: BinaryRule = {
@@ -9,10 +9,9 @@ export const dormantState: BinaryRule = {
   title: 'A dormant state holds others back',
   check({ profile, to }) {
     const { state } = profile.stack
-    const { assumed } = profile.versions
-    if (!profile.isDormant || !state || !assumed) return []
+    if (!profile.isDormant || !state) return []
     const held = profile.producers
-      .filter(({ producer, method }) => failureOf(assumed, producer.mayWrite(to), method))
+      .filter((read) => worstFailureOf(read.ifProducerRuns(to)))
       .map(({ producer }) => producer)
     if (held.length === 0) return []
     return [

@@ -1,5 +1,4 @@
-import { holds } from '@/lib/terraform/compatibility/boundaries'
-import { mayLackKey } from '../encryption'
+import { doubtOf } from '../read-outcome'
 import type { Draft } from '../rule'
 import { capitalised, nameOf, readEvidence } from './read-findings'
 import type { BinaryRule, Move } from './rule'
@@ -8,13 +7,8 @@ const REMEDY =
   'Give the reader an `encryption` block with `remote_state_data_sources`. If it has the key from `TF_ENCRYPTION`, waive this finding.'
 
 function asReader({ view, profile, to }: Move): Draft[] {
-  // A release that cannot decrypt fails for certain, which is another rule's finding.
-  if (!holds('decrypts', to)) return []
   return profile.producers
-    .filter(({ producer }) => {
-      const { assumed } = producer.versions
-      return [producer.stored, assumed && producer.writes(assumed)].some((state) => state && mayLackKey(profile, state))
-    })
+    .filter((read) => doubtOf(read.ifReaderRuns(to), 'encryption-key'))
     .map((read) => ({
       severity: 'gap',
       message: `This stack reads \`${read.producer.name}\`, whose state OpenTofu encrypts, and its code shows no key.`,
@@ -24,13 +18,10 @@ function asReader({ view, profile, to }: Move): Draft[] {
     }))
 }
 
-function asProducer({ view, profile, writes }: Move): Draft[] {
+function asProducer({ view, profile, to }: Move): Draft[] {
   if (profile.stored?.triggers.includes('encrypted')) return []
   return profile.readers
-    .filter(({ reader }) => {
-      const { assumed } = reader.versions
-      return assumed && holds('decrypts', assumed) && mayLackKey(reader, writes)
-    })
+    .filter((read) => doubtOf(read.ifProducerRuns(to), 'encryption-key'))
     .map((read) => ({
       severity: 'gap',
       message: `${capitalised(nameOf(read.reader))} reads this stack’s state, which the next apply encrypts, and is not known to have the key.`,

@@ -1,7 +1,6 @@
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { formatRelease } from '@/lib/terraform/version'
 import { type Draft, stateEvidence } from '../rule'
-import { failureOf, smallestFix } from '../traits'
 import { causeOf } from './read-findings'
 import type { BinaryRule } from './rule'
 
@@ -9,12 +8,12 @@ export const ownState: BinaryRule = {
   id: 'own-state',
   title: 'The release could not load its own state',
   check({ profile, to }) {
-    const { stored, stack } = profile
+    const { stack } = profile
     const findings: Draft[] = []
     const evidence = stateEvidence(profile)
-    const rule = stored && failureOf(to, stored, 'own')
-    if (stored && rule) {
-      const fix = smallestFix(to, stored, 'own')
+    const failure = profile.failureOnOwnState(to)
+    if (failure) {
+      const { rule, fix } = failure
       const remedy =
         rule === 'R6'
           ? 'Decrypt the state with OpenTofu first, or stay on OpenTofu.'

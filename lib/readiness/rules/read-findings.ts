@@ -4,13 +4,12 @@ import { inRepo } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
 import { evidenceOfRead } from '@/lib/fleet/read-evidence'
 import { latestPatches } from '@/lib/terraform/compatibility/releases'
-import { READ_RULES, type ReadRule, type StateTraits, TRIGGER_OF_RULE } from '@/lib/terraform/compatibility/state-reads'
+import { READ_RULES, type ReadRule, TRIGGER_OF_RULE } from '@/lib/terraform/compatibility/state-reads'
 import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
 import type { FleetView } from '../fleet-view'
 import type { Read, Reader } from '../profile'
-import { failureToday } from '../reads'
+import type { ReadFailure } from '../read-outcome'
 import { type Draft, MAX_EVIDENCE, stateEvidence } from '../rule'
-import { failureOf, smallestFix } from '../traits'
 import type { Move } from './rule'
 
 const CODE_TO_REMOVE: Partial<Record<ReadRule, string>> = {
@@ -47,8 +46,7 @@ export function readEvidence({ fleet }: FleetView, { reader: { profile }, edge }
 }
 
 /** The reader's smallest upgrade, as advice and as a fix. */
-export function moveReader({ reader, method }: Read, from: Release, state: StateTraits): Pick<Draft, 'remedy' | 'fix'> {
-  const fix = smallestFix(from, state, method)
+export function moveReader({ reader }: Read, { fix }: ReadFailure): Pick<Draft, 'remedy' | 'fix'> {
   const version = fix ? formatRelease(fix) : 'a release that can read it'
   const title = reader.profile ? `Move ${nameOf(reader)} to ${version}` : `Ask ${nameOf(reader)} to move to ${version}`
   const dormancy = reader.profile?.isDormant
@@ -61,14 +59,14 @@ export function moveReader({ reader, method }: Read, from: Release, state: State
 /** For a read that works today and would fail once the producer has moved. */
 export function readerWouldBreak(move: Move, read: Read): Draft[] {
   const { reader, method } = read
-  const { assumed } = reader.versions
-  const rule = assumed && failureOf(assumed, move.writes, method)
-  if (!assumed || !rule || failureToday(read)) return []
+  const { failure } = read.ifProducerRuns(move.to)
+  if (!failure || read.today.failure) return []
+  const { release: assumed, rule } = failure
   const how = method === 'output' ? 'fetches this stack’s outputs with its own binary' : 'reads this stack’s state'
   const when = move.hasArrived
     ? `the next apply with ${formatRelease(move.to)}`
     : `an apply with ${formatRelease(move.to)}`
-  const { remedy, fix } = moveReader(read, assumed, move.writes)
+  const { remedy, fix } = moveReader(read, failure)
   const waysOut = cached(
     cached(waysOutByMove, move, () => new Map()),
     `${formatRelease(assumed)} ${method}`,
@@ -88,7 +86,7 @@ export function readerWouldBreak(move: Move, read: Read): Draft[] {
 
 function otherWaysOut(
   { profile, code, to }: Move,
-  { method }: Read,
+  read: Read,
   reader: Release,
   rule: ReadRule,
 ): { text: string; evidence: Evidence[] } {
@@ -99,7 +97,7 @@ function otherWaysOut(
         (tool !== to.tool || compareVersions(version, to.version) < 0) &&
         compareVersions(version, floor?.version ?? '0') >= 0,
     )
-    .findLast((candidate) => !failureOf(reader, profile.writes(candidate), method))
+    .findLast((candidate) => !read.failureOn(reader, profile.writes(candidate)))
   const triggers = code?.all('triggers').filter(({ trigger }) => trigger === TRIGGER_OF_RULE[rule]) ?? []
   const names = listOf(unique(triggers.map(({ name }) => `\`${name}\``)), 3)
   const ways = [
@@ -114,13 +112,10 @@ function otherWaysOut(
 
 /** For a read that works today and would fail once the reader has moved. Tolerance is not monotonic. */
 export function producerWouldBeUnreadable({ view, to }: Move, read: Read): Draft[] {
-  const { producer, method } = read
-  const { assumed } = producer.versions
-  const pending = assumed && producer.writes(assumed)
-  const state = [producer.stored, pending].find((traits) => traits && failureOf(to, traits, method))
-  const rule = state && failureOf(to, state, method)
-  if (!state || !rule || (failureToday(read) && state === producer.stored)) return []
-  const fix = smallestFix(to, state, method)
+  const { producer } = read
+  const { failure } = read.ifReaderRuns(to)
+  if (!failure || (read.today.failure && failure.state === producer.stored)) return []
+  const { rule, state, fix } = failure
   const holding = state === producer.stored ? 'holds' : 'will, after its next apply, hold'
   return [
     {

@@ -1,6 +1,6 @@
 import { formatRelease } from '@/lib/terraform/version'
+import { worstFailureOf } from '../read-outcome'
 import type { Draft } from '../rule'
-import { failureOf } from '../traits'
 import { causeOf, moveReader, readEvidence, whoRuns } from './read-findings'
 import type { BinaryRule } from './rule'
 
@@ -10,11 +10,12 @@ export const readerMayBreak: BinaryRule = {
   findsGaps: true,
   check: ({ view, profile, to, writes, mayWrite }) =>
     (mayWrite === writes ? [] : profile.readers).flatMap((read): Draft[] => {
-      const { reader, method } = read
-      const { assumed } = reader.versions
-      const rule = assumed && !failureOf(assumed, writes, method) && failureOf(assumed, mayWrite, method)
-      if (!assumed || !rule) return []
-      const { remedy, fix } = moveReader(read, assumed, mayWrite)
+      const { reader } = read
+      const outcome = read.ifProducerRuns(to)
+      const failure = outcome.failure ? null : worstFailureOf(outcome)
+      if (!failure) return []
+      const { release: assumed, rule } = failure
+      const { remedy, fix } = moveReader(read, failure)
       return [
         {
           severity: 'gap',

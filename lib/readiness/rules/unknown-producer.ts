@@ -2,45 +2,25 @@ import { listOf } from '@/lib/common/text'
 import { locatorOf } from '@/lib/fleet/link/edges'
 import { describePattern } from '@/lib/fleet/patterns'
 import { evidenceOfRead } from '@/lib/fleet/read-evidence'
-import { holds } from '@/lib/terraform/compatibility/boundaries'
-import { READ_RULES, type ReadMethod, type ReadRule } from '@/lib/terraform/compatibility/state-reads'
+import { READ_RULES, type ReadRule } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
+import { failureOnUnknownState } from '../judged-read'
 import type { Read } from '../profile'
+import { doubtOf } from '../read-outcome'
 import { MAX_EVIDENCE } from '../rule'
-import { failureOf, hazardOf } from '../traits'
 import { readEvidence } from './read-findings'
-import type { BinaryRule, Move } from './rule'
-
-/** For a state of which nothing is known. It can be encrypted only if the stack decrypts it today. */
-function blindHazard({ profile, to }: Move, method: ReadMethod): ReadRule | null {
-  const { assumed } = profile.versions
-  return assumed && holds('decrypts', assumed) && !holds('decrypts', to) ? 'R6' : hazardOf(to, method)
-}
-
-/** With its code and its version known, a producer's state can be foretold even if it was not read. */
-function doubtAbout(move: Move, { producer, method }: Read): ReadRule | null {
-  const { to } = move
-  const { assumed, possible, tool } = producer.versions
-  const isSeen = producer.stored !== null && !producer.stack.state?.fault
-  // A failure that is certain is another rule's finding.
-  const known = [producer.stored, assumed && producer.writes(assumed)]
-  if (known.some((traits) => traits && failureOf(to, traits, method))) return null
-  if (isSeen) return assumed && failureOf(to, producer.mayWrite(assumed), method)
-  if (!producer.isComplete(tool ?? 'terraform')) return blindHazard(move, method)
-  const writer = possible.findLast((candidate) => failureOf(to, producer.writes(candidate), method))
-  return writer ? failureOf(to, producer.writes(writer), method) : null
-}
+import type { BinaryRule } from './rule'
 
 export const unknownProducer: BinaryRule = {
   id: 'unknown-producer',
   title: 'It reads a state that tfleet has not seen',
   findsGaps: true,
-  check(move) {
-    const { view, profile, to, hasArrived } = move
+  check({ view, profile, to, hasArrived }) {
     const { stack } = profile
-    const unseen = hasArrived ? [] : profile.producers.filter((read) => doubtAbout(move, read))
+    const doubtAbout = (read: Read): ReadRule | undefined => doubtOf(read.ifReaderRuns(to), 'unknown-producer')?.rule
+    const unseen = hasArrived ? [] : profile.producers.filter(doubtAbout)
     if (hasArrived || unseen.length + stack.looseReads.length === 0) return []
-    const hazard = unseen[0] ? doubtAbout(move, unseen[0]) : blindHazard(move, 'remote-state')
+    const hazard = unseen[0] ? doubtAbout(unseen[0]) : failureOnUnknownState(profile, to, 'remote-state')
     const names = [
       ...unseen.map(({ producer }) => producer.name),
       ...stack.looseReads.map(({ block, target }) =>

@@ -1,26 +1,9 @@
-import { cached } from '@/lib/common/collections'
-import { describeReleases, type ReadMethod, type StateTraits } from '@/lib/terraform/compatibility/state-reads'
-import type { Release } from '@/lib/terraform/version'
 import type { Reader } from '../profile'
+import { doubtOf } from '../read-outcome'
 import type { Draft } from '../rule'
-import { failureOf } from '../traits'
+import { failingAmong } from '../traits'
 import { capitalised, nameOf, readEvidence } from './read-findings'
 import type { BinaryRule } from './rule'
-
-const failingByCandidates = new WeakMap<readonly Release[], Map<StateTraits, Partial<Record<ReadMethod, string>>>>()
-
-/** Those of the releases that would fail the read, as ranges; '' if none would. */
-export function failingAmong(possible: readonly Release[], state: StateTraits, method: ReadMethod): string {
-  if (!possible.some((release) => failureOf(release, state, method))) return ''
-  const known = cached(
-    cached(failingByCandidates, possible, () => new Map()),
-    state,
-    () => ({}),
-  )
-  return (known[method] ??=
-    describeReleases((release) => possible.includes(release) && !!failureOf(release, state, method)).join(', ') ||
-    'its last known version')
-}
 
 function doubtAbout({ profile, versions: { basis, possible } }: Reader): { doubt: string; remedy: string } {
   if (!profile)
@@ -44,14 +27,12 @@ export const unknownReader: BinaryRule = {
   id: 'unknown-reader',
   title: 'A reader’s version is not known',
   findsGaps: true,
-  check: ({ view, profile, mayWrite }) =>
+  check: ({ view, profile, to }) =>
     profile.readers.flatMap((read): Draft[] => {
       const { reader, method } = read
-      const { assumed, possible } = reader.versions
-      // A failure at the version that it is taken to run is another rule's finding.
-      if (assumed && failureOf(assumed, mayWrite, method)) return []
-      const failing = failingAmong(possible, mayWrite, method)
-      if (!failing) return []
+      const state = doubtOf(read.ifProducerRuns(to), 'reader-version')?.state
+      if (!state) return []
+      const failing = failingAmong(reader.versions.possible, state, method)
       const { doubt, remedy } = doubtAbout(reader)
       return [
         {

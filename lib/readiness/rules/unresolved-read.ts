@@ -7,8 +7,8 @@ import type { StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import type { FleetView, OpenRead } from '../fleet-view'
 import { PatternIndex } from '../pattern-index'
 import { MAX_EVIDENCE } from '../rule'
+import { failingAmong } from '../traits'
 import type { BinaryRule } from './rule'
-import { failingAmong } from './unknown-reader'
 
 /** Thousands of stacks can share one cause; the problem list names all the readers. */
 const MAX_NAMED_READERS = 25

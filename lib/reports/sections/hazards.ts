@@ -20,9 +20,9 @@ export function hazardAlerts(scope: Scope): Block[] {
   const having = (...rules: string[]): StackAssessment[] =>
     scope.stacks.filter(({ findings }) => findings.some((finding) => isHazard(finding) && rules.includes(finding.rule)))
   const flagged = new Set(having('broken-read').map(({ profile }) => profile.id))
-  const reads = brokenToday(scope.assessment.view).filter(
-    ({ reader, producer }) => flagged.has(reader.id) || flagged.has(producer.id),
-  )
+  const reads = brokenToday(scope.assessment.view)
+    .map(({ read }) => read)
+    .filter(({ reader, producer }) => flagged.has(reader.id) || flagged.has(producer.id))
   const losing = having('pending-destroy', 'stranded-objects').map(({ profile }) => profile.name)
   const readers = names(unique(reads.map(({ reader }) => reader.name)), MAX_NAMES)
   const producers = names(unique(reads.map(({ producer }) => producer.name)), MAX_NAMES)
