@@ -6,16 +6,18 @@ import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
-import { hasNoCode, type Hazard, hazardsOf } from '@/lib/dashboard/overview'
+import { hasNoCode, hazardsOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import type { FleetView } from '@/lib/readiness/fleet-view'
+import { findingsOfLoss } from '@/lib/readiness/hazard-findings'
+import type { Hazard } from '@/lib/readiness/hazards'
 import type { Assessment } from '@/lib/readiness/target'
 import { READ_RULES } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
 
 export function Hazards({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
   const { view } = assessment
-  const paged = paginate(hazardsOf(assessment), params.get('hazards'), 4)
+  const paged = paginate(hazardsOf(view), params.get('hazards'), 4)
   return (
     <Card id="hazards" title="Broken or at risk today" count={paged.total}>
       {paged.total === 0 && (
@@ -34,18 +36,18 @@ export function Hazards({ assessment, params }: { assessment: Assessment; params
 }
 
 function HazardRow({ view, hazard }: { view: FleetView; hazard: Hazard }): ReactNode {
-  if (hazard.kind === 'loss')
-    return (
-      <Row lead={<Pill tone="danger">Can destroy</Pill>}>
+  if (hazard.kind !== 'broken-read')
+    return findingsOfLoss(view, hazard).map(({ message, remedy }) => (
+      <Row key={message} lead={<Pill tone="danger">Can destroy</Pill>}>
         <div>
-          <StackLink view={view} id={hazard.stack.profile.id} />: <Prose text={hazard.finding.message} />
+          <StackLink view={view} id={hazard.profile.id} />: <Prose text={message} />
         </div>
-        <Remedy text={hazard.finding.remedy} />
+        <Remedy text={remedy} />
       </Row>
-    )
-  const { reader, producer } = hazard.read.read
-  const { release, rule, fix } = hazard.read.failure
-  const isBroken = hazard.kind === 'broken-read'
+    ))
+  const { reader, producer } = hazard.read
+  const { release, rule, fix } = hazard.failure
+  const isBroken = hazard.when === 'today'
   return (
     <Row lead={isBroken ? <Pill tone="danger">Broken read</Pill> : <Pill tone="warning">About to break</Pill>}>
       <div>

@@ -1,7 +1,6 @@
+import { hazardFindings } from '@/lib/readiness/hazard-findings'
 import type { StackAssessment } from '@/lib/readiness/judge'
 import type { Finding, Fix } from '@/lib/readiness/types'
-
-export const DESTRUCTIVE_RULES = ['pending-destroy', 'stranded-objects']
 
 export interface NextAction {
   /** A few words, for a table. */
@@ -15,14 +14,12 @@ export interface NextAction {
   hazard: Finding | null
 }
 
-export function nextActionOf({ verdict, findings, version }: StackAssessment): NextAction {
+export function nextActionOf(stack: StackAssessment): NextAction {
+  const { verdict, findings, version } = stack
   const deciding = verdict === 'unverified' ? 'gap' : 'blocker'
   const [cause = null, ...others] = findings.filter(({ severity }) => severity === deciding)
   const further = others.length
-  const hazard =
-    [...DESTRUCTIVE_RULES, 'broken-read']
-      .map((id) => findings.find(({ rule, waived }) => rule === id && !waived))
-      .find((finding) => finding && finding.rule !== cause?.rule) ?? null
+  const hazard = hazardFindings(stack).find(({ rule }) => rule !== cause?.rule) ?? null
   if (cause)
     return { short: cause.fix ? shortTitle(cause.fix) : cause.remedy, full: cause.remedy, cause, further, hazard }
   return verdict === 'done'

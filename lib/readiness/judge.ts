@@ -2,7 +2,7 @@ import type { Release } from '@/lib/terraform/version'
 import type { Profile } from './profile'
 import type { Rule, Upgrade } from './rule'
 import { type Finding, SEVERITIES, type Verdict } from './types'
-import { withWaiver } from './waivers'
+import { waiverOf, withWaiver } from './waivers'
 
 export interface StackAssessment {
   profile: Profile
@@ -27,7 +27,7 @@ export function judge<Subject extends Upgrade>(upgrade: Subject, rules: readonly
     for (const draft of rule.check(upgrade)) {
       const { severity, message, remedy, related = [], addresses = [], evidence = [], fix = null } = draft
       const found = { rule: rule.id, severity, message, remedy, related, addresses, evidence, fix, waived: null }
-      const finding = withWaiver(view, profile, found)
+      const finding = withWaiver(found, draft.waiver ?? waiverOf(view, profile, found))
       waitsForAnother ||= !!rule.orders && finding.severity === 'blocker'
       findings.push(finding)
     }

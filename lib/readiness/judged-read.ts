@@ -31,11 +31,14 @@ export class JudgedRead implements Read {
   }
 
   get producerWaiver(): Waiver | null {
-    return this.producer.waiverFor(this.ruleToWaive('reader-breaks'), [this.reader])
+    if (this.today.failure) return this.brokenReadWaiver()
+    return this.producer.waiverFor(this.method === 'output' ? 'dependency-outputs' : 'reader-breaks', [this.reader])
   }
 
   get readerWaiver(): Waiver | null {
-    return this.reader.profile?.waiverFor(this.ruleToWaive('producer-unreadable'), [this.producer]) ?? null
+    if (this.today.failure) return this.brokenReadWaiver()
+    const rule = this.method === 'output' ? 'dependency-outputs' : 'producer-unreadable'
+    return this.reader.profile?.waiverFor(rule, [this.producer]) ?? null
   }
 
   ifProducerRuns(release: Release): ReadOutcome {
@@ -102,9 +105,10 @@ export class JudgedRead implements Read {
     return writer ? failureOf(release, producer.writes(writer), method) : null
   }
 
-  private ruleToWaive(ofRemoteState: string): string {
-    if (this.today.failure) return 'broken-read'
-    return this.method === 'output' ? 'dependency-outputs' : ofRemoteState
+  /** A read that is broken today is one fault, so a waiver at either end covers both. */
+  private brokenReadWaiver(): Waiver | null {
+    const { reader, producer } = this
+    return producer.waiverFor('broken-read', [reader]) ?? reader.profile?.waiverFor('broken-read', [producer]) ?? null
   }
 
   private remembering(end: 'producer' | 'reader', release: Release, judge: () => ReadOutcome): ReadOutcome {

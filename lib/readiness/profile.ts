@@ -1,7 +1,8 @@
-import { unique } from '@/lib/common/collections'
+import { cached, required, unique } from '@/lib/common/collections'
 import type { Policy, Waiver } from '@/lib/config/policy'
 import { CodeView } from '@/lib/fleet/code-view'
 import type { Edge, Stack } from '@/lib/fleet/model'
+import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { featureStatus } from '@/lib/terraform/compatibility/features'
 import type { ReadMethod, StateTraits, Trigger } from '@/lib/terraform/compatibility/state-reads'
 import type { Outlines } from '@/lib/terraform/module/outline'
@@ -46,6 +47,7 @@ export interface Read {
   mayLackKeyFor(state: StateTraits): boolean
 }
 
+const buggyAmong = new WeakMap<readonly Release[], Release | null>()
 const CODE_TRIGGERS = ['check', 'var', 'ephemeral'] as const
 
 /** What is known of a stack, whatever the target. */
@@ -94,6 +96,18 @@ export class Profile implements Reader {
       ({ stacks, expires }) => (!expires || expires >= dayOf(now)) && isSelected(stacks, stack),
     )
     this.legacyProviders = state?.summary?.legacyProviders ?? []
+  }
+
+  /** The release that its next apply is judged with. If none is known, the newest that it may run. */
+  get releaseInUse(): Release {
+    return this.versions.assumed ?? required(this.versions.possible.at(-1))
+  }
+
+  /** One that it may be running, and that can run `moved` blocks in the wrong order. */
+  get releaseWithOrderingBug(): Release | null {
+    const { assumed, possible } = this.versions
+    if (assumed && holds('misordersMoves', assumed)) return assumed
+    return cached(buggyAmong, possible, () => possible.findLast((release) => holds('misordersMoves', release)) ?? null)
   }
 
   codeFor(tool: Tool): CodeView | null {

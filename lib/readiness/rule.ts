@@ -1,3 +1,4 @@
+import type { Waiver } from '@/lib/config/policy'
 import { inBucket } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
 import type { Release } from '@/lib/terraform/version'
@@ -21,7 +22,10 @@ export interface Upgrade {
 }
 
 export type Draft = Pick<Finding, 'severity' | 'message' | 'remedy'> &
-  Partial<Pick<Finding, 'related' | 'addresses' | 'evidence' | 'fix'>>
+  Partial<Pick<Finding, 'related' | 'addresses' | 'evidence' | 'fix'>> & {
+    /** For a finding that another stack's waiver can cover. */
+    waiver?: Waiver | null
+  }
 
 export interface RuleDescription {
   /** Also the name of its file, its test file and its entry in docs/rules.md. */

@@ -1,5 +1,6 @@
 import { stringify } from 'yaml'
 import { groupBy } from '@/lib/common/collections'
+import type { Waiver } from '@/lib/config/policy'
 import type { FleetView } from './fleet-view'
 import type { Profile } from './profile'
 import type { Finding } from './types'
@@ -24,10 +25,16 @@ export function waiverLines({ name }: Pick<Profile, 'name'>, { rule, addresses, 
   )
 }
 
-export function withWaiver(view: FleetView, profile: Profile, finding: Finding): Finding {
-  if (profile.waivers.length === 0) return finding
-  const related = finding.related.map((id) => ({ id, name: view.nameOf(id) }))
-  const waiver = profile.waiverFor(finding.rule, related, finding.addresses)
+export function waiverOf(view: FleetView, profile: Profile, { rule, related, addresses }: Finding): Waiver | null {
+  if (profile.waivers.length === 0) return null
+  return profile.waiverFor(
+    rule,
+    related.map((id) => ({ id, name: view.nameOf(id) })),
+    addresses,
+  )
+}
+
+export function withWaiver(finding: Finding, waiver: Waiver | null): Finding {
   if (!waiver) return finding
   return {
     ...finding,

@@ -1,7 +1,7 @@
 import { groupBy, required, unique } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { FleetView } from '@/lib/readiness/fleet-view'
-import type { Condition, Hazard } from '@/lib/readiness/gate/conditions'
+import type { Condition, HazardCondition } from '@/lib/readiness/gate/conditions'
 import type { GateGap } from '@/lib/readiness/gate/gap'
 import { type GateResult, outcomeOf } from '@/lib/readiness/gate/gate'
 import type { NotChecked } from '@/lib/readiness/gate/loss-gaps'
@@ -28,7 +28,7 @@ import { waiverBlocks } from './sections/waiver'
 const MAX_CAUSES = 25
 const MAX_NAMES = 8
 
-const HAZARD_MEANINGS: Record<Hazard, string> = {
+const HAZARD_MEANINGS: Record<HazardCondition, string> = {
   'broken-read': 'A stack cannot read a state that it depends on, today or after that state’s next apply.',
   destroy: 'The code as it stands would destroy objects that are in the state.',
   'at-risk': 'The pinned version can run `moved` blocks in the wrong order, and so destroy objects.',

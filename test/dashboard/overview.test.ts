@@ -17,9 +17,11 @@ describe('the overview', () => {
       second: { version: '1.5.6', reads: ['applied'] },
       safe: { version: '1.5.7', reads: ['applied', 'bumped'] },
     })
-    expect(hazardsOf(assessment).map(({ kind, read }) => [kind, read.read.reader.name, read.failure.fix.version])).toEqual([
-      ['broken-read', 'second', '1.5.7'],
-      ['endangered-read', 'first', '1.5.7'],
+    expect(
+      hazardsOf(assessment.view).map(({ when, read, failure }) => [when, read.reader.name, failure.fix.version]),
+    ).toEqual([
+      ['today', 'second', '1.5.7'],
+      ['next-apply', 'first', '1.5.7'],
     ])
   })
 
@@ -119,6 +121,8 @@ describe('the next action', () => {
     const assessment = (await scanSample()).assess('1.9.8')
     const stack = stackNamed(assessment, 'prod/load-balancer')
     expect(nextActionOf(stack).hazard?.rule).toBe('stranded-objects')
-    expect(hazardsOf(assessment)).toContainEqual(expect.objectContaining({ kind: 'loss', stack }))
+    expect(hazardsOf(assessment.view)).toContainEqual(
+      expect.objectContaining({ kind: 'at-risk', profile: stack.profile }),
+    )
   })
 })

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { unique } from '@/lib/common/collections'
 import { binaryTarget } from '@/lib/readiness/binary-target'
-import { brokenToday } from '@/lib/readiness/reads'
+import { brokenReads } from '@/lib/readiness/hazards'
 import type { Assessment } from '@/lib/readiness/target'
 import { parseRelease } from '@/lib/terraform/compatibility/releases'
 import { formatRelease } from '@/lib/terraform/version'
@@ -114,7 +114,8 @@ it('finds broken exactly the remote-state reads that failed', async () => {
   )
   expect(view.edges).toHaveLength(reads.length)
   expect(
-    brokenToday(view)
+    brokenReads(view)
+      .filter(({ when }) => when === 'today')
       .map(({ read: { reader, producer } }) => `${reader.name} ${producer.name}`)
       .sort(),
   ).toEqual(failed.map((row) => `${row.reader} ${nameOf(row)}`).sort())

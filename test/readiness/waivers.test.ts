@@ -1,7 +1,18 @@
 import { describe, expect, it } from 'vitest'
+import { judgeGate, outcomeOf } from '@/lib/readiness/gate/gate'
+import { hazards } from '@/lib/readiness/hazards'
 import { waiverLines } from '@/lib/readiness/waivers'
+import { renderReport } from '@/lib/reports/render'
 import { stateFile } from '@/lib/sample/state-file'
-import { assessStacks, findingsOf, scanStacks, VALIDATION, verdictsOf, wavesOf } from '../support/readiness'
+import {
+  assessStacks,
+  findingsOf,
+  scanStacks,
+  severitiesOf,
+  VALIDATION,
+  verdictsOf,
+  wavesOf,
+} from '../support/readiness'
 
 const reader = { version: '1.5.6', reads: ['net'] }
 const STACKS = { app: reader, net: { version: '1.5.7', code: VALIDATION } }
@@ -75,4 +86,16 @@ describe('a waiver of lost objects', () => {
     const lines = waiverLines({ name: 'app' }, (await lost()).findings[0])
     expect((await lost(lines!)).findings).toMatchObject([{ severity: 'note' }])
   })
+})
+
+it.each([
+  ['producer', 'stacks: net, related: app'],
+  ['reader', 'stacks: app, related: net'],
+])('covers a broken read everywhere when it is waived on the %s', async (_, ends) => {
+  const stacks = { app: reader, net: { version: '1.9.8', code: VALIDATION, holds: ['var'] } }
+  const assessment = await assessStacks('1.9.8', stacks, `waivers: [{ rule: broken-read, ${ends}, reason: known }]`)
+  const { view } = assessment
+  expect(['app', 'net'].map((name) => severitiesOf(assessment, name, 'broken-read'))).toEqual([['note'], ['note']])
+  expect([hazards(view), outcomeOf(judgeGate(['broken-read'], view, null))]).toEqual([[], 'passed'])
+  expect((await renderReport('text', { assessment })).body).not.toContain('broken today')
 })

@@ -1,7 +1,7 @@
 import type { FleetView } from '../fleet-view'
+import { findingsToday } from '../hazard-findings'
 import type { Profile } from '../profile'
 import type { Finding } from '../types'
-import { findingsToday } from './conditions'
 
 /** Missing evidence that could hide a condition of the gate. */
 export interface GateGap {

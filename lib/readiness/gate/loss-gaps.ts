@@ -3,7 +3,6 @@ import { managedInstanceCount } from '@/lib/terraform/state/summary'
 import { formatRelease } from '@/lib/terraform/version'
 import type { FleetView } from '../fleet-view'
 import type { Profile } from '../profile'
-import { releaseInUse } from './conditions'
 import { gapsOfState, gapsToday, type GateGap } from './gap'
 
 /** Objects whose fate only Terraform can know, as under a `for_each` over a data source. */
@@ -23,7 +22,7 @@ export function lossGaps(view: FleetView): GateGap[] {
 }
 
 function gapsOfStack(view: FleetView, profile: Profile): GateGap[] {
-  const using = releaseInUse(profile)
+  const using = profile.releaseInUse
   const losses = view.replays.ofCurrentCode(profile, using)
   const summary = profile.stack.state?.summary
   // An unread module matters only to the objects that lie in it, or whose keys it decides.
@@ -44,7 +43,7 @@ function gapsOfStack(view: FleetView, profile: Profile): GateGap[] {
 /** For the stacks that were judged. */
 export function objectsNotChecked(view: FleetView, unjudged: ReadonlySet<string | null>): NotChecked[] {
   return view.profiles.flatMap((profile) => {
-    const losses = unjudged.has(profile.id) ? null : view.replays.ofCurrentCode(profile, releaseInUse(profile))
+    const losses = unjudged.has(profile.id) ? null : view.replays.ofCurrentCode(profile, profile.releaseInUse)
     return [...groupBy(losses?.unknown ?? [], ({ reason }) => reason ?? '')].map(([reason, instances]) => ({
       stack: profile.id,
       reason,

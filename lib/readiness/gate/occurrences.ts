@@ -2,10 +2,11 @@ import { UserError } from '@/lib/common/errors'
 import { READ_RULES } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
 import type { FleetView } from '../fleet-view'
-import { brokenByNextApply, brokenToday, type FailingRead } from '../reads'
+import { findingsOfLoss } from '../hazard-findings'
+import { brokenReads, type Loss, losses } from '../hazards'
 import type { Assessment } from '../target'
 import { waiverLines } from '../waivers'
-import { type Condition, findingsToday } from './conditions'
+import type { Condition } from './conditions'
 
 export interface Occurrence {
   condition: Condition
@@ -15,8 +16,6 @@ export interface Occurrence {
   waiver?: string | null
 }
 
-const RULE_OF_HAZARD = { destroy: 'pending-destroy', 'at-risk': 'stranded-objects' } as const
-
 /** Everything that `--fail-on` names and that occurs. What tfleet.yaml waives does not count. */
 export function occurrencesOf(
   conditions: readonly Condition[],
@@ -24,8 +23,8 @@ export function occurrencesOf(
   assessment: Assessment | null,
 ): Occurrence[] {
   return conditions.flatMap((condition) => {
-    if (condition === 'broken-read') return brokenReads(view)
-    if (condition === 'destroy' || condition === 'at-risk') return losses(view, condition)
+    if (condition === 'broken-read') return readOccurrences(view)
+    if (condition === 'destroy' || condition === 'at-risk') return lossOccurrences(view, condition)
     if (!assessment) throw new UserError(`Failing on "${condition}" needs a target.`)
     return assessment.stacks
       .filter(({ verdict }) => verdict === condition)
@@ -37,28 +36,27 @@ export function occurrencesOf(
   })
 }
 
-function brokenReads(view: FleetView): Occurrence[] {
-  const describe =
-    (when: string) =>
-    ({ read: { reader, producer }, failure: { release, rule, fix } }: FailingRead): Occurrence => ({
+function readOccurrences(view: FleetView): Occurrence[] {
+  const todayFirst = brokenReads(view).sort((a, b) => Number(b.when === 'today') - Number(a.when === 'today'))
+  return todayFirst.map(({ when, read: { reader, producer }, failure: { release, rule, fix } }) => {
+    const moment = when === 'today' ? 'today' : 'after that stack’s next apply'
+    return {
       condition: 'broken-read',
       stack: producer.id,
-      message: `\`${reader.name}\` on ${formatRelease(release)} cannot read \`${producer.name}\` ${when}: it fails on ${READ_RULES[rule].cause}.${fix ? ` Move it to ${formatRelease(fix)}.` : ''}`,
-    })
-  const counts = ({ read }: FailingRead): boolean => !read.producerWaiver && !read.readerWaiver
-  return [
-    ...brokenToday(view).filter(counts).map(describe('today')),
-    ...brokenByNextApply(view).filter(counts).map(describe('after that stack’s next apply')),
-  ]
+      message: `\`${reader.name}\` on ${formatRelease(release)} cannot read \`${producer.name}\` ${moment}: it fails on ${READ_RULES[rule].cause}.${fix ? ` Move it to ${formatRelease(fix)}.` : ''}`,
+    }
+  })
 }
 
-function losses(view: FleetView, condition: keyof typeof RULE_OF_HAZARD): Occurrence[] {
-  return view.profiles.flatMap((profile) =>
-    findingsToday(view, profile, [RULE_OF_HAZARD[condition]]).map((finding) => ({
-      condition,
-      stack: profile.id,
-      message: finding.message,
-      waiver: waiverLines(profile, finding),
-    })),
-  )
+function lossOccurrences(view: FleetView, condition: Loss['kind']): Occurrence[] {
+  return losses(view)
+    .filter(({ kind }) => kind === condition)
+    .flatMap((loss) =>
+      findingsOfLoss(view, loss).map((finding) => ({
+        condition,
+        stack: loss.profile.id,
+        message: finding.message,
+        waiver: waiverLines(loss.profile, finding),
+      })),
+    )
 }

@@ -10,7 +10,6 @@ import { mayFailOn } from '../judged-read'
 import { PatternIndex } from '../pattern-index'
 import type { Profile, Read, Reader } from '../profile'
 import { ENCRYPTED, HARDEST } from '../traits'
-import { releaseInUse } from './conditions'
 import { gapsOfState, gapsToday, type GateGap, isStateUnread } from './gap'
 
 /** What keeps the gate from knowing that every read works, today and after its producer's next apply. */
@@ -97,12 +96,12 @@ function gapsOfLooseReads(view: FleetView): GateGap[] {
 
 /** Its state today, and after an apply of the code that was read. With no version, any release may apply it. */
 function knownStates(producer: Profile): StateTraits[] {
-  return [...(producer.stored ? [producer.stored] : []), producer.writes(releaseInUse(producer))]
+  return [...(producer.stored ? [producer.stored] : []), producer.writes(producer.releaseInUse)]
 }
 
 /** Unread code may also hold the pin, so the newest release that the stack may run counts too. */
 function statesAtWorst(producer: Profile): StateTraits[] {
-  return [releaseInUse(producer), ...producer.versions.possible.slice(-1)].map((release) => producer.mayWrite(release))
+  return [producer.releaseInUse, ...producer.versions.possible.slice(-1)].map((release) => producer.mayWrite(release))
 }
 
 function statesIfUnread({ versions: { tool } }: Profile): StateTraits[] {

@@ -14,6 +14,7 @@ function asProducer({ view, profile, to }: Move, read: Read): Draft[] {
       message: `${whoRuns(read.reader, today.release)} and cannot read this stack’s state today: it fails on ${causeOf(today.rule)}.`,
       ...moveReader(read, afterwards ?? today),
       related: [read.reader.id],
+      waiver: read.producerWaiver,
       evidence: [...readEvidence(view, read), ...stateEvidence(profile)],
     },
   ]
@@ -34,6 +35,7 @@ function asReader({ view, to }: Move, read: Read): Draft[] {
         : `The move to ${formatRelease(to)} mends it. The smallest fix: ${fix?.title}.`,
       fix,
       related: [producer.id],
+      waiver: read.readerWaiver,
       evidence: [...readEvidence(view, read), ...stateEvidence(producer)],
     },
   ]

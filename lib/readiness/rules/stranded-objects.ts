@@ -1,25 +1,16 @@
-import { cached } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
-import { formatRelease, type Release } from '@/lib/terraform/version'
+import { formatRelease } from '@/lib/terraform/version'
 import { waysAround } from '../modules/ways-around'
 import { type Draft, stateEvidence } from '../rule'
 import { splitByWaiver } from '../waivers'
 import type { BinaryRule } from './rule'
 
-const buggyAmong = new WeakMap<readonly Release[], Release | null>()
-
 export const strandedObjects: BinaryRule = {
   id: 'stranded-objects',
   title: 'The ordering bug before 1.2.6 can destroy objects',
   check({ view, profile, to }) {
-    const { assumed, possible } = profile.versions
-    // Without a pin, it may be running any release that its state and constraints allow.
-    const today =
-      assumed && holds('misordersMoves', assumed)
-        ? assumed
-        : cached(buggyAmong, possible, () => possible.findLast((release) => holds('misordersMoves', release)) ?? null)
-    const using = [to, today].find(
+    const using = [to, profile.releaseWithOrderingBug].find(
       (release) =>
         release && holds('misordersMoves', release) && view.replays.ofCurrentCode(profile, release)?.atRisk.length,
     )

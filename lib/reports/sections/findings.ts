@@ -2,6 +2,7 @@ import { groupBy, unique, uniqueBy } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import { describeEvidence, evidenceUrl } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
+import { isHazard } from '@/lib/readiness/hazard-findings'
 import { RULES, rulesThatOrder, ruleTitle } from '@/lib/readiness/kinds'
 import { type Finding, SEVERITIES } from '@/lib/readiness/types'
 import { waiverLines } from '@/lib/readiness/waivers'
@@ -23,7 +24,6 @@ import {
 } from '../document/build'
 import type { Block, Inline, ListItem, Span } from '../document/model'
 import type { Scope } from '../scope'
-import { isHazard } from './hazards'
 import { waiverBlocks } from './waiver'
 
 interface Occurrence {

@@ -1,5 +1,6 @@
 import { unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
+import { isHazard } from '@/lib/readiness/hazard-findings'
 import type { StackAssessment } from '@/lib/readiness/judge'
 import { type Finding, VERDICTS } from '@/lib/readiness/types'
 import type { Versions } from '@/lib/readiness/versions'
@@ -7,7 +8,6 @@ import { formatRelease } from '@/lib/terraform/version'
 import { code, details, heading, leftOut, status, table, titled } from '../document/build'
 import type { Block } from '../document/model'
 import type { Scope } from '../scope'
-import { isHazard } from './hazards'
 
 const MAX_UNFOLDED = 30
 const MAX_ROWS = 2_000

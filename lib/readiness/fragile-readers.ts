@@ -1,14 +1,9 @@
 import { compareText } from '@/lib/common/collections'
 import type { Release } from '@/lib/terraform/version'
 import type { FleetView } from './fleet-view'
-import type { Profile, Read, Reader } from './profile'
-import { type ReadFailure, worstFailureOf } from './read-outcome'
+import type { Profile, Reader } from './profile'
+import { worstFailureOf } from './read-outcome'
 import { hasReached } from './versions'
-
-export interface FailingRead {
-  read: Read
-  failure: ReadFailure
-}
 
 /** A reader that the upgrade of its producers would, or for all that is known could, break. */
 export interface FragileReader {
@@ -16,21 +11,6 @@ export interface FragileReader {
   release: Release
   protectedBy: Release | null
   producers: Profile[]
-}
-
-export function brokenToday({ profiles }: FleetView): FailingRead[] {
-  return profiles
-    .flatMap(({ readers, selfRead }) => (selfRead ? [...readers, selfRead] : readers))
-    .flatMap((read) => (read.today.failure ? [{ read, failure: read.today.failure }] : []))
-}
-
-/** Reads that work today, and that the producer's next apply breaks, with its code and pin as they are. */
-export function brokenByNextApply({ profiles }: FleetView): FailingRead[] {
-  return profiles
-    .flatMap(({ readers }) => readers)
-    .flatMap((read) =>
-      !read.today.failure && read.nextApply.failure ? [{ read, failure: read.nextApply.failure }] : [],
-    )
 }
 
 /** Those that hold back the most producers first. */
