@@ -1,6 +1,7 @@
+import { fixTitle } from '@/lib/readiness/fix'
 import { hazardFindings } from '@/lib/readiness/hazard-findings'
 import type { StackAssessment } from '@/lib/readiness/judge'
-import type { Finding, Fix } from '@/lib/readiness/types'
+import type { Finding } from '@/lib/readiness/types'
 
 export interface NextAction {
   /** A few words, for a table. */
@@ -21,13 +22,14 @@ export function nextActionOf(stack: StackAssessment): NextAction {
   const further = others.length
   const hazard = hazardFindings(stack).find(({ rule }) => rule !== cause?.rule) ?? null
   if (cause)
-    return { short: cause.fix ? shortTitle(cause.fix) : cause.remedy, full: cause.remedy, cause, further, hazard }
+    return {
+      short: cause.fix ? fixTitle(cause.fix, { isShort: true }) : cause.remedy,
+      full: cause.remedy,
+      cause,
+      further,
+      hazard,
+    }
   return verdict === 'done'
     ? { short: '', full: `It runs ${version}, and has no blocker there.`, cause, further, hazard }
     : { short: 'Change the pin and apply', full: `Change the pin to ${version} and apply.`, cause, further, hazard }
-}
-
-/** Names a module repo without its host. A stack's name stays whole. */
-function shortTitle({ title, stack }: Fix): string {
-  return stack ? title : title.replace(/`[\w-]+(\.[\w-]+)+\/(?=[^`]+` at `)/, '`')
 }

@@ -1,9 +1,9 @@
 import { plural } from '@/lib/common/text'
 import { countOf } from '@/lib/readiness/assess'
-import { rankFixes } from '@/lib/readiness/fixes'
 import type { FleetView } from '@/lib/readiness/fleet-view'
 import { fragileReaders } from '@/lib/readiness/fragile-readers'
 import { hazards } from '@/lib/readiness/hazards'
+import { rankFixes } from '@/lib/readiness/ranked-fixes'
 import type { Assessment } from '@/lib/readiness/target'
 import { memoize } from './memo'
 

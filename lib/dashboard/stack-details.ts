@@ -1,4 +1,5 @@
 import { compareText, groupBy } from '@/lib/common/collections'
+import type { RuleId } from '@/lib/config/rule-ids'
 import { inRepo } from '@/lib/fleet/evidence'
 import type { FileEvidence, Problem, StackCode } from '@/lib/fleet/model'
 import { planFor } from '@/lib/readiness/assess'
@@ -18,7 +19,7 @@ import { memoize } from './memo'
 export interface FindingGroup {
   /** Unique within a stack, and fit for a URL. */
   key: string
-  rule: string
+  rule: RuleId
   severity: Severity
   findings: Finding[]
 }
@@ -66,7 +67,7 @@ export function plannedRoute(assessment: Assessment, id: string): Route {
 
 /** Its readers, partners included, and its producers. Those in trouble come first. */
 export function neighboursOf(view: FleetView, { profile, findings }: StackAssessment): Neighbour[] {
-  const namedBy = (wanted: string): Set<string> =>
+  const namedBy = (wanted: RuleId): Set<string> =>
     new Set(
       findings.flatMap(({ rule, severity, related }) => (rule === wanted && severity === 'blocker' ? related : [])),
     )

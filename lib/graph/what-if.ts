@@ -1,11 +1,12 @@
 import { groupBy, required } from '@/lib/common/collections'
+import type { RuleId } from '@/lib/config/rule-ids'
 import type { StackAssessment } from '@/lib/readiness/judge'
 import { rulesThatOrder } from '@/lib/readiness/kinds'
 import type { Finding } from '@/lib/readiness/types'
 import { type Impact, type Outcome, OUTCOMES, type WhatIf } from './types'
 
 /** Gaps that name readers whom the move could break. */
-const DOUBTED_READERS = new Set(['reader-may-break', 'unknown-reader', 'unresolved-read'])
+const DOUBTED_READERS = new Set<RuleId>(['reader-may-break', 'unknown-reader', 'unresolved-read'])
 const MOST_MESSAGES = 25
 
 /**

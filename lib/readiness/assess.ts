@@ -1,15 +1,15 @@
 import { cached, unique } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { Policy } from '@/lib/config/policy'
+import { isRuleId } from '@/lib/config/rule-ids'
 import type { Fleet } from '@/lib/fleet/model'
 import { FleetView } from './fleet-view'
 import type { StackAssessment } from './judge'
-import { RULES } from './kinds'
 import type { Plan } from './plan/types'
 import type { Assessment, Target } from './target'
 import type { Verdict } from './types'
 import { unmatchedEntries } from './unmatched-policy'
-import { RULES_OF_LOST_OBJECTS } from './waivers'
+import { isAboutLostObjects } from './waivers'
 
 const counts = new WeakMap<StackAssessment[], Map<Verdict, number>>()
 const plans = new WeakMap<Assessment, Plan>()
@@ -46,9 +46,9 @@ function noticesOf(view: FleetView): string[] {
     ({ stack: { state, missingState }, code }) => !state && missingState !== 'absent' && !code?.isComplete,
   ).length
   const expired = policy.waivers.filter(({ expires }) => expires && expires < today)
-  const misnamed = unique(policy.waivers.map(({ rule }) => rule)).filter((name) => !RULES.some(({ id }) => id === name))
+  const misnamed = unique(policy.waivers.map(({ rule }) => rule)).filter((name) => !isRuleId(name))
   const withoutAddresses = policy.waivers.filter(
-    (waiver) => RULES_OF_LOST_OBJECTS.includes(waiver.rule) && !waiver.addresses?.length && !expired.includes(waiver),
+    (waiver) => isAboutLostObjects(waiver) && !waiver.addresses?.length && !expired.includes(waiver),
   )
   return [
     unreadable > 0 && `${plural(unreadable, 'state')} could not be read, so some reads in the fleet may be unknown.`,

@@ -1,3 +1,4 @@
+import type { RuleId } from '@/lib/config/rule-ids'
 import type { FleetView } from './fleet-view'
 import { type Loss, RULE_OF_HAZARD } from './hazards'
 import { judge, type StackAssessment } from './judge'
@@ -6,7 +7,7 @@ import { BINARY_RULES } from './rules'
 import { binaryUpgradeOf } from './rules/rule'
 import type { Finding } from './types'
 
-const HAZARD_RULES: readonly string[] = Object.values(RULE_OF_HAZARD)
+const HAZARD_RULES: readonly RuleId[] = Object.values(RULE_OF_HAZARD)
 
 /** Such a finding must not hide behind a good verdict. */
 export function isHazard({ rule, waived }: Finding): boolean {
@@ -19,7 +20,7 @@ export function hazardFindings({ findings }: StackAssessment): Finding[] {
 }
 
 /** What these rules find for the stack as it is today, less what tfleet.yaml waives. */
-export function findingsToday(view: FleetView, profile: Profile, ruleIds: readonly string[]): Finding[] {
+export function findingsToday(view: FleetView, profile: Profile, ruleIds: readonly RuleId[]): Finding[] {
   const rules = BINARY_RULES.filter(({ id }) => ruleIds.includes(id))
   return judge(binaryUpgradeOf(view, profile, profile.releaseInUse), rules).findings.filter(({ waived }) => !waived)
 }

@@ -1,3 +1,4 @@
+import type { RuleId } from '@/lib/config/rule-ids'
 import type { FleetView } from './fleet-view'
 import type { Profile, Read } from './profile'
 import type { ReadFailure } from './read-outcome'
@@ -23,7 +24,7 @@ export const RULE_OF_HAZARD = {
   destroy: 'pending-destroy',
   'at-risk': 'stranded-objects',
   'broken-read': 'broken-read',
-} as const satisfies Record<Hazard['kind'], string>
+} as const satisfies Record<Hazard['kind'], RuleId>
 
 /** Reads that are broken today, then lost objects, then reads that will break. What tfleet.yaml waives is left out. */
 export function hazards(view: FleetView): Hazard[] {

@@ -1,5 +1,6 @@
 import { unique } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
+import type { RuleId } from '@/lib/config/rule-ids'
 import { binaryUpgrades } from './binary-target'
 import type { RuleDescription } from './rule'
 import type { Target, UpgradeKind } from './target'
@@ -10,7 +11,7 @@ const KINDS: readonly UpgradeKind[] = [binaryUpgrades]
 /** The rules of every kind, in the order in which findings of one severity are shown. */
 export const RULES: readonly RuleDescription[] = unique(KINDS.flatMap(({ rules }) => rules))
 
-export const rulesThatOrder: ReadonlySet<string> = new Set(RULES.filter(({ orders }) => orders).map(({ id }) => id))
+export const rulesThatOrder: ReadonlySet<RuleId> = new Set(RULES.filter(({ orders }) => orders).map(({ id }) => id))
 
 export function ruleTitle(id: string): string {
   return RULES.find((rule) => rule.id === id)?.title ?? id

@@ -1,5 +1,6 @@
 import { cached, required, unique } from '@/lib/common/collections'
 import type { Policy, Waiver } from '@/lib/config/policy'
+import type { RuleId } from '@/lib/config/rule-ids'
 import { CodeView } from '@/lib/fleet/code-view'
 import type { Edge, Stack } from '@/lib/fleet/model'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
@@ -134,7 +135,7 @@ export class Profile implements Reader {
 
   /** A waiver names the other stacks and the objects that it covers, so it never extends to one that came later. */
   waiverFor(
-    rule: string,
+    rule: RuleId,
     related: readonly Pick<Reader, 'id' | 'name'>[],
     addresses: readonly string[] = [],
   ): Waiver | null {
@@ -149,21 +150,19 @@ export class Profile implements Reader {
   }
 
   /** For a rule whose findings name no other stack. */
-  waives(rule: string): boolean {
+  waives(rule: RuleId): boolean {
     return this.waivers.some((waiver) => waiver.rule === rule)
   }
 
   /** The rules of its gaps that may hide a read. Those that tfleet.yaml waives are left out. */
-  gapsThatHideReads(): string[] {
+  gapsThatHideReads(): RuleId[] {
     const { code, stack } = this
-    const rules = code
-      ? [
-          (code.all('errors').length > 0 || code.code.problems.some(({ hides }) => hides !== 'pin')) &&
-            'unreadable-code',
-          code.unreadModules().length > 0 && 'unread-module',
-        ]
-      : [!stack.state?.summary && !this.isRetired && 'unreadable-state']
-    return rules.filter((rule) => rule !== false).filter((rule) => !this.waives(rule))
+    const rules: RuleId[] = []
+    if (!code && !stack.state?.summary && !this.isRetired) rules.push('unreadable-state')
+    if (code?.all('errors').length || code?.code.problems.some(({ hides }) => hides !== 'pin'))
+      rules.push('unreadable-code')
+    if (code?.unreadModules().length) rules.push('unread-module')
+    return rules.filter((rule) => !this.waives(rule))
   }
 
   /** Whether all of its code was read. */

@@ -1,4 +1,5 @@
 import type { Waiver } from '@/lib/config/policy'
+import type { RuleId } from '@/lib/config/rule-ids'
 import { inBucket } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
 import type { Release } from '@/lib/terraform/version'
@@ -29,7 +30,7 @@ export type Draft = Pick<Finding, 'severity' | 'message' | 'remedy'> &
 
 export interface RuleDescription {
   /** Also the name of its file, its test file and its entry in docs/rules.md. */
-  id: string
+  id: RuleId
   title: string
   /** Its blockers mean that another stack goes first, and so give the verdict `blocked`. */
   orders?: true

@@ -1,4 +1,6 @@
+import type { RuleId } from '@/lib/config/rule-ids'
 import type { Evidence } from '@/lib/fleet/model'
+import type { Fix } from './fix'
 
 export type Severity = 'blocker' | 'gap' | 'warning' | 'note'
 export type Verdict = 'done' | 'blocked' | 'needs-work' | 'unverified' | 'ready'
@@ -15,16 +17,9 @@ export const VERDICT_MEANINGS: Record<Verdict, string> = {
   done: 'It runs the target or a later version, with no blocker there.',
 }
 
-/** One piece of work that clears a blocker. Findings that the same work clears share its title. */
-export interface Fix {
-  title: string
-  /** The stack that the work is done on, if it is one stack. */
-  stack: string | null
-}
-
 /** In `message` and `remedy`, code and names may stand between backticks. */
 export interface Finding {
-  rule: string
+  rule: RuleId
   severity: Severity
   message: string
   remedy: string

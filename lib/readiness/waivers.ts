@@ -1,15 +1,19 @@
 import { stringify } from 'yaml'
 import { groupBy } from '@/lib/common/collections'
 import type { Waiver } from '@/lib/config/policy'
+import type { RuleId } from '@/lib/config/rule-ids'
 import type { FleetView } from './fleet-view'
+import { RULE_OF_HAZARD } from './hazards'
 import type { Profile } from './profile'
 import type { Finding } from './types'
 
-/** Their waivers cover only the objects that they list. */
-export const RULES_OF_LOST_OBJECTS: readonly string[] = ['pending-destroy', 'stranded-objects']
+/** A waiver of these rules covers only the objects that it lists. */
+export function isAboutLostObjects({ rule }: Waiver): boolean {
+  return rule === RULE_OF_HAZARD.destroy || rule === RULE_OF_HAZARD['at-risk']
+}
 
 /** Splits addresses by the waiver that lists them. Each part needs a finding of its own, to be waived or not. */
-export function splitByWaiver({ waivers }: Profile, rule: string, addresses: readonly string[]): string[][] {
+export function splitByWaiver({ waivers }: Profile, rule: RuleId, addresses: readonly string[]): string[][] {
   const waiverOf = new Map(
     waivers.flatMap((waiver) => (waiver.rule === rule ? (waiver.addresses ?? []) : []).map((one) => [one, waiver])),
   )

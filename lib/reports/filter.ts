@@ -2,6 +2,7 @@ import { cached, compareText, unique } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { listOf } from '@/lib/common/text'
 import { planFor } from '@/lib/readiness/assess'
+import { fixKey, fixTitle } from '@/lib/readiness/fix'
 import type { StackAssessment } from '@/lib/readiness/judge'
 import { RULES } from '@/lib/readiness/kinds'
 import type { Migration } from '@/lib/readiness/plan/migration'
@@ -204,7 +205,9 @@ function testOf(
       return (stack) => STACK_SET_NAMES.some((set) => isWanted(set) && STACK_SETS[set].holds(stack))
     case 'fix':
       return ({ findings }) =>
-        findings.some(({ severity, fix }) => severity === 'blocker' && fix && isWanted(fix.title))
+        findings.some(
+          ({ severity, fix }) => severity === 'blocker' && fix && (isWanted(fixKey(fix)) || isWanted(fixTitle(fix))),
+        )
     case 'problem': {
       const ids = new Set(view.fleet.problems.flatMap(({ subject, stacks }) => (isWanted(subject) ? stacks : [])))
       return ({ profile }) => ids.has(profile.id)

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
+import { RULE_IDS } from '@/lib/config/rule-ids'
 import { RULES } from '@/lib/readiness/kinds'
 import { BOUNDARIES } from '@/lib/terraform/compatibility/boundaries'
 import { isWithin } from '@/lib/terraform/compatibility/span'
@@ -14,6 +15,7 @@ it('has one file, one test file and one documented entry for every rule, and non
   const tests = readdirSync(join(root, 'test/readiness/rules')).map((file) => file.replace('.test.ts', ''))
   const entries = [...doc('rules.md').matchAll(/^### (.+)$/gm)].map(([, id]) => id)
   expect([tests.sort(), entries.sort()]).toEqual([ids, ids])
+  expect(RULE_IDS).toEqual(ids)
   expect(readdirSync(join(root, 'lib/readiness/rules'))).toEqual(expect.arrayContaining(ids.map((id) => `${id}.ts`)))
 })
 

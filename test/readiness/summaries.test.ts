@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
 import { defaultTarget } from '@/lib/readiness/default-target'
-import { rankFixes } from '@/lib/readiness/fixes'
 import { fragileReaders } from '@/lib/readiness/fragile-readers'
+import { rankFixes } from '@/lib/readiness/ranked-fixes'
 import { newestKnown } from '@/lib/terraform/compatibility/releases'
 import { formatRelease } from '@/lib/terraform/version'
 import { assessStacks, VALIDATION } from '../support/readiness'

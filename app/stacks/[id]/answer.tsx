@@ -8,6 +8,7 @@ import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
 import { nextActionOf } from '@/lib/dashboard/next-action'
 import { plannedRoute } from '@/lib/dashboard/stack-details'
+import { stackOfFix } from '@/lib/readiness/fix'
 import { ruleTitle } from '@/lib/readiness/kinds'
 import { VERDICT_MEANINGS } from '@/lib/readiness/types'
 import type { SectionProps } from './readiness'
@@ -22,7 +23,8 @@ export function Answer({ assessment, stack }: SectionProps): ReactNode {
   const waived = stack.findings.filter(
     ({ waived }) => waived?.severity === 'blocker' || waived?.severity === 'gap',
   ).length
-  const elsewhere = cause?.fix?.stack !== profile.id && cause?.fix?.stack
+  const fixedOn = cause?.fix && stackOfFix(cause.fix)
+  const elsewhere = fixedOn !== profile.id && fixedOn
   return (
     <>
       <section

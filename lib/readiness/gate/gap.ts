@@ -1,3 +1,4 @@
+import type { RuleId } from '@/lib/config/rule-ids'
 import type { FleetView } from '../fleet-view'
 import { findingsToday } from '../hazard-findings'
 import type { Profile } from '../profile'
@@ -8,7 +9,7 @@ export interface GateGap {
   /** Null when the cause is a source, a folder or tfleet.yaml. */
   stack: string | null
   /** The rule to waive; null when no waiver applies. */
-  rule: string | null
+  rule: RuleId | null
   message: string
   remedy: string
 }
@@ -18,8 +19,8 @@ export function gapOf({ id }: Profile, { rule, message, remedy }: Finding): Gate
 }
 
 /** The gaps that these rules find in the stack today. A ref that does not exist leaves its module unread too. */
-export function gapsToday(view: FleetView, profile: Profile, ruleIds: readonly string[]): GateGap[] {
-  const rules = ruleIds.includes('unread-module') ? [...ruleIds, 'missing-ref'] : ruleIds
+export function gapsToday(view: FleetView, profile: Profile, ruleIds: readonly RuleId[]): GateGap[] {
+  const rules: readonly RuleId[] = ruleIds.includes('unread-module') ? [...ruleIds, 'missing-ref'] : ruleIds
   return findingsToday(view, profile, rules).map((finding) => gapOf(profile, finding))
 }
 

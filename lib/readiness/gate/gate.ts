@@ -52,7 +52,7 @@ function fleetGaps(view: FleetView): GateGap[] {
   const failedSources = view.fleet.sources.flatMap(({ error }) => error ?? [])
   return [
     ...failedSources.map((message) => ({ stack: null, rule: null, message, remedy: '' })),
-    ...view.unreadReaders.folders.map(({ subject, message }) => ({
+    ...view.unreadReaders.folders.map(({ subject, message }): GateGap => ({
       stack: null,
       rule: 'unreadable-code',
       message: `\`${subject}\` could not be read, and its folder may be a stack: ${message}.`,

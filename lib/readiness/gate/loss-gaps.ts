@@ -30,8 +30,9 @@ function gapsOfStack(view: FleetView, profile: Profile): GateGap[] {
   const refusals = profile.waives('refused-moves') ? [] : (losses?.errors.slice(0, 1) ?? [])
   return [
     ...gapsOfState(view, profile),
-    ...gapsToday(view, profile, ['unreadable-code', 'shared-state', ...(needsModules ? ['unread-module'] : [])]),
-    ...refusals.map(({ summary, detail }) => ({
+    ...gapsToday(view, profile, ['unreadable-code', 'shared-state']),
+    ...(needsModules ? gapsToday(view, profile, ['unread-module']) : []),
+    ...refusals.map(({ summary, detail }): GateGap => ({
       stack: profile.id,
       rule: 'refused-moves',
       message: `${formatRelease(using)} would refuse to plan it. ${summary}: ${detail}.`,

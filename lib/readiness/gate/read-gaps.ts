@@ -1,5 +1,6 @@
 import { cached, unique } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
+import type { RuleId } from '@/lib/config/rule-ids'
 import { locatorOf } from '@/lib/fleet/link/edges'
 import { isCovered } from '@/lib/fleet/link/join'
 import { describePattern } from '@/lib/fleet/patterns'
@@ -35,7 +36,7 @@ function gapsOfRead(view: FleetView, read: Read): GateGap[] {
   const states = knownStates(producer)
   // A read that is known to fail is an occurrence.
   if (read.today.failure ?? read.nextApply.failure) return []
-  const doubt = (rule: string, on: Profile, other: Reader, message: string, remedy: string): GateGap[] =>
+  const doubt = (rule: RuleId, on: Profile, other: Reader, message: string, remedy: string): GateGap[] =>
     on.waiverFor(rule, [other]) ? [] : [{ stack: on.id, rule, message, remedy }]
 
   if (read.mayFailOn(states)) {

@@ -1,18 +1,12 @@
 import { cached } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
-import { holds, STOPS } from '@/lib/terraform/compatibility/boundaries'
+import { STOPS } from '@/lib/terraform/compatibility/boundaries'
 import { type FeatureId, featureStatus } from '@/lib/terraform/compatibility/features'
 import { latestPatches } from '@/lib/terraform/compatibility/releases'
-import {
-  compareReleases,
-  compareVersions,
-  isAtLeast,
-  type Release,
-  releaseFrom,
-  seriesOf,
-} from '@/lib/terraform/version'
+import { compareReleases, compareVersions, type Release, releaseFrom, seriesOf } from '@/lib/terraform/version'
 import { featuresIn } from '../modules/admission'
 import type { Profile, Read } from '../profile'
+import { needsProviderRewrite, refusesProviders } from '../rules/legacy-providers'
 import type { Purpose } from './types'
 
 export interface Stop {
@@ -30,18 +24,10 @@ export function availableReleases({ plan: { releases } }: Policy): readonly Rele
 }
 
 /** Where the stack really stands. A pin that refuses the stack's provider addresses has never run it. */
-export function standingOf({ versions: { assumed, stateRelease }, legacyProviders }: Profile): Release | null {
-  const neverRan = assumed && legacyProviders.length > 0 && holds('refusesLegacyProviders', assumed)
-  return neverRan && stateRelease && !holds('refusesLegacyProviders', stateRelease) ? stateRelease : assumed
-}
-
-export function needsProviderRewrite(profile: Profile, destination: Release): boolean {
-  const { stack, versions, legacyProviders } = profile
-  if (!holds('refusesLegacyProviders', destination) || profile.waives('legacy-providers')) return false
-  // A state that was not seen, and was written before 0.13, almost surely has providers.
-  return stack.state?.summary
-    ? legacyProviders.length > 0
-    : stack.missingState !== 'absent' && !isAtLeast(versions.assumed?.version ?? '0.13.0', '0.13.0')
+export function standingOf(profile: Profile): Release | null {
+  const { assumed, stateRelease } = profile.versions
+  const neverRan = assumed && refusesProviders(profile, assumed)
+  return neverRan && stateRelease && !refusesProviders(profile, stateRelease) ? stateRelease : assumed
 }
 
 /** Whether the release can load the stack's state and those that it reads, as they are today. */

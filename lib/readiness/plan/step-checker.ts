@@ -1,11 +1,13 @@
-import { holds, STOPS } from '@/lib/terraform/compatibility/boundaries'
-import { featureStatus } from '@/lib/terraform/compatibility/features'
+import { STOPS } from '@/lib/terraform/compatibility/boundaries'
 import { isAtLeast, type Release, releaseFrom, seriesOf } from '@/lib/terraform/version'
 import type { FleetView } from '../fleet-view'
 import { judge } from '../judge'
-import { featuresIn, refusalsIn } from '../modules/admission'
 import type { Profile } from '../profile'
 import { RULES_WITH_GAPS } from '../rules'
+import { hasBlockingFeature } from '../rules/language'
+import { refusesProviders } from '../rules/legacy-providers'
+import { hasMissingRef } from '../rules/missing-ref'
+import { blockingConstraints } from '../rules/required-version'
 import { binaryUpgradeOf } from '../rules/rule'
 import type { Finding } from '../types'
 import { hasReached } from '../versions'
@@ -36,8 +38,7 @@ function gapsOf(view: FleetView, profile: Profile, target: Release): Finding[] {
 /** An apply with no changes leaves no trace, so a pin counts unless that apply could fail or break a reader. */
 function isPinEnough(view: FleetView, step: Step, profile: Profile): boolean {
   const to = releaseFrom(step.to)
-  const skipsRewrite = profile.legacyProviders.length > 0 && holds('refusesLegacyProviders', to)
-  if (step.purpose === 'required-stop' || skipsRewrite) return false
+  if (step.purpose === 'required-stop' || refusesProviders(profile, to)) return false
   // A repo that is scanned without its bucket has only pins to go by.
   return gapsOf(view, profile, to).every(({ rule }) => rule === 'no-state')
 }
@@ -63,12 +64,10 @@ function statusOf(view: FleetView, step: Step, profile: Profile): StepStatus {
 
 /** A pin counts only once the code has been changed to suit it. */
 function runsOn(view: FleetView, profile: Profile, release: Release): boolean {
-  const code = profile.codeFor(release.tool)
-  if (!code) return true
   return (
-    (profile.waives('missing-ref') || !code.unreadModules().some(({ link }) => view.modules.lacksRef(link))) &&
-    (profile.waives('required-version') || refusalsIn(code, release).length === 0) &&
-    (profile.waives('language') || featuresIn(code).every(({ feature }) => featureStatus(feature, release) !== 'error'))
+    !hasMissingRef(view, profile, release) &&
+    blockingConstraints(profile, release).length === 0 &&
+    !hasBlockingFeature(profile, release)
   )
 }
 

@@ -1,10 +1,11 @@
 import { groupBy } from '@/lib/common/collections'
-import { holds, STOPS } from '@/lib/terraform/compatibility/boundaries'
+import { STOPS } from '@/lib/terraform/compatibility/boundaries'
 import { READ_RULES, type StateTraits } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease, type Release, releaseFrom, seriesOf } from '@/lib/terraform/version'
 import type { FleetView } from '../fleet-view'
-import { refusalsIn } from '../modules/admission'
 import type { Profile, Read, Reader } from '../profile'
+import { needsProviderRewrite, refusesProviders } from '../rules/legacy-providers'
+import { blockingConstraints } from '../rules/required-version'
 import { eitherOf } from '../traits'
 import { hasReached } from '../versions'
 import { holdOn } from './movers'
@@ -99,11 +100,10 @@ export class Trial {
     const to = releaseFrom(step.to)
     const soFar = (this.stepsByStack.get(profile.id) ?? []).filter(({ wave }) => wave <= step.wave)
     const changedFiles = soFar.flatMap(({ actions }) => actions.map(({ evidence }) => evidence?.file))
-    const code = profile.waives('required-version') ? null : profile.codeFor(to.tool)
-    const unforeseen = (code ? refusalsIn(code, to) : []).filter(
+    const unforeseen = blockingConstraints(profile, to).filter(
       ({ use, evidence }) => !changedFiles.includes((use?.evidence ?? evidence).file),
     )
-    const hasLegacy = profile.legacyProviders.length > 0 && holds('refusesLegacyProviders', to)
+    const hasLegacy = refusesProviders(profile, to) && needsProviderRewrite(profile, to)
     const rewrites = soFar.some(
       ({ to, replacesProviders }) => replacesProviders ?? seriesOf(to) === STOPS.rewriteProviders,
     )
@@ -121,10 +121,7 @@ export class Trial {
           ({ text, evidence }) =>
             `The constraint "${text}" in \`${evidence.file}\` refuses ${step.to}, and no action of the plan changes it.`,
         ),
-      hasLegacy &&
-        (!rewrites || jumped) &&
-        !profile.waives('legacy-providers') &&
-        `Its state shows no apply on 0.13, without which ${step.to} refuses it.`,
+      hasLegacy && (!rewrites || jumped) && `Its state shows no apply on 0.13, without which ${step.to} refuses it.`,
       ownState && `${step.to} can no longer load its state, which has ${READ_RULES[ownState].cause}.`,
       destroys && 'Its current code would destroy objects. Read its `pending-destroy` finding before applying.',
       hold && `The plan did not foresee that ${hold}.`,

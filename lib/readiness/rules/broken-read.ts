@@ -1,4 +1,5 @@
 import { formatRelease } from '@/lib/terraform/version'
+import { fixTitle } from '../fix'
 import type { Read } from '../profile'
 import { type Draft, stateEvidence } from '../rule'
 import { causeOf, moveReader, readEvidence, whoRuns } from './read-findings'
@@ -32,7 +33,7 @@ function asReader({ view, to }: Move, read: Read): Draft[] {
       message: `On ${formatRelease(today.release)} this stack cannot read \`${producer.name}\` today: it fails on ${causeOf(today.rule)}.`,
       remedy: afterwards
         ? `${formatRelease(to)} cannot read it either. ${remedy}`
-        : `The move to ${formatRelease(to)} mends it. The smallest fix: ${fix?.title}.`,
+        : `The move to ${formatRelease(to)} mends it. The smallest fix: ${fixTitle(fix)}.`,
       fix,
       related: [producer.id],
       waiver: read.readerWaiver,

@@ -2,10 +2,17 @@ import { groupBy } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import { featureOf, featureStatus } from '@/lib/terraform/compatibility/features'
 import { describeReleases } from '@/lib/terraform/compatibility/state-reads'
-import { formatRelease } from '@/lib/terraform/version'
+import { formatRelease, type Release } from '@/lib/terraform/version'
 import { describeUse, featuresIn } from '../modules/admission'
+import type { Profile } from '../profile'
 import { type Draft, MAX_EVIDENCE } from '../rule'
 import type { BinaryRule } from './rule'
+
+/** For the plan, which follows waivers: whether the release rejects something in the stack's code. */
+export function hasBlockingFeature(profile: Profile, release: Release): boolean {
+  const code = profile.waives('language') ? null : profile.codeFor(release.tool)
+  return !!code && featuresIn(code).some(({ feature }) => featureStatus(feature, release) === 'error')
+}
 
 export const language: BinaryRule = {
   id: 'language',
@@ -28,7 +35,7 @@ export const language: BinaryRule = {
             message: `${where}, which ${formatRelease(to)} ${isError ? 'rejects' : 'warns about'}.`,
             remedy: `${instead ?? acceptedBy()}${use ? ' Look for a later tag that does without it.' : ''}`,
             evidence: uses.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
-            fix: isError ? { title: `Remove ${what}${use ? ` from \`${use.link.repo}\`` : ''}`, stack: null } : null,
+            fix: isError ? { kind: 'remove-feature', feature, repo: use?.link.repo ?? null } : null,
           },
         ]
       },

@@ -1,6 +1,15 @@
 import { groupBy, required } from '@/lib/common/collections'
+import type { Release } from '@/lib/terraform/version'
+import type { FleetView } from '../fleet-view'
+import type { Profile } from '../profile'
 import { type Draft, MAX_EVIDENCE } from '../rule'
 import type { BinaryRule } from './rule'
+
+/** For the plan, which follows waivers. */
+export function hasMissingRef({ modules }: FleetView, profile: Profile, release: Release): boolean {
+  const code = profile.waives('missing-ref') ? null : profile.codeFor(release.tool)
+  return !!code?.unreadModules().some(({ link }) => modules.lacksRef(link))
+}
 
 export const missingRef: BinaryRule = {
   id: 'missing-ref',
@@ -14,7 +23,7 @@ export const missingRef: BinaryRule = {
         message: `\`init\` cannot install the module \`${repo}\`: ${problem?.replace(/\.$/, '')}.`,
         remedy: 'Name a ref that exists, or release this one.',
         evidence: same.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
-        fix: { title: `Release \`${ref}\` of \`${repo}\`, or use another ref`, stack: null },
+        fix: { kind: 'release-module-ref', repo: required(repo), ref },
       }
     })
   },

@@ -6,6 +6,7 @@ import { evidenceOfRead } from '@/lib/fleet/read-evidence'
 import { latestPatches } from '@/lib/terraform/compatibility/releases'
 import { READ_RULES, type ReadRule, TRIGGER_OF_RULE } from '@/lib/terraform/compatibility/state-reads'
 import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
+import { type Fix, fixTitle } from '../fix'
 import type { FleetView } from '../fleet-view'
 import type { Read, Reader } from '../profile'
 import type { ReadFailure } from '../read-outcome'
@@ -46,14 +47,17 @@ export function readEvidence({ fleet }: FleetView, { reader: { profile }, edge }
 }
 
 /** The reader's smallest upgrade, as advice and as a fix. */
-export function moveReader({ reader }: Read, { fix }: ReadFailure): Pick<Draft, 'remedy' | 'fix'> {
-  const version = fix ? formatRelease(fix) : 'a release that can read it'
-  const title = reader.profile ? `Move ${nameOf(reader)} to ${version}` : `Ask ${nameOf(reader)} to move to ${version}`
+export function moveReader({ reader }: Read, { fix: to }: ReadFailure): { remedy: string; fix: Fix } {
+  const fix: Fix = {
+    kind: 'upgrade-reader',
+    reader: { id: reader.id, name: reader.name, isPartner: !reader.profile },
+    to,
+  }
   const dormancy = reader.profile?.isDormant
     ? ' It is dormant: if it is no longer in use, retire it in tfleet.yaml.'
     : ''
   const unpinned = reader.versions.basis === 'state' ? ' If it already runs that, pin or attest its version.' : ''
-  return { remedy: `${title} first.${dormancy || unpinned}`, fix: { title, stack: reader.profile?.id ?? null } }
+  return { remedy: `${fixTitle(fix)} first.${dormancy || unpinned}`, fix }
 }
 
 /** For a read that works today and would fail once the producer has moved. */
@@ -126,7 +130,7 @@ export function producerWouldBeUnreadable({ view, to }: Move, read: Read): Draft
         : 'Stop reading that state directly.',
       related: [producer.id],
       evidence: [...readEvidence(view, read), ...stateEvidence(producer)],
-      fix: fix && { title: `Choose ${formatRelease(fix)} in place of ${formatRelease(to)}`, stack: null },
+      fix: fix && { kind: 'choose-target', release: fix, inPlaceOf: to },
     },
   ]
 }

@@ -18,7 +18,7 @@ export const requiredStop: BinaryRule = {
         message: `It is on ${assumed.version}. Its code must be converted on the way to ${formatRelease(to)}, and only 0.12 has the converter.`,
         remedy: 'Move to 0.12.31, run `terraform 0.12upgrade`, and apply.',
         evidence: stateEvidence(profile),
-        fix: { title: 'Convert the code with 0.12 and apply', stack: null },
+        fix: { kind: 'convert-with-0.12' },
       },
     ]
   },

@@ -2,10 +2,12 @@ import { groupBy, required, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
 import { describeEvidence } from '@/lib/fleet/evidence'
-import { formatRelease } from '@/lib/terraform/version'
+import { formatRelease, type Release } from '@/lib/terraform/version'
+import type { Fix } from '../fix'
 import { describeUse, refKey, type Refusal, refusalsIn, worksOn } from '../modules/admission'
 import { obstacleToBackport } from '../modules/backport'
 import { type Offer, offersFor, strandingToday } from '../modules/offer'
+import type { Profile } from '../profile'
 import { type Draft, MAX_EVIDENCE } from '../rule'
 import type { BinaryRule, Move } from './rule'
 
@@ -78,16 +80,23 @@ function findingOf(move: Move, code: CodeView, refusals: Refusal[]): Draft {
     evidence: [...places.slice(0, MAX_EVIDENCE), ...uses.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence)],
   }
   if (use) {
-    const { repo, tag, ref } = use.link
-    const fix = { title: `Backport or leave \`${repo}\` at \`${tag ?? ref ?? 'its default branch'}\``, stack: null }
+    const { repo, url, tag, ref } = use.link
+    const fix: Fix = { kind: 'leave-module-ref', repo: repo ?? url, ref: tag ?? ref }
     return { ...finding, remedy: remedyForModule(move, code, uses), fix }
   }
-  const { file } = required(places[0])
-  const fix = {
-    title: `Change the constraint in \`${file}\``,
-    stack: file.startsWith(`${code.code.path}/`) ? profile.id : null,
+  const at = required(places[0])
+  const fix: Fix = {
+    kind: 'change-constraint',
+    at,
+    stack: at.file.startsWith(`${code.code.path}/`) ? profile.id : null,
   }
   return { ...finding, remedy: `Change the constraint so that it admits ${formatRelease(to)}.`, fix }
+}
+
+/** For the plan, which follows waivers: the constraints that keep the stack from the release. */
+export function blockingConstraints(profile: Profile, release: Release): Refusal[] {
+  const code = profile.waives('required-version') ? null : profile.codeFor(release.tool)
+  return code ? refusalsIn(code, release) : []
 }
 
 export const requiredVersion: BinaryRule = {

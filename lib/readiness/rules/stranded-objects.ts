@@ -23,7 +23,7 @@ export const strandedObjects: BinaryRule = {
       remedy: `Do not apply this code with ${formatRelease(using)}. Move to 1.2.6 or later first.${stops ? ` Or: ${stops}.` : ''}`,
       addresses,
       evidence: stateEvidence(profile),
-      fix: { title: 'Use 1.2.6 or later', stack: null },
+      fix: { kind: 'avoid-ordering-bug' },
     }))
   },
 }

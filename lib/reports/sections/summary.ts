@@ -1,7 +1,7 @@
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { countOf } from '@/lib/readiness/assess'
-import { rankFixes } from '@/lib/readiness/fixes'
 import type { PartnerRequest, Step, Wave } from '@/lib/readiness/plan/types'
+import { rankFixes } from '@/lib/readiness/ranked-fixes'
 import { VERDICT_MEANINGS, VERDICTS } from '@/lib/readiness/types'
 import { aside, heading, item, list, paragraph, prose, status, strong, titled } from '../document/build'
 import type { Block, ListItem } from '../document/model'

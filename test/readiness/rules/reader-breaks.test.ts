@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest'
+import { fixTitle } from '@/lib/readiness/fix'
 import { MODULES } from '../../support/fleet'
 import { assessStacks, CHECK, EPHEMERAL, findingsOf, scanStacks, VALIDATION, verdictsOf } from '../../support/readiness'
 
@@ -29,7 +30,7 @@ it.each([
         severity: 'blocker',
         related: ['app'],
         message: expect.stringContaining(rule),
-        fix: { title: `Move \`app\` to ${safe}` },
+        fix: { kind: 'upgrade-reader', reader: { name: 'app' }, to: { version: safe } },
       },
     ])
     expect(verdictsOf(assessment).net).toBe('blocked')
@@ -75,7 +76,7 @@ it('blocks for a partner, and for a state without code', async () => {
     { ...fleet('1.5.6'), app: { version: '1.5.6', code: null, reads: ['net'] } },
     partners,
   )
-  expect(findingsOf(assessment, 'net', 'reader-breaks').map(({ fix }) => fix.title)).toEqual([
+  expect(findingsOf(assessment, 'net', 'reader-breaks').map(({ fix }) => fixTitle(fix))).toEqual([
     expect.stringMatching(/^Move `.*app.*` to 1\.5\.7$/),
     'Ask the partner `acme` to move to 1.4.7',
   ])

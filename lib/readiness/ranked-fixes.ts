@@ -1,9 +1,14 @@
 import { cached, compareText } from '@/lib/common/collections'
+import type { RuleId } from '@/lib/config/rule-ids'
+import { fixKey, fixTitle, stackOfFix } from './fix'
 import type { StackAssessment } from './judge'
-import type { Fix } from './types'
 
-export interface RankedFix extends Fix {
-  rule: string
+export interface RankedFix {
+  key: string
+  title: string
+  /** The stack that the work is done on, if it is one stack. */
+  stack: string | null
+  rule: RuleId
   /** The stacks that it takes a blocker from. */
   helps: string[]
   /** How many of those are then left with no blocker. */
@@ -15,10 +20,18 @@ export function rankFixes(stacks: readonly StackAssessment[]): RankedFix[] {
   const ranked = new Map<string, RankedFix>()
   for (const { profile, findings } of stacks) {
     const blockers = findings.filter(({ severity }) => severity === 'blocker')
-    const isOnlyFix = new Set(blockers.map(({ fix }) => fix?.title)).size === 1
+    const isOnlyFix = new Set(blockers.map(({ fix }) => fix && fixKey(fix))).size === 1
     for (const { fix, rule } of blockers) {
       if (!fix) continue
-      const entry = cached(ranked, fix.title, (): RankedFix => ({ ...fix, rule, helps: [], frees: 0 }))
+      const key = fixKey(fix)
+      const entry = cached(ranked, key, (): RankedFix => ({
+        key,
+        title: fixTitle(fix),
+        stack: stackOfFix(fix),
+        rule,
+        helps: [],
+        frees: 0,
+      }))
       if (entry.helps.at(-1) === profile.id) continue
       entry.helps.push(profile.id)
       entry.frees += Number(isOnlyFix)

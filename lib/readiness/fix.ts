@@ -1,0 +1,55 @@
+import type { FileEvidence } from '@/lib/fleet/model'
+import { type FeatureId, featureOf } from '@/lib/terraform/compatibility/features'
+import { formatRelease, type Release } from '@/lib/terraform/version'
+
+/** One piece of work that clears a blocker. Findings that the same work clears have equal fixes. */
+export type Fix =
+  /** `to` is null when no release can read the state. */
+  | { kind: 'upgrade-reader'; reader: { id: string; name: string; isPartner: boolean }; to: Release | null }
+  /** `stack` is set if the file lies in that stack's own folder. */
+  | { kind: 'change-constraint'; at: FileEvidence; stack: string | null }
+  | { kind: 'leave-module-ref'; repo: string; ref: string | null }
+  | { kind: 'release-module-ref'; repo: string; ref: string | null }
+  /** `repo` is the module repo, and null for the stack's own code. */
+  | { kind: 'remove-feature'; feature: FeatureId; repo: string | null }
+  | { kind: 'choose-target'; release: Release; inPlaceOf: Release }
+  | { kind: 'convert-with-0.12' | 'apply-with-0.13' | 'avoid-ordering-bug' }
+
+/** Equal for the same work. */
+export function fixKey(fix: Fix): string {
+  return fixTitle(fix)
+}
+
+/** @param isShort names a module repo without its host, for a table */
+export function fixTitle(fix: Fix, { isShort = false } = {}): string {
+  const repoName = (repo: string): string => (isShort ? repo.replace(/^[\w-]+(\.[\w-]+)+\//, '') : repo)
+  switch (fix.kind) {
+    case 'upgrade-reader': {
+      const { name, isPartner } = fix.reader
+      const version = fix.to ? formatRelease(fix.to) : 'a release that can read it'
+      return isPartner ? `Ask the partner \`${name}\` to move to ${version}` : `Move \`${name}\` to ${version}`
+    }
+    case 'change-constraint':
+      return `Change the constraint in \`${fix.at.file}\``
+    case 'leave-module-ref':
+      return `Backport or leave \`${repoName(fix.repo)}\` at \`${fix.ref ?? 'its default branch'}\``
+    case 'release-module-ref':
+      return `Release \`${fix.ref}\` of \`${fix.repo}\`, or use another ref`
+    case 'remove-feature':
+      return `Remove ${featureOf(fix.feature).what}${fix.repo === null ? '' : ` from \`${fix.repo}\``}`
+    case 'choose-target':
+      return `Choose ${formatRelease(fix.release)} in place of ${formatRelease(fix.inPlaceOf)}`
+    case 'convert-with-0.12':
+      return 'Convert the code with 0.12 and apply'
+    case 'apply-with-0.13':
+      return 'Apply once with 0.13'
+    case 'avoid-ordering-bug':
+      return 'Use 1.2.6 or later'
+  }
+}
+
+/** The stack that the work is done on, if it is one stack. */
+export function stackOfFix(fix: Fix): string | null {
+  if (fix.kind === 'upgrade-reader') return fix.reader.isPartner ? null : fix.reader.id
+  return fix.kind === 'change-constraint' ? fix.stack : null
+}
