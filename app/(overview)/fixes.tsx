@@ -47,18 +47,18 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
             </tr>
           </thead>
           <tbody>
-            {paged.items.map(({ title, stack, helps, frees }) => (
-              <tr key={title}>
+            {paged.items.map(({ key, title, stack, helps, frees }) => (
+              <tr key={key}>
                 <th scope="row" className="wrap-anywhere">
                   <Link
-                    href={stack && assessment.byId.has(stack) ? stackHref(stack) : stacksHref({ fix: title })}
+                    href={stack && assessment.byId.has(stack) ? stackHref(stack) : stacksHref({ fix: key })}
                     className="hover:text-accent"
                   >
                     <Prose text={title} />
                   </Link>
                 </th>
                 <td className="text-right tabular-nums">
-                  <Link href={stacksHref({ fix: title })} className="link">
+                  <Link href={stacksHref({ fix: key })} className="link">
                     {plural(helps.length, 'stack')}
                   </Link>
                 </td>

@@ -15,9 +15,9 @@ export type Fix =
   | { kind: 'choose-target'; release: Release; inPlaceOf: Release }
   | { kind: 'convert-with-0.12' | 'apply-with-0.13' | 'avoid-ordering-bug' }
 
-/** Equal for the same work. */
+/** Equal for the same work. It reads like a title, since it shows as the value of a filter. */
 export function fixKey(fix: Fix): string {
-  return fixTitle(fix)
+  return fix.kind === 'change-constraint' ? `${fixTitle(fix)} of \`${fix.at.repo}\`` : fixTitle(fix)
 }
 
 /** @param isShort names a module repo without its host, for a table */

@@ -1,4 +1,4 @@
-import { cached, compareText } from '@/lib/common/collections'
+import { cached, compareText, groupBy } from '@/lib/common/collections'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { fixKey, fixTitle, stackOfFix } from './fix'
 import type { StackAssessment } from './judge'
@@ -37,6 +37,9 @@ export function rankFixes(stacks: readonly StackAssessment[]): RankedFix[] {
       entry.frees += Number(isOnlyFix)
     }
   }
+  // Two repos can have files of one path.
+  for (const namesakes of groupBy(ranked.values(), ({ title }) => title).values())
+    if (namesakes.length > 1) for (const fix of namesakes) fix.title = fix.key
   return [...ranked.values()].sort(
     (a, b) => b.frees - a.frees || b.helps.length - a.helps.length || compareText(a.title, b.title),
   )

@@ -2,9 +2,11 @@ import { expect, it } from 'vitest'
 import { defaultTarget } from '@/lib/readiness/default-target'
 import { fragileReaders } from '@/lib/readiness/fragile-readers'
 import { rankFixes } from '@/lib/readiness/ranked-fixes'
+import { filterStacks } from '@/lib/reports/filter'
 import { newestKnown } from '@/lib/terraform/compatibility/releases'
 import { formatRelease } from '@/lib/terraform/version'
-import { assessStacks, VALIDATION } from '../support/readiness'
+import { scanFleet } from '../support/fleet'
+import { assessStacks, backendOf, requires, VALIDATION } from '../support/readiness'
 
 const validating = { version: '1.5.7', code: VALIDATION }
 const STACKS = {
@@ -47,4 +49,17 @@ it.each([
     config,
   )
   expect(defaultTarget(view).text).toBe(expected)
+})
+
+it('tells apart the same fix in two repos, and still filters by its title', async () => {
+  const stack = (repo: string) => requires('< 1.6') + backendOf(repo)
+  const files = { 'one/app/main.tf': stack('one'), 'two/app/main.tf': stack('two') }
+  const assessment = (await scanFleet({ files, config: 'repos: [live/one, live/two]' })).assess('1.9.8')
+  const ranked = rankFixes(assessment.stacks)
+  const matching = (fix: string) => filterStacks(assessment, { fix: [fix] }).length
+  expect(ranked.map(({ title, frees }) => [title, frees, matching(title)])).toEqual([
+    ['Change the constraint in `app/main.tf` of `one`', 1, 1],
+    ['Change the constraint in `app/main.tf` of `two`', 1, 1],
+  ])
+  expect(matching('Change the constraint in `app/main.tf`')).toBe(2)
 })
