@@ -12,22 +12,39 @@ const MAY_IMPORT = {
   moves: ['terraform'],
   sample: ['terraform'],
   fleet: ['config', 'terragrunt', 'moves'],
-  readiness: ['fleet'],
-  graph: ['readiness'],
-  reports: ['graph'],
+  analysis: ['fleet'],
+  modules: ['analysis'],
+  planner: ['modules'],
+  upgrades: ['planner'],
+  gate: ['upgrades'],
+  graph: ['upgrades'],
+  reports: ['graph', 'gate'],
   sources: ['config'],
-  store: ['readiness'],
+  store: ['planner'],
   scan: ['sources', 'store'],
   dashboard: ['reports', 'store'],
   access: ['config'],
   server: ['access', 'sources', 'store'],
   cli: ['reports', 'sample', 'scan', 'server'],
 }
+/** Everything but these folders themselves uses them through their index.ts. */
+const WITH_INDEX = ['analysis', 'modules', 'planner', 'upgrades', 'gate']
 /** These take plain data and return plain data. */
-const PURE = ['hcl', 'terraform', 'config', 'terragrunt', 'moves', 'fleet', 'readiness', 'graph', 'reports']
+const PURE = ['hcl', 'terraform', 'config', 'terragrunt', 'moves', 'fleet', ...WITH_INDEX, 'graph', 'reports']
 const IO = {
   regex: '^(node:(fs|net|https?|child_process)|pg$|@aws-sdk/|@prisma/)',
   message: 'This folder does no I/O.',
+}
+
+const INTERNALS = {
+  // The verdicts are also for the browser, which must not load the rest.
+  regex: `^@/lib/(${WITH_INDEX.join('|')})/(?!verdicts$)`,
+  message: "Import it from the folder's index.ts.",
+}
+const SOLVER_ONLY = {
+  regex: '/state-features$',
+  importNames: ['failureOf'],
+  message: 'Ask the read. Only the analysis and the solver compare releases with states.',
 }
 
 const FOLDERS = readdirSync(new URL('lib', import.meta.url)).filter((name) => !name.startsWith('.'))
@@ -36,10 +53,16 @@ const reachableFrom = (folder) => [folder, ...MAY_IMPORT[folder].flatMap(reachab
 function importsOf(files, folder, more = []) {
   const forbidden = FOLDERS.filter((other) => !reachableFrom(folder).includes(other)).join('|')
   const upwards = {
-    regex: `^(@/lib/(${forbidden})/|@/(test|scripts)/${files.startsWith('lib') ? '|@/(app|components)/' : ''})`,
+    regex: `^(@/lib/(${forbidden})(/|$)|@/(test|scripts)/${files.startsWith('lib') ? '|@/(app|components)/' : ''})`,
     message: 'This goes against the direction in docs/architecture.md.',
   }
-  return { files: [`${files}/**`], rules: { 'no-restricted-imports': ['error', { patterns: [upwards, ...more] }] } }
+  const patterns = [
+    upwards,
+    ...(PURE.includes(folder) ? [IO] : []),
+    ...(WITH_INDEX.includes(folder) ? [] : [INTERNALS]),
+    ...more,
+  ]
+  return { files: [`${files}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } }
 }
 
 export default typescript.config(
@@ -67,6 +90,7 @@ export default typescript.config(
     },
   },
   { files: ['test/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
-  FOLDERS.map((folder) => importsOf(`lib/${folder}`, folder, PURE.includes(folder) ? [IO] : [])),
+  FOLDERS.map((folder) => importsOf(`lib/${folder}`, folder, folder === 'analysis' ? [] : [SOLVER_ONLY])),
+  importsOf('lib/upgrades/binary/plan', 'upgrades'),
   importsOf('{app,components}', 'dashboard'),
 )

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Backport } from '@/lib/readiness/modules/backport'
+import type { Backport } from '@/lib/modules'
 import { CodeBlock } from './ui/code-block'
 
 export function BackportRecipe({ backport: { repo, diff, commands } }: { backport: Backport }): ReactNode {

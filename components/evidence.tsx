@@ -1,8 +1,8 @@
 import { Database, ExternalLink, FileCode } from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { FleetView } from '@/lib/analysis'
 import { describeEvidence, evidenceUrl } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
-import type { FleetView } from '@/lib/readiness/fleet-view'
 
 /** A file and line or a state object, linked to the git host where that is known. */
 export function EvidenceLink({ view, evidence }: { view: FleetView; evidence: Evidence }): ReactNode {

@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from 'react'
+import type { FleetView } from '@/lib/analysis'
 import { formatNumber } from '@/lib/common/text'
 import { stackHref } from '@/lib/dashboard/urls'
-import type { FleetView } from '@/lib/readiness/fleet-view'
 import { Link } from './link'
 import { Pill } from './ui/pill'
 

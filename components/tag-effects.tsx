@@ -1,6 +1,6 @@
 import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { costsOf, type Outcome, type TagEffect } from '@/lib/dashboard/tag-effect'
+import { costsOf, type Outcome, type TagEffect } from '@/lib/modules'
 import { formatRelease } from '@/lib/terraform/version'
 import { Remedy } from './remedy'
 import { CodeBlock } from './ui/code-block'

@@ -1,7 +1,7 @@
 import clsx from 'clsx'
 import { Check, CirclePlay, CircleQuestionMark, type LucideIcon, OctagonX, Wrench } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { VERDICT_MEANINGS, type Verdict } from '@/lib/readiness/types'
+import { type Verdict, VERDICT_MEANINGS } from '@/lib/upgrades/verdicts'
 
 interface VerdictLook {
   label: string

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { scaleOf } from '@/lib/dashboard/version-spread'
-import type { Assessment } from '@/lib/readiness/target'
 import { formatRelease, type Release } from '@/lib/terraform/version'
+import type { Assessment } from '@/lib/upgrades'
 
 interface VersionProps {
   assessment: Assessment

@@ -7,8 +7,8 @@ import { formatMoment } from '@/lib/dashboard/age'
 import { burnDown, type BurnPoint } from '@/lib/dashboard/burn-down'
 import { matchingStacks } from '@/lib/dashboard/stack-list'
 import { stacksHref } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/target'
 import type { VersionChanges } from '@/lib/store/history'
+import type { Assessment } from '@/lib/upgrades'
 
 const [WIDTH, HEIGHT, MARGIN] = [318, 84, 5]
 

@@ -6,8 +6,8 @@ import { Prose } from '@/components/ui/prose'
 import { formatNumber } from '@/lib/common/text'
 import { matchingStacks } from '@/lib/dashboard/stack-list'
 import { stacksHref } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/target'
 import { STACK_SET_NAMES, STACK_SETS } from '@/lib/reports/stack-sets'
+import type { Assessment } from '@/lib/upgrades'
 
 export function EvidenceCard({ assessment, scannedAt }: { assessment: Assessment; scannedAt: string }): ReactNode {
   const { sources, problems } = assessment.view.fleet

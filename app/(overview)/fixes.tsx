@@ -8,8 +8,7 @@ import { plural } from '@/lib/common/text'
 import { fixesOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { hrefOf, stackHref, stacksHref } from '@/lib/dashboard/urls'
-import { heldRefs } from '@/lib/readiness/modules/tag-table'
-import type { Assessment } from '@/lib/readiness/target'
+import { type Assessment, heldRefs } from '@/lib/upgrades'
 
 export function Fixes({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
   const byReach = params.get('rank') === 'reach'

@@ -4,7 +4,7 @@ import { Card } from '@/components/ui/card'
 import { required } from '@/lib/common/collections'
 import { mapOf } from '@/lib/dashboard/fleet-map'
 import { versionScale } from '@/lib/graph/colours'
-import type { Assessment } from '@/lib/readiness/target'
+import type { Assessment } from '@/lib/upgrades'
 import { BoxButton, Frame } from '../graph/boxes'
 import { Links } from '../graph/links'
 

@@ -6,7 +6,7 @@ import { Version } from '@/components/version'
 import { fragileReadersOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { stackHref } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/target'
+import type { Assessment } from '@/lib/upgrades'
 
 export function FragileReaders({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
   const { view, target } = assessment

@@ -6,14 +6,12 @@ import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
+import type { FleetView, Hazard } from '@/lib/analysis'
 import { hasNoCode, hazardsOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import { findingsOfLoss } from '@/lib/readiness/hazard-findings'
-import type { Hazard } from '@/lib/readiness/hazards'
-import type { Assessment } from '@/lib/readiness/target'
 import { READ_RULES } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
+import { type Assessment, findingsOfLoss } from '@/lib/upgrades'
 
 export function Hazards({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
   const { view } = assessment

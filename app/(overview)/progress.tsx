@@ -4,9 +4,8 @@ import { Link } from '@/components/link'
 import { VERDICT_LOOKS, VerdictIcon } from '@/components/verdict'
 import { formatNumber } from '@/lib/common/text'
 import { stacksHref } from '@/lib/dashboard/urls'
-import { countOf } from '@/lib/readiness/assess'
-import type { Assessment } from '@/lib/readiness/target'
-import { type Verdict, VERDICT_MEANINGS, VERDICTS } from '@/lib/readiness/types'
+import { type Assessment, countOf } from '@/lib/upgrades'
+import { type Verdict, VERDICT_MEANINGS, VERDICTS } from '@/lib/upgrades/verdicts'
 
 const GISTS: Record<Verdict, string> = {
   done: 'On the target or later',

@@ -4,7 +4,7 @@ import { Card } from '@/components/ui/card'
 import { formatNumber, plural } from '@/lib/common/text'
 import { stacksHref } from '@/lib/dashboard/urls'
 import { scaleOf, versionBars } from '@/lib/dashboard/version-spread'
-import type { Assessment } from '@/lib/readiness/target'
+import type { Assessment } from '@/lib/upgrades'
 
 export function VersionSpread({ assessment }: { assessment: Assessment }): ReactNode {
   const bars = versionBars(assessment)

@@ -9,7 +9,7 @@ import { releaseShares } from '@/lib/graph/scene'
 import { EDGE_HEALTHS, EDGE_KINDS, type Graph } from '@/lib/graph/types'
 import type { ViewState } from '@/lib/graph/view-state'
 import { HEALTH_WORDS, KIND_WORDS, UNKNOWN_RELEASE } from '@/lib/graph/words'
-import { VERDICT_MEANINGS, VERDICTS } from '@/lib/readiness/types'
+import { VERDICT_MEANINGS, VERDICTS } from '@/lib/upgrades/verdicts'
 import type { Actions } from './actions'
 
 interface LegendProps {

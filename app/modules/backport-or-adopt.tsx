@@ -10,7 +10,7 @@ import { formatNumber, plural } from '@/lib/common/text'
 import { paginate } from '@/lib/dashboard/paging'
 import { type CostLine, costLines, tagRowId } from '@/lib/dashboard/tag-advice'
 import { compareHref, hrefOf, stacksHref, tagsHref } from '@/lib/dashboard/urls'
-import type { AdoptionCost, TagRow } from '@/lib/readiness/modules/tag-table'
+import type { AdoptionCost, TagRow } from '@/lib/upgrades'
 
 const ADVICE: Record<TagRow['advice'], ReactNode> = {
   backport: <Pill tone="accent">Backport</Pill>,

@@ -5,12 +5,12 @@ import { Card } from '@/components/ui/card'
 import { Pagination } from '@/components/ui/pagination'
 import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
+import type { FleetView } from '@/lib/analysis'
 import { plural } from '@/lib/common/text'
 import { paginate } from '@/lib/dashboard/paging'
 import { exactPinsOf } from '@/lib/dashboard/tag-advice'
 import { tagsHref } from '@/lib/dashboard/urls'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import { EXACT_PIN_ADVICE } from '@/lib/readiness/modules/exact-pins'
+import { EXACT_PIN_ADVICE } from '@/lib/modules'
 
 export function ExactPins({ view, params }: { view: FleetView; params: URLSearchParams }): ReactNode {
   const paged = paginate(exactPinsOf(view), params.get('pins'), 5)

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { Picker } from '@/components/ui/picker'
+import type { FleetView } from '@/lib/analysis'
 import { usageOf } from '@/lib/dashboard/module-usage'
-import type { FleetView } from '@/lib/readiness/fleet-view'
 
 /** Narrows the page to one module, in a repo that has several. */
 export function ModulePicker({

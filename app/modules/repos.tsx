@@ -3,11 +3,11 @@ import { Link } from '@/components/link'
 import { Card } from '@/components/ui/card'
 import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
+import type { FleetView } from '@/lib/analysis'
 import { formatNumber, plural } from '@/lib/common/text'
 import { moduleReposOf } from '@/lib/dashboard/module-usage'
 import { paginate } from '@/lib/dashboard/paging'
 import { compareHref, stacksHref, tagsHref } from '@/lib/dashboard/urls'
-import type { FleetView } from '@/lib/readiness/fleet-view'
 
 export function Repos({ view, params }: { view: FleetView; params: URLSearchParams }): ReactNode {
   const paged = paginate(moduleReposOf(view), params.get('repos'), 20)

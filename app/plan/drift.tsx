@@ -5,7 +5,7 @@ import { Callout } from '@/components/ui/callout'
 import { plural } from '@/lib/common/text'
 import { countUnsafe } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { BoardProps } from './plan-board'
+import type { BoardProps } from './board-props'
 
 /** How the fleet has changed under a saved plan. */
 export function Drift({ assessment: { view }, board }: BoardProps): ReactNode {

@@ -4,7 +4,7 @@ import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
 import { formatNumber } from '@/lib/common/text'
 import { weighPhasing } from '@/lib/dashboard/plan-board'
-import type { Effort, Plan } from '@/lib/readiness/plan/types'
+import type { Effort, Plan } from '@/lib/planner'
 
 const MEASURES: [keyof Effort, string][] = [
   ['applies', 'Applies'],

@@ -8,8 +8,8 @@ import { Tabs } from '@/components/ui/tabs'
 import { formatNumber, plural } from '@/lib/common/text'
 import { type Board, sectionOf } from '@/lib/dashboard/plan-board'
 import { hrefOf, migrationFile, migrationHref } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/target'
 import type { SavedMigration } from '@/lib/store/saved-migrations'
+import type { BoardProps } from './board-props'
 import { Drift } from './drift'
 import { DeleteMigration, SaveMigration } from './migration-buttons'
 import { Notes, Phasing } from './phasing'
@@ -17,12 +17,6 @@ import { Releases } from './releases'
 import { Unplanned } from './unplanned'
 import { Wave } from './wave'
 import { WaveList } from './wave-list'
-
-export interface BoardProps {
-  assessment: Assessment
-  board: Board
-  params: URLSearchParams
-}
 
 interface PlanBoardProps extends BoardProps {
   saved: SavedMigration | null

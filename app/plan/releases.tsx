@@ -7,7 +7,7 @@ import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Row, Rows } from '@/components/ui/rows'
 import { paginate } from '@/lib/dashboard/paging'
-import type { BoardProps } from './plan-board'
+import type { BoardProps } from './board-props'
 
 export function Releases({ assessment: { view }, board: { plan }, params }: BoardProps): ReactNode {
   const paged = paginate(plan.releases, params.get('page'), 15)

@@ -13,7 +13,7 @@ import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
 import type { BoardStep } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/target'
+import type { Assessment } from '@/lib/upgrades'
 
 const LINES = { closed: 2, open: 50 }
 

@@ -5,7 +5,7 @@ import { Pagination } from '@/components/ui/pagination'
 import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
 import { paginate } from '@/lib/dashboard/paging'
-import type { BoardProps } from './plan-board'
+import type { BoardProps } from './board-props'
 
 export function Unplanned({ assessment: { view }, board: { plan, nameOf }, params }: BoardProps): ReactNode {
   const paged = paginate(plan.unplanned, params.get('page'), 25)

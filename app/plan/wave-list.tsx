@@ -8,7 +8,7 @@ import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { pageHolding, paginate } from '@/lib/dashboard/paging'
 import type { BoardWave, Section } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { BoardProps } from './plan-board'
+import type { BoardProps } from './board-props'
 
 const WAVES_PER_PAGE = 8
 

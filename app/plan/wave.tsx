@@ -13,7 +13,7 @@ import { hasNoCode } from '@/lib/dashboard/overview'
 import { pageHolding, paginate } from '@/lib/dashboard/paging'
 import { awaitedTags, type BoardWave, STEP_VIEWS, stepsMatching, stepViewOf } from '@/lib/dashboard/plan-board'
 import { hrefOf, migrationFile } from '@/lib/dashboard/urls'
-import type { BoardProps } from './plan-board'
+import type { BoardProps } from './board-props'
 import { StepRow } from './step-row'
 
 const STEPS_PER_PAGE = 20

@@ -8,7 +8,7 @@ import { plural } from '@/lib/common/text'
 import { paginate } from '@/lib/dashboard/paging'
 import { type ProviderGroup, type ProviderRow, providersOf } from '@/lib/dashboard/providers'
 import { stacksWithIds } from '@/lib/dashboard/stack-list'
-import type { Assessment } from '@/lib/readiness/target'
+import type { Assessment } from '@/lib/upgrades'
 import { ProviderTable } from './provider-table'
 
 const GROUP_TITLES: Record<ProviderGroup['kind'], string> = {

@@ -10,12 +10,12 @@ import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
 import { Tabs } from '@/components/ui/tabs'
+import type { FleetView } from '@/lib/analysis'
 import { hasNoCode } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { listProblems, PROBLEM_LABELS } from '@/lib/dashboard/problems'
 import { hrefOf, stacksHref } from '@/lib/dashboard/urls'
 import type { Problem } from '@/lib/fleet/model'
-import type { FleetView } from '@/lib/readiness/fleet-view'
 
 export function Problems({ view, params }: { view: FleetView; params: URLSearchParams }): ReactNode {
   const stack = params.get('stack')

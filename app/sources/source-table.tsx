@@ -5,11 +5,11 @@ import { Card } from '@/components/ui/card'
 import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
+import type { FleetView } from '@/lib/analysis'
 import { plural } from '@/lib/common/text'
+import { type SourceRow, sourceRowsOf } from '@/lib/dashboard/freshness'
 import { paginate } from '@/lib/dashboard/paging'
-import { sourceRowsOf, type SourceRow } from '@/lib/dashboard/freshness'
 import type { SourceStatus } from '@/lib/fleet/model'
-import type { FleetView } from '@/lib/readiness/fleet-view'
 
 const KINDS: Record<SourceStatus['kind'], { label: string; Icon: LucideIcon; item: string }> = {
   bucket: { label: 'State bucket', Icon: Database, item: 'state' },

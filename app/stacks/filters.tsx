@@ -7,9 +7,9 @@ import { Tabs } from '@/components/ui/tabs'
 import { VERDICT_LOOKS } from '@/components/verdict'
 import { chipsOf, choicesOf, MOST_CHOICES } from '@/lib/dashboard/stack-facets'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/target'
-import { VERDICTS } from '@/lib/readiness/types'
 import { type FacetName, FILTER_NAMES, type StackFilter } from '@/lib/reports/filter'
+import type { Assessment } from '@/lib/upgrades'
+import { VERDICTS } from '@/lib/upgrades/verdicts'
 
 const PICKERS: { name: FacetName; label: string; hint?: string }[] = [
   { name: 'version', label: 'Version', hint: 'A version, or a range such as < 1.5.7' },

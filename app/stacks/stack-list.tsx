@@ -8,8 +8,8 @@ import { formatNumber, plural } from '@/lib/common/text'
 import { readFilter } from '@/lib/dashboard/stack-facets'
 import { matchingStacks } from '@/lib/dashboard/stack-list'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/target'
 import { describeFilter, isFiltered } from '@/lib/reports/filter'
+import type { Assessment } from '@/lib/upgrades'
 import { Filters } from './filters'
 
 export function StackList({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {

@@ -12,7 +12,7 @@ import { indexOfNode, type Neighbour, neighboursOf, type Reach } from '@/lib/gra
 import { chipWidth, STACK_HEIGHT } from '@/lib/graph/sizes'
 import type { Graph, GraphEdge, GraphNode } from '@/lib/graph/types'
 import { describeEdge, describeNode } from '@/lib/graph/words'
-import type { Assessment } from '@/lib/readiness/target'
+import type { Assessment } from '@/lib/upgrades'
 import { Link } from '../link'
 import { HealthMarks, LinkSample, LinkStroke } from './link-marks'
 import { STACK_BOX, StackFace } from './stack-face'

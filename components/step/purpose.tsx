@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { canDestroy } from '@/lib/dashboard/plan-board'
-import type { Purpose, Step } from '@/lib/readiness/plan/types'
+import type { Purpose, Step } from '@/lib/planner'
 import { Pill } from '../ui/pill'
 import type { Tone } from '../ui/tone'
 

@@ -1,6 +1,6 @@
 import { Check } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { StepProgress } from '@/lib/readiness/plan/progress'
+import type { StepProgress } from '@/lib/planner'
 import { Pill } from '../ui/pill'
 
 export function StepStatus({ progress: { status, isDone } }: { progress: StepProgress }): ReactNode {

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import yoctoSpinner from 'yocto-spinner'
 import { codeOf, UserError } from '@/lib/common/errors'
-import type { GateOutcome } from '@/lib/readiness/gate/gate'
+import type { GateOutcome } from '@/lib/gate'
 import { causeOf } from '@/lib/sources/system-errors'
 
 export const EXIT = { answered: 0, conditionMet: 1, failed: 2 } as const

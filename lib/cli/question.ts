@@ -1,10 +1,9 @@
 import { UserError } from '@/lib/common/errors'
 import { decodeText, listOf } from '@/lib/common/text'
 import type { Policy } from '@/lib/config/policy'
-import { parseTarget } from '@/lib/readiness/kinds'
-import { type Migration, parseMigration } from '@/lib/readiness/plan/migration'
-import type { Target } from '@/lib/readiness/target'
+import { type Migration, parseMigration } from '@/lib/planner'
 import { FILTER_NAMES, parseFilter, type StackFilter } from '@/lib/reports/filter'
+import { parseTarget, type Target } from '@/lib/upgrades'
 import { readInput } from './inputs'
 import type { ReportOptions } from './options'
 

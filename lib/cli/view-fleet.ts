@@ -1,5 +1,5 @@
+import { FleetView } from '@/lib/analysis'
 import type { Config } from '@/lib/config/config'
-import { FleetView } from '@/lib/readiness/fleet-view'
 import { gatherFleet } from '@/lib/scan/gather'
 import { describeProgress } from '@/lib/scan/progress'
 import { pruneCaches } from '@/lib/scan/prune-caches'

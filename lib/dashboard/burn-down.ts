@@ -1,4 +1,4 @@
-import { hasReached } from '@/lib/readiness/versions'
+import { hasReached } from '@/lib/analysis'
 import type { VersionChanges } from '@/lib/store/history'
 import { type Release, releaseFrom } from '@/lib/terraform/version'
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { FleetView } from '@/lib/readiness/fleet-view'
+import { FleetView } from '@/lib/analysis'
 import type { Database } from '@/lib/store/client'
 import { loadSnapshot, publishedScanId, type Snapshot } from '@/lib/store/snapshot'
 

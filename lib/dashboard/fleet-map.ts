@@ -4,7 +4,7 @@ import type { Scene } from '@/lib/graph/scene'
 import { layoutRequest } from '@/lib/graph/sizes'
 import type { Graph } from '@/lib/graph/types'
 import { overviewOf } from '@/lib/graph/write/overview'
-import type { Assessment } from '@/lib/readiness/target'
+import type { Assessment } from '@/lib/upgrades'
 import { memoize } from './memo'
 
 export interface FleetMap {

@@ -1,7 +1,7 @@
+import type { FleetView } from '@/lib/analysis'
 import { groupBy } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import type { SourceStatus } from '@/lib/fleet/model'
-import type { FleetView } from '@/lib/readiness/fleet-view'
 import type { ScanRecord, ScanTrigger } from '@/lib/store/scans'
 import { memoize } from './memo'
 

@@ -1,5 +1,5 @@
+import type { FleetView } from '@/lib/analysis'
 import { UserError } from '@/lib/common/errors'
-import type { FleetView } from '@/lib/readiness/fleet-view'
 import { findMigration, listMigrations, type SavedMigration } from '@/lib/store/saved-migrations'
 import { database } from './connection'
 import { memoize } from './memo'

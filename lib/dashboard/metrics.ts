@@ -1,9 +1,9 @@
 import { Gauge, Registry } from 'prom-client'
-import type { Assessment } from '@/lib/readiness/target'
 import type { Database } from '@/lib/store/client'
 import { countScans, latestConfigError } from '@/lib/store/scans'
 import type { Snapshot } from '@/lib/store/snapshot'
 import { formatRelease } from '@/lib/terraform/version'
+import type { Assessment } from '@/lib/upgrades'
 import type { PageContext } from './context'
 
 type MakeGauge = (name: string, help: string, labelNames?: string[]) => Gauge

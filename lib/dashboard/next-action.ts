@@ -1,7 +1,4 @@
-import { fixTitle } from '@/lib/readiness/fix'
-import { hazardFindings } from '@/lib/readiness/hazard-findings'
-import type { StackAssessment } from '@/lib/readiness/judge'
-import type { Finding } from '@/lib/readiness/types'
+import { type Finding, fixTitle, hazardFindings, type StackAssessment } from '@/lib/upgrades'
 
 export interface NextAction {
   /** A few words, for a table. */

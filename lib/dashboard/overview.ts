@@ -1,10 +1,6 @@
+import { type FleetView, fragileReaders, hazards } from '@/lib/analysis'
 import { plural } from '@/lib/common/text'
-import { countOf } from '@/lib/readiness/assess'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import { fragileReaders } from '@/lib/readiness/fragile-readers'
-import { hazards } from '@/lib/readiness/hazards'
-import { rankFixes } from '@/lib/readiness/ranked-fixes'
-import type { Assessment } from '@/lib/readiness/target'
+import { type Assessment, countOf, rankFixes } from '@/lib/upgrades'
 import { memoize } from './memo'
 
 /** By the stacks that each leaves with no blocker or, with `byReach`, by all that it takes one from. */

@@ -1,12 +1,16 @@
+import type { FleetView } from '@/lib/analysis'
 import { append, groupBy, unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
-import { planFor } from '@/lib/readiness/assess'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import { progressOf } from '@/lib/readiness/migrations'
-import type { Migration } from '@/lib/readiness/plan/migration'
-import { isOpen, type Progress, type StepProgress } from '@/lib/readiness/plan/progress'
-import type { PartnerRequest, Plan, Step } from '@/lib/readiness/plan/types'
-import type { Assessment } from '@/lib/readiness/target'
+import {
+  isOpen,
+  type Migration,
+  type PartnerRequest,
+  type Plan,
+  type Progress,
+  type Step,
+  type StepProgress,
+} from '@/lib/planner'
+import { type Assessment, planFor, progressOf } from '@/lib/upgrades'
 import { memoize } from './memo'
 
 /** A fresh plan or a saved one, in the form that the page shows both. */

@@ -1,8 +1,7 @@
 import { cached } from '@/lib/common/collections'
-import type { StackAssessment } from '@/lib/readiness/judge'
-import type { Assessment } from '@/lib/readiness/target'
-import type { Verdict } from '@/lib/readiness/types'
 import { locationUrl } from '@/lib/terraform/state/location'
+import type { Assessment, StackAssessment } from '@/lib/upgrades'
+import type { Verdict } from '@/lib/upgrades/verdicts'
 
 const MOST_MATCHES = 10
 

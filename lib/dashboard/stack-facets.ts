@@ -1,6 +1,4 @@
 import { UserError } from '@/lib/common/errors'
-import { ruleTitle } from '@/lib/readiness/kinds'
-import type { Assessment } from '@/lib/readiness/target'
 import {
   type FacetName,
   facetsOf,
@@ -10,6 +8,7 @@ import {
   type StackFilter,
 } from '@/lib/reports/filter'
 import { STACK_SET_NAMES, STACK_SETS } from '@/lib/reports/stack-sets'
+import { type Assessment, ruleTitle } from '@/lib/upgrades'
 import { memoize } from './memo'
 
 export interface FacetChoice {

@@ -1,8 +1,7 @@
 import { compareText } from '@/lib/common/collections'
-import type { StackAssessment } from '@/lib/readiness/judge'
-import type { Assessment, Target } from '@/lib/readiness/target'
-import { VERDICTS } from '@/lib/readiness/types'
 import { filterStacks, type StackFilter } from '@/lib/reports/filter'
+import type { Assessment, StackAssessment, Target } from '@/lib/upgrades'
+import { VERDICTS } from '@/lib/upgrades/verdicts'
 import { memoize } from './memo'
 
 type Comparison = (a: StackAssessment, b: StackAssessment, direction: number, target: Target) => number

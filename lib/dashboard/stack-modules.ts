@@ -1,10 +1,9 @@
+import { type FleetView, isReplayCertain, type Losses } from '@/lib/analysis'
 import type { ModuleUse } from '@/lib/fleet/code-view'
+import { effectsOf, type TagEffect } from '@/lib/modules'
 import type { InstanceResult } from '@/lib/moves/types'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import type { StackAssessment } from '@/lib/readiness/judge'
-import { isReplayCertain, type Losses } from '@/lib/readiness/modules/replays'
 import type { Release } from '@/lib/terraform/version'
-import { effectsOf, type TagEffect } from './tag-effect'
+import type { StackAssessment } from '@/lib/upgrades'
 
 export interface ModuleAdvice {
   /** Null when the module could not be read. */

@@ -1,8 +1,8 @@
+import type { FleetView } from '@/lib/analysis'
 import { unique } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import { exactPins } from '@/lib/readiness/modules/exact-pins'
-import type { AdoptionCost, TagRow } from '@/lib/readiness/modules/tag-table'
+import { exactPins } from '@/lib/modules'
+import type { AdoptionCost, TagRow } from '@/lib/upgrades'
 import { memoize } from './memo'
 
 export interface CostLine {

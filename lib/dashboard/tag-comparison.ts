@@ -1,13 +1,19 @@
+import type { FleetView } from '@/lib/analysis'
 import { compareText } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import { type InterfaceChange, interfaceChanges } from '@/lib/readiness/modules/breaking'
-import type { Assessment } from '@/lib/readiness/target'
+import {
+  effectsOf,
+  type InterfaceChange,
+  interfaceChanges,
+  type Outcome,
+  OUTCOMES,
+  type TagEffect,
+} from '@/lib/modules'
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import type { Tool } from '@/lib/terraform/version'
+import type { Assessment } from '@/lib/upgrades'
 import { memoize } from './memo'
 import { binaryToShow, constraintsOf, type Consumer, refRowsOf, type RepoUsage, usageOf } from './module-usage'
-import { effectsOf, type Outcome, OUTCOMES, type TagEffect } from './tag-effect'
 
 /** How one module differs between two tags, whoever calls it. */
 export interface ModuleDifference {

@@ -1,8 +1,8 @@
 import { groupBy } from '@/lib/common/collections'
 import { type VersionScale, versionScale } from '@/lib/graph/colours'
 import { releasesOf } from '@/lib/graph/graph'
-import type { Assessment } from '@/lib/readiness/target'
 import { seriesOf } from '@/lib/terraform/version'
+import type { Assessment } from '@/lib/upgrades'
 import { memoize } from './memo'
 
 export interface VersionBar {

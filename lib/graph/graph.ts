@@ -1,10 +1,8 @@
+import type { EdgeStatus, Read, Reader } from '@/lib/analysis'
 import { append, cached, unique } from '@/lib/common/collections'
 import type { Stack } from '@/lib/fleet/model'
-import { planFor } from '@/lib/readiness/assess'
-import type { Read, Reader } from '@/lib/readiness/profile'
-import type { EdgeStatus } from '@/lib/readiness/read-outcome'
-import type { Assessment, Target } from '@/lib/readiness/target'
 import { formatRelease, releaseFrom } from '@/lib/terraform/version'
+import { type Assessment, planFor, type Target } from '@/lib/upgrades'
 import { subgraph } from './subgraph'
 import type { EdgeKind, Graph, GraphEdge, GraphNode } from './types'
 

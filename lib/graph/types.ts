@@ -1,4 +1,4 @@
-import type { Verdict } from '@/lib/readiness/types'
+import type { Verdict } from '@/lib/upgrades/verdicts'
 
 /** Plain data, enough to draw a fleet. Releases are written as on the command line: `1.9.8` or `tofu-1.9.1`. */
 export interface Graph {

@@ -1,5 +1,5 @@
-import { VERDICTS } from '@/lib/readiness/types'
-import { GROUPINGS, type Grouping } from './groups'
+import { VERDICTS } from '@/lib/upgrades/verdicts'
+import { type Grouping, GROUPINGS } from './groups'
 import { type Reach, REACHES } from './neighbours'
 import { UNKNOWN_RELEASE } from './words'
 

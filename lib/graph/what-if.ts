@@ -1,8 +1,6 @@
 import { groupBy, required } from '@/lib/common/collections'
 import type { RuleId } from '@/lib/config/rule-ids'
-import type { StackAssessment } from '@/lib/readiness/judge'
-import { rulesThatOrder } from '@/lib/readiness/kinds'
-import type { Finding } from '@/lib/readiness/types'
+import { type Finding, rulesThatOrder, type StackAssessment } from '@/lib/upgrades'
 import { type Impact, type Outcome, OUTCOMES, type WhatIf } from './types'
 
 /** Gaps that name readers whom the move could break. */

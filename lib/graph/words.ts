@@ -1,5 +1,5 @@
 import { formatNumber, plural } from '@/lib/common/text'
-import type { Verdict } from '@/lib/readiness/types'
+import type { Verdict } from '@/lib/upgrades/verdicts'
 import { type Box, releaseShares, troublesOf } from './scene'
 import type { EdgeHealth, EdgeKind, Graph, GraphEdge, GraphNode, Outcome } from './types'
 

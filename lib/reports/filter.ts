@@ -1,17 +1,12 @@
 import { cached, compareText, unique } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { listOf } from '@/lib/common/text'
-import { planFor } from '@/lib/readiness/assess'
-import { fixKey, fixTitle } from '@/lib/readiness/fix'
-import type { StackAssessment } from '@/lib/readiness/judge'
-import { RULES } from '@/lib/readiness/kinds'
-import type { Migration } from '@/lib/readiness/plan/migration'
-import type { Plan } from '@/lib/readiness/plan/types'
-import type { Assessment, Target } from '@/lib/readiness/target'
-import { VERDICTS } from '@/lib/readiness/types'
+import type { Migration, Plan } from '@/lib/planner'
 import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
 import { locationUrl } from '@/lib/terraform/state/location'
-import { formatRelease, parseVersion, releaseFrom } from '@/lib/terraform/version'
+import { parseVersion, releaseFrom } from '@/lib/terraform/version'
+import { type Assessment, fixKey, fixTitle, planFor, RULES, type StackAssessment, type Target } from '@/lib/upgrades'
+import { VERDICTS } from '@/lib/upgrades/verdicts'
 import { STACK_SET_NAMES, STACK_SETS } from './stack-sets'
 
 export const FACET_NAMES = ['verdict', 'version', 'repo', 'environment', 'owner', 'module', 'rule', 'wave'] as const
@@ -83,9 +78,8 @@ function checkedValue(name: FilterName, written: string): string {
 /** A bare version names one tool's release or series. A range compares the number, whichever the tool. */
 function versionTest(value: string): ((version: string) => boolean) | null {
   if (value === UNKNOWN_VERSION) return (version) => version === value
-  const { tool, version: written } = releaseFrom(value)
-  if (parseVersion(written)) {
-    const wanted = formatRelease({ tool, version: written.replace(/^v/, '') })
+  if (parseVersion(value.replace(/^tofu-/, ''))) {
+    const wanted = value.replace(/^(tofu-)?v/, '$1')
     return (version) => version === wanted || version.startsWith(`${wanted}.`)
   }
   return parseConstraint(value) && ((version) => satisfies(releaseFrom(version).version, value))

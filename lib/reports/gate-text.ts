@@ -1,12 +1,16 @@
+import type { FleetView } from '@/lib/analysis'
 import { groupBy, required, unique } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import type { Condition, HazardCondition } from '@/lib/readiness/gate/conditions'
-import type { GateGap } from '@/lib/readiness/gate/gap'
-import { type GateResult, outcomeOf } from '@/lib/readiness/gate/gate'
-import type { NotChecked } from '@/lib/readiness/gate/loss-gaps'
-import type { Occurrence } from '@/lib/readiness/gate/occurrences'
-import { VERDICT_MEANINGS } from '@/lib/readiness/types'
+import {
+  type Condition,
+  type GateGap,
+  type GateResult,
+  type HazardCondition,
+  type NotChecked,
+  type Occurrence,
+  outcomeOf,
+} from '@/lib/gate'
+import { VERDICT_MEANINGS } from '@/lib/upgrades/verdicts'
 import {
   aside,
   code,

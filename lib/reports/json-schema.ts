@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { SEVERITIES, VERDICTS } from '@/lib/readiness/types'
+import { SEVERITIES, VERDICTS } from '@/lib/upgrades/verdicts'
 
 const stackId = z.string().describe('The id of a stack')
 const release = z.string().describe('As on the command line: 1.9.8 or tofu-1.9.1')

@@ -3,13 +3,16 @@ import { groupBy } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { plural } from '@/lib/common/text'
 import type { Problem } from '@/lib/fleet/model'
-import { planFor } from '@/lib/readiness/assess'
-import type { StackAssessment } from '@/lib/readiness/judge'
-import { progressOf } from '@/lib/readiness/migrations'
-import type { Migration } from '@/lib/readiness/plan/migration'
-import { isOpen, type Progress, type StepProgress } from '@/lib/readiness/plan/progress'
-import type { Plan, Step, Wave } from '@/lib/readiness/plan/types'
-import type { Assessment } from '@/lib/readiness/target'
+import {
+  isOpen,
+  type Migration,
+  type Plan,
+  type Progress,
+  type Step,
+  type StepProgress,
+  type Wave,
+} from '@/lib/planner'
+import { type Assessment, planFor, progressOf, type StackAssessment } from '@/lib/upgrades'
 import { describeFilter, filterStacks, isFiltered, type StackFilter } from './filter'
 
 export interface ReportRequest {

@@ -1,14 +1,10 @@
+import { describeUse, type EdgeStatus, type JudgedEdge, type Profile, type Reader } from '@/lib/analysis'
 import { listOf } from '@/lib/common/text'
-import type { JudgedEdge } from '@/lib/readiness/fleet-view'
-import type { StackAssessment } from '@/lib/readiness/judge'
-import { describeUse } from '@/lib/readiness/modules/admission'
-import type { Step } from '@/lib/readiness/plan/types'
-import type { Profile, Reader } from '@/lib/readiness/profile'
-import type { EdgeStatus } from '@/lib/readiness/read-outcome'
-import { VERDICT_MEANINGS } from '@/lib/readiness/types'
-import { waiverLines } from '@/lib/readiness/waivers'
+import type { Step } from '@/lib/planner'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { formatRelease } from '@/lib/terraform/version'
+import { type StackAssessment, waiverLines } from '@/lib/upgrades'
+import { VERDICT_MEANINGS } from '@/lib/upgrades/verdicts'
 import {
   abridged,
   alert,

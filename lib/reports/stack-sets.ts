@@ -1,4 +1,4 @@
-import type { StackAssessment } from '@/lib/readiness/judge'
+import type { StackAssessment } from '@/lib/upgrades'
 
 export const STACK_SET_NAMES = ['behind', 'gaps', 'no-code', 'no-state', 'unpinned', 'unconfirmed'] as const
 

@@ -1,15 +1,11 @@
 import type { StateSource } from '@/lib/config/config'
 import { matchesAny } from '@/lib/config/globs'
-import type { StateReading } from '@/lib/terraform/state/summary'
 import { LocalStore } from './objects/local-store'
 import { ObjectReader } from './objects/reader'
-import type { ListedObject, ObjectStore } from './objects/store'
+import type { ListedObject, ObjectReading, ObjectStore } from './objects/store'
 import type { Patience } from './s3/retry'
 
 export type { ListedObject }
-
-/** The ETag and time are those of what was really read, which may be newer than the listing. */
-export type ObjectReading = { reading: StateReading; etag: string; modifiedAt: string } | 'gone'
 
 export interface Bucket {
   /** The complete listing, or a UserError. */

@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { messageOf, UserError } from '@/lib/common/errors'
 import { decodeText } from '@/lib/common/text'
-import { type Migration, migrationName, migrationSchema, parseMigration } from '@/lib/readiness/plan/migration'
+import { type Migration, migrationName, migrationSchema, parseMigration } from '@/lib/planner'
 import { fromDocument, storableJson } from './bulk'
 import type { Database, Transaction } from './client'
 import { copyIdOf, MigrationCopies } from './embedded/migration-copies'

@@ -8,10 +8,13 @@ export interface Version {
   prerelease: string
 }
 
+declare const madeByRelease: unique symbol
+
 /** One binary. Made by `release()` only, so that equal releases are the same object and can key a cache. */
 export interface Release {
   readonly tool: Tool
   readonly version: string
+  readonly [madeByRelease]: true
 }
 
 const VERSION = /^v?(\d+(?:\.\d+)*)(?:(?:-|(?=[A-Za-z]))([\dA-Za-z~-]+(?:\.[\dA-Za-z~-]+)*))?(?:\+[\dA-Za-z~.-]+)?$/
@@ -72,7 +75,7 @@ export function seriesOf(version: string): string {
 }
 
 export function release(tool: Tool, version: string): Release {
-  return cached(releases[tool], version, () => ({ tool, version }))
+  return cached(releases[tool], version, () => ({ tool, version }) as Release)
 }
 
 /** As on the command line: `1.9.8` or `tofu-1.9.1`. */

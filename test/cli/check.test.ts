@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { migrationOf } from '@/lib/readiness/migrations'
+import { migrationOf } from '@/lib/upgrades/migrations'
 import { bundledCli, tfleet } from '../support/cli'
 import { scanConfig, writeFleet } from '../support/fleet'
 import { git, makeRepo } from '../support/git'

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { migrationOf } from '@/lib/readiness/migrations'
+import { migrationOf } from '@/lib/upgrades/migrations'
 import { unwrapped } from '../reports/reading'
 import { tfleet } from '../support/cli'
 import { writeFleet } from '../support/fleet'

@@ -8,7 +8,7 @@ import {
   stepViewOf,
   weighPhasing,
 } from '@/lib/dashboard/plan-board'
-import { migrationOf } from '@/lib/readiness/migrations'
+import { migrationOf } from '@/lib/upgrades/migrations'
 import { scanSample } from '../support/fleet'
 import { assessStacks, VALIDATION } from '../support/readiness'
 

@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, it } from 'vitest'
+import { FleetView } from '@/lib/analysis/fleet-view'
 import { describeAge } from '@/lib/dashboard/age'
 import { currentScan, describeScan, sourceRowsOf, stalenessOf } from '@/lib/dashboard/freshness'
 import { listProblems } from '@/lib/dashboard/problems'
-import { FleetView } from '@/lib/readiness/fleet-view'
 import { stackNamed } from '../support/fleet'
 import { scanStacks } from '../support/readiness'
 

@@ -1,7 +1,7 @@
 import { hcl, lab, rgb } from 'd3'
 import { describe, expect, it } from 'vitest'
 import { inkOn, UNKNOWN_COLOUR, versionScale } from '@/lib/graph/colours'
-import { parseTarget } from '@/lib/readiness/kinds'
+import { parseTarget } from '@/lib/upgrades/kinds'
 
 // Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
 const VISIONS = {

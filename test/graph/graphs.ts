@@ -1,6 +1,6 @@
 import { unique } from '@/lib/common/collections'
 import type { Graph, GraphEdge, GraphNode } from '@/lib/graph/types'
-import { parseTarget } from '@/lib/readiness/kinds'
+import { parseTarget } from '@/lib/upgrades/kinds'
 
 export type Read = [consumer: string, producer: string, more?: Partial<GraphEdge>]
 

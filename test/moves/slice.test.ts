@@ -3,7 +3,7 @@ import { replay } from '@/lib/moves/replay'
 import { sliceAt } from '@/lib/moves/slice'
 import { stateFile } from '@/lib/sample/state-file'
 import { releaseFrom } from '@/lib/terraform/version'
-import { localCall, moved, resource } from '../readiness/modules/support'
+import { localCall, moved, resource } from '../modules/support'
 import { scanStacks } from '../support/readiness'
 
 const STATE = [

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest'
 import { UserError } from '@/lib/common/errors'
-import type { Assessment } from '@/lib/readiness/target'
 import { describeFilter, facetsOf, filterStacks, parseFilter } from '@/lib/reports/filter'
+import type { Assessment } from '@/lib/upgrades/target'
 import { MODULES } from '../support/fleet'
 import { assessStacks, VALIDATION } from '../support/readiness'
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import type { Condition } from '@/lib/readiness/gate/conditions'
-import { judgeGate } from '@/lib/readiness/gate/gate'
+import type { Condition } from '@/lib/gate/conditions'
+import { judgeGate } from '@/lib/gate/gate'
 import { describeGate } from '@/lib/reports/gate-text'
 import { assessStacks, type StackSpecs, VALIDATION } from '../support/readiness'
 import { unwrapped } from './reading'

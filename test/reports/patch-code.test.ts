@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { planFor } from '@/lib/readiness/assess'
+import { planFor } from '@/lib/upgrades/assess'
 import { BUCKET, type FleetSpec, MODULES, scanConfig, scanFleet, stackNamed } from '../support/fleet'
 import { fleetOf, requires, stateOf } from '../support/readiness'
 import { startRegistry } from '../support/registry-server'

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { planFor } from '@/lib/readiness/assess'
-import type { Plan } from '@/lib/readiness/plan/types'
+import type { Plan } from '@/lib/planner/plan'
 import { patchWave, type WavePatch } from '@/lib/reports/patch/patch-wave'
 import { folderTree } from '@/lib/sources/folder-tree'
 import { formatRelease } from '@/lib/terraform/version'
+import { planFor } from '@/lib/upgrades/assess'
 import { type FleetSpec, scanConfig, scanFleet, type Scanned } from '../support/fleet'
 import { git, makeRepo } from '../support/git'
 

@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest'
-import { type Bucket, type ObjectReading, openBucket } from '@/lib/sources/bucket'
+import { type Bucket, openBucket } from '@/lib/sources/bucket'
+import type { ObjectReading } from '@/lib/sources/objects/store'
 import { stateSource } from './settings'
 
 export function stateText(serial = 1, padding = 0): string {

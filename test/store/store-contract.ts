@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import pg from 'pg'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { migrationOf } from '@/lib/readiness/migrations'
 import { orderFor } from '@/lib/scan/session'
 import { migrate, readMigrations } from '@/lib/store/migrate'
 import { openQueue } from '@/lib/store/queue'
@@ -16,6 +15,7 @@ import {
   runningScan,
   sourceErrors,
 } from '@/lib/store/tasks'
+import { migrationOf } from '@/lib/upgrades/migrations'
 import { diffSchema } from '@/scripts/schema-diff'
 import { configOf } from '../sources/settings'
 import { type MakeDatabase, openStore } from '../support/database'

@@ -1,7 +1,8 @@
-import { planFor } from '@/lib/readiness/assess'
-import type { Assessment } from '@/lib/readiness/target'
-import type { Finding, Severity, Verdict } from '@/lib/readiness/types'
 import { isAtLeast, releaseFrom } from '@/lib/terraform/version'
+import { planFor } from '@/lib/upgrades/assess'
+import type { Finding } from '@/lib/upgrades/finding'
+import type { Assessment } from '@/lib/upgrades/target'
+import type { Severity, Verdict } from '@/lib/upgrades/verdicts'
 import { BUCKET, type FleetSpec, scanFleet, type Scanned, stackNamed } from './fleet'
 import type { Files } from './temporary'
 

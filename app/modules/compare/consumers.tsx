@@ -4,11 +4,11 @@ import { TagEffects } from '@/components/tag-effects'
 import { Card, Nothing } from '@/components/ui/card'
 import { Pagination } from '@/components/ui/pagination'
 import { Tabs } from '@/components/ui/tabs'
+import type { FleetView } from '@/lib/analysis'
 import { paginate } from '@/lib/dashboard/paging'
 import type { ConsumerEffect } from '@/lib/dashboard/tag-comparison'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import { UNSEEN_REPLACEMENTS } from '@/lib/readiness/modules/jump'
+import { UNSEEN_REPLACEMENTS } from '@/lib/modules'
 
 interface ConsumersProps {
   view: FleetView

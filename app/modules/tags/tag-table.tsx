@@ -17,7 +17,7 @@ import {
 import { paginate } from '@/lib/dashboard/paging'
 import { compareHref, moduleParam, stacksHref } from '@/lib/dashboard/urls'
 import { formatRelease } from '@/lib/terraform/version'
-import type { TagsProps } from './tags'
+import type { TagsProps } from './tags-props'
 
 export function TagTable({ rows, ...props }: TagsProps & { rows: RefRow[] }): ReactNode {
   const { assessment, usage, params } = props

@@ -6,17 +6,11 @@ import { Prose } from '@/components/ui/prose'
 import { SearchField } from '@/components/ui/search-field'
 import { Tabs } from '@/components/ui/tabs'
 import { plural } from '@/lib/common/text'
-import { refRowsOf, type RepoUsage } from '@/lib/dashboard/module-usage'
+import { refRowsOf } from '@/lib/dashboard/module-usage'
 import { compareHref, hrefOf, moduleParam } from '@/lib/dashboard/urls'
-import type { Assessment } from '@/lib/readiness/target'
 import { ModulePicker } from '../module-picker'
 import { TagTable } from './tag-table'
-
-export interface TagsProps {
-  assessment: Assessment
-  usage: RepoUsage
-  params: URLSearchParams
-}
+import type { TagsProps } from './tags-props'
 
 export function Tags({ assessment, usage, params }: TagsProps): ReactNode {
   const { id, catalogue, stackCount, refs } = usage

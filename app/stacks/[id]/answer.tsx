@@ -8,10 +8,9 @@ import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
 import { nextActionOf } from '@/lib/dashboard/next-action'
 import { plannedRoute } from '@/lib/dashboard/stack-details'
-import { stackOfFix } from '@/lib/readiness/fix'
-import { ruleTitle } from '@/lib/readiness/kinds'
-import { VERDICT_MEANINGS } from '@/lib/readiness/types'
-import type { SectionProps } from './readiness'
+import { ruleTitle, stackOfFix } from '@/lib/upgrades'
+import { VERDICT_MEANINGS } from '@/lib/upgrades/verdicts'
+import type { SectionProps } from './section-props'
 
 /** The verdict and the next action. */
 export function Answer({ assessment, stack }: SectionProps): ReactNode {

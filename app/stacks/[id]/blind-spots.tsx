@@ -6,7 +6,7 @@ import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
 import { problemsOf } from '@/lib/dashboard/stack-details'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { SectionProps } from './readiness'
+import type { SectionProps } from './section-props'
 
 const SHOWN = 3
 

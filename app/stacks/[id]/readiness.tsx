@@ -4,8 +4,6 @@ import { Link } from '@/components/link'
 import { Columns, Page } from '@/components/ui/page'
 import type { Board } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
-import type { StackAssessment } from '@/lib/readiness/judge'
-import type { Assessment } from '@/lib/readiness/target'
 import type { StackEvent } from '@/lib/store/history'
 import { Answer } from './answer'
 import { BlindSpots } from './blind-spots'
@@ -17,12 +15,7 @@ import { Modules } from './modules'
 import { Reads } from './reads'
 import { Replay } from './replay'
 import { Route } from './route-card'
-
-export interface SectionProps {
-  assessment: Assessment
-  stack: StackAssessment
-  params: URLSearchParams
-}
+import type { SectionProps } from './section-props'
 
 interface ReadinessProps extends SectionProps {
   /** Null while the database is away. */

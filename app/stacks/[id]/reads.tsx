@@ -7,8 +7,7 @@ import { Pill } from '@/components/ui/pill'
 import { Version } from '@/components/version'
 import { paginate } from '@/lib/dashboard/paging'
 import { type Neighbour, neighboursOf } from '@/lib/dashboard/stack-details'
-
-import type { SectionProps } from './readiness'
+import type { SectionProps } from './section-props'
 
 const STATUSES: Record<Neighbour['status'], ReactNode> = {
   broken: <Pill tone="danger">Broken today</Pill>,

@@ -10,10 +10,9 @@ import type { Tone } from '@/components/ui/tone'
 import { plural } from '@/lib/common/text'
 import { paginate } from '@/lib/dashboard/paging'
 import { type Fate, pendingApply } from '@/lib/dashboard/stack-modules'
-import { suggestedBlocks } from '@/lib/dashboard/tag-effect'
-import { UNSEEN_REPLACEMENTS } from '@/lib/readiness/modules/jump'
+import { suggestedBlocks, UNSEEN_REPLACEMENTS } from '@/lib/modules'
 import { formatRelease } from '@/lib/terraform/version'
-import type { SectionProps } from './readiness'
+import type { SectionProps } from './section-props'
 
 const TITLE = 'Replay of its next apply'
 

@@ -10,7 +10,7 @@ import { Row, Rows } from '@/components/ui/rows'
 import { VersionChange } from '@/components/version'
 import { plannedRoute } from '@/lib/dashboard/stack-details'
 import { stepHref } from '@/lib/dashboard/urls'
-import type { SectionProps } from './readiness'
+import type { SectionProps } from './section-props'
 
 export function Route({ assessment, stack: { profile, verdict, findings } }: SectionProps): ReactNode {
   const { view, target } = assessment

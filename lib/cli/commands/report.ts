@@ -1,7 +1,7 @@
 import { UserError } from '@/lib/common/errors'
-import { assess } from '@/lib/readiness/assess'
 import { renderReport } from '@/lib/reports/render'
 import { loadSnapshot } from '@/lib/store/snapshot'
+import { assess } from '@/lib/upgrades'
 import type { DataOptions, ReportOptions } from '../options'
 import { hasColour, printNote, printResult } from '../output'
 import { questionOf, targetOf } from '../question'

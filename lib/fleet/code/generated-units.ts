@@ -8,7 +8,8 @@ import { type Inheritance, readStackFile, type StackEntry } from '@/lib/terragru
 import type { Place } from '../model'
 import type { ReadingInProgress } from './reading'
 import type { RepoContext } from './repo-context'
-import { contextFor, readUnitFolder, type UnitSite } from './unit-stack'
+import type { UnitSite } from './unit-site'
+import { contextFor, readUnitFolder } from './unit-stack'
 
 const MAX_STACK_DEPTH = 10
 const MAX_GENERATED_UNITS = 20_000

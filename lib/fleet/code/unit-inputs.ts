@@ -12,7 +12,7 @@ import type { Unit } from '@/lib/terragrunt/unit'
 import type { FileProblem } from '../model'
 import { asLayer, configuredLayers, fromEnvironment, type InputLayers } from './inputs'
 import { inSource } from './unit-module'
-import type { UnitSite } from './unit-stack'
+import type { UnitSite } from './unit-site'
 
 interface Subject {
   site: UnitSite

@@ -8,7 +8,7 @@ import type { Tool } from '@/lib/terraform/version'
 import type { Unit } from '@/lib/terragrunt/unit'
 import { constraintPin, constraintsBehind, constraintsIn, pathIn, pinOf, type StackPin } from './stack-pin'
 import { inSource, type UnitModule } from './unit-module'
-import type { UnitSite } from './unit-stack'
+import type { UnitSite } from './unit-site'
 
 interface Subject {
   site: UnitSite

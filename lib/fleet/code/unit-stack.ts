@@ -1,15 +1,13 @@
 import { Budget } from '@/lib/hcl/scope'
 import { textOf, Unknown } from '@/lib/hcl/values'
-import { baseName, type MountedTree } from '@/lib/terraform/file-tree'
+import { baseName } from '@/lib/terraform/file-tree'
 import { readLockFile } from '@/lib/terraform/lock-file'
 import { isModuleFile, type Position } from '@/lib/terraform/module/files'
-import type { ModulePackage } from '@/lib/terraform/module/library'
 import { isRemote, type ModuleLink } from '@/lib/terraform/module/tree'
 import { inputsFrom } from '@/lib/terraform/module/variable-files'
 import type { StateRead } from '@/lib/terraform/state/summary'
 import type { TerragruntContext } from '@/lib/terragrunt/context'
 import { hidesDeclarations, reasonBehind } from '@/lib/terragrunt/generate'
-import type { Inheritance } from '@/lib/terragrunt/stack-file'
 import { readUnit, type Unit } from '@/lib/terragrunt/unit'
 import type { Dependency, FileProblem, Place, StackCode } from '../model'
 import { firstUnsetUse } from './file-patterns'
@@ -22,17 +20,8 @@ import { backendOfUnit } from './unit-backend'
 import { layersOfUnit } from './unit-inputs'
 import { assembleUnit } from './unit-module'
 import { generatedPins, pinOfUnit } from './unit-pin'
-import { type Folder, variantsOf } from './variants'
-
-/** Where a unit's files are found. For a generated unit, that is a tree with its template laid in. */
-export interface UnitSite extends Folder {
-  mount: MountedTree
-  package: ModulePackage
-  parse: TerragruntContext['parse']
-  file: string
-  inherited?: Inheritance
-  declaredAt: Place | null
-}
+import type { UnitSite } from './unit-site'
+import { variantsOf } from './variants'
 
 export function contextFor(
   site: Pick<UnitSite, 'repo' | 'directory' | 'settings' | 'mount' | 'parse'>,

@@ -1,5 +1,5 @@
 import { formatNumber } from '@/lib/common/text'
-import { VERDICTS } from '@/lib/readiness/types'
+import { VERDICTS } from '@/lib/upgrades/verdicts'
 import type { VersionScale } from '../colours'
 import type { Point } from '../layout/geometry'
 import { releaseShares } from '../scene'

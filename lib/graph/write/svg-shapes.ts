@@ -1,5 +1,5 @@
 import escapeHtml from 'escape-html'
-import type { Verdict } from '@/lib/readiness/types'
+import type { Verdict } from '@/lib/upgrades/verdicts'
 import type { Point } from '../layout/geometry'
 import { MARK_RADIUS, MARKS } from '../strokes'
 import type { EdgeHealth } from '../types'

@@ -1,5 +1,5 @@
 import { formatNumber } from '@/lib/common/text'
-import type { Severity, Verdict } from '@/lib/readiness/types'
+import type { Severity, Verdict } from '@/lib/upgrades/verdicts'
 import type { Block, Inline, Language, ListItem, OnPaper, Span, Table } from './model'
 
 type Part = Span | Inline | false | null | undefined

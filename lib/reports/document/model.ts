@@ -1,4 +1,4 @@
-import type { Severity, Verdict } from '@/lib/readiness/types'
+import type { Severity, Verdict } from '@/lib/upgrades/verdicts'
 
 // A report is built once, as these blocks, and printed as Markdown, HTML or terminal text. Blocks hold raw text and
 // no markup, and only a printer escapes, so a name cannot reach any format unescaped.

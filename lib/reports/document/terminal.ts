@@ -1,6 +1,6 @@
 import picocolors from 'picocolors'
 import { formatNumber } from '@/lib/common/text'
-import type { Severity, Verdict } from '@/lib/readiness/types'
+import type { Severity, Verdict } from '@/lib/upgrades/verdicts'
 import { barsAsTable, type Block, type Inline, isNumeric, type Span, type Table, textOf, visible } from './model'
 
 const WIDTH = 110

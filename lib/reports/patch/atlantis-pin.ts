@@ -2,9 +2,9 @@ import { isAlias, isMap, isScalar, isSeq, type Pair, parseDocument, type YAMLMap
 import { cached } from '@/lib/common/collections'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import type { Release } from '@/lib/terraform/version'
-import { refuse } from './change'
 import { inStyleOf } from './pin-files'
 import type { SourceFile, Splice } from './source-file'
+import { refuse } from './unsafe-edit'
 
 const VERSION_KEY = 'terraform_version'
 const TOOL_KEY = 'terraform_distribution'

@@ -1,5 +1,5 @@
+import type { Profile } from '@/lib/analysis'
 import type { StackCode } from '@/lib/fleet/model'
-import type { Profile } from '@/lib/readiness/profile'
 import type { Release } from '@/lib/terraform/version'
 import type { Checkout } from './checkout'
 import type { Splice } from './source-file'
@@ -32,10 +32,3 @@ export interface Change {
 export const OWN_PIN = 'own pin'
 
 export const NO_CHANGE: Change = { splices: [] }
-
-/** Its message is the reason, for the user. */
-export class UnsafeEdit extends Error {}
-
-export function refuse(reason: string): never {
-  throw new UnsafeEdit(reason)
-}

@@ -1,10 +1,10 @@
+import type { Profile } from '@/lib/analysis'
 import { append, cached, unique } from '@/lib/common/collections'
 import type { Place, StackCode } from '@/lib/fleet/model'
-import type { Profile } from '@/lib/readiness/profile'
 import { ancestry, type FileTree, parentPath } from '@/lib/terraform/file-tree'
 import { type DirectoryPins, readPinFiles } from '@/lib/terraform/pins/pin-files'
-import { refuse } from './change'
 import { SourceFile } from './source-file'
+import { refuse } from './unsafe-edit'
 
 export interface RepoFiles {
   tree: FileTree

@@ -1,16 +1,16 @@
+import { type Profile, refusalsIn } from '@/lib/analysis'
 import { cached } from '@/lib/common/collections'
 import type { Place } from '@/lib/fleet/model'
-import { refusalsIn } from '@/lib/readiness/modules/admission'
-import type { Action } from '@/lib/readiness/plan/types'
-import type { Profile } from '@/lib/readiness/profile'
+import type { Action } from '@/lib/planner'
 import { lowerBoundOf } from '@/lib/terraform/constraint'
-import { isModuleFile, parseFile } from '@/lib/terraform/module/files'
 import { baseName } from '@/lib/terraform/file-tree'
+import { isModuleFile, parseFile } from '@/lib/terraform/module/files'
 import { compareVersions } from '@/lib/terraform/version'
-import { type Change, OWN_PIN, refuse, type Subject } from './change'
+import { type Change, OWN_PIN, type Subject } from './change'
 import type { Checkout } from './checkout'
 import { ownUnitFile, quotedSetting } from './settings'
 import type { SourceFile } from './source-file'
+import { refuse } from './unsafe-edit'
 
 type ConstraintAction = Extract<Action, { kind: 'constraint' }>
 

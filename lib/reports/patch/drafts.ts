@@ -1,7 +1,7 @@
+import type { Profile } from '@/lib/analysis'
 import { cached, groupBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
-import type { Action, Step } from '@/lib/readiness/plan/types'
-import type { Profile } from '@/lib/readiness/profile'
+import type { Action, Step } from '@/lib/planner'
 import type { Change, Need } from './change'
 import type { SourceFile, Splice } from './source-file'
 

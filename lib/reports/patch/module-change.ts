@@ -1,15 +1,16 @@
+import type { FleetView } from '@/lib/analysis'
 import { escapeRegExp, listOf } from '@/lib/common/text'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { type Attribute, attributeOf, blocksOf, type Body, literalText } from '@/lib/hcl/ast'
 import { referencesIn, walkAttributes } from '@/lib/hcl/walk'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import type { Action, Step } from '@/lib/readiness/plan/types'
+import type { Action, Step } from '@/lib/planner'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { parseFile } from '@/lib/terraform/module/files'
 import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
-import { type Change, NO_CHANGE, refuse, type Subject } from './change'
+import { type Change, NO_CHANGE, type Subject } from './change'
 import { ownUnitFile } from './settings'
 import type { SourceFile, Splice } from './source-file'
+import { refuse } from './unsafe-edit'
 
 type ModuleAction = Extract<Action, { kind: 'module' }>
 

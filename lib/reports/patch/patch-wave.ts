@@ -1,18 +1,17 @@
+import { type FleetView, hasReached } from '@/lib/analysis'
 import { cached, compareText, groupBy, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
-import type { FleetView } from '@/lib/readiness/fleet-view'
-import { progressOf } from '@/lib/readiness/migrations'
-import { isOpen, type StepProgress } from '@/lib/readiness/plan/progress'
-import type { Action, Plan, Wave } from '@/lib/readiness/plan/types'
-import { hasReached } from '@/lib/readiness/versions'
+import { type Action, isOpen, type Plan, type StepProgress, type Wave } from '@/lib/planner'
 import { releaseFrom } from '@/lib/terraform/version'
+import { progressOf } from '@/lib/upgrades'
 import { waveNumbered } from '../scope'
-import { type Change, type Subject, UnsafeEdit } from './change'
+import type { Change, Subject } from './change'
 import { Checkout, type RepoFiles } from './checkout'
 import { constraintChanges } from './constraint-change'
 import { type Draft, holdUnsafe, splicesOf } from './drafts'
 import { moduleChange } from './module-change'
 import { pinChange } from './pin-change'
+import { UnsafeEdit } from './unsafe-edit'
 
 export type { RepoFiles }
 

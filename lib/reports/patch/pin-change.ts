@@ -1,13 +1,14 @@
+import type { Profile } from '@/lib/analysis'
 import { uniqueBy } from '@/lib/common/collections'
-import type { Profile } from '@/lib/readiness/profile'
 import { ancestry, parentPath } from '@/lib/terraform/file-tree'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import { formatRelease, toolName } from '@/lib/terraform/version'
 import { rewriteAtlantisPin } from './atlantis-pin'
-import { type Change, type Need, NO_CHANGE, OWN_PIN, refuse, type Subject } from './change'
+import { type Change, type Need, NO_CHANGE, OWN_PIN, type Subject } from './change'
 import { type Checkout, homeOf } from './checkout'
 import { overridePin, rewritePin } from './pin-files'
 import { ownUnitFile, quotedSetting } from './settings'
+import { refuse } from './unsafe-edit'
 
 /** A pin file that a stack sees, and the folder that it counts for. */
 interface VisiblePin {

@@ -2,9 +2,9 @@ import { escapeRegExp } from '@/lib/common/text'
 import { childPath, parentPath } from '@/lib/terraform/file-tree'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import type { Release } from '@/lib/terraform/version'
-import { refuse } from './change'
 import type { Checkout } from './checkout'
 import type { SourceFile, Splice } from './source-file'
+import { refuse } from './unsafe-edit'
 
 /** The first value of a line, without the space and the comment around it. */
 const LINE_VALUE = /^\s*([^#\s](?:[^#\n]*[^#\s])?)/

@@ -2,11 +2,9 @@ import { groupBy, unique, uniqueBy } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import { describeEvidence, evidenceUrl } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
-import { isHazard } from '@/lib/readiness/hazard-findings'
-import { RULES, rulesThatOrder, ruleTitle } from '@/lib/readiness/kinds'
-import { type Finding, SEVERITIES } from '@/lib/readiness/types'
-import { waiverLines } from '@/lib/readiness/waivers'
 import { baseName } from '@/lib/terraform/file-tree'
+import { type Finding, isHazard, RULES, rulesThatOrder, ruleTitle, waiverLines } from '@/lib/upgrades'
+import { SEVERITIES } from '@/lib/upgrades/verdicts'
 import {
   abridged,
   aside,

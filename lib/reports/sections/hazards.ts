@@ -1,6 +1,6 @@
+import { hazards } from '@/lib/analysis'
 import { unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
-import { hazards } from '@/lib/readiness/hazards'
 import { alert, names, strong } from '../document/build'
 import type { Block } from '../document/model'
 import type { Scope } from '../scope'

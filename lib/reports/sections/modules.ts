@@ -1,8 +1,7 @@
 import { groupBy } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
-import type { Backport } from '@/lib/readiness/modules/backport'
-import { EXACT_PIN_ADVICE, exactPins } from '@/lib/readiness/modules/exact-pins'
-import { type AdoptionCost, describeAdvice, type TagRow, tagTable } from '@/lib/readiness/modules/tag-table'
+import { type Backport, EXACT_PIN_ADVICE, exactPins } from '@/lib/modules'
+import { type AdoptionCost, describeAdvice, type TagRow, tagTable } from '@/lib/upgrades'
 import {
   abridged,
   code,

@@ -1,6 +1,6 @@
 import { groupBy } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
-import type { Effort } from '@/lib/readiness/plan/types'
+import type { Effort } from '@/lib/planner'
 import {
   abridged,
   alert,

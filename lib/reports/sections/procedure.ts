@@ -1,5 +1,5 @@
 import type { Stack } from '@/lib/fleet/model'
-import type { Action, Instruction, Step } from '@/lib/readiness/plan/types'
+import type { Action, Instruction, Step } from '@/lib/planner'
 import { heading, item, list, listing, prose, titled } from '../document/build'
 import type { Block, ListItem } from '../document/model'
 import type { Scope } from '../scope'

@@ -1,4 +1,4 @@
-import { fragileReaders } from '@/lib/readiness/fragile-readers'
+import { fragileReaders } from '@/lib/analysis'
 import { formatRelease } from '@/lib/terraform/version'
 import { abridged, code, heading, inline, names, paragraph, table, titled } from '../document/build'
 import type { Block } from '../document/model'

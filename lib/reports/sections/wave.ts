@@ -1,7 +1,6 @@
 import { chunks, groupBy, unique } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
-import type { StepProgress } from '@/lib/readiness/plan/progress'
-import type { Action, Step, Wave } from '@/lib/readiness/plan/types'
+import type { Action, Step, StepProgress, Wave } from '@/lib/planner'
 import {
   abridged,
   alert,

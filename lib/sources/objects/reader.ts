@@ -10,9 +10,8 @@ import {
   unrecognised,
 } from '@/lib/terraform/state/read-state'
 import type { StateReading } from '@/lib/terraform/state/summary'
-import type { ObjectReading } from '../bucket'
 import { ByteBudget } from './byte-budget'
-import type { Download, ListedObject, ObjectStore } from './store'
+import type { Download, ListedObject, ObjectReading, ObjectStore } from './store'
 
 const MIB = 1024 * 1024
 /** Up to here, a second request would cost more than the bytes that it could save. */

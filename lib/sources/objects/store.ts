@@ -1,4 +1,4 @@
-import type { UnreadableReason } from '@/lib/terraform/state/summary'
+import type { StateReading, UnreadableReason } from '@/lib/terraform/state/summary'
 
 export interface ListedObject {
   key: string
@@ -27,3 +27,6 @@ export interface ObjectStore {
   get(object: ListedObject, portion: Portion): Promise<Download>
   close(): void
 }
+
+/** The ETag and time are those of what was really read, which may be newer than the listing. */
+export type ObjectReading = { reading: StateReading; etag: string; modifiedAt: string } | 'gone'

@@ -8,7 +8,7 @@ export type Trigger = 'check' | 'var' | 'ephemeral' | 'encrypted'
 export const TRIGGERS: readonly Trigger[] = ['check', 'var', 'ephemeral', 'encrypted']
 
 /** All that decides who can read a state. */
-export interface StateTraits {
+export interface StateDescription {
   format: 3 | 4
   /** The `terraform_version` in it. Encrypted state has none. */
   stamp: string | null
@@ -43,7 +43,11 @@ export const TRIGGER_OF_RULE: Partial<Record<ReadRule, Trigger>> = {
 }
 
 /** The rule by which the read fails, or null. An OpenTofu reader of encrypted state is taken to have the key. */
-export function readFailure(reader: Release, state: StateTraits, method: ReadMethod = 'remote-state'): ReadRule | null {
+export function readFailure(
+  reader: Release,
+  state: StateDescription,
+  method: ReadMethod = 'remote-state',
+): ReadRule | null {
   const { triggers } = state
   if (triggers.includes('encrypted') && !holds('decrypts', reader)) return 'R6'
   if (state.format === 4 && holds('failsOnFormat4', reader)) return 'R1'
@@ -63,7 +67,7 @@ const WRITTEN_WHEN = {
 } as const
 
 /** The state that a release writes from code that has these triggers. */
-export function writtenBy(writer: Release, inCode: Iterable<Trigger>): StateTraits {
+export function writtenBy(writer: Release, inCode: Iterable<Trigger>): StateDescription {
   const present = new Set(inCode)
   return {
     format: holds('writesFormat4', writer) ? 4 : 3,
@@ -73,7 +77,7 @@ export function writtenBy(writer: Release, inCode: Iterable<Trigger>): StateTrai
 }
 
 /** The smallest upgrade after which the reader can read the state. */
-export function smallestReader(reader: Release, state: StateTraits, method?: ReadMethod): Release | null {
+export function smallestReader(reader: Release, state: StateDescription, method?: ReadMethod): Release | null {
   const later = KNOWN_RELEASES[reader.tool].filter(({ version }) => compareVersions(version, reader.version) > 0)
   return [...later, ...KNOWN_RELEASES.opentofu].find((candidate) => !readFailure(candidate, state, method)) ?? null
 }

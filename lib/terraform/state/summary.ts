@@ -1,5 +1,5 @@
 import type { InstanceKey } from '../address'
-import type { StateTraits, Trigger } from '../compatibility/state-reads'
+import type { StateDescription, Trigger } from '../compatibility/state-reads'
 import type { Tool } from '../version'
 import type { ReadTarget } from './location'
 
@@ -46,7 +46,7 @@ export type StateReading =
   | { kind: 'not-state' }
   | { kind: 'unreadable'; reason: UnreadableReason; detail: string }
 
-export function traitsOf({ format, writtenBy, triggers }: StateSummary): StateTraits {
+export function traitsOf({ format, writtenBy, triggers }: StateSummary): StateDescription {
   return { format, stamp: writtenBy, triggers }
 }
 

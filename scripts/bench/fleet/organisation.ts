@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { required } from '@/lib/common/collections'
-import type { Verdict } from '@/lib/readiness/types'
+import type { Verdict } from '@/lib/upgrades/verdicts'
 import type { Random } from './random'
 
 // What both live repos share: who owns the accounts, where they run, and how large their states are.

@@ -1,8 +1,8 @@
 import { withAssessment } from '@/lib/dashboard/api'
 import { memoize } from '@/lib/dashboard/memo'
 import { graphOf } from '@/lib/graph/graph'
-import type { Assessment } from '@/lib/readiness/target'
 import { describeFilter, filterStacks, isFiltered, parseFilter, type StackFilter } from '@/lib/reports/filter'
+import type { Assessment } from '@/lib/upgrades'
 import type { GraphAnswer } from './answers'
 
 export const dynamic = 'force-dynamic'

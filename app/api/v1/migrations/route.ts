@@ -2,9 +2,9 @@ import { z } from 'zod'
 import { answering, failure, parseBody, userOf, withTarget } from '@/lib/dashboard/api'
 import { database } from '@/lib/dashboard/connection'
 import { migrationHref } from '@/lib/dashboard/urls'
-import { migrationOf } from '@/lib/readiness/migrations'
-import { migrationName } from '@/lib/readiness/plan/migration'
+import { migrationName } from '@/lib/planner'
 import { listMigrations, saveMigration } from '@/lib/store/saved-migrations'
+import { migrationOf } from '@/lib/upgrades'
 
 const newMigration = z.object(
   {

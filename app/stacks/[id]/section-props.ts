@@ -1,0 +1,7 @@
+import type { Assessment, StackAssessment } from '@/lib/upgrades'
+
+export interface SectionProps {
+  assessment: Assessment
+  stack: StackAssessment
+  params: URLSearchParams
+}

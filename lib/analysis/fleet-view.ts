@@ -1,0 +1,127 @@
+import { groupBy } from '@/lib/common/collections'
+import { matchesAny } from '@/lib/config/globs'
+import type { Policy } from '@/lib/config/policy'
+import type { Edge, Fleet, SourceStatus, Stack } from '@/lib/fleet/model'
+import type { LocationPattern } from '@/lib/fleet/patterns'
+import { locationUrl } from '@/lib/terraform/state/location'
+import { releaseFrom } from '@/lib/terraform/version'
+import { JudgedRead } from './judged-read'
+import { ModuleIndex } from './module-index'
+import type { EdgeStatus } from './read-outcome'
+import { Replays } from './replays'
+import { dayOf, isRetired } from './selection'
+import { Profile, type Read, type Reader } from './stack-facts'
+import { EVERY_RELEASE } from './state-features'
+import { UnreadReaders } from './unread-readers'
+
+export interface JudgedEdge extends Edge {
+  /** As of today. */
+  status: EdgeStatus
+  /** Null when versions do not matter to it. */
+  read: Read | null
+}
+
+/** The reads whose producer is not known, and that share the same known parts. */
+export interface OpenRead {
+  pattern: LocationPattern
+  readers: { reader: Profile; block: string }[]
+}
+
+/** A fleet under a policy, with all that does not depend on the target. Make one, and assess many targets with it. */
+export class FleetView {
+  /** Sorted by name, without retired states. */
+  readonly profiles: Profile[]
+  readonly byId: ReadonlyMap<string, Profile>
+  readonly retired: Stack[]
+  readonly edges: JudgedEdge[]
+  readonly edgesByProducer: ReadonlyMap<string, JudgedEdge[]>
+  readonly edgesByConsumer: ReadonlyMap<string, JudgedEdge[]>
+  readonly partners: Reader[] = []
+  readonly openReads: OpenRead[]
+  readonly unreadReaders: UnreadReaders
+  /** Sources that were never read, or not for longer than the policy allows. */
+  readonly staleSources: SourceStatus[]
+  readonly modules: ModuleIndex
+  readonly replays: Replays
+  /** `YYYY-MM-DD` */
+  readonly today: string
+
+  constructor(
+    readonly fleet: Fleet,
+    readonly policy: Policy,
+    readonly now: Date,
+  ) {
+    const inactive = new Set(fleet.stacks.filter((stack) => isRetired(stack, policy)).map(({ id }) => id))
+    const edges = fleet.edges.filter(({ consumer }) => !inactive.has(consumer))
+    // A retired state reads nothing any more, but it stays in view while something reads it.
+    const stillRead = new Set(edges.map(({ producer }) => producer))
+    const isGone = ({ id }: Stack): boolean => inactive.has(id) && !stillRead.has(id)
+    this.today = dayOf(now)
+    this.retired = fleet.stacks.filter(isGone)
+    this.profiles = fleet.stacks
+      .filter((stack) => !isGone(stack))
+      .map((stack) => new Profile(stack, fleet.outlines, policy, now))
+    this.byId = new Map(this.profiles.map((profile) => [profile.id, profile]))
+    this.edges = edges.map((edge) => this.judge(edge))
+    this.edgesByProducer = groupBy(this.edges, ({ producer }) => producer)
+    this.edgesByConsumer = groupBy(this.edges, ({ consumer }) => consumer)
+    this.addPartners()
+    this.openReads = openReadsOf(this.profiles.filter(({ id }) => !inactive.has(id)))
+    const waivers = policy.waivers.filter(({ expires }) => !expires || expires >= this.today)
+    this.unreadReaders = new UnreadReaders(fleet, this.profiles, waivers)
+    this.staleSources = fleet.sources.filter(
+      ({ kind, readAt }) => kind !== 'modules' && (!readAt || now.getTime() - Date.parse(readAt) > policy.stale_after),
+    )
+    this.modules = new ModuleIndex(fleet)
+    this.replays = new Replays(fleet, this.modules)
+  }
+
+  /** For a stack id or `partner:NAME`. */
+  nameOf(id: string): string {
+    return this.byId.get(id)?.name ?? this.partners.find((partner) => partner.id === id)?.name ?? id
+  }
+
+  private judge(edge: Edge): JudgedEdge {
+    const [reader, producer] = [this.byId.get(edge.consumer), this.byId.get(edge.producer)]
+    const sharesBinary = edge.fetchesOutputs && this.policy.one_binary_repos.includes(reader?.stack.code?.repo ?? '')
+    const method = edge.kind === 'remote-state' ? 'remote-state' : sharesBinary ? 'output' : null
+    if (!method || !reader || !producer) return { ...edge, read: null, status: 'ok' }
+    const read = new JudgedRead(reader, producer, method, edge)
+    if (reader === producer) reader.selfRead = read
+    else {
+      reader.producers.push(read)
+      producer.readers.push(read)
+    }
+    return { ...edge, read, status: read.status }
+  }
+
+  private addPartners(): void {
+    for (const { name, version, reads } of this.policy.partners) {
+      const release = version ? releaseFrom(version) : null
+      const versions = {
+        release,
+        assumed: release,
+        basis: release && ('attested' as const),
+        possible: release ? [release] : EVERY_RELEASE,
+      }
+      const reader: Reader = { id: `partner:${name}`, name, versions, profile: null }
+      this.partners.push(reader)
+      for (const producer of this.profiles) {
+        const { location } = producer.stack
+        if (location && matchesAny(reads, locationUrl(location)))
+          producer.readers.push(new JudgedRead(reader, producer, 'remote-state', null))
+      }
+    }
+  }
+}
+
+function openReadsOf(profiles: Profile[]): OpenRead[] {
+  const reads = profiles.flatMap((reader) =>
+    reader.stack.looseReads.flatMap(({ block, target }) =>
+      target.kind === 'unresolved' ? [{ reader, block, pattern: { bucket: target.bucket, key: target.key } }] : [],
+    ),
+  )
+  return [...groupBy(reads, ({ pattern }) => JSON.stringify(pattern)).values()].flatMap((readers) =>
+    readers[0] ? [{ pattern: readers[0].pattern, readers }] : [],
+  )
+}

@@ -1,0 +1,33 @@
+import { compareText } from '@/lib/common/collections'
+import type { Release } from '@/lib/terraform/version'
+import type { FleetView } from './fleet-view'
+import { worstFailureOf } from './read-outcome'
+import type { Profile, Reader } from './stack-facts'
+import { hasReached } from './versions'
+
+/** A reader that the upgrade of its producers would, or for all that is known could, break. */
+export interface FragileReader {
+  reader: Reader
+  release: Release
+  protectedBy: Release | null
+  producers: Profile[]
+}
+
+/** Those that hold back the most producers first. */
+export function fragileReaders({ profiles }: FleetView, target: Release): FragileReader[] {
+  const fragile = new Map<Reader, FragileReader>()
+  for (const producer of profiles.filter(({ versions }) => !hasReached(versions.release, target))) {
+    for (const read of producer.readers) {
+      const failure = worstFailureOf(read.ifProducerRuns(target))
+      if (!failure) continue
+      const [{ reader }, { release, fix }] = [read, failure]
+      const entry = fragile.get(reader) ?? { reader, release, protectedBy: fix, producers: [] }
+      if (fix && entry.protectedBy && hasReached(fix, entry.protectedBy)) entry.protectedBy = fix
+      entry.producers.push(producer)
+      fragile.set(reader, entry)
+    }
+  }
+  return [...fragile.values()].sort(
+    (a, b) => b.producers.length - a.producers.length || compareText(a.reader.name, b.reader.name),
+  )
+}

@@ -1,0 +1,59 @@
+import type { RuleId } from '@/lib/config/rule-ids'
+import type { FleetView } from './fleet-view'
+import type { Profile, Read } from './stack-facts'
+import type { ReadFailure } from './state-features'
+
+/** What is wrong with the code and pins as they are, whatever the target. */
+export type Hazard = BrokenRead | Loss
+
+export interface BrokenRead {
+  kind: 'broken-read'
+  /** `next-apply`: it works today, and the producer's next apply breaks it. */
+  when: 'today' | 'next-apply'
+  read: Read
+  failure: ReadFailure
+}
+
+export interface Loss {
+  kind: 'destroy' | 'at-risk'
+  profile: Profile
+}
+
+/** The rule that explains each kind, and whose waiver accepts it. */
+export const RULE_OF_HAZARD = {
+  destroy: 'pending-destroy',
+  'at-risk': 'stranded-objects',
+  'broken-read': 'broken-read',
+} as const satisfies Record<Hazard['kind'], RuleId>
+
+/** Reads that are broken today, then lost objects, then reads that will break. What tfleet.yaml waives is left out. */
+export function hazards(view: FleetView): Hazard[] {
+  const reads = brokenReads(view)
+  const when = (moment: BrokenRead['when']): BrokenRead[] => reads.filter((hazard) => hazard.when === moment)
+  return [...when('today'), ...losses(view), ...when('next-apply')]
+}
+
+/** The part of `hazards` that needs no replay. */
+export function brokenReads({ profiles }: FleetView): BrokenRead[] {
+  return profiles
+    .flatMap(({ readers, selfRead }) => (selfRead ? [...readers, selfRead] : readers))
+    .flatMap((read): BrokenRead[] => {
+      // A stack that reads itself changes both ends in one apply.
+      const failure = read.today.failure ?? (read.reader === read.producer ? null : read.nextApply.failure)
+      if (!failure || read.producerWaiver || read.readerWaiver) return []
+      return [{ kind: 'broken-read', when: read.today.failure ? 'today' : 'next-apply', read, failure }]
+    })
+}
+
+export function losses({ profiles, replays }: FleetView): Loss[] {
+  return profiles.flatMap((profile) => {
+    const misordering = profile.releaseWithOrderingBug
+    const addresses = {
+      'at-risk': (misordering && replays.ofCurrentCode(profile, misordering)?.atRisk) ?? [],
+      destroy: replays.ofCurrentCode(profile, profile.releaseInUse)?.destroyed.map(({ address }) => address) ?? [],
+    }
+    return (['at-risk', 'destroy'] as const)
+      .filter((kind) => addresses[kind].some((address) => !profile.waiverFor(RULE_OF_HAZARD[kind], [], [address])))
+      .map((kind) => ({ kind, profile }))
+  })
+}

@@ -1,0 +1,13 @@
+// The fleet's facts, whatever the target: versions, reads, hazards, and the use of providers, modules and outputs.
+export { admits, describeUse, refusalsIn } from './admission'
+export { FleetView, type JudgedEdge } from './fleet-view'
+export { fragileReaders } from './fragile-readers'
+export { type Hazard, hazards } from './hazards'
+export type { TagOption } from './module-index'
+export { type ProviderUse, providerUsesOf } from './provider-use'
+export type { EdgeStatus } from './read-outcome'
+export { isReplayCertain, type Losses } from './replays'
+export { Profile, type Read, type Reader } from './stack-facts'
+export { ableToRead, eitherOf, lockedOut, newFailures, type StateTraits } from './state-features'
+export { mistypedSafeguards } from './unmatched-policy'
+export { hasReached, type Versions } from './versions'

@@ -1,0 +1,29 @@
+import { cached } from '@/lib/common/collections'
+import type { Edge } from '@/lib/fleet/model'
+import { declarationOfRead } from '@/lib/fleet/read-evidence'
+import { ANY_OUTPUT } from '@/lib/terraform/module/outline'
+import type { FleetView } from './fleet-view'
+import type { Profile } from './stack-facts'
+
+const outputsByProfile = new WeakMap<Profile, Set<string>>()
+
+/** The stack's outputs that other stacks and partners use. `ANY_OUTPUT` stands for a set that is not known. */
+export function outputsReadByOthers(view: FleetView, profile: Profile): Set<string> {
+  return cached(outputsByProfile, profile, () => {
+    const edges = view.edgesByProducer.get(profile.id) ?? []
+    const hasPartner = profile.readers.some(({ edge }) => !edge)
+    return new Set([...edges.flatMap((edge) => outputsAlong(view, edge)), ...(hasPartner ? [ANY_OUTPUT] : [])])
+  })
+}
+
+function outputsAlong({ byId, fleet }: FleetView, { consumer, usedOutputs, blocks }: Edge): string[] {
+  const reader = byId.get(consumer)?.stack
+  const read = blocks.flatMap((block) => {
+    const declaration = reader && declarationOfRead(reader, block, fleet.outlines)
+    // A read that only a state shows may take any output.
+    if (!declaration) return [ANY_OUTPUT]
+    const uses = Object.entries(declaration.outline.remoteOutputs)
+    return uses.find(([name]) => block.endsWith(`.${name}`))?.[1] ?? []
+  })
+  return [...usedOutputs, ...read]
+}

@@ -1,0 +1,202 @@
+import { cached, required, unique } from '@/lib/common/collections'
+import type { Policy, Waiver } from '@/lib/config/policy'
+import type { RuleId } from '@/lib/config/rule-ids'
+import { CodeView } from '@/lib/fleet/code-view'
+import type { Edge, Stack } from '@/lib/fleet/model'
+import { holds } from '@/lib/terraform/compatibility/boundaries'
+import { featureStatus } from '@/lib/terraform/compatibility/features'
+import type { ReadMethod, Trigger } from '@/lib/terraform/compatibility/state-reads'
+import type { Outlines } from '@/lib/terraform/module/outline'
+import { traitsOf } from '@/lib/terraform/state/summary'
+import type { Release, Tool } from '@/lib/terraform/version'
+import type { EdgeStatus, ReadOutcome } from './read-outcome'
+import { dayOf, environmentOf, isRetired, isSelected } from './selection'
+import {
+  ENCRYPTED,
+  failureWithFix,
+  internTraits,
+  type ReadFailure,
+  type StateTraits,
+  traitsWrittenBy,
+} from './state-features'
+import { toolOf, type Versions, versionsOf } from './versions'
+
+/** Whoever reads a state: a stack, or a partner outside the fleet. */
+export interface Reader {
+  id: string
+  name: string
+  versions: Pick<Versions, 'release' | 'basis' | 'possible' | 'assumed'>
+  /** Null for a partner. */
+  profile: Profile | null
+}
+
+/** A read in which the reader's binary parses the producer's state. Everything that asks whether it works asks here. */
+export interface Read {
+  reader: Reader
+  producer: Profile
+  method: ReadMethod
+  /** Null for a partner's read. */
+  edge: Edge | null
+  today: ReadOutcome
+  status: EdgeStatus
+  /** After the producer's next apply, with its code and version as they are. */
+  nextApply: ReadOutcome
+  /** The producer's team accepts that its upgrades leave this read broken. */
+  producerWaiver: Waiver | null
+  /** The reader's team accepts a release that cannot read this state. */
+  readerWaiver: Waiver | null
+  ifProducerRuns(release: Release): ReadOutcome
+  /** For the producer's state as it is or, if that can be read, as its next apply leaves it. */
+  ifReaderRuns(release: Release): ReadOutcome
+  /** For a plan, in which both ends have changed. */
+  failureOn(release: Release, state: StateTraits): ReadFailure | null
+  /** Whether any release that the reader may be running fails on one of the states. */
+  mayFailOn(states: readonly StateTraits[]): boolean
+  mayLackKeyFor(state: StateTraits): boolean
+}
+
+const buggyAmong = new WeakMap<readonly Release[], Release | null>()
+const CODE_TRIGGERS = ['check', 'var', 'ephemeral'] as const
+
+/** What is known of a stack, whatever the target. */
+export class Profile implements Reader {
+  readonly id: string
+  readonly name: string
+  readonly profile: Profile = this
+  readonly versions: Versions
+  readonly code: CodeView | null
+  /** What its state holds today; null if that is not known. */
+  readonly stored: StateTraits | null
+  readonly environment: string | null
+  readonly isDormant: boolean
+  /** tfleet.yaml retires it. Such a state stays in view only while something reads it. */
+  readonly isRetired: boolean
+  /** Those of tfleet.yaml that select it and have not expired. */
+  readonly waivers: Waiver[]
+  /** Providers whose address in its state is from before 0.13. */
+  readonly legacyProviders: string[]
+  selfRead: Read | null = null
+  /** Self-reads are in neither list: both of their ends move together. */
+  readonly readers: Read[] = []
+  readonly producers: Read[] = []
+  private otherToolsCode: CodeView | undefined
+  private hidden: Trigger[] | undefined
+  private readonly triggersByTool: Partial<Record<Tool, Trigger[]>> = {}
+
+  constructor(
+    readonly stack: Stack,
+    private readonly outlines: Outlines,
+    policy: Policy,
+    now: Date,
+  ) {
+    const { id, name, code, state } = stack
+    const attestation = policy.attestations.findLast(({ stacks }) => isSelected(stacks, stack))
+    this.id = id
+    this.name = name
+    this.code = code && new CodeView(code, toolOf(stack) ?? 'terraform', outlines)
+    this.versions = versionsOf(stack, this.code, attestation)
+    this.stored =
+      state?.fault?.reason === 'encrypted' ? ENCRYPTED : state?.summary ? internTraits(traitsOf(state.summary)) : null
+    this.environment = environmentOf(stack, policy)
+    this.isDormant = !code && !!state && now.getTime() - Date.parse(state.modifiedAt) > policy.dormant_after
+    this.isRetired = isRetired(stack, policy)
+    this.waivers = policy.waivers.filter(
+      ({ stacks, expires }) => (!expires || expires >= dayOf(now)) && isSelected(stacks, stack),
+    )
+    this.legacyProviders = state?.summary?.legacyProviders ?? []
+  }
+
+  /** The release that its next apply is judged with. If none is known, the newest that it may run. */
+  get releaseInUse(): Release {
+    return this.versions.assumed ?? required(this.versions.possible.at(-1))
+  }
+
+  /** One that it may be running, and that can run `moved` blocks in the wrong order. */
+  get releaseWithOrderingBug(): Release | null {
+    const { assumed, possible } = this.versions
+    if (assumed && holds('misordersMoves', assumed)) return assumed
+    return cached(buggyAmong, possible, () => possible.findLast((release) => holds('misordersMoves', release)) ?? null)
+  }
+
+  codeFor(tool: Tool): CodeView | null {
+    if (!this.code || this.code.tool === tool) return this.code
+    return (this.otherToolsCode ??= new CodeView(this.code.code, tool, this.outlines))
+  }
+
+  /** What a release would write. State written before 1.7 shows no validations, so the code must say. */
+  writes(writer: Release): StateTraits {
+    return traitsWrittenBy(writer, this.triggers(writer.tool))
+  }
+
+  /** Like `writes`, but at worst for code that could not be read. `added` is what a change of code brings. */
+  mayWrite(writer: Release, added: readonly Trigger[] = []): StateTraits {
+    const hidden = this.isComplete(writer.tool) ? [] : (this.hidden ??= this.hiddenTriggers())
+    if (hidden.length + added.length === 0) return this.writes(writer)
+    return traitsWrittenBy(writer, [...this.triggers(writer.tool), ...hidden, ...added])
+  }
+
+  /** How the release would fail to load the stack's own state. */
+  failureOnOwnState(release: Release): ReadFailure | null {
+    return this.stored && failureWithFix(release, this.stored, 'own')
+  }
+
+  /** A waiver names the other stacks and the objects that it covers, so it never extends to one that came later. */
+  waiverFor(
+    rule: RuleId,
+    related: readonly Pick<Reader, 'id' | 'name'>[],
+    addresses: readonly string[] = [],
+  ): Waiver | null {
+    const covers = (waiver: Waiver): boolean => {
+      const listed = new Set(waiver.addresses)
+      return (
+        related.every(({ id, name }) => waiver.related.includes(id) || waiver.related.includes(name)) &&
+        addresses.every((address) => listed.has(address))
+      )
+    }
+    return this.waivers.find((waiver) => waiver.rule === rule && covers(waiver)) ?? null
+  }
+
+  /** For a rule whose findings name no other stack. */
+  waives(rule: RuleId): boolean {
+    return this.waivers.some((waiver) => waiver.rule === rule)
+  }
+
+  /** The rules of its gaps that may hide a read. Those that tfleet.yaml waives are left out. */
+  gapsThatHideReads(): RuleId[] {
+    const { code, stack } = this
+    const rules: RuleId[] = []
+    if (!code && !stack.state?.summary && !this.isRetired) rules.push('unreadable-state')
+    if (code?.all('errors').length || code?.code.problems.some(({ hides }) => hides !== 'pin'))
+      rules.push('unreadable-code')
+    if (code?.unreadModules().length) rules.push('unread-module')
+    return rules.filter((rule) => !this.waives(rule))
+  }
+
+  /** Whether all of its code was read. */
+  isComplete(tool: Tool): boolean {
+    return this.codeFor(tool)?.isComplete ?? false
+  }
+
+  /**
+   * Unread code can hold whatever its release accepts. Where no code was scanned, the state stands in for it, and
+   * rules out what its writer would have recorded. Code that was scanned may have changed since that apply.
+   */
+  private hiddenTriggers(): Trigger[] {
+    const { stateRelease, assumed } = this.versions
+    const recorded = stateRelease && !this.code ? traitsWrittenBy(stateRelease, CODE_TRIGGERS).triggers : []
+    return CODE_TRIGGERS.filter(
+      (trigger) =>
+        !recorded.includes(trigger) &&
+        // Validations count even before 0.13: the code is often brought up to date on the way.
+        (trigger === 'var' || !assumed || this.versions.isPinUnread || featureStatus(trigger, assumed) !== 'error'),
+    )
+  }
+
+  private triggers(tool: Tool): Trigger[] {
+    const inCode = (): Trigger[] =>
+      this.codeFor(tool)
+        ?.all('triggers')
+        .map(({ trigger }) => trigger) ?? []
+    return (this.triggersByTool[tool] ??= unique([...inCode(), ...(this.stored?.triggers ?? [])]))
+  }
+}

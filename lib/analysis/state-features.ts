@@ -1,0 +1,144 @@
+import { cached } from '@/lib/common/collections'
+import { KNOWN_RELEASES, newestKnown } from '@/lib/terraform/compatibility/releases'
+import {
+  describeReleases,
+  readFailure,
+  type ReadMethod,
+  type ReadRule,
+  smallestReader,
+  type StateDescription,
+  type Trigger,
+  TRIGGERS,
+  writtenBy,
+} from '@/lib/terraform/compatibility/state-reads'
+import { compareVersions, type Release } from '@/lib/terraform/version'
+
+declare const isInterned: unique symbol
+
+/** Made by `internTraits` only, so that equal ones are the same object and can key a cache. */
+export type StateTraits = StateDescription & { readonly [isInterned]: true }
+
+// A fleet has thousands of reads but few distinct versions and kinds of state, so every answer here is kept.
+const interned = new Map<string, StateTraits>()
+const written = new Map<Release, Map<string, StateTraits>>()
+const failures = {
+  'remote-state': new Map<StateTraits, Map<Release, ReadRule | null>>(),
+  output: new Map<StateTraits, Map<Release, ReadRule | null>>(),
+  own: new Map<StateTraits, Map<Release, ReadRule | null>>(),
+}
+const fixes = new Map<StateTraits, Map<string, Release | null>>()
+const lockouts = new Map<StateTraits | null, Map<StateTraits, string[]>>()
+const merges = new Map<StateTraits, Map<StateTraits, StateTraits>>()
+
+export function internTraits({ format, stamp, triggers }: StateDescription): StateTraits {
+  const ordered = TRIGGERS.filter((trigger) => triggers.includes(trigger))
+  return cached(
+    interned,
+    `${format} ${stamp} ${ordered.join()}`,
+    () => ({ format, stamp, triggers: ordered }) as StateTraits,
+  )
+}
+
+export function traitsWrittenBy(writer: Release, triggers: readonly Trigger[]): StateTraits {
+  return cached(
+    cached(written, writer, () => new Map()),
+    triggers.join(),
+    () => internTraits(writtenBy(writer, triggers)),
+  )
+}
+
+/** The worst of both, for a state that may or may not have been rewritten. */
+export function eitherOf(a: StateTraits, b: StateTraits): StateTraits {
+  return cached(
+    cached(merges, a, () => new Map()),
+    b,
+    () =>
+      internTraits({
+        format: a.format === 4 ? 4 : b.format,
+        stamp: compareVersions(a.stamp ?? '0', b.stamp ?? '0') > 0 ? a.stamp : b.stamp,
+        triggers: [...a.triggers, ...b.triggers],
+      }),
+  )
+}
+
+export function failureOf(reader: Release, state: StateTraits, method: ReadMethod): ReadRule | null {
+  return cached(
+    cached(failures[method], state, () => new Map()),
+    reader,
+    () => readFailure(reader, state, method),
+  )
+}
+
+/** The smallest upgrade after which the reader can read the state. */
+function smallestFix(reader: Release, state: StateTraits, method: ReadMethod): Release | null {
+  return cached(
+    cached(fixes, state, () => new Map()),
+    `${reader.tool} ${reader.version} ${method}`,
+    () => smallestReader(reader, state, method),
+  )
+}
+
+/** How one release fails on one state. */
+export interface ReadFailure {
+  rule: ReadRule
+  release: Release
+  state: StateTraits
+  /** The smallest upgrade after which the reader can read the state. */
+  fix: Release | null
+}
+
+export function failureWithFix(release: Release, state: StateTraits, method: ReadMethod): ReadFailure | null {
+  const rule = failureOf(release, state, method)
+  return rule && { rule, release, state, fix: smallestFix(release, state, method) }
+}
+
+/** How each release fails that can read `before` and not `after`. */
+export function newFailures(before: StateTraits | null, after: StateTraits): ReadFailure[] {
+  return EVERY_RELEASE.filter((reader) => !(before && failureOf(reader, before, 'remote-state'))).flatMap(
+    (reader) => failureWithFix(reader, after, 'remote-state') ?? [],
+  )
+}
+
+/** The releases that can read `before` and not `after`, as ranges. */
+export function lockedOut(before: StateTraits | null, after: StateTraits): string[] {
+  return cached(
+    cached(lockouts, before, () => new Map()),
+    after,
+    () =>
+      describeReleases(
+        (reader) =>
+          !(before && failureOf(reader, before, 'remote-state')) && failureOf(reader, after, 'remote-state') !== null,
+      ),
+  )
+}
+
+export function ableToRead(state: StateTraits): string[] {
+  return describeReleases((reader) => !failureOf(reader, state, 'remote-state'))
+}
+
+/** The unencrypted state that the fewest releases can read. */
+export const HARDEST = traitsWrittenBy(newestKnown('terraform'), ['check', 'var', 'ephemeral'])
+
+export const ENCRYPTED = internTraits({ format: 4, stamp: null, triggers: ['encrypted'] })
+
+/** How the release could fail on an unencrypted state of which nothing is known. */
+export function hazardOf(reader: Release, method: ReadMethod): ReadRule | null {
+  return failureOf(reader, HARDEST, method)
+}
+
+export const EVERY_RELEASE: readonly Release[] = [...KNOWN_RELEASES.terraform, ...KNOWN_RELEASES.opentofu]
+
+const failingByCandidates = new WeakMap<readonly Release[], Map<StateTraits, Partial<Record<ReadMethod, string>>>>()
+
+/** Those of the releases that would fail the read, as ranges; '' if none would. */
+export function failingAmong(possible: readonly Release[], state: StateTraits, method: ReadMethod): string {
+  if (!possible.some((release) => failureOf(release, state, method))) return ''
+  const known = cached(
+    cached(failingByCandidates, possible, () => new Map()),
+    state,
+    () => ({}),
+  )
+  return (known[method] ??=
+    describeReleases((release) => possible.includes(release) && !!failureOf(release, state, method)).join(', ') ||
+    'its last known version')
+}

@@ -1,0 +1,67 @@
+import { cached, groupBy, required, unique } from '@/lib/common/collections'
+import { matchesAny } from '@/lib/config/globs'
+import type { Waiver } from '@/lib/config/policy'
+import type { Fleet, Problem } from '@/lib/fleet/model'
+import type { Release } from '@/lib/terraform/version'
+import type { Profile } from './stack-facts'
+import { EVERY_RELEASE, failureOf, type StateTraits } from './state-features'
+
+/** A stack, or a folder that may be one, whose reads are not all known. It could read any state. */
+export interface UnreadReader {
+  name: string
+  /** Null for a folder that gave no stack. */
+  profile: Profile | null
+}
+
+/** Keeps the unread readers by the releases that they may run, of which a fleet has few distinct lists. */
+export class UnreadReaders {
+  /** Why each folder gave no stack. Those that tfleet.yaml waives are left out. */
+  readonly folders: Problem[]
+  private readonly byReleases: { possible: readonly Release[]; readers: UnreadReader[] }[]
+  private readonly lockouts = new Map<StateTraits, Map<StateTraits, UnreadReader[]>>()
+
+  constructor({ problems }: Fleet, profiles: readonly Profile[], waivers: readonly Waiver[]) {
+    const waived = waivers.flatMap(({ rule, stacks }) => (rule === 'unreadable-code' ? stacks : []))
+    this.folders = problems.filter(
+      (problem) => problem.kind === 'unreadable-code' && problem.stacks.length === 0 && !isWithin(waived, problem),
+    )
+    const stacks = profiles.filter((profile) => profile.gapsThatHideReads().length > 0)
+    // The list of a pinned stack is its own, and that of an unpinned one is shared.
+    const keyOf = ({ versions: { possible } }: Profile): unknown => (possible.length === 1 ? possible[0] : possible)
+    this.byReleases = [...groupBy(stacks, keyOf).values()].map((alike) => ({
+      possible: required(alike[0]).versions.possible,
+      readers: alike.map((profile) => ({ name: profile.name, profile })),
+    }))
+    const names = unique(this.folders.map(({ subject }) => subject))
+    this.byReleases.push({ possible: EVERY_RELEASE, readers: names.map((name) => ({ name, profile: null })) })
+  }
+
+  /** Those that may run a release which can read the first state and not the second. */
+  lockedOut(before: StateTraits, after: StateTraits): UnreadReader[] {
+    return cached(
+      cached(this.lockouts, before, () => new Map()),
+      after,
+      () =>
+        this.thatMayRun(
+          (release) => !failureOf(release, before, 'remote-state') && !!failureOf(release, after, 'remote-state'),
+        ),
+    )
+  }
+
+  thatMayFailOn(states: readonly StateTraits[]): UnreadReader[] {
+    return this.thatMayRun((release) => states.some((state) => failureOf(release, state, 'remote-state')))
+  }
+
+  private thatMayRun(test: (release: Release) => boolean): UnreadReader[] {
+    return this.byReleases.flatMap(({ possible, readers }) =>
+      readers.length > 0 && possible.some(test) ? readers : [],
+    )
+  }
+}
+
+function isWithin(globs: readonly string[], { evidence }: Problem): boolean {
+  return (
+    evidence?.kind === 'file' &&
+    [evidence.file, `${evidence.repo}/${evidence.file}`].some((path) => matchesAny(globs, path))
+  )
+}

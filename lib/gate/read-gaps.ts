@@ -1,0 +1,109 @@
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import { mayFailOn } from '@/lib/analysis/judged-read'
+import { PatternIndex } from '@/lib/analysis/pattern-index'
+import type { Profile, Read, Reader } from '@/lib/analysis/stack-facts'
+import { ENCRYPTED, HARDEST, type StateTraits } from '@/lib/analysis/state-features'
+import { cached, unique } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
+import type { RuleId } from '@/lib/config/rule-ids'
+import { locatorOf } from '@/lib/fleet/link/edges'
+import { isCovered } from '@/lib/fleet/link/join'
+import { describePattern } from '@/lib/fleet/patterns'
+import type { ReadTarget } from '@/lib/terraform/state/location'
+import { gapsOfState, gapsToday, type GateGap, isStateUnread } from './gap'
+
+/** What keeps the gate from knowing that every read works, today and after its producer's next apply. */
+export function readGaps(view: FleetView): GateGap[] {
+  const reads = view.profiles.flatMap(({ readers }) => readers)
+  return [
+    ...reads.filter((read) => !read.producerWaiver && !read.readerWaiver).flatMap((read) => gapsOfRead(view, read)),
+    ...gapsOfUnreadReaders(view),
+    ...gapsOfLooseReads(view),
+  ]
+}
+
+function gapsOfRead(view: FleetView, read: Read): GateGap[] {
+  const { reader, producer } = read
+  const isAccepted = !!reader.profile?.waiverFor('unknown-producer', [producer])
+  const gaps: GateGap[] = []
+  if (!isAccepted && isStateUnread(producer) && read.mayFailOn(statesIfUnread(producer)))
+    gaps.push(...gapsOfState(view, producer))
+  if (!isAccepted && producer.code?.isComplete === false && read.mayFailOn(statesAtWorst(producer)))
+    gaps.push(...gapsToday(view, producer, ['unreadable-code', 'unread-module']))
+  if (gaps.length > 0) return gaps
+
+  const states = knownStates(producer)
+  // A read that is known to fail is an occurrence.
+  if (read.today.failure ?? read.nextApply.failure) return []
+  const doubt = (rule: RuleId, on: Profile, other: Reader, message: string, remedy: string): GateGap[] =>
+    on.waiverFor(rule, [other]) ? [] : [{ stack: on.id, rule, message, remedy }]
+
+  if (read.mayFailOn(states)) {
+    const isReaderKnown = reader.versions.possible.length === 1
+    if (isReaderKnown && reader.profile) {
+      const message = `It reads \`${producer.name}\`, whose version is not known, and could fail after that stack’s next apply.`
+      return doubt('unknown-producer', reader.profile, producer, message, 'Pin that stack.')
+    }
+    const message = `\`${reader.name}\` reads this stack’s state, and may run a version that cannot.`
+    return doubt('unknown-reader', producer, reader, message, 'Pin that reader, or give its version in tfleet.yaml.')
+  }
+  if (!states.some((state) => read.mayLackKeyFor(state))) return []
+  const message = `\`${reader.name}\` reads the encrypted state of \`${producer.name}\`, and its code shows no key.`
+  const remedy = 'Give the reader an `encryption` block.'
+  return reader.profile
+    ? doubt('encryption-key', reader.profile, producer, message, remedy)
+    : doubt('encryption-key', producer, reader, message, remedy)
+}
+
+/** A stack whose reads are not all known matters if it may run a release that cannot read some state of the fleet. */
+function gapsOfUnreadReaders(view: FleetView): GateGap[] {
+  const states = unique(view.profiles.flatMap(knownStates))
+  return view.unreadReaders
+    .thatMayFailOn(states)
+    .flatMap(({ profile }) => (profile ? gapsToday(view, profile, profile.gapsThatHideReads()) : []))
+}
+
+/** Reads that lead to no known stack. One of a key that a complete listing lacks has no state to fail on. */
+function gapsOfLooseReads(view: FleetView): GateGap[] {
+  const { sources } = view.fleet
+  const index = new PatternIndex(view.openReads)
+  const candidates = new Map<string, Set<StateTraits>>()
+  for (const profile of view.profiles) {
+    for (const { pattern } of profile.stack.location ? index.naming(profile.stack.location) : []) {
+      const states = cached(candidates, describePattern(pattern), () => new Set<StateTraits>())
+      for (const state of isStateUnread(profile) ? statesIfUnread(profile) : knownStates(profile)) states.add(state)
+    }
+  }
+  const statesBehind = (target: ReadTarget): StateTraits[] => {
+    if (target.kind !== 'unresolved') return target.kind === 's3' && isCovered(target, sources) ? [] : [HARDEST]
+    const [bucket = '', ...unknownRest] = target.bucket
+    const isListed = unknownRest.length === 0 && isCovered({ bucket, key: target.key[0] ?? '' }, sources)
+    return [...(candidates.get(describePattern(target)) ?? []), ...(isListed ? [] : [HARDEST])]
+  }
+  return view.profiles.flatMap((profile) => {
+    const isDoubtful = profile.stack.looseReads.some(({ target }) =>
+      mayFailOn(profile, statesBehind(target), 'remote-state'),
+    )
+    if (!isDoubtful || profile.isRetired || profile.waives('unknown-producer')) return []
+    const names = profile.stack.looseReads.map(({ block, target }) =>
+      target.kind === 'unresolved' ? describePattern(target) : (locatorOf(target) ?? block),
+    )
+    const message = `It reads states that were not scanned or could not be located: ${listOf(unique(names).map((name) => `\`${name}\``))}.`
+    const remedy = 'Scan their bucket, or supply what locates them in tfleet.yaml.'
+    return [{ stack: profile.id, rule: 'unknown-producer', message, remedy }]
+  })
+}
+
+/** Its state today, and after an apply of the code that was read. With no version, any release may apply it. */
+function knownStates(producer: Profile): StateTraits[] {
+  return [...(producer.stored ? [producer.stored] : []), producer.writes(producer.releaseInUse)]
+}
+
+/** Unread code may also hold the pin, so the newest release that the stack may run counts too. */
+function statesAtWorst(producer: Profile): StateTraits[] {
+  return [producer.releaseInUse, ...producer.versions.possible.slice(-1)].map((release) => producer.mayWrite(release))
+}
+
+function statesIfUnread({ versions: { tool } }: Profile): StateTraits[] {
+  return tool === 'terraform' ? [HARDEST] : [HARDEST, ENCRYPTED]
+}

@@ -1,0 +1,47 @@
+import { factsBehind } from '@/lib/analysis/admission'
+import type { Profile } from '@/lib/analysis/stack-facts'
+import { eitherOf, traitsWrittenBy } from '@/lib/analysis/state-features'
+import { unique } from '@/lib/common/collections'
+import { modulesIn } from '@/lib/moves/declarations'
+import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
+import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
+import { isRemoteState } from '@/lib/terraform/module/survey'
+import type { Release } from '@/lib/terraform/version'
+
+// What another tag brings along beside its interface and its addresses.
+
+export function triggersIn(tree: OutlineTree): Trigger[] {
+  return unique(factsBehind(tree, 'triggers').map(({ trigger }) => trigger))
+}
+
+/** The names of the readers that cope with the stack's state on `using`, but not once the tag's checks are in it. */
+export function readersLockedOut(profile: Profile, tree: OutlineTree, using: Release): string[] {
+  const without = profile.writes(using)
+  const withTag = eitherOf(without, traitsWrittenBy(using, triggersIn(tree)))
+  if (withTag === without) return []
+  const lockedOut = profile.readers.filter((read) =>
+    read.reader.versions.possible.some(
+      (release) => read.failureOn(release, withTag) && !read.failureOn(release, without),
+    ),
+  )
+  return unique(lockedOut.map(({ reader }) => reader.name))
+}
+
+/** What keeps the comparison of two revisions from being complete, in sentences. */
+export function doubtsAbout(from: OutlineTree | null, to: OutlineTree): string[] {
+  const unread = factsBehind(to, 'outerCalls').find(({ tree }) => !tree)
+  const readsBefore = new Set(from ? readsIn(from) : [])
+  const newRead = from && readsIn(to).find((name) => !readsBefore.has(name))
+  return [
+    (!from || factsBehind(from, 'errors').length > 0) &&
+      'The code in use could not be read whole, so what the change breaks is not known.',
+    factsBehind(to, 'errors').length > 0 && 'A file of the tag does not parse.',
+    unread &&
+      `The tag calls \`${unread.link.repo ?? unread.name}\`, which could not be read and may refuse this version.`,
+    newRead && `It adds a read of another state, \`${newRead}\`, which is checked only once the change is merged.`,
+  ].filter((doubt) => typeof doubt === 'string')
+}
+
+function readsIn(root: OutlineTree): string[] {
+  return modulesIn(root).flatMap(({ tree }) => tree.outline.resources.map(({ name }) => name).filter(isRemoteState))
+}

@@ -1,0 +1,110 @@
+import { isBehind, isReplayCertain, type Losses, resourcesAfter } from '@/lib/analysis/replays'
+import type { SuggestedMove } from '@/lib/moves/suggest'
+import type { InstanceResult, MoveError, Outcome } from '@/lib/moves/types'
+import type { StateResource } from '@/lib/terraform/state/summary'
+import type { Release } from '@/lib/terraform/version'
+import { replayStop, stopsOnTheWay, type Subject, type TagStop } from './intermediate-tags'
+
+/** What a change of tag does to the objects in a stack's state. */
+export interface JumpReplay {
+  /** False when the stack's state or some of its code is missing. An empty list below then proves nothing. */
+  wasReplayed: boolean
+  /** State addresses. What today's code would do anyway is left out. */
+  destroyed: string[]
+  forgotten: string[]
+  atRisk: string[]
+  unknown: string[]
+  moved: number
+  errors: MoveError[]
+  suggestions: SuggestedMove[]
+  /** Tags to apply first, in order, to lose less. `stops` gives the binary for each. */
+  via: string[]
+  stops: TagStop[]
+  /** How many of the objects are destroyed or at risk even with the stops. */
+  lostDespiteStops: number
+  /** The most objects whose fate is not known at any one stop. */
+  unknownAtStops: number
+}
+
+/** Where a stack stands when it jumps. */
+export interface Origin {
+  /** The tags that it has applied since today. */
+  applied: TagStop[]
+  /** The binary that it is leaving, if stops may be applied with that one. */
+  binary: Release | null
+}
+
+export function replayJump(
+  subject: Subject,
+  to: TagStop,
+  { applied, binary }: Origin,
+  hasSameCode: boolean,
+): JumpReplay {
+  const { view, profile, code, use } = subject
+  const { using } = to
+  const last = applied.at(-1)?.tag
+  const resources = resourcesAfterStops(subject, applied)
+  const losses = replayStop(subject, to, resources)
+  const unchanged =
+    last === undefined
+      ? view.replays.of(profile, using, { use, option: null })
+      : replayStop(subject, { tag: last, using }, resources)
+  // Behind changed code, a count that was not known may be another one now, equally unknown.
+  const mayDiffer = ({ outcome, finalAddress }: InstanceResult): boolean =>
+    outcome === 'unknown' && !hasSameCode && isBehind(code, use, finalAddress)
+  const fates = newFates(losses, unchanged, mayDiffer)
+  const having = (wanted: Outcome): string[] =>
+    fates.filter(({ outcome }) => outcome === wanted).map(({ address }) => address)
+  const moves = fates.filter(
+    ({ outcome, address, finalAddress }) => outcome !== 'destroyed' && address !== finalAddress,
+  )
+  const [destroyed, atRisk] = [having('destroyed'), losses?.atRisk ?? []]
+
+  const lost = new Set([...destroyed, ...atRisk]).size
+  const first = view.modules.optionsFor(use, code.tool, last ?? use.link.tag).start
+  const earlier = binary?.tool === using.tool ? binary : null
+  const way = lost > 0 ? stopsOnTheWay(subject, { first, to, earlier, resources }) : null
+  const stops = way?.stops ?? []
+  const lostAnyway = (losses?.destroyed.length ?? 0) - destroyed.length
+  return {
+    wasReplayed: hasSameCode || (losses !== null && isReplayCertain(profile)),
+    destroyed,
+    forgotten: having('forgotten'),
+    atRisk,
+    unknown: having('unknown'),
+    moved: moves.length,
+    errors: losses?.errors ?? [],
+    suggestions: destroyed.length > 0 ? (losses?.suggestions ?? []) : [],
+    via: stops.map(({ tag }) => tag),
+    stops,
+    lostDespiteStops: way && stops.length > 0 ? Math.max(0, way.lost - lostAnyway) : lost,
+    unknownAtStops: way?.unknown ?? 0,
+  }
+}
+
+function resourcesAfterStops(subject: Subject, stops: TagStop[]): readonly StateResource[] | undefined {
+  let resources: readonly StateResource[] | undefined = subject.profile.stack.state?.summary?.resources
+  for (const stop of stops) {
+    const losses = replayStop(subject, stop, resources)
+    resources = losses?.errors.length === 0 ? resourcesAfter(losses) : undefined
+  }
+  return resources
+}
+
+/**
+ * The results that differ from those without the jump. The reason counts: an object that today's `count` seems
+ * to drop may be kept by a value given in CI, and that does not save it from a rename.
+ */
+function newFates(
+  losses: Losses | null,
+  unchanged: Losses | null,
+  mayDiffer: (instance: InstanceResult) => boolean,
+): InstanceResult[] {
+  if (losses === unchanged) return losses?.unknown.filter(mayDiffer) ?? []
+  const before = new Map(unchanged?.instances.map((instance) => [instance.address, instance]))
+  return (losses?.instances ?? []).filter((instance) => {
+    const { outcome, finalAddress, reason } = before.get(instance.address) ?? {}
+    const isSame = outcome === instance.outcome && finalAddress === instance.finalAddress && reason === instance.reason
+    return !isSame || mayDiffer(instance)
+  })
+}

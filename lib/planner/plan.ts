@@ -1,0 +1,103 @@
+import type { FileEvidence } from '@/lib/fleet/model'
+import type { Backport } from '@/lib/modules/backport'
+
+/** Releases are written as on the command line: `1.9.8` or `tofu-1.9.1`. */
+export interface Plan {
+  target: string
+  /** Module releases to make before the first wave. */
+  releases: Backport[]
+  waves: Wave[]
+  unplanned: { stack: string; reason: string }[]
+  notes: string[]
+  comparison: Record<'allAtOnce' | 'phased', Effort>
+}
+
+export interface Effort {
+  applies: number
+  waves: number
+  /** Stacks that must switch binaries in step with another, and the most that must do so at once. */
+  movingTogether: number
+  largestGroup: number
+}
+
+export interface Wave {
+  /** From 1. */
+  number: number
+  /** What to ask of partners, and have confirmed, before the wave starts. */
+  requests: PartnerRequest[]
+  steps: Step[]
+}
+
+export interface PartnerRequest {
+  partner: string
+  from: string
+  to: string
+  /** The stacks that wait for it. */
+  stacks: string[]
+}
+
+/** `unblock` is a small move that lets a producer go; `repair` leaves the version as it is. */
+export type Purpose = 'target' | 'required-stop' | 'advised-stop' | 'unblock' | 'repair'
+
+export interface Step {
+  /** The stack's id and the release, which is the same in every plan that has this step. */
+  id: string
+  wave: number
+  stack: string
+  from: string
+  to: string
+  group: string | null
+  purpose: Purpose
+  reason: string
+  waitsFor: { stack: string; wave: number; why: string }[]
+  actions: Action[]
+  gaps: { rule: string; message: string }[]
+  /** The pin was bumped before the plan was made, so `from` is the release that last wrote the state. */
+  isPinAhead?: boolean
+  /** Providers whose address `state replace-provider` rewrites, where no apply on 0.13 can. */
+  replacesProviders?: string[]
+}
+
+export type Action = { text: string; evidence: FileEvidence | null } & (
+  | { kind: 'pin' }
+  /** In the live repo. `isShared`: other stacks load the same file. */
+  | {
+      kind: 'constraint'
+      setting: 'required_version' | 'terraform_version_constraint'
+      from: string
+      to: string
+      isShared: boolean
+    }
+  | {
+      kind: 'module'
+      /** '' for a Terragrunt source. */
+      address: string
+      repo: string
+      from: string | null
+      to: string
+      /** `before`: apply it with the old binary first. `with`: the new binary must be the one to plan it. */
+      timing: 'before' | 'with'
+      /** Tags to apply on the way, in order. */
+      via: string[]
+      /** The tag is one of the plan's `releases`, and does not exist yet. */
+      awaitsRelease: boolean
+      /** It would destroy objects, or put them at risk. */
+      destroys: boolean
+      warnings: string[]
+    }
+  /** Anything else to change by hand. */
+  | { kind: 'code' }
+)
+
+export interface Instruction {
+  text: string
+  /** For a POSIX shell, starting in the root of the stack's repo. Every name in them is quoted. */
+  commands: string[]
+  /** The step's `actions` belong here. */
+  makesChanges?: true
+}
+
+export interface Procedure {
+  instructions: Instruction[]
+  rollback: Instruction[]
+}

@@ -1,0 +1,98 @@
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import { isSelected } from '@/lib/analysis/selection'
+import type { Profile } from '@/lib/analysis/stack-facts'
+import type { Migration } from './migration'
+import type { PartnerRequest, Step } from './plan'
+
+/** `pinned`: the code says so. `confirmed`: the state does. `gone`: the stack has left the fleet. */
+export type StepStatus = 'todo' | 'pinned' | 'confirmed' | 'gone'
+
+export interface StepProgress {
+  step: Step
+  status: StepStatus
+  /** Nothing more is asked of it. An apply with no changes leaves no trace, so a pin is enough, except at a required stop. */
+  isDone: boolean
+  /** Why it is no longer safe as planned. */
+  warnings: string[]
+  /** Those of today's fleet. The step's own are from when the plan was made. */
+  gaps: Step['gaps']
+}
+
+export interface Progress {
+  waves: { number: number; steps: StepProgress[] }[]
+  total: number
+  done: number
+  /** Steps whose stack has left the fleet. They are neither done nor open. */
+  gone: number
+  /** The first wave with work left; null when there is none. */
+  currentWave: number | null
+  /** Stacks that need the move and are in no step, as they came later. */
+  newStacks: string[]
+}
+
+/** Whether there is still something to do for it. In a plan that is not saved, there always is. */
+export function isOpen(progress: StepProgress | null): boolean {
+  return !progress || (!progress.isDone && progress.status !== 'gone')
+}
+
+/** What one kind of target knows about its steps. One checker serves one pass over a plan, wave by wave. */
+export interface StepChecker {
+  statusOf(step: Step, profile: Profile): StepStatus
+  /** Whether a step that only the code shows counts as done. */
+  isPinEnough(step: Step, profile: Profile): boolean
+  gapsOf(profile: Profile): Step['gaps']
+  /** Whether the stack still needs the upgrade. */
+  isBehind(profile: Profile): boolean
+  /** Tries what is left of the next wave on today's fleet, and gives the warnings for each step. */
+  takeWave(requests: readonly PartnerRequest[], steps: readonly Step[]): Map<Step, string[]>
+  /** For a step whose pin is in place: why it must not be applied yet. */
+  brokenIfAppliedNow(step: Step): string[]
+}
+
+/** Ticks off a saved plan against today's fleet, and tries its remaining steps on that fleet. */
+export function trackProgress(
+  { plan, names }: Pick<Migration, 'plan' | 'names'>,
+  view: FleetView,
+  checker: StepChecker,
+): Progress {
+  const waves = plan.waves.map(({ number, requests, steps: planned }) => {
+    const steps = planned.map((step) => tick(step, view.byId.get(step.stack), checker))
+    const remaining = steps.filter(({ status }) => status === 'todo' || status === 'pinned')
+    const warnings = checker.takeWave(
+      requests,
+      remaining.map(({ step }) => step),
+    )
+    for (const progress of remaining) {
+      const early = progress.status === 'pinned' ? checker.brokenIfAppliedNow(progress.step) : []
+      progress.isDone &&= early.length === 0
+      progress.warnings = [...(early.length > 0 ? early : (warnings.get(progress.step) ?? [])), ...newGaps(progress)]
+    }
+    return { number, steps }
+  })
+
+  const all = waves.flatMap(({ steps }) => steps)
+  const { scope } = view.policy.plan
+  const isNew = (profile: Profile): boolean =>
+    !Object.hasOwn(names, profile.id) && (!scope || isSelected(scope, profile.stack)) && checker.isBehind(profile)
+  return {
+    waves,
+    total: all.length,
+    done: all.filter(({ isDone }) => isDone).length,
+    gone: all.filter(({ status }) => status === 'gone').length,
+    currentWave: waves.find(({ steps }) => steps.some(isOpen))?.number ?? null,
+    newStacks: view.profiles.filter(isNew).map(({ id }) => id),
+  }
+}
+
+function tick(step: Step, profile: Profile | undefined, checker: StepChecker): StepProgress {
+  if (!profile) return { step, status: 'gone', isDone: false, warnings: [], gaps: [] }
+  const status = checker.statusOf(step, profile)
+  const isDone = status === 'confirmed' || (status === 'pinned' && checker.isPinEnough(step, profile))
+  const gaps = isDone ? [] : checker.gapsOf(profile).map(({ rule, message }) => ({ rule, message }))
+  return { step, status, isDone, warnings: [], gaps }
+}
+
+function newGaps({ step, gaps }: StepProgress): string[] {
+  const known = new Set(step.gaps.map(({ rule }) => rule))
+  return gaps.filter(({ rule }) => !known.has(rule)).map(({ message }) => `It has a new gap: ${message}`)
+}

@@ -1,0 +1,65 @@
+import { FleetView } from '@/lib/analysis/fleet-view'
+import { unmatchedEntries } from '@/lib/analysis/unmatched-policy'
+import { cached, unique } from '@/lib/common/collections'
+import { listOf, plural } from '@/lib/common/text'
+import type { Policy } from '@/lib/config/policy'
+import { isRuleId } from '@/lib/config/rule-ids'
+import type { Fleet } from '@/lib/fleet/model'
+import type { Plan } from '@/lib/planner/plan'
+import type { StackAssessment } from './judge'
+import type { Assessment, Target } from './target'
+import type { Verdict } from './verdicts'
+import { isAboutLostObjects } from './waivers'
+
+const counts = new WeakMap<StackAssessment[], Map<Verdict, number>>()
+const plans = new WeakMap<Assessment, Plan>()
+
+export function assess(fleet: Fleet, target: Target, policy: Policy, now: Date): Assessment {
+  return assessView(new FleetView(fleet, policy, now), target)
+}
+
+export function assessView(view: FleetView, target: Target): Assessment {
+  const stacks = view.profiles.flatMap((profile) => target.assess(view, profile) ?? [])
+  return {
+    view,
+    target,
+    stacks,
+    byId: new Map(stacks.map((stack) => [stack.profile.id, stack])),
+    notices: [...target.notices(view), ...noticesOf(view)],
+  }
+}
+
+/** From today's fleet to the target. The same assessment always gives the same plan. */
+export function planFor(assessment: Assessment): Plan {
+  return cached(plans, assessment, () => assessment.target.plan(assessment))
+}
+
+export function countOf(stacks: StackAssessment[], verdict: Verdict): number {
+  const byVerdict = cached(counts, stacks, () => new Map<Verdict, number>())
+  return cached(byVerdict, verdict, () => stacks.filter((stack) => stack.verdict === verdict).length)
+}
+
+function noticesOf(view: FleetView): string[] {
+  const { profiles, policy, today, retired } = view
+  const unreadable = profiles.filter(({ stack }) => stack.state?.fault).length
+  const unseen = profiles.filter(
+    ({ stack: { state, missingState }, code }) => !state && missingState !== 'absent' && !code?.isComplete,
+  ).length
+  const expired = policy.waivers.filter(({ expires }) => expires && expires < today)
+  const misnamed = unique(policy.waivers.map(({ rule }) => rule)).filter((name) => !isRuleId(name))
+  const withoutAddresses = policy.waivers.filter(
+    (waiver) => isAboutLostObjects(waiver) && !waiver.addresses?.length && !expired.includes(waiver),
+  )
+  return [
+    unreadable > 0 && `${plural(unreadable, 'state')} could not be read, so some reads in the fleet may be unknown.`,
+    unseen > 0 &&
+      `${plural(unseen, 'stack has', 'stacks have')} no scanned state and code that was read in part, so some reads in the fleet may be unknown.`,
+    expired.length > 0 &&
+      `${plural(expired.length, 'waiver has', 'waivers have')} expired: ${listOf(unique(expired.map(({ rule }) => rule)))}.`,
+    misnamed.length > 0 && `There is no rule called ${listOf(misnamed)}, which tfleet.yaml waives.`,
+    withoutAddresses.length > 0 &&
+      `${plural(withoutAddresses.length, 'waiver')} of lost objects in tfleet.yaml ${withoutAddresses.length > 1 ? 'list' : 'lists'} no \`addresses\`, so nothing is waived.`,
+    ...unmatchedEntries(view).map(({ message }) => message),
+    retired.length > 0 && `${plural(retired.length, 'retired state is', 'retired states are')} left out.`,
+  ].filter((notice) => notice !== false)
+}

@@ -1,0 +1,144 @@
+import { featuresIn, refusalsIn } from '@/lib/analysis/admission'
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import type { Profile } from '@/lib/analysis/stack-facts'
+import { groupBy } from '@/lib/common/collections'
+import { listOf, plural } from '@/lib/common/text'
+import type { CodeView } from '@/lib/fleet/code-view'
+import { describeEvidence, inRepo } from '@/lib/fleet/evidence'
+import type { StackCode } from '@/lib/fleet/model'
+import type { Backport } from '@/lib/modules/backport'
+import type { Action } from '@/lib/planner/plan'
+import { STOPS } from '@/lib/terraform/compatibility/boundaries'
+import { featureOf, featureStatus } from '@/lib/terraform/compatibility/features'
+import { lowerBoundOf, pinnedBy, satisfies } from '@/lib/terraform/constraint'
+import { parentPath } from '@/lib/terraform/file-tree'
+import { compareVersions, formatRelease, isAtLeast, type Release, seriesOf, toolName } from '@/lib/terraform/version'
+import type { Finding } from '../../finding'
+import type { StackAssessment } from '../../judge'
+import { tagRowKey } from '../tag-table'
+import { moduleActions } from './module-actions'
+
+/** What to change at each step of one stack. `releases` starts with today's; the result has one list a step. */
+export function actionsAlong(
+  view: FleetView,
+  { profile, destination, findings }: StackAssessment,
+  releases: readonly Release[],
+  backports: ReadonlyMap<string, Backport>,
+): Action[][] {
+  const code = profile.codeFor(destination.tool)
+  const steps = releases.slice(1)
+  if (!code)
+    return steps.map((to) => [
+      {
+        kind: 'code',
+        text: `Find the code that owns this state, and run it with ${formatRelease(to)}.${profile.isDormant ? ' It is dormant: if it is no longer in use, retire it in tfleet.yaml.' : ''}`,
+        evidence: null,
+      },
+    ])
+  const byModule = code.uses.map((use) =>
+    moduleActions({ view, profile, code, use, backport: backports.get(tagRowKey(use)) }, releases),
+  )
+  const constraints = constraintActions(code, releases)
+  const rewritten = new Set<string>()
+  return steps.map((to, index) => [
+    ...(index === 0 ? remediesOf(findings.filter(comesFirst)) : []),
+    ...byModule.flatMap((actions) => actions[index] ?? []),
+    ...pinAction(code.code, index === 0 ? profile.versions.pinned : (releases[index] ?? null), to),
+    ...(constraints[index] ?? []),
+    ...conversionAction(releases[index] ?? to, to),
+    ...featureActions(code, to, rewritten),
+    ...(to === destination ? remediesOf(findings.filter(isAboutMoves)) : []),
+  ])
+}
+
+/** No plan is clean, with any release, until these are dealt with. */
+function comesFirst({ rule, waived }: Finding): boolean {
+  return !waived && (rule === 'pending-destroy' || rule === 'missing-ref')
+}
+
+function isAboutMoves({ rule, severity }: Finding): boolean {
+  return severity === 'blocker' && (rule === 'refused-moves' || rule === 'stranded-objects')
+}
+
+function remediesOf(findings: Finding[]): Action[] {
+  return findings.map(({ message, remedy }) => ({ kind: 'code', text: `${message} ${remedy}`, evidence: null }))
+}
+
+export function replacementAction({ legacyProviders }: Profile): Action {
+  const providers = listOf(legacyProviders) || 'each provider'
+  const text = `No release of 0.13 can run it, so rewrite the address of ${providers} with \`state replace-provider\`.`
+  return { kind: 'code', text, evidence: null }
+}
+
+function pinAction({ pin, repo, path }: StackCode, pinned: Release | null, to: Release): Action[] {
+  if (pinned === to) return []
+  const binary = `${toolName(to.tool)} ${to.version}`
+  const inOwnFile = `Pin ${binary} in \`.${to.tool}-version\` beside the stack`
+  if (!pin || pin.kind === 'constraint' || pin.kind === 'config') {
+    return [{ kind: 'pin', text: `${inOwnFile}.`, evidence: null }]
+  }
+  const evidence = inRepo(repo, pin)
+  const isOwn = parentPath(pin.file) === path || pin.kind === 'atlantis' || !!pin.generates
+  if (pin.kind === 'version-file' && pin.tool !== to.tool) {
+    return [{ kind: 'pin', text: `${inOwnFile}, in place of \`${pin.file}\`.`, evidence }]
+  }
+  const text = isOwn
+    ? `Pin ${binary} in \`${pin.file}\`.`
+    : `Pin ${binary} beside the stack, overriding \`${pin.file}\`, which other stacks inherit.`
+  return [{ kind: 'pin', text, evidence }]
+}
+
+/** A stack's own exact constraint follows it. Any other becomes a range, so that it never needs changing again. */
+function constraintActions(code: CodeView, releases: readonly Release[]): Action[][] {
+  const changed = new Map<string, string>()
+  const { path, variant, declaredAt } = code.code
+  const atAnyStep = new Map(
+    releases
+      .slice(1)
+      .flatMap((to) => refusalsIn(code, to))
+      .filter(({ use }) => !use)
+      .map((refusal) => [describeEvidence(refusal.evidence), refusal]),
+  )
+  return releases.slice(1).map((to) => {
+    const refusing = new Set(
+      atAnyStep.size > 0 ? refusalsIn(code, to).map(({ evidence }) => describeEvidence(evidence)) : [],
+    )
+    return [...atAnyStep].flatMap(([place, { text, evidence, isTerragrunts }]): Action[] => {
+      const from = changed.get(place) ?? text
+      if (changed.has(place) ? satisfies(to.version, from) : !refusing.has(place)) return []
+      const isShared = parentPath(evidence.file) !== path || variant !== null || declaredAt !== null
+      const floor = [lowerBoundOf(text) ?? [], releases.map(({ version }) => version)].flat().sort(compareVersions)[0]
+      const wanted = pinnedBy(text) && !isShared ? `${/^\s*=/.test(text) ? '= ' : ''}${to.version}` : `>= ${floor}`
+      const setting = isTerragrunts ? 'terraform_version_constraint' : 'required_version'
+      changed.set(place, wanted)
+      return [
+        {
+          kind: 'constraint',
+          setting,
+          from,
+          to: wanted,
+          isShared,
+          evidence,
+          text: `Change \`${setting}\` in \`${evidence.file}\` from "${from}" to "${wanted}".`,
+        },
+      ]
+    })
+  })
+}
+
+function conversionAction(from: Release, to: Release): Action[] {
+  if (isAtLeast(from.version, '0.12.0') || seriesOf(to.version) !== STOPS.convertSyntax) return []
+  return [{ kind: 'code', text: 'Convert the code with `terraform 0.12upgrade`.', evidence: null }]
+}
+
+function featureActions(code: CodeView, to: Release, rewritten: Set<string>): Action[] {
+  const rejected = featuresIn(code).filter(
+    ({ feature, use }) => !use && !rewritten.has(feature) && featureStatus(feature, to) === 'error',
+  )
+  return [...groupBy(rejected, ({ feature }) => feature)].map(([feature, uses]) => {
+    rewritten.add(feature)
+    const { what, instead } = featureOf(feature)
+    const text = `Remove ${what} (${plural(uses.length, 'place')}), which ${formatRelease(to)} rejects.${instead ? ` ${instead}` : ''}`
+    return { kind: 'code', text, evidence: uses[0]?.evidence ?? null }
+  })
+}

@@ -1,0 +1,33 @@
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import { triggersIn } from '@/lib/modules/new-hazards'
+import type { Step } from '@/lib/planner/plan'
+import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
+import { releaseFrom } from '@/lib/terraform/version'
+
+/** The triggers that the steps' module tags bring to stacks with readers, beyond those that were reckoned with. */
+export function triggersAdoptedIn(
+  view: FleetView,
+  steps: readonly Step[],
+  reckoned: ReadonlyMap<string, Trigger[]>,
+): [stack: string, trigger: Trigger][] {
+  return steps.flatMap(({ stack, to, actions }) => {
+    const profile = view.byId.get(stack)
+    if (!profile?.readers.length) return []
+    const { tool } = releaseFrom(to)
+    const code = profile.codeFor(tool)
+    const trees = actions.flatMap((action) => {
+      if (action.kind !== 'module') return []
+      const link = code?.uses.find(({ address }) => address === action.address)?.link
+      if (!link) return []
+      return [...action.via, action.to].flatMap(
+        (tag) => view.modules.optionAt(link.repo, link.subdir, tag, tool)?.tree ?? [],
+      )
+    })
+    if (trees.length === 0) return []
+    const known = [...(reckoned.get(stack) ?? []), ...(code?.all('triggers').map(({ trigger }) => trigger) ?? [])]
+    return trees
+      .flatMap(triggersIn)
+      .filter((trigger) => !known.includes(trigger))
+      .map((trigger): [string, Trigger] => [stack, trigger])
+  })
+}

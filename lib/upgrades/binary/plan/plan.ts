@@ -1,0 +1,136 @@
+import { isSelected } from '@/lib/analysis/selection'
+import { cached, groupBy, unique } from '@/lib/common/collections'
+import { plural } from '@/lib/common/text'
+import type { Backport } from '@/lib/modules/backport'
+import { phased } from '@/lib/planner/effort'
+import type { PartnerRequest, Plan, Step, Wave } from '@/lib/planner/plan'
+import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
+import { formatRelease, type Release } from '@/lib/terraform/version'
+import type { Assessment } from '../../target'
+import { heldRefs } from '../tag-table'
+import { triggersAdoptedIn } from './adoption'
+import { allAtOnce } from './comparison'
+import { castMovers, type Mover } from './nodes'
+import { orderMoves } from './order'
+import type { PlannedMove } from './positions'
+import { type NumberedMove, stepsOf } from './steps'
+import { unplannedOf } from './unplanned'
+
+export function planBinaryUpgrade(assessment: Assessment, target: Release): Plan {
+  return planWith(assessment, target, new Map())
+}
+
+/** @param adopted by stack, the triggers that come with the module tags of an earlier draft */
+function planWith(assessment: Assessment, target: Release, adopted: Map<string, Trigger[]>): Plan {
+  const { view } = assessment
+  const cast = castMovers(assessment, adopted)
+  const ordering = orderMoves(cast.movers, view.policy)
+  const moves = numberMoves(ordering.waves)
+  const proposed = heldRefs(assessment).flatMap(({ backport, gainsFromBackport }) =>
+    gainsFromBackport && backport ? [backport] : [],
+  )
+  const backports = new Map(proposed.map((backport) => [`${backport.repo}\n${backport.from}`, backport]))
+  const steps = stepsOf(assessment, moves, backports)
+
+  // A newer tag can bring a validation that breaks a reader, and the order was made without knowing of it.
+  const unforeseen = triggersAdoptedIn(view, steps, adopted)
+  for (const [stack, trigger] of unforeseen) adopted.set(stack, unique([...(adopted.get(stack) ?? []), trigger]))
+  if (unforeseen.length > 0) return planWith(assessment, target, adopted)
+
+  const waves = wavesOf(assessment, steps, moves)
+  const arrives = (mover: Mover): boolean => mover.start.route.length > 0 && !ordering.positions.nextStop(mover)
+  return {
+    target: formatRelease(target),
+    releases: releasesUsed(proposed, steps),
+    waves,
+    unplanned: unplannedOf(assessment, cast, ordering),
+    notes: notesOn(assessment, steps),
+    comparison: { allAtOnce: allAtOnce(cast.movers.filter(arrives)), phased: phased(waves) },
+  }
+}
+
+/** A partner's move is a request, due before the next wave. A wave of requests alone is no wave. */
+function numberMoves(waves: PlannedMove[][]): NumberedMove[] {
+  const groupNames = new Map<readonly Mover[], string>()
+  let number = 0
+  return waves.flatMap((wave) => {
+    if (wave.some(({ mover }) => mover.reader.profile)) number++
+    return wave.map((move) => ({
+      ...move,
+      wave: move.mover.reader.profile ? number : number + 1,
+      groupName: move.group && cached(groupNames, move.group, () => `group-${groupNames.size + 1}`),
+    }))
+  })
+}
+
+function wavesOf({ stacks }: Assessment, steps: Step[], moves: NumberedMove[]): Wave[] {
+  const order = new Map(stacks.map(({ profile }, index) => [profile.id, index]))
+  const waitingFor = groupBy(
+    steps.flatMap((step) => step.waitsFor.map(({ stack, wave }) => ({ step, awaited: `${stack} ${wave}` }))),
+    ({ awaited }) => awaited,
+  )
+  const requests = moves
+    .filter(({ mover }) => !mover.reader.profile)
+    .map(({ mover: { reader }, from, to, wave }): [number, PartnerRequest] => {
+      const waiting = (waitingFor.get(`${reader.id} ${wave}`) ?? []).map(({ step }) => step)
+      const due = waiting.reduce((first, step) => Math.min(first, step.wave), waiting[0]?.wave ?? wave)
+      return [
+        due,
+        {
+          partner: reader.name,
+          from: formatRelease(from.at),
+          to: formatRelease(to.at),
+          stacks: waiting.map(({ stack }) => stack),
+        },
+      ]
+    })
+  return [...groupBy(steps, ({ wave }) => wave)]
+    .sort(([a], [b]) => a - b)
+    .map(([number, inWave]) => ({
+      number,
+      requests: requests.filter(([due]) => due === number).map(([, request]) => request),
+      steps: inWave.sort((a, b) => (order.get(a.stack) ?? 0) - (order.get(b.stack) ?? 0)),
+    }))
+}
+
+function releasesUsed(proposed: Backport[], steps: Step[]): Backport[] {
+  const used = new Set(
+    steps.flatMap(({ actions }) =>
+      actions.flatMap((action) =>
+        action.kind === 'module' && action.awaitsRelease ? [`${action.repo} ${action.to}`] : [],
+      ),
+    ),
+  )
+  return proposed.filter(({ repo, tag }) => used.has(`${repo} ${tag}`))
+}
+
+function notesOn({ view }: Assessment, steps: Step[]): string[] {
+  const moving = new Set(steps.map(({ stack }) => stack))
+  // Steps of a wave are taken one by one, so even two stacks of the same wave differ for a while.
+  const mixed = view.edges.filter(
+    ({ kind, read, fetchesOutputs, consumer, producer }) =>
+      kind === 'dependency' && !read && fetchesOutputs && (moving.has(consumer) || moving.has(producer)),
+  )
+  const { scope, max_wave_size: limit = Infinity } = view.policy.plan
+  const forced = scope ? view.profiles.filter(({ id, stack }) => moving.has(id) && !isSelected(scope, stack)) : []
+  const byFolder = groupBy(
+    view.profiles,
+    ({ stack: { code } }) => code && code.pin?.kind !== 'atlantis' && `${code.repo}\n${code.path}`,
+  )
+  const sharedFolders = [...byFolder].filter(
+    ([folder, variants]) => folder && variants.length > 1 && variants.some(({ id }) => moving.has(id)),
+  )
+  const oversized = [...groupBy(steps, ({ group }) => group)].filter(
+    ([group, members]) => group && members.length > limit,
+  )
+  return [
+    mixed.length > 0 &&
+      `Versions will differ across ${plural(mixed.length, 'Terragrunt dependency', 'Terragrunt dependencies')}. That needs a version manager (tfenv, tenv or mise), so that each unit’s own binary fetches its outputs. If one binary runs all units, set \`one_binary\` in tfleet.yaml.`,
+    forced.length > 0 &&
+      `${plural(forced.length, 'stack')} outside the scope must move too, as far as the stacks in scope need.`,
+    sharedFolders.length > 0 &&
+      `${plural(sharedFolders.length, 'folder holds', 'folders hold')} several stacks, as workspaces or backend files, and a pin there moves them all. Apply none of them before its own step.`,
+    oversized.length > 0 &&
+      `${plural(oversized.length, 'group is', 'groups are')} larger than the wave size limit, and cannot be split.`,
+  ].filter((note) => note !== false)
+}

@@ -1,0 +1,78 @@
+import { missingRef } from '../../rules/missing-ref'
+import { moduleRef } from '../../rules/module-ref'
+import { noCode } from '../../rules/no-code'
+import { noState } from '../../rules/no-state'
+import { pinConflict } from '../../rules/pin-conflict'
+import { sharedState } from '../../rules/shared-state'
+import { unreadModule } from '../../rules/unread-module'
+import { unreadableCode } from '../../rules/unreadable-code'
+import { unreadableState } from '../../rules/unreadable-state'
+import type { BinaryRule } from '../upgrade'
+import { brokenRead } from './broken-read'
+import { dependencyOutputs } from './dependency-outputs'
+import { dormantState } from './dormant-state'
+import { encryptionKey } from './encryption-key'
+import { language } from './language'
+import { legacyProviders } from './legacy-providers'
+import { newerTarget } from './newer-target'
+import { outsideReaders } from './outside-readers'
+import { ownState } from './own-state'
+import { pendingDestroy } from './pending-destroy'
+import { pinDrift } from './pin-drift'
+import { producerUnreadable } from './producer-unreadable'
+import { readerBreaks } from './reader-breaks'
+import { readerMayBreak } from './reader-may-break'
+import { refusedMoves } from './refused-moves'
+import { requiredStop } from './required-stop'
+import { requiredVersion } from './required-version'
+import { staleSource } from './stale-source'
+import { strandedObjects } from './stranded-objects'
+import { tagJump } from './tag-jump'
+import { toolSwitch } from './tool-switch'
+import { unboundedProvider } from './unbounded-provider'
+import { unknownProducer } from './unknown-producer'
+import { unknownReader } from './unknown-reader'
+import { unreadReader } from './unread-reader'
+import { unresolvedRead } from './unresolved-read'
+
+/** Findings of one severity are shown in this order. */
+export const BINARY_RULES: readonly BinaryRule[] = [
+  brokenRead,
+  readerBreaks,
+  producerUnreadable,
+  dependencyOutputs,
+  requiredStop,
+  legacyProviders,
+  missingRef,
+  requiredVersion,
+  language,
+  ownState,
+  strandedObjects,
+  refusedMoves,
+  noCode,
+  noState,
+  unreadableState,
+  unreadableCode,
+  unreadModule,
+  readerMayBreak,
+  unknownReader,
+  unreadReader,
+  unknownProducer,
+  unresolvedRead,
+  encryptionKey,
+  outsideReaders,
+  pinConflict,
+  sharedState,
+  staleSource,
+  pendingDestroy,
+  tagJump,
+  moduleRef,
+  pinDrift,
+  dormantState,
+  unboundedProvider,
+  toolSwitch,
+  newerTarget,
+]
+
+/** The others never give a gap. Leaving them out saves working out their remedies. */
+export const RULES_WITH_GAPS: readonly BinaryRule[] = BINARY_RULES.filter(({ findsGaps }) => findsGaps)

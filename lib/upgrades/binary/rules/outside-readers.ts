@@ -1,0 +1,42 @@
+import { lockedOut } from '@/lib/analysis/state-features'
+import { matchesAny } from '@/lib/config/globs'
+import { locationUrl } from '@/lib/terraform/state/location'
+import { stateEvidence } from '../../rule'
+import type { BinaryRule } from '../upgrade'
+
+export const outsideReaders: BinaryRule = {
+  id: 'outside-readers',
+  title: 'The move locks out readers that tfleet cannot see',
+  findsGaps: true,
+  check({ view, profile, writes, mayWrite }) {
+    const {
+      stored,
+      stack: { location },
+    } = profile
+    const hasUnknownReaders = location !== null && matchesAny(view.policy.unknown_readers, locationUrl(location))
+    const writesNewTrigger = writes.triggers.some((trigger) => !stored?.triggers.includes(trigger))
+    const releases =
+      hasUnknownReaders || writesNewTrigger ? lockedOut(stored, hasUnknownReaders ? mayWrite : writes) : []
+    if (releases.length === 0) return []
+    const message = `After the move, these releases can no longer read its state: ${releases.join(', ')}.`
+    const evidence = stateEvidence(profile)
+    if (!hasUnknownReaders)
+      return [
+        {
+          severity: 'note',
+          message,
+          remedy: 'If anyone outside the fleet reads it, declare them under `partners` in tfleet.yaml.',
+          evidence,
+        },
+      ]
+    return [
+      {
+        severity: 'gap',
+        message: `tfleet.yaml says that unknown parties read this state. ${message}`,
+        remedy:
+          'Send them the notice for outside readers. Declare those who answer under `partners`, and then waive this finding.',
+        evidence,
+      },
+    ]
+  },
+}

@@ -1,0 +1,12 @@
+import type { BinaryRule } from '../upgrade'
+import { producerWouldBeUnreadable } from './read-findings'
+
+export const producerUnreadable: BinaryRule = {
+  id: 'producer-unreadable',
+  title: 'It could not read a producer',
+  orders: true,
+  check: (move) =>
+    move.profile.producers.flatMap((read) =>
+      read.method === 'remote-state' ? producerWouldBeUnreadable(move, read) : [],
+    ),
+}

@@ -1,0 +1,136 @@
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import type { Read, Reader } from '@/lib/analysis/stack-facts'
+import type { ReadFailure } from '@/lib/analysis/state-features'
+import { cached, unique } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
+import { inRepo } from '@/lib/fleet/evidence'
+import type { Evidence } from '@/lib/fleet/model'
+import { evidenceOfRead } from '@/lib/fleet/read-evidence'
+import { latestPatches } from '@/lib/terraform/compatibility/releases'
+import { READ_RULES, type ReadRule, TRIGGER_OF_RULE } from '@/lib/terraform/compatibility/state-reads'
+import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
+import { type Fix, fixTitle } from '../../fix'
+import { type Draft, MAX_EVIDENCE, stateEvidence } from '../../rule'
+import type { Move } from '../upgrade'
+
+const CODE_TO_REMOVE: Partial<Record<ReadRule, string>> = {
+  R3: 'the check blocks',
+  R4: 'the validations of',
+  R5: 'the conditions on',
+}
+
+const waysOutByMove = new WeakMap<Move, Map<string, { text: string; evidence: Evidence[] }>>()
+
+export function nameOf({ name, profile }: Reader): string {
+  return profile ? `\`${name}\`` : `the partner \`${name}\``
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1)
+}
+
+/** "`prod/app` runs 1.5.6", or what is known instead. */
+export function whoRuns(reader: Reader, release: Release): string {
+  const { basis, release: known } = reader.versions
+  const verb = basis !== 'state' ? 'runs' : known === release ? 'last wrote its state with' : 'is taken to run'
+  return `${capitalised(nameOf(reader))} ${verb} ${formatRelease(release)}`
+}
+
+export function causeOf(rule: ReadRule): string {
+  return `${READ_RULES[rule].cause} (${rule}: ${READ_RULES[rule].error})`
+}
+
+export function readEvidence({ fleet }: FleetView, { reader: { profile }, edge }: Read): Evidence[] {
+  if (!profile || !edge) return []
+  if (edge.declaredAt) return [inRepo(profile.stack.code?.repo ?? '', edge.declaredAt)]
+  return edge.blocks.slice(0, 1).flatMap((block) => evidenceOfRead(profile.stack, block, fleet.outlines) ?? [])
+}
+
+/** The reader's smallest upgrade, as advice and as a fix. */
+export function moveReader({ reader }: Read, { fix: to }: ReadFailure): { remedy: string; fix: Fix } {
+  const fix: Fix = {
+    kind: 'upgrade-reader',
+    reader: { id: reader.id, name: reader.name, isPartner: !reader.profile },
+    to,
+  }
+  const dormancy = reader.profile?.isDormant
+    ? ' It is dormant: if it is no longer in use, retire it in tfleet.yaml.'
+    : ''
+  const unpinned = reader.versions.basis === 'state' ? ' If it already runs that, pin or attest its version.' : ''
+  return { remedy: `${fixTitle(fix)} first.${dormancy || unpinned}`, fix }
+}
+
+/** For a read that works today and would fail once the producer has moved. */
+export function readerWouldBreak(move: Move, read: Read): Draft[] {
+  const { reader, method } = read
+  const { failure } = read.ifProducerRuns(move.to)
+  if (!failure || read.today.failure) return []
+  const { release: assumed, rule } = failure
+  const how = method === 'output' ? 'fetches this stack’s outputs with its own binary' : 'reads this stack’s state'
+  const when = move.hasArrived
+    ? `the next apply with ${formatRelease(move.to)}`
+    : `an apply with ${formatRelease(move.to)}`
+  const { remedy, fix } = moveReader(read, failure)
+  const waysOut = cached(
+    cached(waysOutByMove, move, () => new Map()),
+    `${formatRelease(assumed)} ${method}`,
+    () => otherWaysOut(move, read, assumed, rule),
+  )
+  return [
+    {
+      severity: 'blocker',
+      message: `${whoRuns(reader, assumed)} and ${how}. After ${when} it would fail on ${causeOf(rule)}.`,
+      remedy: remedy + waysOut.text,
+      related: [reader.id],
+      evidence: [...readEvidence(move.view, read), ...waysOut.evidence],
+      fix,
+    },
+  ]
+}
+
+function otherWaysOut(
+  { profile, code, to }: Move,
+  read: Read,
+  reader: Release,
+  rule: ReadRule,
+): { text: string; evidence: Evidence[] } {
+  const floor = profile.versions.stateRelease ?? profile.versions.release
+  const stop = latestPatches(floor?.tool ?? to.tool)
+    .filter(
+      ({ tool, version }) =>
+        (tool !== to.tool || compareVersions(version, to.version) < 0) &&
+        compareVersions(version, floor?.version ?? '0') >= 0,
+    )
+    .findLast((candidate) => !read.failureOn(reader, profile.writes(candidate)))
+  const triggers = code?.all('triggers').filter(({ trigger }) => trigger === TRIGGER_OF_RULE[rule]) ?? []
+  const names = listOf(unique(triggers.map(({ name }) => `\`${name}\``)), 3)
+  const ways = [
+    stop && `stay on ${formatRelease(stop)} for now`,
+    triggers.length > 0 && CODE_TO_REMOVE[rule] && `remove ${CODE_TO_REMOVE[rule]} ${names}`,
+  ].filter(Boolean)
+  return {
+    text: ways.length > 0 ? ` Or ${ways.join(', or ')}.` : '',
+    evidence: triggers.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
+  }
+}
+
+/** For a read that works today and would fail once the reader has moved. Tolerance is not monotonic. */
+export function producerWouldBeUnreadable({ view, to }: Move, read: Read): Draft[] {
+  const { producer } = read
+  const { failure } = read.ifReaderRuns(to)
+  if (!failure || (read.today.failure && failure.state === producer.stored)) return []
+  const { rule, state, fix } = failure
+  const holding = state === producer.stored ? 'holds' : 'will, after its next apply, hold'
+  return [
+    {
+      severity: 'blocker',
+      message: `This stack reads \`${producer.name}\`, whose state ${holding} ${causeOf(rule)}. ${formatRelease(to)} cannot read that.`,
+      remedy: fix
+        ? `Go to ${formatRelease(fix)} or a later release that can read it.`
+        : 'Stop reading that state directly.',
+      related: [producer.id],
+      evidence: [...readEvidence(view, read), ...stateEvidence(producer)],
+      fix: fix && { kind: 'choose-target', release: fix, inPlaceOf: to },
+    },
+  ]
+}

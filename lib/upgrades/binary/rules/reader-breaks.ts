@@ -1,0 +1,10 @@
+import type { BinaryRule } from '../upgrade'
+import { readerWouldBreak } from './read-findings'
+
+export const readerBreaks: BinaryRule = {
+  id: 'reader-breaks',
+  title: 'A reader would break',
+  orders: true,
+  check: (move) =>
+    move.profile.readers.flatMap((read) => (read.method === 'remote-state' ? readerWouldBreak(move, read) : [])),
+}

@@ -1,0 +1,30 @@
+import { type Draft, stateEvidence } from '../../rule'
+import type { BinaryRule } from '../upgrade'
+
+export const toolSwitch: BinaryRule = {
+  id: 'tool-switch',
+  title: 'It changes between Terraform and OpenTofu',
+  check({ profile, code, to }) {
+    const from = profile.versions.release?.tool
+    if (!from || from === to.tool) return []
+    const findings: Draft[] = [
+      {
+        severity: to.tool === 'opentofu' ? 'note' : 'warning',
+        message:
+          to.tool === 'opentofu'
+            ? 'OpenTofu installs providers from its own registry, and its first apply rewrites their addresses in state.'
+            : 'Its state names providers on OpenTofu’s registry, which Terraform’s `init` must then install too.',
+        remedy: 'Run `init -upgrade`, and commit the new lock file.',
+        evidence: stateEvidence(profile),
+      },
+    ]
+    const bareRemovals = code?.all('features').filter(({ feature }) => feature === 'removed-without-lifecycle') ?? []
+    if (bareRemovals.length === 0) return findings
+    return findings.concat({
+      severity: 'warning',
+      message: 'A `removed` block with no `lifecycle` destroys on Terraform, and only forgets on OpenTofu.',
+      remedy: 'Apply it before the switch, or say `destroy = true` or `false`.',
+      evidence: bareRemovals.map(({ evidence }) => evidence),
+    })
+  },
+}

@@ -1,0 +1,28 @@
+import { groupBy } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
+import { holds } from '@/lib/terraform/compatibility/boundaries'
+import { hasUpperBound } from '@/lib/terraform/constraint'
+import { MAX_EVIDENCE } from '../../rule'
+import type { BinaryRule } from '../upgrade'
+
+export const unboundedProvider: BinaryRule = {
+  id: 'unbounded-provider',
+  title: 'A fresh init can jump a provider’s major version',
+  check({ code, to, hasArrived }) {
+    if (!code || hasArrived) return []
+    const locked = holds('honoursLockFile', to) ? code.code.lockedProviders : null
+    const unbounded = [...groupBy(code.all('providers'), ({ name }) => name)].filter(
+      ([name, uses]) => !locked?.[name] && !uses.some(({ constraints }) => constraints.some(hasUpperBound)),
+    )
+    if (unbounded.length === 0) return []
+    const lock = holds('honoursLockFile', to) ? ', or commit `.terraform.lock.hcl`' : ''
+    return [
+      {
+        severity: 'warning',
+        message: `No upper bound or lock file holds ${listOf(unbounded.map(([name]) => name))}, so the fresh \`init\` of an upgrade can jump a major version.`,
+        remedy: `Add a \`~>\` constraint at the version in use${lock}.`,
+        evidence: unbounded.slice(0, MAX_EVIDENCE).flatMap(([, [first]]) => first?.evidence ?? []),
+      },
+    ]
+  },
+}

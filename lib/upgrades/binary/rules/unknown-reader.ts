@@ -1,0 +1,47 @@
+import { doubtOf } from '@/lib/analysis/read-outcome'
+import type { Reader } from '@/lib/analysis/stack-facts'
+import { failingAmong } from '@/lib/analysis/state-features'
+import type { Draft } from '../../rule'
+import type { BinaryRule } from '../upgrade'
+import { capitalised, nameOf, readEvidence } from './read-findings'
+
+function doubtAbout({ profile, versions: { basis, possible } }: Reader): { doubt: string; remedy: string } {
+  if (!profile)
+    return { doubt: 'has no known version', remedy: 'Ask for their version, and add it to the partner in tfleet.yaml.' }
+  if (profile.versions.isPinUnread)
+    return { doubt: 'has a pin that could not be read', remedy: 'Fix the file that pins that stack.' }
+  if (basis === 'pin')
+    return {
+      doubt: profile.stack.code?.pinConflicts.length
+        ? 'has pins that conflict'
+        : 'has a state that is newer than its pin',
+      remedy: 'Make sure that only one version runs that stack, and pin that one.',
+    }
+  return {
+    doubt: basis ? `is not pinned, so it may run anything from ${possible[0]?.version}` : 'has no known version',
+    remedy: 'Pin that stack, or attest its version in tfleet.yaml.',
+  }
+}
+
+export const unknownReader: BinaryRule = {
+  id: 'unknown-reader',
+  title: 'A reader’s version is not known',
+  findsGaps: true,
+  check: ({ view, profile, to }) =>
+    profile.readers.flatMap((read): Draft[] => {
+      const { reader, method } = read
+      const state = doubtOf(read.ifProducerRuns(to), 'reader-version')?.state
+      if (!state) return []
+      const failing = failingAmong(reader.versions.possible, state, method)
+      const { doubt, remedy } = doubtAbout(reader)
+      return [
+        {
+          severity: 'gap',
+          message: `${capitalised(nameOf(reader))} reads this stack’s state and ${doubt}. These would fail after the move: ${failing}.`,
+          remedy,
+          related: [reader.id],
+          evidence: readEvidence(view, read),
+        },
+      ]
+    }),
+}

@@ -1,0 +1,36 @@
+import { listOf } from '@/lib/common/text'
+import { formatRelease } from '@/lib/terraform/version'
+import { stateEvidence } from '../../rule'
+import type { BinaryRule } from '../upgrade'
+
+/** Thousands of stacks can share one cause; the problem list names them all. */
+const MAX_NAMED_READERS = 25
+
+export const unreadReader: BinaryRule = {
+  id: 'unread-reader',
+  title: 'A stack that was not fully read may read this state',
+  findsGaps: true,
+  check({ view, profile, to, mayWrite }) {
+    const { assumed } = profile.versions
+    const before = profile.stored ?? (assumed && profile.writes(assumed))
+    if (!before || before === mayWrite) return []
+    const lockedOut = view.unreadReaders.lockedOut(before, mayWrite)
+    // A reader that is known is another rule's finding.
+    const known = new Set([profile, ...profile.readers.map(({ reader }) => reader.profile)].filter(Boolean))
+    const readers = lockedOut
+      .slice(0, MAX_NAMED_READERS + known.size)
+      .filter((reader) => !known.has(reader.profile))
+      .slice(0, MAX_NAMED_READERS)
+    if (readers.length === 0) return []
+    const names = readers.map(({ name }) => `\`${name}\``)
+    return [
+      {
+        severity: 'gap',
+        message: `It is not known which states are read by ${listOf(names, 3)}. A read of this one could fail after an apply with ${formatRelease(to)}.`,
+        remedy: 'Make the unread state, file or module readable. Or check that stack by hand, and waive its own gap.',
+        related: readers.flatMap((reader) => reader.profile?.id ?? []),
+        evidence: stateEvidence(profile),
+      },
+    ]
+  },
+}

@@ -1,0 +1,67 @@
+import type { FleetView, OpenRead } from '@/lib/analysis/fleet-view'
+import { PatternIndex } from '@/lib/analysis/pattern-index'
+import { failingAmong, type StateTraits } from '@/lib/analysis/state-features'
+import { cached, uniqueBy } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
+import { describePattern } from '@/lib/fleet/patterns'
+import { evidenceOfRead } from '@/lib/fleet/read-evidence'
+import { REMEDIES } from '@/lib/fleet/remedies'
+import { MAX_EVIDENCE } from '../../rule'
+import type { BinaryRule } from '../upgrade'
+
+/** Thousands of stacks can share one cause; the problem list names all the readers. */
+const MAX_NAMED_READERS = 25
+
+const fragileByView = new WeakMap<FleetView, Map<StateTraits, PatternIndex<OpenRead>>>()
+
+function fragileReads(view: FleetView, state: StateTraits): PatternIndex<OpenRead> {
+  return cached(
+    cached(fragileByView, view, () => new Map()),
+    state,
+    () =>
+      new PatternIndex(
+        view.openReads
+          .map(({ pattern, readers }) => ({
+            pattern,
+            readers: readers.filter(({ reader }) => failingAmong(reader.versions.possible, state, 'remote-state')),
+          }))
+          .filter(({ readers }) => readers.length > 0),
+      ),
+  )
+}
+
+export const unresolvedRead: BinaryRule = {
+  id: 'unresolved-read',
+  title: 'An unresolved read could name it',
+  findsGaps: true,
+  check({ view, profile, mayWrite }) {
+    const { location } = profile.stack
+    if (!location || mayWrite === profile.stored) return []
+    const reads = fragileReads(view, mayWrite)
+      .naming(location)
+      .filter(({ readers }) => readers.some(({ reader }) => reader !== profile))
+    const sites = reads
+      .flatMap(({ readers }) => readers.slice(0, MAX_NAMED_READERS + 1))
+      .filter(({ reader }) => reader !== profile)
+    const named = uniqueBy(sites, ({ reader }) => reader.id).slice(0, MAX_NAMED_READERS)
+    if (named.length === 0) return []
+    const patterns = listOf(
+      reads.map(({ pattern }) => `\`${describePattern(pattern)}\``),
+      2,
+    )
+    return [
+      {
+        severity: 'gap',
+        message: `A read of ${patterns} could name this state, and the move could break its reader: ${listOf(
+          named.map(({ reader }) => `\`${reader.name}\``),
+          3,
+        )}.`,
+        remedy: REMEDIES.unresolvedRead,
+        related: named.map(({ reader }) => reader.id),
+        evidence: named
+          .slice(0, MAX_EVIDENCE)
+          .flatMap(({ reader, block }) => evidenceOfRead(reader.stack, block, view.fleet.outlines) ?? []),
+      },
+    ]
+  },
+}

@@ -1,0 +1,30 @@
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import { type Loss, RULE_OF_HAZARD } from '@/lib/analysis/hazards'
+import type { Profile } from '@/lib/analysis/stack-facts'
+import type { RuleId } from '@/lib/config/rule-ids'
+import { BINARY_RULES } from './binary/rules'
+import { binaryUpgradeOf } from './binary/upgrade'
+import type { Finding } from './finding'
+import { judge, type StackAssessment } from './judge'
+
+const HAZARD_RULES: readonly RuleId[] = Object.values(RULE_OF_HAZARD)
+
+/** Such a finding must not hide behind a good verdict. */
+export function isHazard({ rule, waived }: Finding): boolean {
+  return HAZARD_RULES.includes(rule) && !waived
+}
+
+/** The gravest first: lost objects come before a broken read. */
+export function hazardFindings({ findings }: StackAssessment): Finding[] {
+  return findings.filter(isHazard).sort((a, b) => HAZARD_RULES.indexOf(a.rule) - HAZARD_RULES.indexOf(b.rule))
+}
+
+/** What these rules find for the stack as it is today, less what tfleet.yaml waives. */
+export function findingsToday(view: FleetView, profile: Profile, ruleIds: readonly RuleId[]): Finding[] {
+  const rules = BINARY_RULES.filter(({ id }) => ruleIds.includes(id))
+  return judge(binaryUpgradeOf(view, profile, profile.releaseInUse), rules).findings.filter(({ waived }) => !waived)
+}
+
+export function findingsOfLoss(view: FleetView, { kind, profile }: Loss): Finding[] {
+  return findingsToday(view, profile, [RULE_OF_HAZARD[kind]])
+}

@@ -1,0 +1,52 @@
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import type { Profile } from '@/lib/analysis/stack-facts'
+import type { Waiver } from '@/lib/config/policy'
+import type { RuleId } from '@/lib/config/rule-ids'
+import type { CodeView } from '@/lib/fleet/code-view'
+import { inBucket } from '@/lib/fleet/evidence'
+import type { Evidence } from '@/lib/fleet/model'
+import type { Release } from '@/lib/terraform/version'
+import type { Finding } from './finding'
+
+/** One stack going straight to the target, while the rest of the fleet stays as it is. Each kind of target adds to it. */
+export interface Upgrade {
+  view: FleetView
+  profile: Profile
+  /** The stack's version of what the target names. */
+  current: string | null
+  /** The target's version or, for a stack that has reached it, its own. */
+  version: string
+  /** The release that runs the stack afterwards. */
+  to: Release
+  /** The code as `to` loads it. */
+  code: CodeView | null
+  hasArrived: boolean
+  /** A state shows that the version was applied, whatever unread code may say. */
+  isApplied: boolean
+}
+
+export type Draft = Pick<Finding, 'severity' | 'message' | 'remedy'> &
+  Partial<Pick<Finding, 'related' | 'addresses' | 'evidence' | 'fix'>> & {
+    /** For a finding that another stack's waiver can cover. */
+    waiver?: Waiver | null
+  }
+
+export interface RuleDescription {
+  /** Also the name of its file, its test file and its entry in docs/rules.md. */
+  id: RuleId
+  title: string
+  /** Its blockers mean that another stack goes first, and so give the verdict `blocked`. */
+  orders?: true
+  /** Some of its findings can be gaps. */
+  findsGaps?: true
+}
+
+export interface Rule<Subject extends Upgrade = Upgrade> extends RuleDescription {
+  check(upgrade: Subject): Draft[]
+}
+
+export const MAX_EVIDENCE = 10
+
+export function stateEvidence({ stack: { location } }: Profile): Evidence[] {
+  return location ? [inBucket(location)] : []
+}

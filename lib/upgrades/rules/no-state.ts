@@ -1,0 +1,31 @@
+import { inRepo } from '@/lib/fleet/evidence'
+import type { Stack, StackCode } from '@/lib/fleet/model'
+import { REMEDIES } from '@/lib/fleet/remedies'
+import type { Draft, Rule } from '../rule'
+
+function explain({ missingState }: Stack, { backend }: StackCode): Pick<Draft, 'message' | 'remedy'> {
+  if (backend.kind === 'unresolved')
+    return { message: `Its state’s location is not known: ${backend.reason}.`, remedy: REMEDIES.unresolvedBackend }
+  if (backend.kind === 'foreign') {
+    return {
+      message: `Its state is on the ${backend.backend} backend, which is not scanned.`,
+      remedy: 'Check its version and provider addresses by hand, and then waive this finding.',
+    }
+  }
+  if (missingState === 'absent')
+    return { message: 'The bucket has no state at the key that its code names.', remedy: REMEDIES.absentState }
+  return {
+    message: `Its state lies in \`${backend.bucket}\`, outside what was scanned.`,
+    remedy: `Add \`--state s3://${backend.bucket}\`.`,
+  }
+}
+
+export const noState: Rule = {
+  id: 'no-state',
+  title: 'Its state was not found',
+  findsGaps: true,
+  check({ profile: { stack } }) {
+    if (stack.state || !stack.code) return []
+    return [{ severity: 'gap', ...explain(stack, stack.code), evidence: [inRepo(stack.code.repo, stack.code.backend)] }]
+  },
+}

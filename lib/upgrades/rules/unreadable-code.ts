@@ -1,0 +1,23 @@
+import { inRepo } from '@/lib/fleet/evidence'
+import { REMEDIES } from '@/lib/fleet/remedies'
+import { type Draft, MAX_EVIDENCE, type Rule } from '../rule'
+
+export const unreadableCode: Rule = {
+  id: 'unreadable-code',
+  title: 'Some of its code could not be read',
+  findsGaps: true,
+  check({ code }) {
+    if (!code) return []
+    const { repo, problems } = code.code
+    const faults = [
+      ...problems.map((problem) => ({ ...problem, evidence: inRepo(repo, problem) })),
+      ...code.all('errors'),
+    ]
+    return faults.slice(0, MAX_EVIDENCE).map(({ message, evidence }): Draft => ({
+      severity: 'gap',
+      message: `\`${evidence.file}\` could not be read whole: ${message}.`,
+      remedy: REMEDIES.unreadableCode,
+      evidence: [evidence],
+    }))
+  },
+}

@@ -1,0 +1,47 @@
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import type { Profile } from '@/lib/analysis/stack-facts'
+import type { Stack } from '@/lib/fleet/model'
+import type { Plan, Procedure, Step } from '@/lib/planner/plan'
+import type { StepChecker } from '@/lib/planner/progress'
+import type { Release } from '@/lib/terraform/version'
+import type { StackAssessment } from './judge'
+import type { RuleDescription } from './rule'
+
+/**
+ * What a fleet is to be upgraded to. Pages, reports and saved migrations ask it, and know no kind of target themselves.
+ * Its methods take and give versions as text, spelled as in `version`.
+ */
+export interface Target {
+  /** As on the command line and in a saved plan: `1.9.8` or `tofu-1.9.1`. */
+  readonly text: string
+  /** For a heading: "Terraform 1.9.8". */
+  readonly label: string
+  /** As the steps of a plan spell it. */
+  readonly version: string
+  /** Null when the upgrade leaves each stack's binary as it is. */
+  readonly binary: Release | null
+  /** The verdict for upgrading this stack alone. Null if it does not use what the target names. */
+  assess(view: FleetView, profile: Profile): StackAssessment | null
+  /** What holds for the whole fleet, said once. */
+  notices(view: FleetView): string[]
+  plan(assessment: Assessment): Plan
+  stepChecker(view: FleetView, plan: Plan): StepChecker
+  procedure(stack: Stack, step: Step): Procedure
+  compareVersions(a: string, b: string): number
+}
+
+export interface UpgradeKind {
+  /** Null for text that names a target of another kind. A wrong one of this kind is a `UserError`. */
+  parse(text: string): Target | null
+  rules: readonly RuleDescription[]
+}
+
+export interface Assessment {
+  view: FleetView
+  target: Target
+  /** Sorted by name. */
+  stacks: StackAssessment[]
+  byId: ReadonlyMap<string, StackAssessment>
+  /** What holds for the whole fleet, said once. */
+  notices: string[]
+}

@@ -1,0 +1,48 @@
+import { stringify } from 'yaml'
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import { RULE_OF_HAZARD } from '@/lib/analysis/hazards'
+import type { Profile } from '@/lib/analysis/stack-facts'
+import { groupBy } from '@/lib/common/collections'
+import type { Waiver } from '@/lib/config/policy'
+import type { RuleId } from '@/lib/config/rule-ids'
+import type { Finding } from './finding'
+
+/** A waiver of these rules covers only the objects that it lists. */
+export function isAboutLostObjects({ rule }: Waiver): boolean {
+  return rule === RULE_OF_HAZARD.destroy || rule === RULE_OF_HAZARD['at-risk']
+}
+
+/** Splits addresses by the waiver that lists them. Each part needs a finding of its own, to be waived or not. */
+export function splitByWaiver({ waivers }: Profile, rule: RuleId, addresses: readonly string[]): string[][] {
+  const waiverOf = new Map(
+    waivers.flatMap((waiver) => (waiver.rule === rule ? (waiver.addresses ?? []) : []).map((one) => [one, waiver])),
+  )
+  return [...groupBy(addresses, (address) => waiverOf.get(address)).values()]
+}
+
+/** The lines of tfleet.yaml that accept the loss of a finding's objects. Null for other findings, and waived ones. */
+export function waiverLines({ name }: Pick<Profile, 'name'>, { rule, addresses, waived }: Finding): string | null {
+  if (addresses.length === 0 || waived) return null
+  return stringify(
+    { waivers: [{ rule, stacks: name, addresses, reason: 'Say why this is intended' }] },
+    { lineWidth: 0 },
+  )
+}
+
+export function waiverOf(view: FleetView, profile: Profile, { rule, related, addresses }: Finding): Waiver | null {
+  if (profile.waivers.length === 0) return null
+  return profile.waiverFor(
+    rule,
+    related.map((id) => ({ id, name: view.nameOf(id) })),
+    addresses,
+  )
+}
+
+export function withWaiver(finding: Finding, waiver: Waiver | null): Finding {
+  if (!waiver) return finding
+  return {
+    ...finding,
+    severity: 'note',
+    waived: { severity: finding.severity, reason: waiver.reason, expires: waiver.expires ?? null },
+  }
+}

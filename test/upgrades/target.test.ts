@@ -1,0 +1,72 @@
+import { expect, it } from 'vitest'
+import { versionBars } from '@/lib/dashboard/version-spread'
+import { graphOf } from '@/lib/graph/graph'
+import { phased } from '@/lib/planner/effort'
+import { parseMigration } from '@/lib/planner/migration'
+import type { Step } from '@/lib/planner/plan'
+import { REPORT_FORMATS, type ReportFormat } from '@/lib/reports/formats'
+import { renderReport } from '@/lib/reports/render'
+import { assessView } from '@/lib/upgrades/assess'
+import { judge } from '@/lib/upgrades/judge'
+import { migrationOf } from '@/lib/upgrades/migrations'
+import { noState } from '@/lib/upgrades/rules/no-state'
+import type { Target } from '@/lib/upgrades/target'
+import { assessStacks, verdictsOf } from '../support/readiness'
+
+/** A kind of target that tfleet does not have: version 2 of a thing that stacks called `uses…` have at version 1. */
+const thing: Target = {
+  text: 'thing:2',
+  label: 'Thing 2',
+  version: 'two',
+  binary: null,
+  assess(view, profile) {
+    if (!profile.name.startsWith('uses')) return null
+    const upgrade = {
+      view,
+      profile,
+      current: 'one',
+      version: 'two',
+      to: profile.versions.assumed!,
+      code: profile.code,
+      hasArrived: false,
+      isApplied: false,
+    }
+    return judge(upgrade, [noState])
+  },
+  notices: () => [],
+  plan({ stacks }) {
+    const steps = stacks.map(({ profile: { id } }): Step => {
+      const details = { group: null, reason: 'It is behind.', waitsFor: [], actions: [], gaps: [] }
+      return { id: `${id}@two`, wave: 1, stack: id, from: 'one', to: 'two', purpose: 'target', ...details }
+    })
+    const waves = [{ number: 1, requests: [], steps }]
+    const comparison = { allAtOnce: phased(waves), phased: phased(waves) }
+    return { target: 'thing:2', releases: [], waves, unplanned: [], notes: [], comparison }
+  },
+  stepChecker: () => ({
+    statusOf: (_, { name }) => (name === 'uses-a' ? 'confirmed' : 'todo'),
+    isPinEnough: () => false,
+    gapsOf: () => [],
+    isBehind: () => false,
+    takeWave: () => new Map(),
+    brokenIfAppliedNow: () => [],
+  }),
+  procedure: () => ({ instructions: [{ text: 'Turn the thing.', commands: ['turn two'] }], rollback: [] }),
+  compareVersions: (a, b) => a.localeCompare(b),
+}
+
+it('takes a new kind of target through verdicts, the graph, every report and a saved migration', async () => {
+  const stacks = { 'uses-a': { version: '1.5.7', reads: ['other'] }, 'uses-b': { pin: '1.5.7' }, other: '1.5.7' }
+  const assessment = assessView((await assessStacks('1.9.8', stacks)).view, thing)
+  const migration = parseMigration('plan.json', JSON.stringify(migrationOf(assessment, 'Things', new Date())))
+  const render = async (format: ReportFormat) => (await renderReport(format, { assessment, migration })).body
+
+  expect(verdictsOf(assessment)).toEqual({ 'uses-a': 'ready', 'uses-b': 'unverified' })
+  expect(graphOf(assessment)).toMatchObject({
+    releases: ['one', 'two'],
+    nodes: [{ release: 'one' }, { release: 'one' }],
+  })
+  expect(versionBars(assessment)).toMatchObject([{ label: 'one', count: 2 }])
+  expect(await render('md')).toMatch(/# Upgrade to Thing 2[^]*Steps done: 1 of 2[^]*turn two/)
+  for (const format of REPORT_FORMATS) expect(await render(format), format).not.toContain('undefined')
+})
