@@ -38,7 +38,7 @@ export function StackTable({ assessment, stacks, params }: StackTableProps): Rea
         </thead>
         <tbody>
           {paged.items.map((stack) => (
-            <Row key={stack.profile.id} assessment={assessment} stack={stack} />
+            <Row key={stack.facts.id} assessment={assessment} stack={stack} />
           ))}
         </tbody>
       </table>
@@ -96,7 +96,7 @@ function Row({ assessment, stack }: { assessment: Assessment; stack: StackAssess
     versions,
     environment,
     stack: { code },
-  } = stack.profile
+  } = stack.facts
   const { short, further, hazard } = nextActionOf(stack)
   return (
     <tr>

@@ -51,7 +51,7 @@ await client.end()
 await memory.stop()
 rmSync(scratch, { recursive: true })
 
-const verdicts = Object.fromEntries(assessment.stacks.map(({ profile, verdict }) => [profile.id, verdict]))
+const verdicts = Object.fromEntries(assessment.stacks.map(({ facts, verdict }) => [facts.id, verdict]))
 const fixture = join('test', 'fixtures', 'databases', `${required(readMigrations().at(-1)).name}.json.gz`)
 mkdirSync(dirname(fixture), { recursive: true })
 writeFileSync(fixture, gzipSync(JSON.stringify({ writtenAt: now, verdicts, tables })), { flag: 'wx' })

@@ -48,7 +48,7 @@ export function FragileReaders({ assessment, params }: { assessment: Assessment;
                     view={view}
                     ids={producers.map(({ id }) => id)}
                     limit={1}
-                    allHref={reader.profile ? `${stackHref(reader.id)}#reads` : undefined}
+                    allHref={reader.facts ? `${stackHref(reader.id)}#reads` : undefined}
                   />
                 </td>
               </tr>

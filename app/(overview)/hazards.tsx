@@ -38,7 +38,7 @@ function HazardRow({ view, hazard }: { view: FleetView; hazard: Hazard }): React
     return findingsOfLoss(view, hazard).map(({ message, remedy }) => (
       <Row key={message} lead={<Pill tone="danger">Can destroy</Pill>}>
         <div>
-          <StackLink view={view} id={hazard.profile.id} />: <Prose text={message} />
+          <StackLink view={view} id={hazard.facts.id} />: <Prose text={message} />
         </div>
         <Remedy text={remedy} />
       </Row>
@@ -56,7 +56,7 @@ function HazardRow({ view, hazard }: { view: FleetView; hazard: Hazard }): React
       <Remedy
         text={
           fix
-            ? `${reader.profile ? 'Move' : 'Ask'} \`${reader.name}\` to ${reader.profile ? '' : 'move to '}${formatRelease(fix)}.`
+            ? `${reader.facts ? 'Move' : 'Ask'} \`${reader.name}\` to ${reader.facts ? '' : 'move to '}${formatRelease(fix)}.`
             : 'No release of its tool can read that state.'
         }
       />

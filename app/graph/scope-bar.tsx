@@ -36,7 +36,7 @@ export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBar
   const serverFilters = [...serverParams(params).keys()].filter((name) => name !== 'target')
   const isLost = (state.stack && !selected) || (state.focus && !focused)
   const movedInWave = fleet.nodes.filter(
-    ({ verdict, moves }) => verdict && moves.some((move) => move.wave === wave),
+    ({ verdict, steps }) => verdict && steps.some((step) => step.wave === wave),
   ).length
 
   return (

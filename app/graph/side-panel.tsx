@@ -40,7 +40,7 @@ interface SidePanelProps {
 
 /** The selected stack as it is today, wherever the wave slider stands. */
 export function SidePanel({ fleet, selected, details, state, scale, actions, onClose }: SidePanelProps): ReactNode {
-  const { id, name, source, release, verdict, moves } = required(fleet.nodes[selected])
+  const { id, name, source, release, verdict, steps } = required(fleet.nodes[selected])
   const { producers, readers } = neighboursOf(fleet, selected)
   const cycle = cycleThrough(fleet, selected).map((index) => required(fleet.nodes[index]).name)
   const isFocused = state.focus === id
@@ -105,9 +105,9 @@ export function SidePanel({ fleet, selected, details, state, scale, actions, onC
           )}
         </Section>
         {verdict && <NextAction details={details} />}
-        {moves.length > 0 && (
+        {steps.length > 0 && (
           <Section title="In the plan">
-            {moves.map(({ wave, to }) => (
+            {steps.map(({ wave, to }) => (
               <p key={`${wave} ${to}`} className="flex justify-between">
                 Wave {wave} <Release release={to} scale={scale} />
               </p>

@@ -9,6 +9,6 @@ export async function FleetTargets(): Promise<ReactNode> {
   const context = await pageContext(new URLSearchParams()).catch(() => null)
   if (context?.kind !== 'ready') return null
   const { view, target } = context.assessment
-  const inUse = unique(view.profiles.flatMap(({ versions }) => versions.release ?? []))
+  const inUse = unique(view.stackFacts.flatMap(({ versions }) => versions.release ?? []))
   return <TargetPicker fallback={target.text} inUse={inUse.sort(compareReleases).reverse().map(formatRelease)} />
 }

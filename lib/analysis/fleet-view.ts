@@ -10,7 +10,7 @@ import { ModuleIndex } from './module-index'
 import type { EdgeStatus } from './read-outcome'
 import { Replays } from './replays'
 import { dayOf, isRetired } from './selection'
-import { Profile, type Read, type Reader } from './stack-facts'
+import { type Read, type Reader, StackFacts } from './stack-facts'
 import { EVERY_RELEASE } from './state-features'
 import { UnreadReaders } from './unread-readers'
 
@@ -24,14 +24,14 @@ export interface JudgedEdge extends Edge {
 /** The reads whose producer is not known, and that share the same known parts. */
 export interface OpenRead {
   pattern: LocationPattern
-  readers: { reader: Profile; block: string }[]
+  readers: { reader: StackFacts; block: string }[]
 }
 
 /** A fleet under a policy, with all that does not depend on the target. Make one, and assess many targets with it. */
 export class FleetView {
   /** Sorted by name, without retired states. */
-  readonly profiles: Profile[]
-  readonly byId: ReadonlyMap<string, Profile>
+  readonly stackFacts: StackFacts[]
+  readonly byId: ReadonlyMap<string, StackFacts>
   readonly retired: Stack[]
   readonly edges: JudgedEdge[]
   readonly edgesByProducer: ReadonlyMap<string, JudgedEdge[]>
@@ -58,17 +58,17 @@ export class FleetView {
     const isGone = ({ id }: Stack): boolean => inactive.has(id) && !stillRead.has(id)
     this.today = dayOf(now)
     this.retired = fleet.stacks.filter(isGone)
-    this.profiles = fleet.stacks
+    this.stackFacts = fleet.stacks
       .filter((stack) => !isGone(stack))
-      .map((stack) => new Profile(stack, fleet.outlines, policy, now))
-    this.byId = new Map(this.profiles.map((profile) => [profile.id, profile]))
+      .map((stack) => new StackFacts(stack, fleet.outlines, policy, now))
+    this.byId = new Map(this.stackFacts.map((facts) => [facts.id, facts]))
     this.edges = edges.map((edge) => this.judge(edge))
     this.edgesByProducer = groupBy(this.edges, ({ producer }) => producer)
     this.edgesByConsumer = groupBy(this.edges, ({ consumer }) => consumer)
     this.addPartners()
-    this.openReads = openReadsOf(this.profiles.filter(({ id }) => !inactive.has(id)))
+    this.openReads = openReadsOf(this.stackFacts.filter(({ id }) => !inactive.has(id)))
     const waivers = policy.waivers.filter(({ expires }) => !expires || expires >= this.today)
-    this.unreadReaders = new UnreadReaders(fleet, this.profiles, waivers)
+    this.unreadReaders = new UnreadReaders(fleet, this.stackFacts, waivers)
     this.staleSources = fleet.sources.filter(
       ({ kind, readAt }) => kind !== 'modules' && (!readAt || now.getTime() - Date.parse(readAt) > policy.stale_after),
     )
@@ -100,13 +100,13 @@ export class FleetView {
       const release = version ? releaseFrom(version) : null
       const versions = {
         release,
-        assumed: release,
+        effective: release,
         basis: release && ('attested' as const),
         possible: release ? [release] : EVERY_RELEASE,
       }
-      const reader: Reader = { id: `partner:${name}`, name, versions, profile: null }
+      const reader: Reader = { id: `partner:${name}`, name, versions, facts: null }
       this.partners.push(reader)
-      for (const producer of this.profiles) {
+      for (const producer of this.stackFacts) {
         const { location } = producer.stack
         if (location && matchesAny(reads, locationUrl(location)))
           producer.readers.push(new JudgedRead(reader, producer, 'remote-state', null))
@@ -115,8 +115,8 @@ export class FleetView {
   }
 }
 
-function openReadsOf(profiles: Profile[]): OpenRead[] {
-  const reads = profiles.flatMap((reader) =>
+function openReadsOf(stackFacts: StackFacts[]): OpenRead[] {
+  const reads = stackFacts.flatMap((reader) =>
     reader.stack.looseReads.flatMap(({ block, target }) =>
       target.kind === 'unresolved' ? [{ reader, block, pattern: { bucket: target.bucket, key: target.key } }] : [],
     ),

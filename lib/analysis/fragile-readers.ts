@@ -2,7 +2,7 @@ import { compareText } from '@/lib/common/collections'
 import type { Release } from '@/lib/terraform/version'
 import type { FleetView } from './fleet-view'
 import { worstFailureOf } from './read-outcome'
-import type { Profile, Reader } from './stack-facts'
+import type { Reader, StackFacts } from './stack-facts'
 import { hasReached } from './versions'
 
 /** A reader that the upgrade of its producers would, or for all that is known could, break. */
@@ -10,13 +10,13 @@ export interface FragileReader {
   reader: Reader
   release: Release
   protectedBy: Release | null
-  producers: Profile[]
+  producers: StackFacts[]
 }
 
 /** Those that hold back the most producers first. */
-export function fragileReaders({ profiles }: FleetView, target: Release): FragileReader[] {
+export function fragileReaders({ stackFacts }: FleetView, target: Release): FragileReader[] {
   const fragile = new Map<Reader, FragileReader>()
-  for (const producer of profiles.filter(({ versions }) => !hasReached(versions.release, target))) {
+  for (const producer of stackFacts.filter(({ versions }) => !hasReached(versions.release, target))) {
     for (const read of producer.readers) {
       const failure = worstFailureOf(read.ifProducerRuns(target))
       if (!failure) continue

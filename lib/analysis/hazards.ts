@@ -1,6 +1,6 @@
 import type { RuleId } from '@/lib/config/rule-ids'
 import type { FleetView } from './fleet-view'
-import type { Profile, Read } from './stack-facts'
+import type { Read, StackFacts } from './stack-facts'
 import type { ReadFailure } from './state-features'
 
 /** What is wrong with the code and pins as they are, whatever the target. */
@@ -16,7 +16,7 @@ export interface BrokenRead {
 
 export interface Loss {
   kind: 'destroy' | 'at-risk'
-  profile: Profile
+  facts: StackFacts
 }
 
 /** The rule that explains each kind, and whose waiver accepts it. */
@@ -34,8 +34,8 @@ export function hazards(view: FleetView): Hazard[] {
 }
 
 /** The part of `hazards` that needs no replay. */
-export function brokenReads({ profiles }: FleetView): BrokenRead[] {
-  return profiles
+export function brokenReads({ stackFacts }: FleetView): BrokenRead[] {
+  return stackFacts
     .flatMap(({ readers, selfRead }) => (selfRead ? [...readers, selfRead] : readers))
     .flatMap((read): BrokenRead[] => {
       // A stack that reads itself changes both ends in one apply.
@@ -45,15 +45,15 @@ export function brokenReads({ profiles }: FleetView): BrokenRead[] {
     })
 }
 
-export function losses({ profiles, replays }: FleetView): Loss[] {
-  return profiles.flatMap((profile) => {
-    const misordering = profile.releaseWithOrderingBug
+export function losses({ stackFacts, replays }: FleetView): Loss[] {
+  return stackFacts.flatMap((facts) => {
+    const misordering = facts.releaseWithOrderingBug
     const addresses = {
-      'at-risk': (misordering && replays.ofCurrentCode(profile, misordering)?.atRisk) ?? [],
-      destroy: replays.ofCurrentCode(profile, profile.releaseInUse)?.destroyed.map(({ address }) => address) ?? [],
+      'at-risk': (misordering && replays.ofCurrentCode(facts, misordering)?.atRisk) ?? [],
+      destroy: replays.ofCurrentCode(facts, facts.releaseInUse)?.destroyed.map(({ address }) => address) ?? [],
     }
     return (['at-risk', 'destroy'] as const)
-      .filter((kind) => addresses[kind].some((address) => !profile.waiverFor(RULE_OF_HAZARD[kind], [], [address])))
-      .map((kind) => ({ kind, profile }))
+      .filter((kind) => addresses[kind].some((address) => !facts.waiverFor(RULE_OF_HAZARD[kind], [], [address])))
+      .map((kind) => ({ kind, facts }))
   })
 }

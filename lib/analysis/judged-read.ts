@@ -4,8 +4,14 @@ import { holds } from '@/lib/terraform/compatibility/boundaries'
 import type { ReadMethod, ReadRule } from '@/lib/terraform/compatibility/state-reads'
 import type { Release } from '@/lib/terraform/version'
 import type { EdgeStatus, ReadDoubt, ReadOutcome } from './read-outcome'
-import type { Profile, Read, Reader } from './stack-facts'
-import { failureOf, failureWithFix, hazardOf, type ReadFailure, type StateTraits } from './state-features'
+import type { Read, Reader, StackFacts } from './stack-facts'
+import {
+  failureOf,
+  failureOnHardestState,
+  failureWithFix,
+  type ReadFailure,
+  type StateFeatures,
+} from './state-features'
 
 const WORKS: ReadOutcome = { failure: null, doubts: [] }
 
@@ -17,7 +23,7 @@ export class JudgedRead implements Read {
 
   constructor(
     readonly reader: Reader,
-    readonly producer: Profile,
+    readonly producer: StackFacts,
     readonly method: ReadMethod,
     readonly edge: Edge | null,
   ) {
@@ -26,8 +32,8 @@ export class JudgedRead implements Read {
   }
 
   get nextApply(): ReadOutcome {
-    const { assumed } = this.producer.versions
-    return assumed ? this.ifProducerRuns(assumed) : { failure: null, doubts: [{ because: 'unread-state' }] }
+    const { effective } = this.producer.versions
+    return effective ? this.ifProducerRuns(effective) : { failure: null, doubts: [{ because: 'unread-state' }] }
   }
 
   get producerWaiver(): Waiver | null {
@@ -38,19 +44,19 @@ export class JudgedRead implements Read {
   get readerWaiver(): Waiver | null {
     if (this.today.failure) return this.brokenReadWaiver()
     const rule = this.method === 'output' ? 'dependency-outputs' : 'producer-unreadable'
-    return this.reader.profile?.waiverFor(rule, [this.producer]) ?? null
+    return this.reader.facts?.waiverFor(rule, [this.producer]) ?? null
   }
 
   ifProducerRuns(release: Release): ReadOutcome {
     return this.remembering('producer', release, () => {
-      const { assumed } = this.reader.versions
+      const { effective } = this.reader.versions
       const [written, atWorst] = [this.producer.writes(release), this.producer.mayWrite(release)]
-      const failure = assumed && this.failureOn(assumed, written)
-      const worstFailure = assumed && this.failureOn(assumed, atWorst)
+      const failure = effective && this.failureOn(effective, written)
+      const worstFailure = effective && this.failureOn(effective, atWorst)
       return outcomeOf(failure, [
         atWorst !== written && worstFailure && { because: 'unread-code', failure: worstFailure },
         !worstFailure && this.mayFailOn([atWorst]) && { because: 'reader-version', state: atWorst },
-        assumed && holds('decrypts', assumed) && this.mayLackKeyFor(written) && { because: 'encryption-key' },
+        effective && holds('decrypts', effective) && this.mayLackKeyFor(written) && { because: 'encryption-key' },
       ])
     })
   }
@@ -58,7 +64,7 @@ export class JudgedRead implements Read {
   ifReaderRuns(release: Release): ReadOutcome {
     return this.remembering('reader', release, () => {
       const { stored, versions } = this.producer
-      const states = [stored, versions.assumed && this.producer.writes(versions.assumed)].filter((state) => !!state)
+      const states = [stored, versions.effective && this.producer.writes(versions.effective)].filter((state) => !!state)
       const failure = states.map((state) => this.failureOn(release, state)).find(Boolean) ?? null
       const rule = failure ? null : this.failureOnUnknownParts(release)
       return outcomeOf(failure, [
@@ -69,25 +75,25 @@ export class JudgedRead implements Read {
     })
   }
 
-  failureOn(release: Release, state: StateTraits): ReadFailure | null {
+  failureOn(release: Release, state: StateFeatures): ReadFailure | null {
     return failureWithFix(release, state, this.method)
   }
 
-  mayFailOn(states: readonly StateTraits[]): boolean {
+  mayFailOn(states: readonly StateFeatures[]): boolean {
     return mayFailOn(this.reader, states, this.method)
   }
 
-  mayLackKeyFor(state: StateTraits): boolean {
+  mayLackKeyFor(state: StateFeatures): boolean {
     if (!state.triggers.includes('encrypted')) return false
-    const features = this.reader.profile?.codeFor('opentofu')?.all('features') ?? []
+    const features = this.reader.facts?.codeFor('opentofu')?.all('features') ?? []
     return !features.some(({ feature }) => feature === 'encryption')
   }
 
   private judgeToday(): ReadOutcome {
     const { stored } = this.producer
     if (!stored) return { failure: null, doubts: [{ because: 'unread-state' }] }
-    const { assumed } = this.reader.versions
-    const failure = assumed && this.failureOn(assumed, stored)
+    const { effective } = this.reader.versions
+    const failure = effective && this.failureOn(effective, stored)
     return outcomeOf(failure, [
       !failure && this.mayFailOn([stored]) && { because: 'reader-version', state: stored },
       this.mayLackKeyFor(stored) && { because: 'encryption-key' },
@@ -97,9 +103,9 @@ export class JudgedRead implements Read {
   /** A state that was not read can be worked out from the producer's code and version, if those are known. */
   private failureOnUnknownParts(release: Release): ReadRule | null {
     const { producer, method } = this
-    const { assumed, possible, tool } = producer.versions
+    const { effective, possible, tool } = producer.versions
     if (producer.stored && !producer.stack.state?.fault)
-      return assumed && failureOf(release, producer.mayWrite(assumed), method)
+      return effective && failureOf(release, producer.mayWrite(effective), method)
     if (!producer.isComplete(tool ?? 'terraform')) return failureOnUnknownState(this.reader, release, method)
     const writer = possible.findLast((candidate) => failureOf(release, producer.writes(candidate), method))
     return writer ? failureOf(release, producer.writes(writer), method) : null
@@ -108,7 +114,7 @@ export class JudgedRead implements Read {
   /** A read that is broken today is one fault, so a waiver at either end covers both. */
   private brokenReadWaiver(): Waiver | null {
     const { reader, producer } = this
-    return producer.waiverFor('broken-read', [reader]) ?? reader.profile?.waiverFor('broken-read', [producer]) ?? null
+    return producer.waiverFor('broken-read', [reader]) ?? reader.facts?.waiverFor('broken-read', [producer]) ?? null
   }
 
   private remembering(end: 'producer' | 'reader', release: Release, judge: () => ReadOutcome): ReadOutcome {
@@ -124,15 +130,17 @@ function outcomeOf(failure: ReadFailure | null, candidates: (ReadDoubt | false |
 }
 
 /** Whether any release that the reader may be running fails on one of the states. */
-export function mayFailOn({ versions }: Reader, states: readonly StateTraits[], method: ReadMethod): boolean {
+export function mayFailOn({ versions }: Reader, states: readonly StateFeatures[], method: ReadMethod): boolean {
   return states.some((state) => versions.possible.some((release) => failureOf(release, state, method)))
 }
 
 /** For a state of which nothing is known. It can be encrypted only if the reader decrypts it today. */
 export function failureOnUnknownState(
-  { versions: { assumed } }: Reader,
+  { versions: { effective } }: Reader,
   release: Release,
   method: ReadMethod,
 ): ReadRule | null {
-  return assumed && holds('decrypts', assumed) && !holds('decrypts', release) ? 'R6' : hazardOf(release, method)
+  return effective && holds('decrypts', effective) && !holds('decrypts', release)
+    ? 'R6'
+    : failureOnHardestState(release, method)
 }

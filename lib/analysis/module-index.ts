@@ -120,7 +120,7 @@ export class ModuleIndex {
   }
 
   /** Why a suitable tag may exist although none was found, as a sentence. */
-  blindSpotOf(use: ModuleUse, tool: Tool): string | null {
+  unreadTagsOf(use: ModuleUse, tool: Tool): string | null {
     const { repo, tag } = use.link
     const staleBecause = this.repos.get(repo ?? '')?.staleBecause
     if (staleBecause) return `\`${repo}\` could not be reached, so it may have newer tags.`
@@ -175,7 +175,7 @@ export class ModuleIndex {
     test: typeof admits,
   ): TagOption | null {
     const { repo, subdir } = use.link
-    const own = use.address === '' ? outlineFor(code.tool, this.fleet.outlines, code.code.outline) : null
+    const own = use.kind === 'terragrunt-source' ? outlineFor(code.tool, this.fleet.outlines, code.code.outline) : null
     const overlay = own && `${own.files.join('/')} ${own.overridesConstraints}`
     const key = [repo, subdir, from, code.tool, overlay, test === admits, releases.map(formatRelease)].join('\n')
     return cached(this.searches, key, () => {

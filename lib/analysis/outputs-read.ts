@@ -3,15 +3,15 @@ import type { Edge } from '@/lib/fleet/model'
 import { declarationOfRead } from '@/lib/fleet/read-evidence'
 import { ANY_OUTPUT } from '@/lib/terraform/module/outline'
 import type { FleetView } from './fleet-view'
-import type { Profile } from './stack-facts'
+import type { StackFacts } from './stack-facts'
 
-const outputsByProfile = new WeakMap<Profile, Set<string>>()
+const outputsByStack = new WeakMap<StackFacts, Set<string>>()
 
 /** The stack's outputs that other stacks and partners use. `ANY_OUTPUT` stands for a set that is not known. */
-export function outputsReadByOthers(view: FleetView, profile: Profile): Set<string> {
-  return cached(outputsByProfile, profile, () => {
-    const edges = view.edgesByProducer.get(profile.id) ?? []
-    const hasPartner = profile.readers.some(({ edge }) => !edge)
+export function outputsReadByOthers(view: FleetView, facts: StackFacts): Set<string> {
+  return cached(outputsByStack, facts, () => {
+    const edges = view.edgesByProducer.get(facts.id) ?? []
+    const hasPartner = facts.readers.some(({ edge }) => !edge)
     return new Set([...edges.flatMap((edge) => outputsAlong(view, edge)), ...(hasPartner ? [ANY_OUTPUT] : [])])
   })
 }

@@ -1,6 +1,6 @@
 import { unique } from '@/lib/common/collections'
 import { providerName } from '@/lib/terraform/lock-file'
-import type { Profile } from './stack-facts'
+import type { StackFacts } from './stack-facts'
 
 /** What one stack asks of one provider. */
 export interface ProviderUse {
@@ -16,7 +16,7 @@ export interface ProviderUse {
 /** The provider of `terraform_remote_state`, under its address and its name before 0.13. It has no version of its own. */
 const BUILT_IN = new Set(['terraform.io/builtin/terraform', providerName('terraform')])
 
-export function providerUsesOf({ id, code, stack }: Profile): ProviderUse[] {
+export function providerUsesOf({ id, code, stack }: StackFacts): ProviderUse[] {
   const required = code?.all('providers') ?? []
   const locks = new Map(Object.entries(stack.code?.lockedProviders ?? {}))
   const inCode = new Set([...required.map(({ name }) => name), ...locks.keys()])

@@ -1,5 +1,5 @@
 import type { ReadRule } from '@/lib/terraform/compatibility/state-reads'
-import type { ReadFailure, StateTraits } from './state-features'
+import type { ReadFailure, StateFeatures } from './state-features'
 
 /** Why a read may fail although it is not known to. */
 export type ReadDoubt =
@@ -10,7 +10,7 @@ export type ReadDoubt =
   /** What is unknown about the producer could make the reader's new release fail. */
   | { because: 'unknown-producer'; rule: ReadRule }
   /** Some of the releases that the reader may be running fail on this state. */
-  | { because: 'reader-version'; state: StateTraits }
+  | { because: 'reader-version'; state: StateFeatures }
   /** Without an `encryption` block, the key can come only from `TF_ENCRYPTION`, which no scan sees. */
   | { because: 'encryption-key' }
 

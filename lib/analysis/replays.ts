@@ -14,7 +14,7 @@ import type { StateResource } from '@/lib/terraform/state/summary'
 import { parseTagName } from '@/lib/terraform/tags'
 import type { Release } from '@/lib/terraform/version'
 import type { ModuleIndex, TagOption } from './module-index'
-import type { Profile } from './stack-facts'
+import type { StackFacts } from './stack-facts'
 
 /** What a plan would do to a state, judged by addresses alone. */
 export interface Losses {
@@ -38,14 +38,14 @@ const digests = new WeakMap<object, string>()
 const forecastsByCall = new WeakMap<StackCode, Map<string, ForecastRef[]>>()
 
 /** Code that was read in part, or that shares its state, may declare what seems to be missing. */
-export function isReplayCertain({ stack: { code, state, sharesStateWith } }: Profile): boolean {
+export function isReplayCertain({ stack: { code, state, sharesStateWith } }: StackFacts): boolean {
   return code?.problems.length === 0 && sharesStateWith.length === 0 && !state?.fault
 }
 
 /** Replays code over states. Stacks of one module mostly have the same addresses, and share one result. */
 export class Replays {
   private readonly results = new Map<string, Losses>()
-  private readonly current = new WeakMap<Profile, Map<Release, Losses | null>>()
+  private readonly current = new WeakMap<StackFacts, Map<Release, Losses | null>>()
 
   constructor(
     private readonly fleet: Pick<Fleet, 'forecasts' | 'outlines'>,
@@ -53,25 +53,25 @@ export class Replays {
   ) {}
 
   /** Null when the state or the code is missing. Where the replay is not certain, it gives only what is at risk. */
-  ofCurrentCode(profile: Profile, using: Release): Losses | null {
+  ofCurrentCode(facts: StackFacts, using: Release): Losses | null {
     return cached(
-      cached(this.current, profile, () => new Map()),
+      cached(this.current, facts, () => new Map()),
       using,
       () => {
-        const losses = this.of(profile, using)
-        return losses && !isReplayCertain(profile) ? { ...NOTHING, atRisk: losses.atRisk } : losses
+        const losses = this.of(facts, using)
+        return losses && !isReplayCertain(facts) ? { ...NOTHING, atRisk: losses.atRisk } : losses
       },
     )
   }
 
   /** With a change, it covers only the objects that the use can reach. */
   of(
-    profile: Profile,
+    facts: StackFacts,
     using: Release,
     change?: TagChange,
-    resources: readonly StateResource[] | undefined = profile.stack.state?.summary?.resources,
+    resources: readonly StateResource[] | undefined = facts.stack.state?.summary?.resources,
   ): Losses | null {
-    const code = profile.codeFor(using.tool)
+    const code = facts.codeFor(using.tool)
     const slice = code && resources && this.sliceOf(code, resources, change)
     if (!slice) return null
     const key = `${layoutOf(slice.code)} ${digestOf(slice.resources)} ${digestOf(slice.expansions)} ${behaviourOf(using)}`
@@ -80,12 +80,12 @@ export class Replays {
 
   private sliceOf(code: CodeView, resources: readonly StateResource[], change?: TagChange): Slice | null {
     const { use, option } = change ?? {}
-    const root = code.rootModule(use?.address === '' && option ? { use, tree: option.tree } : undefined)
+    const root = code.rootModule(use?.kind === 'terragrunt-source' && option ? { use, tree: option.tree } : undefined)
     const slice = root && sliceAt({ code: root, resources, expansions: code.code.expansions }, use?.path ?? [])
     if (!slice || !use || !option) return slice
     return {
       resources: slice.resources,
-      code: use.address === '' ? slice.code : withChild(slice.code, use.path, option.tree),
+      code: use.kind === 'terragrunt-source' ? slice.code : withChild(slice.code, use.path, option.tree),
       expansions: this.expansionsAt(code, use, option, slice.expansions),
     }
   }
@@ -96,7 +96,7 @@ export class Replays {
     const expansions: Expansions = {}
     const tags = this.modules.tagsOf(use.link.repo)
     const isInSeries = parseTagName(name).prefix === parseTagName(use.link.tag ?? '').prefix
-    const applies = isInSeries && !(use.address === '' && this.overridesVariables(code, tree))
+    const applies = isInSeries && !(use.kind === 'terragrunt-source' && this.overridesVariables(code, tree))
     const byCall = cached(forecastsByCall, code.code, () => groupBy(code.code.forecasts, ({ call }) => call))
     for (const { address, forecast } of (applies && byCall.get(use.address)) || []) {
       const entries = this.fleet.forecasts.get(forecast)
@@ -118,7 +118,9 @@ export class Replays {
 /** Whether the used module, rather than its caller, declares what lies at an address. */
 export function isBehind(code: CodeView, use: ModuleUse, address: string): boolean {
   const path = withoutKeys(address)
-  return use.address === '' ? !code.declaresItself(path.split('.', 2).join('.')) : path.startsWith(`${use.address}.`)
+  return use.kind === 'terragrunt-source'
+    ? !code.declaresItself(path.split('.', 2).join('.'))
+    : path.startsWith(`${use.address}.`)
 }
 
 function digestOf(value: object): string {

@@ -7,17 +7,17 @@ import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { featureStatus } from '@/lib/terraform/compatibility/features'
 import type { ReadMethod, Trigger } from '@/lib/terraform/compatibility/state-reads'
 import type { Outlines } from '@/lib/terraform/module/outline'
-import { traitsOf } from '@/lib/terraform/state/summary'
+import { describeState } from '@/lib/terraform/state/summary'
 import type { Release, Tool } from '@/lib/terraform/version'
 import type { EdgeStatus, ReadOutcome } from './read-outcome'
 import { dayOf, environmentOf, isRetired, isSelected } from './selection'
 import {
   ENCRYPTED,
   failureWithFix,
-  internTraits,
+  internStateFeatures,
   type ReadFailure,
-  type StateTraits,
-  traitsWrittenBy,
+  type StateFeatures,
+  stateWrittenBy,
 } from './state-features'
 import { toolOf, type Versions, versionsOf } from './versions'
 
@@ -25,15 +25,15 @@ import { toolOf, type Versions, versionsOf } from './versions'
 export interface Reader {
   id: string
   name: string
-  versions: Pick<Versions, 'release' | 'basis' | 'possible' | 'assumed'>
+  versions: Pick<Versions, 'release' | 'basis' | 'possible' | 'effective'>
   /** Null for a partner. */
-  profile: Profile | null
+  facts: StackFacts | null
 }
 
 /** A read in which the reader's binary parses the producer's state. Everything that asks whether it works asks here. */
 export interface Read {
   reader: Reader
-  producer: Profile
+  producer: StackFacts
   method: ReadMethod
   /** Null for a partner's read. */
   edge: Edge | null
@@ -49,24 +49,24 @@ export interface Read {
   /** For the producer's state as it is or, if that can be read, as its next apply leaves it. */
   ifReaderRuns(release: Release): ReadOutcome
   /** For a plan, in which both ends have changed. */
-  failureOn(release: Release, state: StateTraits): ReadFailure | null
+  failureOn(release: Release, state: StateFeatures): ReadFailure | null
   /** Whether any release that the reader may be running fails on one of the states. */
-  mayFailOn(states: readonly StateTraits[]): boolean
-  mayLackKeyFor(state: StateTraits): boolean
+  mayFailOn(states: readonly StateFeatures[]): boolean
+  mayLackKeyFor(state: StateFeatures): boolean
 }
 
 const buggyAmong = new WeakMap<readonly Release[], Release | null>()
 const CODE_TRIGGERS = ['check', 'var', 'ephemeral'] as const
 
 /** What is known of a stack, whatever the target. */
-export class Profile implements Reader {
+export class StackFacts implements Reader {
   readonly id: string
   readonly name: string
-  readonly profile: Profile = this
+  readonly facts: StackFacts = this
   readonly versions: Versions
   readonly code: CodeView | null
   /** What its state holds today; null if that is not known. */
-  readonly stored: StateTraits | null
+  readonly stored: StateFeatures | null
   readonly environment: string | null
   readonly isDormant: boolean
   /** tfleet.yaml retires it. Such a state stays in view only while something reads it. */
@@ -96,7 +96,11 @@ export class Profile implements Reader {
     this.code = code && new CodeView(code, toolOf(stack) ?? 'terraform', outlines)
     this.versions = versionsOf(stack, this.code, attestation)
     this.stored =
-      state?.fault?.reason === 'encrypted' ? ENCRYPTED : state?.summary ? internTraits(traitsOf(state.summary)) : null
+      state?.fault?.reason === 'encrypted'
+        ? ENCRYPTED
+        : state?.summary
+          ? internStateFeatures(describeState(state.summary))
+          : null
     this.environment = environmentOf(stack, policy)
     this.isDormant = !code && !!state && now.getTime() - Date.parse(state.modifiedAt) > policy.dormant_after
     this.isRetired = isRetired(stack, policy)
@@ -108,13 +112,13 @@ export class Profile implements Reader {
 
   /** The release that its next apply is judged with. If none is known, the newest that it may run. */
   get releaseInUse(): Release {
-    return this.versions.assumed ?? required(this.versions.possible.at(-1))
+    return this.versions.effective ?? required(this.versions.possible.at(-1))
   }
 
   /** One that it may be running, and that can run `moved` blocks in the wrong order. */
   get releaseWithOrderingBug(): Release | null {
-    const { assumed, possible } = this.versions
-    if (assumed && holds('misordersMoves', assumed)) return assumed
+    const { effective, possible } = this.versions
+    if (effective && holds('misordersMoves', effective)) return effective
     return cached(buggyAmong, possible, () => possible.findLast((release) => holds('misordersMoves', release)) ?? null)
   }
 
@@ -124,15 +128,15 @@ export class Profile implements Reader {
   }
 
   /** What a release would write. State written before 1.7 shows no validations, so the code must say. */
-  writes(writer: Release): StateTraits {
-    return traitsWrittenBy(writer, this.triggers(writer.tool))
+  writes(writer: Release): StateFeatures {
+    return stateWrittenBy(writer, this.triggers(writer.tool))
   }
 
   /** Like `writes`, but at worst for code that could not be read. `added` is what a change of code brings. */
-  mayWrite(writer: Release, added: readonly Trigger[] = []): StateTraits {
+  mayWrite(writer: Release, added: readonly Trigger[] = []): StateFeatures {
     const hidden = this.isComplete(writer.tool) ? [] : (this.hidden ??= this.hiddenTriggers())
     if (hidden.length + added.length === 0) return this.writes(writer)
-    return traitsWrittenBy(writer, [...this.triggers(writer.tool), ...hidden, ...added])
+    return stateWrittenBy(writer, [...this.triggers(writer.tool), ...hidden, ...added])
   }
 
   /** How the release would fail to load the stack's own state. */
@@ -182,13 +186,13 @@ export class Profile implements Reader {
    * rules out what its writer would have recorded. Code that was scanned may have changed since that apply.
    */
   private hiddenTriggers(): Trigger[] {
-    const { stateRelease, assumed } = this.versions
-    const recorded = stateRelease && !this.code ? traitsWrittenBy(stateRelease, CODE_TRIGGERS).triggers : []
+    const { stateRelease, effective } = this.versions
+    const recorded = stateRelease && !this.code ? stateWrittenBy(stateRelease, CODE_TRIGGERS).triggers : []
     return CODE_TRIGGERS.filter(
       (trigger) =>
         !recorded.includes(trigger) &&
         // Validations count even before 0.13: the code is often brought up to date on the way.
-        (trigger === 'var' || !assumed || this.versions.isPinUnread || featureStatus(trigger, assumed) !== 'error'),
+        (trigger === 'var' || !effective || this.versions.isPinUnread || featureStatus(trigger, effective) !== 'error'),
     )
   }
 

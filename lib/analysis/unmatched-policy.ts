@@ -11,14 +11,14 @@ export interface UnmatchedEntry {
 }
 
 /** One for each setting of tfleet.yaml with an entry that matches nothing. */
-export function unmatchedEntries({ policy, fleet: { stacks }, profiles, today }: FleetView): UnmatchedEntry[] {
+export function unmatchedEntries({ policy, fleet: { stacks }, stackFacts, today }: FleetView): UnmatchedEntry[] {
   const { plan, attestations, environments, partners } = policy
   const noStack = (globs: string[]): string[] =>
     globs.filter((glob) => !stacks.some((stack) => isSelected([glob], stack)))
   const noState = (globs: string[]): string[] =>
     globs.filter((glob) => !stacks.some(({ location }) => location && matchesAny([glob], locationUrl(location))))
   const noEnvironment = (names: string[]): string[] =>
-    names.filter((name) => !profiles.some(({ environment }) => environment === name))
+    names.filter((name) => !stackFacts.some(({ environment }) => environment === name))
   const holds = plan.holds.filter(({ until }) => !until || until >= today)
 
   return [

@@ -31,7 +31,7 @@ export interface Versions {
   /** Every release that it may be running. With no pin, the oldest is first. */
   possible: readonly Release[]
   /** The one that verdicts and plans reckon with: `release`, unless its constraints rule that out. */
-  assumed: Release | null
+  effective: Release | null
   /** What tfleet.yaml attests, where the state shows that it no longer holds. */
   disproved: Release | null
   /** A file that may choose its version could not be read, so it may run any release that its constraints admit. */
@@ -78,7 +78,7 @@ export function versionsOf(stack: Stack, code: CodeView | null, attestation: Att
       stateRelease,
       confirmed: stateRelease === stated,
       possible: ifPinUnread ?? unique([stated, ...rivals, ...ahead]),
-      assumed: stated,
+      effective: stated,
       disproved,
       isPinUnread,
     }
@@ -94,7 +94,7 @@ export function versionsOf(stack: Stack, code: CodeView | null, attestation: Att
     stateRelease,
     confirmed: stateRelease !== null,
     possible: ifPinUnread ?? possible,
-    assumed: stateRelease && likeliest(stateRelease, possible),
+    effective: stateRelease && likeliest(stateRelease, possible),
     disproved,
     isPinUnread,
   }

@@ -31,8 +31,8 @@ export async function collectMetrics(db: Database, context: PageContext): Promis
 function measureStacks(gauge: MakeGauge, { stacks, target, view }: Assessment): void {
   const labels = ['version', 'verdict', 'target']
   const counts = gauge('stacks', 'Stacks by version, and by verdict for the default target', labels)
-  for (const { profile, verdict } of stacks) {
-    const { release } = profile.versions
+  for (const { facts, verdict } of stacks) {
+    const { release } = facts.versions
     counts.inc({ version: release ? formatRelease(release) : 'unknown', verdict, target: target.text })
   }
   const broken = view.edges.filter(({ status }) => status === 'broken')

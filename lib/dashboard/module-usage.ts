@@ -1,4 +1,4 @@
-import { admits, type FleetView, type Profile, type TagOption } from '@/lib/analysis'
+import { admits, type FleetView, type StackFacts, type TagOption } from '@/lib/analysis'
 import { compareText, groupBy, unique } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
 import type { ModuleUse } from '@/lib/fleet/code-view'
@@ -10,7 +10,7 @@ import { type Assessment, defaultRelease, routeOf } from '@/lib/upgrades'
 import { memoize } from './memo'
 
 export interface Consumer {
-  profile: Profile
+  facts: StackFacts
   use: ModuleUse
   /** The tag, else the branch or commit, else `HEAD`: as the stack filter names it. */
   ref: string
@@ -40,14 +40,12 @@ export function refOf({ link: { tag, ref } }: ModuleUse): string {
 }
 
 function countStacks(consumers: readonly Consumer[]): number {
-  return new Set(consumers.map(({ profile }) => profile)).size
+  return new Set(consumers.map(({ facts }) => facts)).size
 }
 
 /** Every module repo that is used or listed, the most used first. */
-export const moduleReposOf = memoize(({ profiles, modules }: FleetView): RepoUsage[] => {
-  const all = profiles.flatMap((profile) =>
-    (profile.code?.uses ?? []).map((use) => ({ profile, use, ref: refOf(use) })),
-  )
+export const moduleReposOf = memoize(({ stackFacts, modules }: FleetView): RepoUsage[] => {
+  const all = stackFacts.flatMap((facts) => (facts.code?.uses ?? []).map((use) => ({ facts, use, ref: refOf(use) })))
   const byRepo = groupBy(all, ({ use }) => use.link.repo)
   return unique([...byRepo.keys(), ...modules.repos.keys()])
     .filter((id) => id !== null)
@@ -110,10 +108,10 @@ const MOST_COLUMNS = 7
 
 /** The target, the stops on the way there, and the versions that most of the repo's consumers run, oldest first. */
 export const releasesToShow = memoize(({ consumers }: RepoUsage, target: Release, policy: Policy): Release[] => {
-  const byUse = [...groupBy(consumers, ({ profile }) => profile.versions.release)].sort(
+  const byUse = [...groupBy(consumers, ({ facts }) => facts.versions.release)].sort(
     ([, a], [, b]) => b.length - a.length,
   )
-  const routes = byUse.map(([, [first]]) => (first ? routeOf(first.profile, target, policy) : []))
+  const routes = byUse.map(([, [first]]) => (first ? routeOf(first.facts, target, policy) : []))
   const stops = routes.flatMap((route) =>
     typeof route === 'string' ? [] : route.filter(({ purpose }) => purpose === 'required-stop'),
   )

@@ -12,7 +12,7 @@ export const fixesOf = memoize(({ stacks }: Assessment, byReach?: boolean) => {
 export const fragileReadersOf = memoize(({ view, target }: Assessment) =>
   target.binary ? fragileReaders(view, target.binary) : [],
 )
-export const hasNoCode = memoize(({ profiles }: FleetView) => profiles.every(({ code }) => !code))
+export const hasNoCode = memoize(({ stackFacts }: FleetView) => stackFacts.every(({ code }) => !code))
 
 export const hazardsOf = memoize(hazards)
 

@@ -22,8 +22,8 @@ export interface ProviderRow {
 }
 
 /** The most used first. */
-export const providersOf = memoize(({ profiles }: FleetView): ProviderRow[] =>
-  [...groupBy(profiles.flatMap(providerUsesOf), ({ name }) => name)]
+export const providersOf = memoize(({ stackFacts }: FleetView): ProviderRow[] =>
+  [...groupBy(stackFacts.flatMap(providerUsesOf), ({ name }) => name)]
     .map(([name, uses]) => ({ name, stacks: uses.map(({ stack }) => stack), groups: groupsOf(uses) }))
     .sort((a, b) => b.stacks.length - a.stacks.length || compareText(a.name, b.name)),
 )

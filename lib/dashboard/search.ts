@@ -19,7 +19,7 @@ interface Entry {
 const indexes = new WeakMap<Assessment, Entry[]>()
 
 function entryOf(stack: StackAssessment): Entry {
-  const { id, name, code, location } = stack.profile.stack
+  const { id, name, code, location } = stack.facts.stack
   const labels = [name, id, code && `${code.repo}/${code.path}`, location && locationUrl(location)]
   return { stack, name: name.toLowerCase(), everything: labels.filter(Boolean).join('\n').toLowerCase() }
 }
@@ -33,9 +33,9 @@ export function searchStacks(assessment: Assessment, query: string): SearchResul
   if (words.length > 0) matches.sort((a, b) => Number(b.inName) - Number(a.inName) || a.length - b.length)
   return {
     total: matches.length,
-    stacks: matches.slice(0, MOST_MATCHES).map(({ stack: { profile, current, verdict } }) => ({
-      id: profile.id,
-      name: profile.name,
+    stacks: matches.slice(0, MOST_MATCHES).map(({ stack: { facts, current, verdict } }) => ({
+      id: facts.id,
+      name: facts.name,
       version: current,
       verdict,
     })),

@@ -1,4 +1,4 @@
-import type { EdgeStatus, FleetView, JudgedEdge, Profile, Versions } from '@/lib/analysis'
+import type { EdgeStatus, FleetView, JudgedEdge, StackFacts, Versions } from '@/lib/analysis'
 import { compareText, groupBy } from '@/lib/common/collections'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { inRepo } from '@/lib/fleet/evidence'
@@ -61,7 +61,7 @@ export function plannedRoute(assessment: Assessment, id: string): Route {
 }
 
 /** Its readers, partners included, and its producers. Those in trouble come first. */
-export function neighboursOf(view: FleetView, { profile, findings }: StackAssessment): Neighbour[] {
+export function neighboursOf(view: FleetView, { facts, findings }: StackAssessment): Neighbour[] {
   const namedBy = (wanted: RuleId): Set<string> =>
     new Set(
       findings.flatMap(({ rule, severity, related }) => (rule === wanted && severity === 'blocker' ? related : [])),
@@ -90,13 +90,13 @@ export function neighboursOf(view: FleetView, { profile, findings }: StackAssess
   }
 
   return [
-    ...(view.edgesByProducer.get(profile.id) ?? []).map((edge) => neighbour('reader', edge.consumer, edge)),
-    ...profile.readers
+    ...(view.edgesByProducer.get(facts.id) ?? []).map((edge) => neighbour('reader', edge.consumer, edge)),
+    ...facts.readers
       .filter(({ edge }) => !edge)
       .map((read) =>
         neighbour('reader', read.reader.id, { kind: 'remote-state', status: read.status, seenIn: ['tfleet.yaml'] }),
       ),
-    ...(view.edgesByConsumer.get(profile.id) ?? []).map((edge) => neighbour('producer', edge.producer, edge)),
+    ...(view.edgesByConsumer.get(facts.id) ?? []).map((edge) => neighbour('producer', edge.producer, edge)),
   ].sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status) || compareText(a.name, b.name))
 }
 
@@ -119,7 +119,7 @@ export function pinEvidence({ repo }: StackCode, pin: Pin): FileEvidence | null 
   return pin.module ? { ...inRepo(pin.module.repo, pin), module: { ref: pin.module.ref } } : inRepo(repo, pin)
 }
 
-export function problemsOf({ fleet }: FleetView, { id }: Profile): Problem[] {
+export function problemsOf({ fleet }: FleetView, { id }: StackFacts): Problem[] {
   return fleet.problems.filter(({ stacks }) => stacks.includes(id))
 }
 

@@ -20,7 +20,7 @@ function by<Value>(
 }
 
 const COMPARISONS = {
-  name: by(({ profile }) => profile.name, compareText),
+  name: by(({ facts }) => facts.name, compareText),
   verdict: by(
     ({ verdict }) => VERDICTS.indexOf(verdict),
     (a, b) => a - b,
@@ -29,9 +29,9 @@ const COMPARISONS = {
     ({ current }) => current,
     (a, b, target) => target.compareVersions(a, b),
   ),
-  repo: by(({ profile }) => profile.stack.code?.repo, compareText),
-  environment: by(({ profile }) => profile.environment, compareText),
-  owner: by(({ profile }) => profile.stack.code?.owners[0], compareText),
+  repo: by(({ facts }) => facts.stack.code?.repo, compareText),
+  environment: by(({ facts }) => facts.environment, compareText),
+  owner: by(({ facts }) => facts.stack.code?.owners[0], compareText),
 }
 
 export type SortColumn = keyof typeof COMPARISONS

@@ -28,12 +28,12 @@ export type Fate = Exclude<InstanceResult['outcome'], 'kept'> | 'at-risk'
 
 const WORST_FIRST: Fate[] = ['destroyed', 'at-risk', 'replaced', 'unknown', 'forgotten', 'moved']
 
-export function usesOf({ profile, destination }: StackAssessment): ModuleUse[] {
-  return profile.codeFor(destination.tool)?.uses ?? []
+export function usesOf({ facts, destination }: StackAssessment): ModuleUse[] {
+  return facts.codeFor(destination.tool)?.uses ?? []
 }
 
-export function adviceOn(view: FleetView, { profile, destination }: StackAssessment, use: ModuleUse): ModuleAdvice {
-  const code = profile.codeFor(destination.tool)
+export function adviceOn(view: FleetView, { facts, destination }: StackAssessment, use: ModuleUse): ModuleAdvice {
+  const code = facts.codeFor(destination.tool)
   if (!code || !use.tree) return { admitsAlready: null, offers: [], hasNoTag: false, bridging: [] }
   const { admitsAlready, nearest, latest } = view.modules.adviceFor(code, use, destination)
   const isOneTag = nearest?.name === latest?.name
@@ -41,11 +41,11 @@ export function adviceOn(view: FleetView, { profile, destination }: StackAssessm
     { tag: nearest?.name, role: isOneTag ? 'nearest and latest' : 'nearest' },
     { tag: isOneTag ? undefined : latest?.name, role: 'latest' },
   ] as const
-  const today = profile.versions.assumed
+  const today = facts.versions.effective
   return {
     admitsAlready,
     offers: candidates.flatMap(({ tag, role }) =>
-      tag && tag !== use.link.tag ? [{ tag, role, effects: effectsOf(view, profile, use, tag, destination) }] : [],
+      tag && tag !== use.link.tag ? [{ tag, role, effects: effectsOf(view, facts, use, tag, destination) }] : [],
     ),
     hasNoTag: !admitsAlready && !nearest,
     bridging:
@@ -54,10 +54,10 @@ export function adviceOn(view: FleetView, { profile, destination }: StackAssessm
 }
 
 /** Today's code replayed over today's state, with today's binary. Null when either is missing. */
-export function pendingApply(view: FleetView, { profile, destination }: StackAssessment): PendingApply | null {
-  const using = profile.versions.assumed ?? destination
-  const losses = view.replays.ofCurrentCode(profile, using)
-  const isCertain = isReplayCertain(profile)
+export function pendingApply(view: FleetView, { facts, destination }: StackAssessment): PendingApply | null {
+  const using = facts.versions.effective ?? destination
+  const losses = view.replays.ofCurrentCode(facts, using)
+  const isCertain = isReplayCertain(facts)
   if (!losses || (!isCertain && losses.atRisk.length === 0)) return null
   const atRisk = new Set(losses.atRisk)
   const changes = losses.instances.flatMap((instance): PendingApply['changes'] => {

@@ -55,13 +55,11 @@ export const compareTags = memoize(
     const consumers = usage.consumers
       .filter(({ ref }) => ref !== to && (everyConsumer || ref === from))
       .map((consumer): ConsumerEffect => {
-        const { profile, use } = consumer
-        const effects = effectsOf(view, profile, use, to, byId.get(profile.id)?.destination ?? binary)
+        const { facts, use } = consumer
+        const effects = effectsOf(view, facts, use, to, byId.get(facts.id)?.destination ?? binary)
         return { ...consumer, effects, worst: worstOf(effects) }
       })
-      .sort(
-        (a, b) => OUTCOMES.indexOf(a.worst) - OUTCOMES.indexOf(b.worst) || compareText(a.profile.name, b.profile.name),
-      )
+      .sort((a, b) => OUTCOMES.indexOf(a.worst) - OUTCOMES.indexOf(b.worst) || compareText(a.facts.name, b.facts.name))
     return {
       modules: usage.modules.flatMap((name) => differenceOf(view, repo, name, [from, to], binary.tool)),
       consumers,

@@ -8,7 +8,8 @@ import { type CodePackage, evidenceIn, factsOf, folderOf, type PackageFacts, pac
 
 /** A source that the live repo's own code names and so can change: a Terragrunt source, or a module call. */
 export interface ModuleUse {
-  /** `module.a.module.b`; '' for a Terragrunt source. */
+  kind: 'module-call' | 'terragrunt-source'
+  /** `module.a.module.b`. A Terragrunt source is the root module, whose address is ''. */
   address: string
   path: string[]
   link: OutlineLink
@@ -45,6 +46,7 @@ export class CodeView {
     else if (source) {
       const evidence = inRepo(repo, code.declaredAt ?? source)
       this.uses.unshift({
+        kind: 'terragrunt-source',
         address: '',
         path: [],
         link: source.link,
@@ -80,16 +82,16 @@ export class CodeView {
   }
 
   unreadModules(): { link: OutlineLink; evidence: FileEvidence }[] {
-    const source = this.uses.filter(({ address, tree }) => address === '' && !tree)
+    const source = this.uses.filter(({ kind, tree }) => kind === 'terragrunt-source' && !tree)
     return [...source, ...this.all('outerCalls').filter(({ tree }) => !tree)]
   }
 
   /** The root module as Terraform sees it, optionally with another revision behind one use. Null if its source is unread. */
   rootModule(change?: { use: ModuleUse; tree: OutlineTree }): OutlineTree | null {
-    const source = change?.use.address === '' ? this.beneathOwn(change.tree) : this.source
+    const source = change?.use.kind === 'terragrunt-source' ? this.beneathOwn(change.tree) : this.source
     if (!this.own || (this.code.source && !source)) return null
     const root = source ? asOneModule(this.own, source) : this.own
-    return change && change.use.address !== '' ? withChild(root, change.use.path, change.tree) : root
+    return change && change.use.kind === 'module-call' ? withChild(root, change.use.path, change.tree) : root
   }
 
   /** Whether the unit's own files, rather than its source, declare this resource or `module.name`. */
@@ -104,7 +106,7 @@ export class CodeView {
 
   /** What counts of another revision of a use: the unit's own files replace a source's files of the same name. */
   effective(use: ModuleUse, tree: OutlineTree): OutlineTree {
-    return use.address === '' ? (this.beneathOwn(tree) ?? tree) : tree
+    return use.kind === 'terragrunt-source' ? (this.beneathOwn(tree) ?? tree) : tree
   }
 
   private beneathOwn(source: OutlineTree | null): OutlineTree | null {
@@ -118,6 +120,7 @@ export class CodeView {
       const { path, link, tree: called, usedOutputs } = call
       const address = path.map((name) => `module.${name}`).join('.')
       this.uses.push({
+        kind: 'module-call',
         address,
         path,
         link,

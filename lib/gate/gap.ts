@@ -1,5 +1,5 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { RuleId } from '@/lib/config/rule-ids'
 import type { Finding } from '@/lib/upgrades/finding'
 import { findingsToday } from '@/lib/upgrades/hazard-findings'
@@ -14,21 +14,21 @@ export interface GateGap {
   remedy: string
 }
 
-export function gapOf({ id }: Profile, { rule, message, remedy }: Finding): GateGap {
+export function gapOf({ id }: StackFacts, { rule, message, remedy }: Finding): GateGap {
   return { stack: id, rule, message, remedy }
 }
 
 /** The gaps that these rules find in the stack today. A ref that does not exist leaves its module unread too. */
-export function gapsToday(view: FleetView, profile: Profile, ruleIds: readonly RuleId[]): GateGap[] {
+export function gapsToday(view: FleetView, facts: StackFacts, ruleIds: readonly RuleId[]): GateGap[] {
   const rules: readonly RuleId[] = ruleIds.includes('unread-module') ? [...ruleIds, 'missing-ref'] : ruleIds
-  return findingsToday(view, profile, rules).map((finding) => gapOf(profile, finding))
+  return findingsToday(view, facts, rules).map((finding) => gapOf(facts, finding))
 }
 
 /** A new stack has no state. That is known, and so no gap, only if a complete listing lacks it. */
-export function isStateUnread({ stack: { state, missingState } }: Profile): boolean {
+export function isStateUnread({ stack: { state, missingState } }: StackFacts): boolean {
   return state ? state.fault !== null : missingState !== 'absent'
 }
 
-export function gapsOfState(view: FleetView, profile: Profile): GateGap[] {
-  return isStateUnread(profile) ? gapsToday(view, profile, ['no-state', 'unreadable-state']) : []
+export function gapsOfState(view: FleetView, facts: StackFacts): GateGap[] {
+  return isStateUnread(facts) ? gapsToday(view, facts, ['no-state', 'unreadable-state']) : []
 }

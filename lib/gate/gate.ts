@@ -79,10 +79,10 @@ const HIDDEN_BEHIND: Record<Verdict, Verdict[]> = {
 function verdictGaps(condition: Verdict, { stacks }: Assessment): GateGap[] {
   return stacks
     .filter(({ verdict }) => HIDDEN_BEHIND[condition].includes(verdict))
-    .flatMap(({ profile, findings }) =>
+    .flatMap(({ facts, findings }) =>
       findings
         .filter(({ rule, severity }) => severity === 'gap' || (rule === 'missing-ref' && severity === 'blocker'))
-        .filter(({ rule }) => rule !== 'no-state' || isStateUnread(profile))
-        .map((finding) => gapOf(profile, finding)),
+        .filter(({ rule }) => rule !== 'no-state' || isStateUnread(facts))
+        .map((finding) => gapOf(facts, finding)),
     )
 }

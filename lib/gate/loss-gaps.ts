@@ -1,5 +1,5 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy } from '@/lib/common/collections'
 import { managedInstanceCount } from '@/lib/terraform/state/summary'
 import { formatRelease } from '@/lib/terraform/version'
@@ -18,22 +18,22 @@ export function lossGaps(view: FleetView): GateGap[] {
     const message = 'No repo was scanned, so there is no code to compare with the states.'
     return [{ stack: null, rule: null, message, remedy: 'Add `--repo`.' }]
   }
-  return view.profiles.flatMap((profile) => (profile.code ? gapsOfStack(view, profile) : []))
+  return view.stackFacts.flatMap((facts) => (facts.code ? gapsOfStack(view, facts) : []))
 }
 
-function gapsOfStack(view: FleetView, profile: Profile): GateGap[] {
-  const using = profile.releaseInUse
-  const losses = view.replays.ofCurrentCode(profile, using)
-  const summary = profile.stack.state?.summary
+function gapsOfStack(view: FleetView, facts: StackFacts): GateGap[] {
+  const using = facts.releaseInUse
+  const losses = view.replays.ofCurrentCode(facts, using)
+  const summary = facts.stack.state?.summary
   // An unread module matters only to the objects that lie in it, or whose keys it decides.
   const needsModules = losses ? losses.unknown.length > 0 : !!summary && managedInstanceCount(summary) > 0
-  const refusals = profile.waives('refused-moves') ? [] : (losses?.errors.slice(0, 1) ?? [])
+  const refusals = facts.waives('refused-moves') ? [] : (losses?.errors.slice(0, 1) ?? [])
   return [
-    ...gapsOfState(view, profile),
-    ...gapsToday(view, profile, ['unreadable-code', 'shared-state']),
-    ...(needsModules ? gapsToday(view, profile, ['unread-module']) : []),
+    ...gapsOfState(view, facts),
+    ...gapsToday(view, facts, ['unreadable-code', 'shared-state']),
+    ...(needsModules ? gapsToday(view, facts, ['unread-module']) : []),
     ...refusals.map(({ summary, detail }): GateGap => ({
-      stack: profile.id,
+      stack: facts.id,
       rule: 'refused-moves',
       message: `${formatRelease(using)} would refuse to plan it. ${summary}: ${detail}.`,
       remedy: 'Correct the block, or the declaration that it names.',
@@ -43,10 +43,10 @@ function gapsOfStack(view: FleetView, profile: Profile): GateGap[] {
 
 /** For the stacks that were judged. */
 export function objectsNotChecked(view: FleetView, unjudged: ReadonlySet<string | null>): NotChecked[] {
-  return view.profiles.flatMap((profile) => {
-    const losses = unjudged.has(profile.id) ? null : view.replays.ofCurrentCode(profile, profile.releaseInUse)
+  return view.stackFacts.flatMap((facts) => {
+    const losses = unjudged.has(facts.id) ? null : view.replays.ofCurrentCode(facts, facts.releaseInUse)
     return [...groupBy(losses?.unknown ?? [], ({ reason }) => reason ?? '')].map(([reason, instances]) => ({
-      stack: profile.id,
+      stack: facts.id,
       reason,
       addresses: instances.map(({ address }) => address),
     }))

@@ -28,9 +28,9 @@ export function occurrencesOf(
     if (!assessment) throw new UserError(`Failing on "${condition}" needs a target.`)
     return assessment.stacks
       .filter(({ verdict }) => verdict === condition)
-      .map(({ profile, findings }) => ({
+      .map(({ facts, findings }) => ({
         condition,
-        stack: profile.id,
+        stack: facts.id,
         message: findings[0]?.message ?? `It is ${condition}.`,
       }))
   })
@@ -54,9 +54,9 @@ function lossOccurrences(view: FleetView, condition: Loss['kind']): Occurrence[]
     .flatMap((loss) =>
       findingsOfLoss(view, loss).map((finding) => ({
         condition,
-        stack: loss.profile.id,
+        stack: loss.facts.id,
         message: finding.message,
-        waiver: waiverLines(loss.profile, finding),
+        waiver: waiverLines(loss.facts, finding),
       })),
     )
 }

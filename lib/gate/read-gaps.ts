@@ -1,8 +1,8 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import { mayFailOn } from '@/lib/analysis/judged-read'
 import { PatternIndex } from '@/lib/analysis/pattern-index'
-import type { Profile, Read, Reader } from '@/lib/analysis/stack-facts'
-import { ENCRYPTED, HARDEST, type StateTraits } from '@/lib/analysis/state-features'
+import type { Read, Reader, StackFacts } from '@/lib/analysis/stack-facts'
+import { ENCRYPTED, HARDEST, type StateFeatures } from '@/lib/analysis/state-features'
 import { cached, unique } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import type { RuleId } from '@/lib/config/rule-ids'
@@ -14,7 +14,7 @@ import { gapsOfState, gapsToday, type GateGap, isStateUnread } from './gap'
 
 /** What keeps the gate from knowing that every read works, today and after its producer's next apply. */
 export function readGaps(view: FleetView): GateGap[] {
-  const reads = view.profiles.flatMap(({ readers }) => readers)
+  const reads = view.stackFacts.flatMap(({ readers }) => readers)
   return [
     ...reads.filter((read) => !read.producerWaiver && !read.readerWaiver).flatMap((read) => gapsOfRead(view, read)),
     ...gapsOfUnreadReaders(view),
@@ -24,7 +24,7 @@ export function readGaps(view: FleetView): GateGap[] {
 
 function gapsOfRead(view: FleetView, read: Read): GateGap[] {
   const { reader, producer } = read
-  const isAccepted = !!reader.profile?.waiverFor('unknown-producer', [producer])
+  const isAccepted = !!reader.facts?.waiverFor('unknown-producer', [producer])
   const gaps: GateGap[] = []
   if (!isAccepted && isStateUnread(producer) && read.mayFailOn(statesIfUnread(producer)))
     gaps.push(...gapsOfState(view, producer))
@@ -35,14 +35,14 @@ function gapsOfRead(view: FleetView, read: Read): GateGap[] {
   const states = knownStates(producer)
   // A read that is known to fail is an occurrence.
   if (read.today.failure ?? read.nextApply.failure) return []
-  const doubt = (rule: RuleId, on: Profile, other: Reader, message: string, remedy: string): GateGap[] =>
+  const doubt = (rule: RuleId, on: StackFacts, other: Reader, message: string, remedy: string): GateGap[] =>
     on.waiverFor(rule, [other]) ? [] : [{ stack: on.id, rule, message, remedy }]
 
   if (read.mayFailOn(states)) {
     const isReaderKnown = reader.versions.possible.length === 1
-    if (isReaderKnown && reader.profile) {
+    if (isReaderKnown && reader.facts) {
       const message = `It reads \`${producer.name}\`, whose version is not known, and could fail after that stack’s next apply.`
-      return doubt('unknown-producer', reader.profile, producer, message, 'Pin that stack.')
+      return doubt('unknown-producer', reader.facts, producer, message, 'Pin that stack.')
     }
     const message = `\`${reader.name}\` reads this stack’s state, and may run a version that cannot.`
     return doubt('unknown-reader', producer, reader, message, 'Pin that reader, or give its version in tfleet.yaml.')
@@ -50,60 +50,60 @@ function gapsOfRead(view: FleetView, read: Read): GateGap[] {
   if (!states.some((state) => read.mayLackKeyFor(state))) return []
   const message = `\`${reader.name}\` reads the encrypted state of \`${producer.name}\`, and its code shows no key.`
   const remedy = 'Give the reader an `encryption` block.'
-  return reader.profile
-    ? doubt('encryption-key', reader.profile, producer, message, remedy)
+  return reader.facts
+    ? doubt('encryption-key', reader.facts, producer, message, remedy)
     : doubt('encryption-key', producer, reader, message, remedy)
 }
 
 /** A stack whose reads are not all known matters if it may run a release that cannot read some state of the fleet. */
 function gapsOfUnreadReaders(view: FleetView): GateGap[] {
-  const states = unique(view.profiles.flatMap(knownStates))
+  const states = unique(view.stackFacts.flatMap(knownStates))
   return view.unreadReaders
     .thatMayFailOn(states)
-    .flatMap(({ profile }) => (profile ? gapsToday(view, profile, profile.gapsThatHideReads()) : []))
+    .flatMap(({ facts }) => (facts ? gapsToday(view, facts, facts.gapsThatHideReads()) : []))
 }
 
 /** Reads that lead to no known stack. One of a key that a complete listing lacks has no state to fail on. */
 function gapsOfLooseReads(view: FleetView): GateGap[] {
   const { sources } = view.fleet
   const index = new PatternIndex(view.openReads)
-  const candidates = new Map<string, Set<StateTraits>>()
-  for (const profile of view.profiles) {
-    for (const { pattern } of profile.stack.location ? index.naming(profile.stack.location) : []) {
-      const states = cached(candidates, describePattern(pattern), () => new Set<StateTraits>())
-      for (const state of isStateUnread(profile) ? statesIfUnread(profile) : knownStates(profile)) states.add(state)
+  const candidates = new Map<string, Set<StateFeatures>>()
+  for (const facts of view.stackFacts) {
+    for (const { pattern } of facts.stack.location ? index.naming(facts.stack.location) : []) {
+      const states = cached(candidates, describePattern(pattern), () => new Set<StateFeatures>())
+      for (const state of isStateUnread(facts) ? statesIfUnread(facts) : knownStates(facts)) states.add(state)
     }
   }
-  const statesBehind = (target: ReadTarget): StateTraits[] => {
+  const statesBehind = (target: ReadTarget): StateFeatures[] => {
     if (target.kind !== 'unresolved') return target.kind === 's3' && isCovered(target, sources) ? [] : [HARDEST]
     const [bucket = '', ...unknownRest] = target.bucket
     const isListed = unknownRest.length === 0 && isCovered({ bucket, key: target.key[0] ?? '' }, sources)
     return [...(candidates.get(describePattern(target)) ?? []), ...(isListed ? [] : [HARDEST])]
   }
-  return view.profiles.flatMap((profile) => {
-    const isDoubtful = profile.stack.looseReads.some(({ target }) =>
-      mayFailOn(profile, statesBehind(target), 'remote-state'),
+  return view.stackFacts.flatMap((facts) => {
+    const isDoubtful = facts.stack.looseReads.some(({ target }) =>
+      mayFailOn(facts, statesBehind(target), 'remote-state'),
     )
-    if (!isDoubtful || profile.isRetired || profile.waives('unknown-producer')) return []
-    const names = profile.stack.looseReads.map(({ block, target }) =>
+    if (!isDoubtful || facts.isRetired || facts.waives('unknown-producer')) return []
+    const names = facts.stack.looseReads.map(({ block, target }) =>
       target.kind === 'unresolved' ? describePattern(target) : (locatorOf(target) ?? block),
     )
     const message = `It reads states that were not scanned or could not be located: ${listOf(unique(names).map((name) => `\`${name}\``))}.`
     const remedy = 'Scan their bucket, or supply what locates them in tfleet.yaml.'
-    return [{ stack: profile.id, rule: 'unknown-producer', message, remedy }]
+    return [{ stack: facts.id, rule: 'unknown-producer', message, remedy }]
   })
 }
 
 /** Its state today, and after an apply of the code that was read. With no version, any release may apply it. */
-function knownStates(producer: Profile): StateTraits[] {
+function knownStates(producer: StackFacts): StateFeatures[] {
   return [...(producer.stored ? [producer.stored] : []), producer.writes(producer.releaseInUse)]
 }
 
 /** Unread code may also hold the pin, so the newest release that the stack may run counts too. */
-function statesAtWorst(producer: Profile): StateTraits[] {
+function statesAtWorst(producer: StackFacts): StateFeatures[] {
   return [producer.releaseInUse, ...producer.versions.possible.slice(-1)].map((release) => producer.mayWrite(release))
 }
 
-function statesIfUnread({ versions: { tool } }: Profile): StateTraits[] {
+function statesIfUnread({ versions: { tool } }: StackFacts): StateFeatures[] {
   return tool === 'terraform' ? [HARDEST] : [HARDEST, ENCRYPTED]
 }

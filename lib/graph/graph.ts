@@ -51,21 +51,21 @@ function versionOfPartner({ versions: { release } }: Reader, target: Target): st
 
 function buildGraph(assessment: Assessment): Graph {
   const { view, stacks, target } = assessment
-  const moves = movesOf(assessment)
+  const steps = stepsByNode(assessment)
   const common = (
     { id, name }: Reader,
     release: string | null,
-  ): Pick<GraphNode, 'id' | 'name' | 'release' | 'moves'> => ({
+  ): Pick<GraphNode, 'id' | 'name' | 'release' | 'steps'> => ({
     id,
     name,
     release,
-    moves: moves.get(id) ?? [],
+    steps: steps.get(id) ?? [],
   })
   const nodes: GraphNode[] = [
-    ...stacks.map(({ profile, current, verdict }) => ({
-      ...common(profile, current),
+    ...stacks.map(({ facts, current, verdict }) => ({
+      ...common(facts, current),
       verdict,
-      ...placeOf(profile.stack),
+      ...placeOf(facts.stack),
     })),
     ...view.partners.map((partner) => ({
       ...common(partner, versionOfPartner(partner, target)),
@@ -83,8 +83,8 @@ function buildGraph(assessment: Assessment): Graph {
     const blocks = blocking.has(relationKey(kind, relation.consumer, relation.producer))
     const health = blocks && status !== 'broken' ? 'blocking' : status
     const isTroubled = health === 'blocking' || health === 'broken'
-    const mendedIn = isTroubled ? mendingWave(assessment, relation, moves.get(relation.consumer) ?? []) : null
-    return [{ consumer, producer, kind, health, mendedIn }]
+    const fixedIn = isTroubled ? fixingWave(assessment, relation, steps.get(relation.consumer) ?? []) : null
+    return [{ consumer, producer, kind, health, fixedIn }]
   })
   return {
     target: target.text,
@@ -104,17 +104,17 @@ function placeOf({ name, code, location }: Stack): Pick<GraphNode, 'source' | 'f
   return { source: `s3://${location?.bucket ?? ''}`, folder: parentOf(path) }
 }
 
-function movesOf(assessment: Assessment): Map<string, GraphNode['moves']> {
-  const moves = new Map<string, GraphNode['moves']>()
+function stepsByNode(assessment: Assessment): Map<string, GraphNode['steps']> {
+  const byNode = new Map<string, GraphNode['steps']>()
   for (const { number: wave, requests, steps } of planFor(assessment).waves) {
-    for (const { partner, to } of requests) append(moves, `partner:${partner}`, { wave, to })
-    for (const { stack, to } of steps) append(moves, stack, { wave, to })
+    for (const { partner, to } of requests) append(byNode, `partner:${partner}`, { wave, to })
+    for (const { stack, to } of steps) append(byNode, stack, { wave, to })
   }
-  return moves
+  return byNode
 }
 
 function relationsOf({ view }: Assessment): Relation[] {
-  const partnerReads = view.profiles.flatMap(({ readers }) => readers.filter(({ edge }) => !edge))
+  const partnerReads = view.stackFacts.flatMap(({ readers }) => readers.filter(({ edge }) => !edge))
   return [
     ...view.edges,
     ...partnerReads.map((read): Relation => ({
@@ -134,28 +134,28 @@ function relationKey(kind: EdgeKind, consumer: string, producer: string): string
 /** Taken from the findings, so that an edge blocks exactly when a verdict says so, waivers included. */
 function blockingRelations({ stacks }: Assessment): Set<string> {
   const keys = new Set<string>()
-  for (const { profile, findings } of stacks) {
+  for (const { facts, findings } of stacks) {
     for (const { rule, severity, related } of findings) {
       const [other] = related
       if (severity !== 'blocker' || other === undefined) continue
-      if (rule === 'reader-breaks') keys.add(relationKey('remote-state', other, profile.id))
-      if (rule === 'producer-unreadable') keys.add(relationKey('remote-state', profile.id, other))
+      if (rule === 'reader-breaks') keys.add(relationKey('remote-state', other, facts.id))
+      if (rule === 'producer-unreadable') keys.add(relationKey('remote-state', facts.id, other))
       // This rule speaks for both ends. Terragrunt refuses cycles, so only one of the two edges exists.
       if (rule === 'dependency-outputs')
-        keys.add(relationKey('dependency', other, profile.id)).add(relationKey('dependency', profile.id, other))
+        keys.add(relationKey('dependency', other, facts.id)).add(relationKey('dependency', facts.id, other))
     }
   }
   return keys
 }
 
-function mendingWave(
+function fixingWave(
   { byId, target }: Assessment,
   { producer, read }: Relation,
-  moves: GraphNode['moves'],
+  steps: GraphNode['steps'],
 ): number | null {
   const assessed = byId.get(producer)
   if (!assessed || !read || !target.binary) return null
-  const states = [assessed.profile.stored, assessed.profile.writes(assessed.destination)]
-  const mending = moves.find(({ to }) => states.every((state) => !state || !read.failureOn(releaseFrom(to), state)))
-  return mending?.wave ?? null
+  const states = [assessed.facts.stored, assessed.facts.writes(assessed.destination)]
+  const fixing = steps.find(({ to }) => states.every((state) => !state || !read.failureOn(releaseFrom(to), state)))
+  return fixing?.wave ?? null
 }

@@ -45,8 +45,8 @@ function compareSources(a: GraphNode, b: GraphNode): number {
 }
 
 /** These sort into the order in which the stacks arrive. */
-function waveLabel({ moves, verdict }: GraphNode): string {
-  const last = moves.at(-1)
+function waveLabel({ steps, verdict }: GraphNode): string {
+  const last = steps.at(-1)
   if (last) return `Last step in wave ${last.wave}`
   return verdict === 'done' ? 'Done' : 'Not in the plan'
 }

@@ -25,7 +25,7 @@ export interface GraphNode {
   /** The folder above it in the source; '' at the top. */
   folder: string
   /** Its steps in the plan, in order. */
-  moves: { wave: number; to: string }[]
+  steps: { wave: number; to: string }[]
 }
 
 export type EdgeKind = 'remote-state' | 'dependency'
@@ -45,7 +45,7 @@ export interface GraphEdge {
   kind: EdgeKind
   health: EdgeHealth
   /** For a broken or blocking edge: the wave after which its reader can read the producer, before and after its move. */
-  mendedIn: number | null
+  fixedIn: number | null
 }
 
 /** From the worst. `unreadable` is said of a producer that the moved stack could not read, and the rest of readers. */

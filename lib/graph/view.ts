@@ -57,8 +57,8 @@ export function viewOf(fleet: Graph, state: ViewState, whatIf: WhatIf | null): V
   return { graph, unfiltered, grouping, root, depth, fullDepth, scene: { ...scene, inOrder: grouping === 'wave' } }
 }
 
-function ordersWaves({ health, mendedIn }: GraphEdge): boolean {
-  return health !== 'ok' || mendedIn !== null
+function ordersWaves({ health, fixedIn }: GraphEdge): boolean {
+  return health !== 'ok' || fixedIn !== null
 }
 
 /** The keys of the groups that must be open for a stack to show, outermost first. */

@@ -7,16 +7,16 @@ import type { Graph, GraphNode } from './types'
 export function afterWave(graph: Graph, wave: number): Graph {
   if (wave === 0) return graph
   const nodeAfter = (node: GraphNode): GraphNode => {
-    const made = node.moves.findLast((move) => move.wave <= wave)
+    const made = node.steps.findLast((step) => step.wave <= wave)
     if (!made) return node
-    const isDone = node.verdict !== null && made === node.moves.at(-1) && made.to === graph.targetVersion
+    const isDone = node.verdict !== null && made === node.steps.at(-1) && made.to === graph.targetVersion
     return { ...node, release: made.to, verdict: isDone ? 'done' : node.verdict }
   }
   return {
     ...graph,
     nodes: graph.nodes.map(nodeAfter),
     edges: graph.edges.map((edge) =>
-      edge.mendedIn !== null && edge.mendedIn <= wave ? { ...edge, health: 'ok' } : edge,
+      edge.fixedIn !== null && edge.fixedIn <= wave ? { ...edge, health: 'ok' } : edge,
     ),
   }
 }

@@ -11,8 +11,8 @@ const MOST_MESSAGES = 25
  * Who breaks if this stack alone goes to the target. It is read off the findings, so it agrees with the verdict, except
  * that waivers count for nothing: they excuse a broken read, and do not prevent it.
  */
-export function whatIf({ profile, version, findings }: StackAssessment): WhatIf {
-  const readers = new Set(profile.readers.map(({ reader }) => reader.id))
+export function whatIf({ facts, version, findings }: StackAssessment): WhatIf {
+  const readers = new Set(facts.readers.map(({ reader }) => reader.id))
   const impacts: Impact[] = []
   const doubts: string[] = []
   for (const finding of findings) {

@@ -15,12 +15,12 @@ export interface ExactPin {
 export const EXACT_PIN_ADVICE =
   'Give shared modules a range, such as `>= 0.12.17`, and pin the exact version in the live repo. Each stack can then move on its own, with no module release.'
 
-export function exactPins({ profiles }: FleetView): ExactPin[] {
+export function exactPins({ stackFacts }: FleetView): ExactPin[] {
   const pins = new Map<
     string,
     Pick<ExactPin, 'repo' | 'version' | 'example'> & Record<'refs' | 'stacks', Set<string>>
   >()
-  for (const { id, code } of profiles) {
+  for (const { id, code } of stackFacts) {
     for (const { text, evidence } of code?.all('constraints') ?? []) {
       const version = evidence.module && pinnedBy(text)
       if (!version) continue

@@ -2,11 +2,11 @@ import { worksOn } from '@/lib/analysis/admission'
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import type { TagOption } from '@/lib/analysis/module-index'
 import { type Losses, resourcesAfter } from '@/lib/analysis/replays'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
 import type { StateResource } from '@/lib/terraform/state/summary'
 import { formatRelease, type Release } from '@/lib/terraform/version'
-import { turningPoints } from './moved-block-changes'
+import { movedBlockChanges } from './moved-block-changes'
 
 /** Every tag before a deleted block is tried. Of those before an added one, only the latest are. */
 const MAX_BEFORE_ADDITION = 12
@@ -14,31 +14,31 @@ const MAX_BEFORE_ADDITION = 12
 const MAX_SHORTENED = 12
 
 /** One use of a module in one stack. */
-export interface Subject {
+export interface UseInStack {
   view: FleetView
-  profile: Profile
+  facts: StackFacts
   code: CodeView
   use: ModuleUse
 }
 
 /** A tag to apply, and the binary to apply it with. */
-export interface TagStop {
+export interface IntermediateTag {
   tag: string
   using: Release
 }
 
-export interface Way {
-  stops: TagStop[]
+export interface TagJumpPath {
+  stops: IntermediateTag[]
   /** The objects that are lost all the same. */
   lost: number
   /** The most objects whose fate is not known at any one stop. */
   unknown: number
 }
 
-export interface Leg {
+export interface TagJumpRange {
   /** The position in the series of the first tag that may be a stop. */
   first: number
-  to: TagStop
+  to: IntermediateTag
   /** The binary before `to.using`, for stops that the new one cannot run. */
   earlier: Release | null
   resources: readonly StateResource[] | undefined
@@ -49,43 +49,43 @@ export function lossCount({ destroyed, atRisk, errors }: Losses): number {
 }
 
 export function replayStop(
-  { view, profile, use }: Subject,
-  { tag, using }: TagStop,
+  { view, facts, use }: UseInStack,
+  { tag, using }: IntermediateTag,
   resources: readonly StateResource[] | undefined,
 ): Losses | null {
   const option = view.modules.optionAt(use.link.repo, use.link.subdir, tag, using.tool)
-  return option && resources ? view.replays.of(profile, using, { use, option }, resources) : null
+  return option && resources ? view.replays.of(facts, using, { use, option }, resources) : null
 }
 
 /**
  * The fewest tags to apply first, in order, so that the jump loses as little as it can. That settles both a block
  * that a later tag deleted, and the ordering bug, which needs two moves in one plan.
  */
-export function stopsOnTheWay(subject: Subject, leg: Leg): Way {
-  const candidates = candidatesFor(subject, leg)
-  const tryWay = (stops: TagStop[]): Way => wayThrough(subject, stops, leg)
-  const better = (best: Way, way: Way): Way => (way.lost < best.lost ? way : best)
-  const lossless = usefulAmong(subject, candidates, leg, false)
-  let best = better(tryWay([]), tryWay(lossless))
+export function shortestSafePath(subject: UseInStack, range: TagJumpRange): TagJumpPath {
+  const candidates = candidatesFor(subject, range)
+  const tryPath = (stops: IntermediateTag[]): TagJumpPath => pathThrough(subject, stops, range)
+  const better = (best: TagJumpPath, path: TagJumpPath): TagJumpPath => (path.lost < best.lost ? path : best)
+  const lossless = usefulAmong(subject, candidates, range, false)
+  let best = better(tryPath([]), tryPath(lossless))
   // A stop that loses something may still save more.
-  if (best.lost > 0) best = better(best, tryWay(usefulAmong(subject, candidates, leg, true)))
+  if (best.lost > 0) best = better(best, tryPath(usefulAmong(subject, candidates, range, true)))
   // One later tag may hold the blocks of several earlier ones.
   if (best.stops.length > 1) {
-    const single = candidates.slice(-MAX_SHORTENED).findLast((stop) => tryWay([stop]).lost <= best.lost)
-    if (single) return tryWay([single])
+    const single = candidates.slice(-MAX_SHORTENED).findLast((stop) => tryPath([stop]).lost <= best.lost)
+    if (single) return tryPath([single])
   }
   for (const stop of best.stops.length > 1 && best.stops.length <= MAX_SHORTENED ? best.stops : []) {
-    const shorter = tryWay(best.stops.filter((other) => other !== stop))
+    const shorter = tryPath(best.stops.filter((other) => other !== stop))
     if (shorter.lost <= best.lost) best = shorter
   }
   return best
 }
 
-function candidatesFor({ view, code, use }: Subject, { first, to, earlier }: Leg): TagStop[] {
+function candidatesFor({ view, code, use }: UseInStack, { first, to, earlier }: TagJumpRange): IntermediateTag[] {
   const { options, start: end } = view.modules.optionsFor(use, code.tool, to.tag)
   if (options !== view.modules.optionsFor(use, code.tool).options) return []
   const runs = ({ tree }: TagOption, release: Release): boolean => worksOn(code.effective(use, tree), release)
-  const points = turningPoints(options).filter(({ position }) => position >= first && position < end)
+  const points = movedBlockChanges(options).filter(({ position }) => position >= first && position < end)
   const tried = [
     ...points.filter(({ deletesBlock }) => deletesBlock),
     ...points.filter(({ deletesBlock }) => !deletesBlock).slice(-MAX_BEFORE_ADDITION),
@@ -99,8 +99,13 @@ function candidatesFor({ view, code, use }: Subject, { first, to, earlier }: Leg
 }
 
 /** Applies the candidates in turn, and keeps those that move or forget something. */
-function usefulAmong(subject: Subject, candidates: TagStop[], leg: Leg, mayLose: boolean): TagStop[] {
-  let { resources } = leg
+function usefulAmong(
+  subject: UseInStack,
+  candidates: IntermediateTag[],
+  range: TagJumpRange,
+  mayLose: boolean,
+): IntermediateTag[] {
+  let { resources } = range
   return candidates.filter((stop) => {
     const losses = replayStop(subject, stop, resources)
     const isUseful = losses?.instances.some(
@@ -112,21 +117,21 @@ function usefulAmong(subject: Subject, candidates: TagStop[], leg: Leg, mayLose:
   })
 }
 
-function wayThrough(subject: Subject, stops: TagStop[], leg: Leg): Way {
-  const way = { stops, lost: 0, unknown: 0 }
-  let { resources } = leg
-  for (const stop of [...stops, leg.to]) {
+function pathThrough(subject: UseInStack, stops: IntermediateTag[], range: TagJumpRange): TagJumpPath {
+  const path = { stops, lost: 0, unknown: 0 }
+  let { resources } = range
+  for (const stop of [...stops, range.to]) {
     const losses = replayStop(subject, stop, resources)
-    if (!losses) return { ...way, lost: Infinity }
-    way.lost += lossCount(losses)
-    if (stop !== leg.to) way.unknown = Math.max(way.unknown, losses.unknown.length)
+    if (!losses) return { ...path, lost: Infinity }
+    path.lost += lossCount(losses)
+    if (stop !== range.to) path.unknown = Math.max(path.unknown, losses.unknown.length)
     resources = resourcesAfter(losses)
   }
-  return way
+  return path
 }
 
 /** "`v2.0.0` with 1.2.5, then `v3.0.0`". The binary is named where it is not the usual one. */
-export function describeStops(stops: TagStop[], usual: Release): string {
+export function describeStops(stops: IntermediateTag[], usual: Release): string {
   return stops
     .map(({ tag, using }) => `\`${tag}\`${using === usual ? '' : ` with ${formatRelease(using)}`}`)
     .join(', then ')

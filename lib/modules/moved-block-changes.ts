@@ -3,7 +3,7 @@ import { cached } from '@/lib/common/collections'
 import { modulesIn } from '@/lib/moves/declarations'
 
 /** Two tags in a row whose `moved` and `removed` blocks differ. Between such points, tags move objects alike. */
-export interface TurningPoint {
+export interface MovedBlockChange {
   /** The position of `before` in its series. */
   position: number
   before: TagOption
@@ -11,11 +11,11 @@ export interface TurningPoint {
   deletesBlock: boolean
 }
 
-const pointsBySeries = new WeakMap<readonly TagOption[], TurningPoint[]>()
+const changesBySeries = new WeakMap<readonly TagOption[], MovedBlockChange[]>()
 
-export function turningPoints(series: readonly TagOption[]): TurningPoint[] {
-  return cached(pointsBySeries, series, () => {
-    const points: TurningPoint[] = []
+export function movedBlockChanges(series: readonly TagOption[]): MovedBlockChange[] {
+  return cached(changesBySeries, series, () => {
+    const points: MovedBlockChange[] = []
     let previous: { option: TagOption; blocks: Set<string> } | undefined
     for (const [index, option] of series.entries()) {
       const blocks = previous?.option.tree === option.tree ? previous.blocks : blocksIn(option)

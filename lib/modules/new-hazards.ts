@@ -1,6 +1,6 @@
 import { factsBehind } from '@/lib/analysis/admission'
-import type { Profile } from '@/lib/analysis/stack-facts'
-import { eitherOf, traitsWrittenBy } from '@/lib/analysis/state-features'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
+import { eitherOf, stateWrittenBy } from '@/lib/analysis/state-features'
 import { unique } from '@/lib/common/collections'
 import { modulesIn } from '@/lib/moves/declarations'
 import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
@@ -15,11 +15,11 @@ export function triggersIn(tree: OutlineTree): Trigger[] {
 }
 
 /** The names of the readers that cope with the stack's state on `using`, but not once the tag's checks are in it. */
-export function readersLockedOut(profile: Profile, tree: OutlineTree, using: Release): string[] {
-  const without = profile.writes(using)
-  const withTag = eitherOf(without, traitsWrittenBy(using, triggersIn(tree)))
+export function readersLockedOut(facts: StackFacts, tree: OutlineTree, using: Release): string[] {
+  const without = facts.writes(using)
+  const withTag = eitherOf(without, stateWrittenBy(using, triggersIn(tree)))
   if (withTag === without) return []
-  const lockedOut = profile.readers.filter((read) =>
+  const lockedOut = facts.readers.filter((read) =>
     read.reader.versions.possible.some(
       (release) => read.failureOn(release, withTag) && !read.failureOn(release, without),
     ),

@@ -1,18 +1,18 @@
 import { worksOn } from '@/lib/analysis/admission'
 import type { TagOption } from '@/lib/analysis/module-index'
 import type { Release } from '@/lib/terraform/version'
-import type { Subject, TagStop } from './intermediate-tags'
-import { turningPoints } from './moved-block-changes'
-import { binaryToApplyWith, isClean, type Jump, jumpOf, loses } from './tag-jump'
+import type { IntermediateTag, UseInStack } from './intermediate-tags'
+import { movedBlockChanges } from './moved-block-changes'
+import { binaryToApplyWith, isClean, loses, type TagJump, tagJumpOf } from './tag-jump'
 import type { Origin } from './tag-jump-replay'
 
 const MAX_LATER_TAGS = 8
 
 /** The change of tag that one step of a stack needs. */
-export interface Bump {
+export interface PlannedTagJump {
   from: string | null
   /** Null when no tag works on the step's release. */
-  jump: Jump | null
+  jump: TagJump | null
   /** `before`: apply it with the old binary first. `with`: the new binary must be the one to plan it. */
   timing: 'before' | 'with'
   /** The old binary could run the new tag too, but would lose objects that the new one keeps. */
@@ -20,23 +20,23 @@ export interface Bump {
 }
 
 /** For each step along the releases, which start with today's: the bump that it needs, if any. */
-export function bumpsAlong(subject: Subject, releases: readonly (Release | null)[]): (Bump | null)[] {
-  const { view, profile, code, use } = subject
+export function tagJumpsAlong(subject: UseInStack, releases: readonly (Release | null)[]): (PlannedTagJump | null)[] {
+  const { view, facts, code, use } = subject
   const route = releases.slice(1).filter((release) => release !== null)
   let { tree } = use
-  let applied: TagStop[] = []
-  return route.map((to, index): Bump | null => {
+  let applied: IntermediateTag[] = []
+  return route.map((to, index): PlannedTagJump | null => {
     if (!tree || worksOn(tree, to)) return null
     const old = releases[index] ?? null
-    const origin = { applied, binary: old === to ? null : binaryToApplyWith(view, profile, old) }
+    const origin = { applied, binary: old === to ? null : binaryToApplyWith(view, facts, old) }
     const from = applied.at(-1)?.tag ?? use.link.tag
     const option = chooseTag(subject, from, route.slice(index), origin)
     tree = option && code.effective(use, option.tree)
     if (!option || !tree) return { from: from ?? use.link.ref, jump: null, timing: 'with', isUnsafeWithOld: false }
 
-    const withNew = jumpOf(view, profile, use, option, to, origin)
+    const withNew = tagJumpOf(view, facts, use, option, to, origin)
     const oldCanRunIt = old !== null && old !== to && old.tool === to.tool && worksOn(tree, old)
-    const withOld = oldCanRunIt ? jumpOf(view, profile, use, option, old, origin) : null
+    const withOld = oldCanRunIt ? tagJumpOf(view, facts, use, option, old, origin) : null
     const isUnsafeWithOld = withOld !== null && (origin.binary === null || losesMore(withOld, withNew))
     // A bump that changes something is best applied on its own, so that each plan has one cause.
     const goesFirst = withOld?.errors.length === 0 && !isUnsafeWithOld && (withNew.moved > 0 || !isClean(withNew))
@@ -46,13 +46,13 @@ export function bumpsAlong(subject: Subject, releases: readonly (Release | null)
   })
 }
 
-function losesMore(jump: Jump, other: Jump): boolean {
+function losesMore(jump: TagJump, other: TagJump): boolean {
   const destroyedAnyway = new Set(other.destroyed)
   return jump.atRisk.length > 0 || jump.destroyed.some((address) => !destroyedAnyway.has(address))
 }
 
 /** One tag for the rest of the way if there is one, else one for this step. */
-function chooseTag(subject: Subject, from: string | null, ahead: Release[], origin: Origin): TagOption | null {
+function chooseTag(subject: UseInStack, from: string | null, ahead: Release[], origin: Origin): TagOption | null {
   const { view, code, use } = subject
   for (const releases of [ahead, ahead.slice(0, 1)]) {
     const nearest = view.modules.firstWorking(code, use, from, releases)
@@ -66,18 +66,18 @@ function chooseTag(subject: Subject, from: string | null, ahead: Release[], orig
  * forgotten and came in a patch. The first of the releases is the one that plans it.
  */
 export function laterTagThatKeeps(
-  { view, profile, code, use }: Subject,
+  { view, facts, code, use }: UseInStack,
   nearest: TagOption,
   releases: readonly Release[],
   origin?: Origin,
 ): TagOption | null {
   const [using] = releases
   if (!using) return null
-  const jumpTo = (option: TagOption): Jump => jumpOf(view, profile, use, option, using, origin)
+  const jumpTo = (option: TagOption): TagJump => tagJumpOf(view, facts, use, option, using, origin)
   const { lostDespiteStops, errors, unknown } = jumpTo(nearest)
   if (lostDespiteStops + errors.length === 0) return null
   const { options, start } = view.modules.optionsFor(use, code.tool, nearest.name)
-  const later = turningPoints(options)
+  const later = movedBlockChanges(options)
     .filter(({ position }) => position >= start)
     .slice(0, MAX_LATER_TAGS)
     .flatMap(({ after }) => view.modules.firstWorking(code, use, after.name, releases) ?? [])

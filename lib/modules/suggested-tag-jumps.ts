@@ -4,21 +4,21 @@ import { formatNumber } from '@/lib/common/text'
 import type { SuggestedMove } from '@/lib/moves/suggest'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import type { Release } from '@/lib/terraform/version'
-import type { Subject } from './intermediate-tags'
-import { type Jump, jumpOf } from './tag-jump'
+import type { UseInStack } from './intermediate-tags'
+import { type TagJump, tagJumpOf } from './tag-jump'
 
 const MAX_SUGGESTIONS = 3
 
 /** A tag that findings name for a use that does not work on a release, with what the jump to it does. */
-export interface Offer {
+export interface SuggestedTagJump {
   option: TagOption
-  jump: Jump
+  jump: TagJump
   /** False when its constraints admit the release, but its syntax does not suit it. */
   works: boolean
 }
 
 /** The nearest tag that admits the release and, if that one would still fail on it, the first that works. */
-export function offersFor({ view, profile, code, use }: Subject, to: Release): Offer[] {
+export function suggestedJumpsFor({ view, facts, code, use }: UseInStack, to: Release): SuggestedTagJump[] {
   if (!use.tree || worksOn(use.tree, to)) return []
   const { admitsAlready, nearest } = view.modules.adviceFor(code, use, to)
   const working = view.modules.firstWorking(code, use, use.link.tag, [to])
@@ -27,17 +27,21 @@ export function offersFor({ view, profile, code, use }: Subject, to: Release): O
     .filter((option) => option !== null)
     .map((option) => ({
       option,
-      jump: jumpOf(view, profile, use, option, to),
+      jump: tagJumpOf(view, facts, use, option, to),
       works: worksOn(code.effective(use, option.tree), to),
     }))
 }
 
 /** The jump as today's binary would plan it, if that can run the tag and has the ordering bug on it. */
-export function strandingToday({ view, profile, code, use }: Subject, { option }: Offer, to: Release): Jump | null {
-  const today = profile.versions.assumed
+export function orderingBugToday(
+  { view, facts, code, use }: UseInStack,
+  { option }: SuggestedTagJump,
+  to: Release,
+): TagJump | null {
+  const today = facts.versions.effective
   if (today?.tool !== to.tool || today === to || !holds('misordersMoves', today)) return null
   if (!worksOn(code.effective(use, option.tree), today)) return null
-  const jump = jumpOf(view, profile, use, option, today)
+  const jump = tagJumpOf(view, facts, use, option, today)
   return jump.atRisk.length > 0 ? jump : null
 }
 

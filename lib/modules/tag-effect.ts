@@ -1,13 +1,13 @@
 import { worksOn } from '@/lib/analysis/admission'
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import type { SuggestedMove } from '@/lib/moves/suggest'
 import type { Release } from '@/lib/terraform/version'
 import { describeStops } from './intermediate-tags'
-import { isClean, isUnsure, type Jump, jumpOf, loses, warningsOf } from './tag-jump'
+import { isClean, isUnsure, loses, type TagJump, tagJumpOf, warningsOf } from './tag-jump'
 
 /** From the worst to the best. */
 export const OUTCOMES = ['loses', 'breaks', 'missing', 'refused', 'unknown', 'clean'] as const
@@ -20,30 +20,30 @@ export interface TagEffect {
   outcome: Outcome
   label: string
   /** Null when the tag lacks the module. */
-  jump: Jump | null
+  jump: TagJump | null
   /** False when the tag's constraints or syntax refuse the binary. */
   runs: boolean
 }
 
 export function effectOf(
   view: FleetView,
-  profile: Profile,
+  facts: StackFacts,
   { address, link }: ModuleUse,
   tag: string,
   using: Release,
 ): TagEffect {
   // OpenTofu may load other files than Terraform, so the call is looked up as this binary sees it.
-  const code = profile.codeFor(using.tool)
+  const code = facts.codeFor(using.tool)
   const use = code?.uses.find((candidate) => candidate.address === address)
   const option = view.modules.optionAt(link.repo, link.subdir, tag, using.tool)
   if (!code || !use || !option)
     return { using, outcome: 'missing', label: 'Missing or unreadable there', jump: null, runs: false }
-  const jump = jumpOf(view, profile, use, option, using)
+  const jump = tagJumpOf(view, facts, use, option, using)
   const runs = worksOn(code.effective(use, option.tree), using)
   return { using, jump, runs, ...judge(jump, runs, use.tree !== null) }
 }
 
-function judge(jump: Jump, runs: boolean, wasRead: boolean): Pick<TagEffect, 'outcome' | 'label'> {
+function judge(jump: TagJump, runs: boolean, wasRead: boolean): Pick<TagEffect, 'outcome' | 'label'> {
   const { destroyed, atRisk, errors, breaking, moved } = jump
   if (!runs) return { outcome: 'refused', label: 'Refuses this version' }
   if (errors.length > 0) return { outcome: 'refused', label: 'Its moves are refused' }
@@ -63,14 +63,14 @@ function judge(jump: Jump, runs: boolean, wasRead: boolean): Pick<TagEffect, 'ou
 /** With the binary that it runs today, where that is known and another, and with the one that it is to run. */
 export function effectsOf(
   view: FleetView,
-  profile: Profile,
+  facts: StackFacts,
   use: ModuleUse,
   tag: string,
   destination: Release,
 ): TagEffect[] {
-  const today = profile.versions.assumed
+  const today = facts.versions.effective
   const binaries = today && today !== destination ? [today, destination] : [destination]
-  return binaries.map((using) => effectOf(view, profile, use, tag, using))
+  return binaries.map((using) => effectOf(view, facts, use, tag, using))
 }
 
 export interface Costs {

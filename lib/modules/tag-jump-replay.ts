@@ -3,10 +3,10 @@ import type { SuggestedMove } from '@/lib/moves/suggest'
 import type { InstanceResult, MoveError, Outcome } from '@/lib/moves/types'
 import type { StateResource } from '@/lib/terraform/state/summary'
 import type { Release } from '@/lib/terraform/version'
-import { replayStop, stopsOnTheWay, type Subject, type TagStop } from './intermediate-tags'
+import { type IntermediateTag, replayStop, shortestSafePath, type UseInStack } from './intermediate-tags'
 
 /** What a change of tag does to the objects in a stack's state. */
-export interface JumpReplay {
+export interface TagJumpReplay {
   /** False when the stack's state or some of its code is missing. An empty list below then proves nothing. */
   wasReplayed: boolean
   /** State addresses. What today's code would do anyway is left out. */
@@ -19,7 +19,7 @@ export interface JumpReplay {
   suggestions: SuggestedMove[]
   /** Tags to apply first, in order, to lose less. `stops` gives the binary for each. */
   via: string[]
-  stops: TagStop[]
+  stops: IntermediateTag[]
   /** How many of the objects are destroyed or at risk even with the stops. */
   lostDespiteStops: number
   /** The most objects whose fate is not known at any one stop. */
@@ -29,25 +29,25 @@ export interface JumpReplay {
 /** Where a stack stands when it jumps. */
 export interface Origin {
   /** The tags that it has applied since today. */
-  applied: TagStop[]
+  applied: IntermediateTag[]
   /** The binary that it is leaving, if stops may be applied with that one. */
   binary: Release | null
 }
 
 export function replayJump(
-  subject: Subject,
-  to: TagStop,
+  subject: UseInStack,
+  to: IntermediateTag,
   { applied, binary }: Origin,
   hasSameCode: boolean,
-): JumpReplay {
-  const { view, profile, code, use } = subject
+): TagJumpReplay {
+  const { view, facts, code, use } = subject
   const { using } = to
   const last = applied.at(-1)?.tag
   const resources = resourcesAfterStops(subject, applied)
   const losses = replayStop(subject, to, resources)
   const unchanged =
     last === undefined
-      ? view.replays.of(profile, using, { use, option: null })
+      ? view.replays.of(facts, using, { use, option: null })
       : replayStop(subject, { tag: last, using }, resources)
   // Behind changed code, a count that was not known may be another one now, equally unknown.
   const mayDiffer = ({ outcome, finalAddress }: InstanceResult): boolean =>
@@ -63,11 +63,11 @@ export function replayJump(
   const lost = new Set([...destroyed, ...atRisk]).size
   const first = view.modules.optionsFor(use, code.tool, last ?? use.link.tag).start
   const earlier = binary?.tool === using.tool ? binary : null
-  const way = lost > 0 ? stopsOnTheWay(subject, { first, to, earlier, resources }) : null
-  const stops = way?.stops ?? []
+  const path = lost > 0 ? shortestSafePath(subject, { first, to, earlier, resources }) : null
+  const stops = path?.stops ?? []
   const lostAnyway = (losses?.destroyed.length ?? 0) - destroyed.length
   return {
-    wasReplayed: hasSameCode || (losses !== null && isReplayCertain(profile)),
+    wasReplayed: hasSameCode || (losses !== null && isReplayCertain(facts)),
     destroyed,
     forgotten: having('forgotten'),
     atRisk,
@@ -77,13 +77,13 @@ export function replayJump(
     suggestions: destroyed.length > 0 ? (losses?.suggestions ?? []) : [],
     via: stops.map(({ tag }) => tag),
     stops,
-    lostDespiteStops: way && stops.length > 0 ? Math.max(0, way.lost - lostAnyway) : lost,
-    unknownAtStops: way?.unknown ?? 0,
+    lostDespiteStops: path && stops.length > 0 ? Math.max(0, path.lost - lostAnyway) : lost,
+    unknownAtStops: path?.unknown ?? 0,
   }
 }
 
-function resourcesAfterStops(subject: Subject, stops: TagStop[]): readonly StateResource[] | undefined {
-  let resources: readonly StateResource[] | undefined = subject.profile.stack.state?.summary?.resources
+function resourcesAfterStops(subject: UseInStack, stops: IntermediateTag[]): readonly StateResource[] | undefined {
+  let resources: readonly StateResource[] | undefined = subject.facts.stack.state?.summary?.resources
   for (const stop of stops) {
     const losses = replayStop(subject, stop, resources)
     resources = losses?.errors.length === 0 ? resourcesAfter(losses) : undefined

@@ -1,20 +1,20 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import type { TagOption } from '@/lib/analysis/module-index'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { cached, required } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import { callerOf } from './caller'
 import { breakingFor, type InterfaceChange, interfaceChanges } from './interface-changes'
-import type { Subject } from './intermediate-tags'
+import type { UseInStack } from './intermediate-tags'
 import { doubtsAbout, readersLockedOut } from './new-hazards'
-import { type JumpReplay, type Origin, replayJump } from './tag-jump-replay'
+import { type Origin, replayJump, type TagJumpReplay } from './tag-jump-replay'
 
 export const UNSEEN_REPLACEMENTS = 'Replacements caused by changed arguments cannot be seen, so read the plan.'
 
 /** What moving one module of one stack to another tag does, when `using` plans it. */
-export interface Jump extends JumpReplay {
+export interface TagJump extends TagJumpReplay {
   from: string | null
   to: string
   using: Release
@@ -27,33 +27,33 @@ export interface Jump extends JumpReplay {
   doubts: string[]
 }
 
-const jumps = new WeakMap<ModuleUse, Map<string, Jump>>()
+const jumps = new WeakMap<ModuleUse, Map<string, TagJump>>()
 
-export function jumpOf(
+export function tagJumpOf(
   view: FleetView,
-  profile: Profile,
+  facts: StackFacts,
   use: ModuleUse,
   option: TagOption,
   using: Release,
-  origin: Origin = { applied: [], binary: binaryToApplyWith(view, profile, profile.versions.assumed) },
-): Jump {
+  origin: Origin = { applied: [], binary: binaryToApplyWith(view, facts, facts.versions.effective) },
+): TagJump {
   const path = [...origin.applied, { tag: option.name, using }].map(
     (stop) => `${stop.tag} ${formatRelease(stop.using)}`,
   )
   return cached(
     cached(jumps, use, () => new Map()),
     `${origin.binary && formatRelease(origin.binary)} ${path.join(' ')}`,
-    () => judgeJump({ view, profile, code: required(profile.codeFor(using.tool)), use }, option, using, origin),
+    () => judgeJump({ view, facts, code: required(facts.codeFor(using.tool)), use }, option, using, origin),
   )
 }
 
 /** The binary, unless any apply with it would strand objects: a bump elsewhere in the stack may be waiting. */
-export function binaryToApplyWith(view: FleetView, profile: Profile, binary: Release | null): Release | null {
-  return binary && !view.replays.ofCurrentCode(profile, binary)?.atRisk.length ? binary : null
+export function binaryToApplyWith(view: FleetView, facts: StackFacts, binary: Release | null): Release | null {
+  return binary && !view.replays.ofCurrentCode(facts, binary)?.atRisk.length ? binary : null
 }
 
-function judgeJump(subject: Subject, option: TagOption, using: Release, origin: Origin): Jump {
-  const { view, profile, code, use } = subject
+function judgeJump(subject: UseInStack, option: TagOption, using: Release, origin: Origin): TagJump {
+  const { view, facts, code, use } = subject
   const { repo, subdir, tag: today, ref } = use.link
   const last = origin.applied.at(-1)?.tag
   const lastTree = last === undefined ? null : view.modules.optionAt(repo, subdir, last, code.tool)?.tree
@@ -64,34 +64,34 @@ function judgeJump(subject: Subject, option: TagOption, using: Release, origin: 
     to: option.name,
     using,
     hasSameCode,
-    breaking: before ? breakingFor(callerOf(view, profile, code, use), interfaceChanges(before, after)) : [],
-    readersLockedOut: readersLockedOut(profile, after, using),
+    breaking: before ? breakingFor(callerOf(view, facts, code, use), interfaceChanges(before, after)) : [],
+    readersLockedOut: readersLockedOut(facts, after, using),
     doubts: hasSameCode ? [] : doubtsAbout(before, after),
     ...replayJump(subject, { tag: option.name, using }, origin, hasSameCode),
   }
 }
 
-export function loses({ destroyed, atRisk, errors }: Jump): boolean {
+export function loses({ destroyed, atRisk, errors }: TagJump): boolean {
   return destroyed.length + atRisk.length + errors.length > 0
 }
 
 /** It may cost more than it shows. */
-export function isUnsure({ wasReplayed, unknown, doubts }: Jump): boolean {
+export function isUnsure({ wasReplayed, unknown, doubts }: TagJump): boolean {
   return !wasReplayed || unknown.length + doubts.length > 0
 }
 
 /** Nothing is known against it, and nothing that could be is unknown. */
-export function isClean(jump: Jump): boolean {
+export function isClean(jump: TagJump): boolean {
   return warningsOf(jump).length === 0
 }
 
 /** The jump's cost in sentences, the worst first. */
-export function warningsOf(jump: Jump): string[] {
+export function warningsOf(jump: TagJump): string[] {
   const { breaking, destroyed, forgotten, atRisk, unknown, errors, stops, lostDespiteStops } = jump
   const binary = formatRelease(jump.using)
   return [
     destroyed.length > 0 && `${stops.length > 0 ? 'Without a stop, it' : 'It'} would destroy ${objects(destroyed)}.`,
-    atRisk.length > 0 && strandingOf(jump),
+    atRisk.length > 0 && describeOrderingBug(jump),
     stops.length > 0 && lostDespiteStops > 0 && `Even with stops, it loses ${plural(lostDespiteStops, 'object')}.`,
     jump.unknownAtStops > 0 && `At a stop, it is not known what becomes of ${plural(jump.unknownAtStops, 'object')}.`,
     errors[0] !== undefined && `${binary} would refuse it. ${errors[0].summary}: ${errors[0].detail}.`,
@@ -109,7 +109,7 @@ export function warningsOf(jump: Jump): string[] {
   ].filter((warning) => warning !== false)
 }
 
-export function strandingOf({ using, atRisk, stops }: Jump): string {
+export function describeOrderingBug({ using, atRisk, stops }: TagJump): string {
   return `${stops.length > 0 ? 'Without a stop, the' : 'The'} ordering bug of ${formatRelease(using)} can destroy ${objects(atRisk)}.`
 }
 

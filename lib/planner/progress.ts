@@ -1,6 +1,6 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import { isSelected } from '@/lib/analysis/selection'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { Migration } from './migration'
 import type { PartnerRequest, Step } from './plan'
 
@@ -37,12 +37,12 @@ export function isOpen(progress: StepProgress | null): boolean {
 
 /** What one kind of target knows about its steps. One checker serves one pass over a plan, wave by wave. */
 export interface StepChecker {
-  statusOf(step: Step, profile: Profile): StepStatus
+  statusOf(step: Step, facts: StackFacts): StepStatus
   /** Whether a step that only the code shows counts as done. */
-  isPinEnough(step: Step, profile: Profile): boolean
-  gapsOf(profile: Profile): Step['gaps']
+  isPinEnough(step: Step, facts: StackFacts): boolean
+  gapsOf(facts: StackFacts): Step['gaps']
   /** Whether the stack still needs the upgrade. */
-  isBehind(profile: Profile): boolean
+  isBehind(facts: StackFacts): boolean
   /** Tries what is left of the next wave on today's fleet, and gives the warnings for each step. */
   takeWave(requests: readonly PartnerRequest[], steps: readonly Step[]): Map<Step, string[]>
   /** For a step whose pin is in place: why it must not be applied yet. */
@@ -72,23 +72,23 @@ export function trackProgress(
 
   const all = waves.flatMap(({ steps }) => steps)
   const { scope } = view.policy.plan
-  const isNew = (profile: Profile): boolean =>
-    !Object.hasOwn(names, profile.id) && (!scope || isSelected(scope, profile.stack)) && checker.isBehind(profile)
+  const isNew = (facts: StackFacts): boolean =>
+    !Object.hasOwn(names, facts.id) && (!scope || isSelected(scope, facts.stack)) && checker.isBehind(facts)
   return {
     waves,
     total: all.length,
     done: all.filter(({ isDone }) => isDone).length,
     gone: all.filter(({ status }) => status === 'gone').length,
     currentWave: waves.find(({ steps }) => steps.some(isOpen))?.number ?? null,
-    newStacks: view.profiles.filter(isNew).map(({ id }) => id),
+    newStacks: view.stackFacts.filter(isNew).map(({ id }) => id),
   }
 }
 
-function tick(step: Step, profile: Profile | undefined, checker: StepChecker): StepProgress {
-  if (!profile) return { step, status: 'gone', isDone: false, warnings: [], gaps: [] }
-  const status = checker.statusOf(step, profile)
-  const isDone = status === 'confirmed' || (status === 'pinned' && checker.isPinEnough(step, profile))
-  const gaps = isDone ? [] : checker.gapsOf(profile).map(({ rule, message }) => ({ rule, message }))
+function tick(step: Step, facts: StackFacts | undefined, checker: StepChecker): StepProgress {
+  if (!facts) return { step, status: 'gone', isDone: false, warnings: [], gaps: [] }
+  const status = checker.statusOf(step, facts)
+  const isDone = status === 'confirmed' || (status === 'pinned' && checker.isPinEnough(step, facts))
+  const gaps = isDone ? [] : checker.gapsOf(facts).map(({ rule, message }) => ({ rule, message }))
   return { step, status, isDone, warnings: [], gaps }
 }
 

@@ -30,38 +30,38 @@ function columnsOf(scope: Scope): Record<string, (stack: StackAssessment) => Cel
     ({ findings }: StackAssessment): string =>
       joined(findings.filter((finding) => finding.severity === severity).map(({ rule }) => rule))
   return {
-    name: ({ profile }) => profile.name,
+    name: ({ facts }) => facts.name,
     verdict: ({ verdict }) => verdict,
     target: () => scope.target,
-    tool: ({ profile }) => profile.versions.tool,
-    version: ({ profile }) => profile.versions.release?.version,
-    version_basis: ({ profile }) => profile.versions.basis,
-    pinned_version: ({ profile }) => profile.versions.pinned?.version,
-    state_version: ({ profile }) => profile.versions.stateRelease?.version,
-    repo: ({ profile }) => profile.stack.code?.repo,
-    path: ({ profile }) => profile.stack.code?.path,
-    variant: ({ profile }) => profile.stack.code?.variant,
-    state: ({ profile: { stack } }) => stack.location && locationUrl(stack.location),
-    environment: ({ profile }) => profile.environment,
-    owners: ({ profile }) => joined(profile.stack.code?.owners ?? []),
-    readers: ({ profile }) => edgesByProducer.get(profile.id)?.length ?? 0,
-    producers: ({ profile }) => edgesByConsumer.get(profile.id)?.length ?? 0,
+    tool: ({ facts }) => facts.versions.tool,
+    version: ({ facts }) => facts.versions.release?.version,
+    version_basis: ({ facts }) => facts.versions.basis,
+    pinned_version: ({ facts }) => facts.versions.pinned?.version,
+    state_version: ({ facts }) => facts.versions.stateRelease?.version,
+    repo: ({ facts }) => facts.stack.code?.repo,
+    path: ({ facts }) => facts.stack.code?.path,
+    variant: ({ facts }) => facts.stack.code?.variant,
+    state: ({ facts: { stack } }) => stack.location && locationUrl(stack.location),
+    environment: ({ facts }) => facts.environment,
+    owners: ({ facts }) => joined(facts.stack.code?.owners ?? []),
+    readers: ({ facts }) => edgesByProducer.get(facts.id)?.length ?? 0,
+    producers: ({ facts }) => edgesByConsumer.get(facts.id)?.length ?? 0,
     blockers: rulesOf('blocker'),
     gaps: rulesOf('gap'),
     warnings: rulesOf('warning'),
     reason: (stack) => decidingFindings(stack)[0]?.message,
     remedy: (stack) => decidingFindings(stack)[0]?.remedy,
-    waves: ({ profile }) => joined(scope.stepsOf(profile.id).map(({ wave }) => wave)),
-    route: ({ profile }) => joined(scope.stepsOf(profile.id).map(({ to }) => to)),
+    waves: ({ facts }) => joined(scope.stepsOf(facts.id).map(({ wave }) => wave)),
+    route: ({ facts }) => joined(scope.stepsOf(facts.id).map(({ to }) => to)),
     ...(scope.progress && {
-      progress: ({ profile }) =>
+      progress: ({ facts }) =>
         scope
-          .stepsOf(profile.id)
+          .stepsOf(facts.id)
           .map((step) => scope.progressOf(step)?.status)
           .join('; '),
     }),
-    not_planned: ({ profile }) => unplanned.get(profile.id),
-    id: ({ profile }) => profile.id,
+    not_planned: ({ facts }) => unplanned.get(facts.id),
+    id: ({ facts }) => facts.id,
     ...(scope.isSample && { sample: () => 'true' }),
   }
 }

@@ -145,17 +145,17 @@ function facetReaders(assessment: Assessment, migration: Migration | null | unde
   return {
     verdict: ({ verdict }) => [verdict],
     version: ({ current }) => [current ?? UNKNOWN_VERSION],
-    repo: ({ profile }) => [profile.stack.code?.repo ?? NONE],
-    environment: ({ profile }) => [profile.environment ?? NONE],
-    owner: ({ profile }) => orNone(profile.stack.code?.owners),
+    repo: ({ facts }) => [facts.stack.code?.repo ?? NONE],
+    environment: ({ facts }) => [facts.environment ?? NONE],
+    owner: ({ facts }) => orNone(facts.stack.code?.owners),
     module: (stack) => orNone(unique(modulesOf(stack).map(({ module }) => module))),
     rule: ({ findings }) => unique(findings.map(({ rule }) => rule)),
-    wave: ({ profile }) => wavesByStack(migration?.plan ?? planFor(assessment)).get(profile.id) ?? [],
+    wave: ({ facts }) => wavesByStack(migration?.plan ?? planFor(assessment)).get(facts.id) ?? [],
   }
 }
 
-function modulesOf({ profile }: StackAssessment): { repo: string; module: string; ref: string }[] {
-  return (profile.code?.uses ?? []).flatMap(({ link: { repo, subdir, tag, ref } }) =>
+function modulesOf({ facts }: StackAssessment): { repo: string; module: string; ref: string }[] {
+  return (facts.code?.uses ?? []).flatMap(({ link: { repo, subdir, tag, ref } }) =>
     repo ? [{ repo, module: subdir ? `${repo}//${subdir}` : repo, ref: tag ?? ref ?? 'HEAD' }] : [],
   )
 }
@@ -194,7 +194,7 @@ function testOf(
     case 'q':
       return searchTest(values)
     case 'stack':
-      return ({ profile }) => isWanted(profile.id) || isWanted(profile.name)
+      return ({ facts }) => isWanted(facts.id) || isWanted(facts.name)
     case 'only':
       return (stack) => STACK_SET_NAMES.some((set) => isWanted(set) && STACK_SETS[set].holds(stack))
     case 'fix':
@@ -204,7 +204,7 @@ function testOf(
         )
     case 'problem': {
       const ids = new Set(view.fleet.problems.flatMap(({ subject, stacks }) => (isWanted(subject) ? stacks : [])))
-      return ({ profile }) => ids.has(profile.id)
+      return ({ facts }) => ids.has(facts.id)
     }
     case 'version': {
       const tests = values.flatMap((value) => versionTest(value) ?? [])
@@ -222,7 +222,7 @@ function testOf(
 function searchTest(searches: readonly string[]): Test {
   const wordLists = searches.map((search) => search.toLowerCase().trim().split(/\s+/))
   return ({
-    profile: {
+    facts: {
       name,
       stack: { code, location },
     },

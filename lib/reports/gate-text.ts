@@ -60,9 +60,9 @@ export function describeGate(
   )
 }
 
-function outcomeLine({ profiles }: FleetView, result: GateResult, allowIncomplete: boolean): Block {
+function outcomeLine({ stackFacts }: FleetView, result: GateResult, allowIncomplete: boolean): Block {
   const { occurrences, gaps } = result
-  const total = plural(profiles.length, 'stack')
+  const total = plural(stackFacts.length, 'stack')
   const outcome = outcomeOf(result)
   if (outcome === 'passed') return paragraph(strong('Passed:'), ` ${total} checked.`)
   if (outcome === 'failed') {

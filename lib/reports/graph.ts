@@ -15,9 +15,9 @@ function graphIn({ assessment, stacks, isFiltered, onlyStack }: Scope): Graph {
   if (!onlyStack)
     return graphOf(
       assessment,
-      stacks.map(({ profile }) => profile.id),
+      stacks.map(({ facts }) => facts.id),
     )
-  const { id } = onlyStack.profile
+  const { id } = onlyStack.facts
   const { edgesByConsumer, edgesByProducer } = assessment.view
   const edges = [...(edgesByConsumer.get(id) ?? []), ...(edgesByProducer.get(id) ?? [])]
   return graphOf(assessment, [id, ...edges.flatMap(({ consumer, producer }) => [consumer, producer])])

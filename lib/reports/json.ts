@@ -52,12 +52,12 @@ function reportOf(scope: Scope): Report {
 
 function stackOf(
   { view, target }: Assessment,
-  { profile, destination, verdict, findings }: StackAssessment,
+  { facts, destination, verdict, findings }: StackAssessment,
 ): ReportStack {
-  const { id, name, stack, versions, environment } = profile
+  const { id, name, stack, versions, environment } = facts
   const { code, location } = stack
   const binary = target.binary ?? destination
-  const codeView = profile.codeFor(binary.tool)
+  const codeView = facts.codeFor(binary.tool)
   const uses = codeView?.uses ?? []
   const refOf = ({ url, subdir, ref }: OutlineLink, use: ModuleUse | undefined): ModuleRef => {
     const nearest = codeView && use && view.modules.adviceFor(codeView, use, binary).nearest
@@ -75,10 +75,10 @@ function stackOf(
       source &&
       refOf(
         source,
-        uses.find(({ address }) => address === ''),
+        uses.find(({ kind }) => kind === 'terragrunt-source'),
       ),
     modules: uses
-      .filter(({ address, link: { kind } }) => address !== '' && (kind === 'git' || kind === 'registry'))
+      .filter(({ kind, link }) => kind === 'module-call' && (link.kind === 'git' || link.kind === 'registry'))
       .map((use) => ({ address: use.address, ...refOf(use.link, use) })),
     tool: versions.tool,
     version: versions.release?.version ?? null,
@@ -95,7 +95,7 @@ function stackOf(
       remedy: finding.remedy,
       related: finding.related,
       addresses: finding.addresses,
-      waiver: waiverLines(profile, finding),
+      waiver: waiverLines(facts, finding),
       evidence: finding.evidence.map(describeEvidence),
       waived: finding.waived,
     })),

@@ -88,12 +88,12 @@ function suggestionBlocks(suggestions: Result['suggestions']): Block[] {
 }
 
 function waysOut(isAtRisk: boolean, destroys: boolean, using: Release): ListItem[] {
-  const mended = KNOWN_RELEASES[using.tool].find(
+  const fixed = KNOWN_RELEASES[using.tool].find(
     (later) => isAtLeast(later.version, using.version) && !holds('misordersMoves', later),
   )
   const ways = [
     isAtRisk &&
-      `Upgrade first, and plan this code with ${mended?.version} or later in place of ${formatRelease(using)}.`,
+      `Upgrade first, and plan this code with ${fixed?.version} or later in place of ${formatRelease(using)}.`,
     isAtRisk && 'Or apply the revisions in between one at a time, so that each plan has a single move to make.',
     destroys &&
       'To keep an object at a new address, add a `moved` block (1.1 and later), or run `terraform state mv` first.',

@@ -1,4 +1,4 @@
-import { ableToRead, eitherOf, lockedOut, newFailures, type StateTraits } from '@/lib/analysis'
+import { ableToRead, eitherOf, lockedOut, newFailures, type StateFeatures } from '@/lib/analysis'
 import { groupBy, unique } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { matchesAny } from '@/lib/config/globs'
@@ -18,9 +18,9 @@ const STATE_LIMITS = { shown: 10, folded: Infinity, rest: '' }
 interface Rewrite {
   url: string
   /** Null when the state could not be read. */
-  before: StateTraits | null
+  before: StateFeatures | null
   /** The worst of what it may hold on the way and at the end. */
-  after: StateTraits
+  after: StateFeatures
   /** The first wave that shuts a reader out; null if there is none, or its move is not planned yet. */
   wave: number | null
 }
@@ -72,21 +72,21 @@ function statesOfInterest({ stacks, isFiltered, assessment }: Scope): StackAsses
   const { partners, unknown_readers: unknownReaders } = assessment.view.policy
   const globs = [...unknownReaders, ...partners.flatMap(({ reads }) => reads)]
   const declared = stacks.filter(
-    ({ profile: { stack } }) => stack.location && matchesAny(globs, locationUrl(stack.location)),
+    ({ facts: { stack } }) => stack.location && matchesAny(globs, locationUrl(stack.location)),
   )
   return isFiltered || declared.length === 0 ? stacks : declared
 }
 
-function rewriteOf(scope: Scope, { profile, destination }: StackAssessment): Rewrite | null {
-  const { stack, stored: before, versions } = profile
-  const steps = scope.stepsOf(profile.id)
-  const written = profile.mayWrite(destination)
+function rewriteOf(scope: Scope, { facts, destination }: StackAssessment): Rewrite | null {
+  const { stack, stored: before, versions } = facts
+  const steps = scope.stepsOf(facts.id)
+  const written = facts.mayWrite(destination)
   // A stack that is done can still have a pin, or a validation, that it has not applied yet.
   const isSettled =
     steps.length === 0 && versions.stateRelease === destination && lockedOut(before, written).length === 0
   if (!stack.location || isSettled) return null
   const binaryAt = (to: string): Release => (scope.assessment.target.binary ? releaseFrom(to) : destination)
-  const stops = steps.map(({ to, wave }) => ({ wave, state: profile.mayWrite(binaryAt(to)) }))
+  const stops = steps.map(({ to, wave }) => ({ wave, state: facts.mayWrite(binaryAt(to)) }))
   return {
     url: locationUrl(stack.location),
     before,

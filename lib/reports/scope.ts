@@ -56,7 +56,7 @@ export class Scope {
     this.plan = migration?.plan ?? planFor(assessment)
     this.refuseUnknownNames()
     this.stacks = filterStacks(assessment, filter, migration)
-    this.ids = this.isFiltered ? new Set(this.stacks.map(({ profile }) => profile.id)) : null
+    this.ids = this.isFiltered ? new Set(this.stacks.map(({ facts }) => facts.id)) : null
     this.waves = this.ids ? this.plan.waves.map((wave) => this.narrowed(wave)) : this.plan.waves
     this.progress = migration && progressOf(migration, assessment.view, assessment.target)
     this.progressByStep = new Map(this.progress?.waves.flatMap(({ steps }) => steps.map((one) => [one.step, one])))
@@ -151,7 +151,7 @@ export class Scope {
   private refuseUnknownNames(): void {
     const { byId, stacks } = this.assessment
     const unknown = this.filter.stack?.filter((wanted) => !byId.has(wanted)) ?? []
-    const names = unknown.length > 0 ? stacks.map(({ profile }) => profile.name) : []
+    const names = unknown.length > 0 ? stacks.map(({ facts }) => facts.name) : []
     const known = new Set(names)
     const missing = unknown.find((wanted) => !known.has(wanted))
     if (missing !== undefined) {

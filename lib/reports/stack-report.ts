@@ -1,4 +1,4 @@
-import { describeUse, type EdgeStatus, type JudgedEdge, type Profile, type Reader } from '@/lib/analysis'
+import { describeUse, type EdgeStatus, type JudgedEdge, type Reader, type StackFacts } from '@/lib/analysis'
 import { listOf } from '@/lib/common/text'
 import type { Step } from '@/lib/planner'
 import { locationUrl } from '@/lib/terraform/state/location'
@@ -39,30 +39,30 @@ const READ_STATUS: Record<EdgeStatus, string> = { ok: 'works', broken: 'broken',
 
 /** All that one stack's owner needs: the verdict, its reasons, and the way to the target with commands. */
 export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[]): Block[] {
-  const { profile, verdict, findings } = stack
+  const { facts, verdict, findings } = stack
   const next = findings.find(({ severity }) => severity === (verdict === 'unverified' ? 'gap' : 'blocker'))
   const findingItems = findings.map((finding) => ({
     text: inline(status(finding.severity), ' · ', prose(finding.message)),
-    blocks: [...adviceOn(scope, finding, finding.evidence), ...waiverBlocks(waiverLines(profile, finding))],
+    blocks: [...adviceOn(scope, finding, finding.evidence), ...waiverBlocks(waiverLines(facts, finding))],
   }))
-  const neighbours = neighbourTable(scope, profile)
+  const neighbours = neighbourTable(scope, facts)
   return [
     ...opening(scope),
     heading(2, 'Summary'),
     paragraph(status(verdict), ` · ${VERDICT_MEANINGS[verdict]}`),
     ...(next ? [paragraph(strong('Next:'), ' ', prose(next.remedy))] : []),
     ...hazardAlerts(scope),
-    ...list(facts(profile)),
+    ...list(factItems(facts)),
     ...scope.assessment.notices.map((notice) => aside(prose(notice))),
     ...titled(heading(2, 'Findings'), abridged(findingItems, LIMITS, list)),
-    ...titled(heading(2, `The way to ${scope.target}`), route(scope, profile)),
+    ...titled(heading(2, `The way to ${scope.target}`), route(scope, facts)),
     ...titled(heading(2, 'Readers and producers'), neighbours.length > 0 ? [...figure, ...neighbours] : []),
     ...titled(heading(2, 'Modules'), moduleTable(scope, stack)),
     ...blindSpots(scope.problems),
   ]
 }
 
-function facts({ stack: { code: source, location }, versions, environment }: Profile): ListItem[] {
+function factItems({ stack: { code: source, location }, versions, environment }: StackFacts): ListItem[] {
   const { pinned, stateRelease, basis, release } = versions
   const pin = source?.pin
   const entries: [string, Inline | false | null][] = [
@@ -90,20 +90,20 @@ function facts({ stack: { code: source, location }, versions, environment }: Pro
   return entries.flatMap(([label, value]) => (value ? item(strong(`${label}:`), ' ', value) : []))
 }
 
-function route(scope: Scope, profile: Profile): Block[] {
-  const steps = scope.stepsOf(profile.id)
+function route(scope: Scope, facts: StackFacts): Block[] {
+  const steps = scope.stepsOf(facts.id)
   return [
     ...scope.pendingReleases.flatMap((backport) => [
       heading(3, 'First: release ', code(backport.tag), ' of ', code(backport.repo)),
       ...details('The diff, and the commands to run in a clone of the module repo', backportBlocks(backport)),
     ]),
-    ...steps.flatMap((step) => stepBlocks(scope, profile, step)),
-    ...steps.slice(-1).flatMap((step) => rollbackBlocks(scope, profile.stack, step)),
+    ...steps.flatMap((step) => stepBlocks(scope, facts, step)),
+    ...steps.slice(-1).flatMap((step) => rollbackBlocks(scope, facts.stack, step)),
     ...scope.unplanned.map(({ reason }) => alert(strong('Not planned.'), ' ', prose(reason))),
   ]
 }
 
-function stepBlocks(scope: Scope, { stack }: Profile, step: Step): Block[] {
+function stepBlocks(scope: Scope, { stack }: StackFacts, step: Step): Block[] {
   const progress = scope.progressOf(step)
   const title = heading(
     3,
@@ -122,20 +122,20 @@ function stepBlocks(scope: Scope, { stack }: Profile, step: Step): Block[] {
   ]
 }
 
-function neighbourTable({ assessment: { view } }: Scope, profile: Profile): Block[] {
+function neighbourTable({ assessment: { view } }: Scope, facts: StackFacts): Block[] {
   const row = (relation: string, other: Reader | undefined, kind: string, today: EdgeStatus): Inline[][] =>
     other
       ? [
           [
             [relation],
-            inline(code(other.name), !other.profile && ' (partner)'),
+            inline(code(other.name), !other.facts && ' (partner)'),
             [versionLabel(other.versions)],
             [kind],
             [READ_STATUS[today]],
           ],
         ]
       : []
-  const edges = (byStack: ReadonlyMap<string, JudgedEdge[]>): JudgedEdge[] => byStack.get(profile.id) ?? []
+  const edges = (byStack: ReadonlyMap<string, JudgedEdge[]>): JudgedEdge[] => byStack.get(facts.id) ?? []
   const rows = [
     ...edges(view.edgesByConsumer).flatMap((edge) =>
       row('reads', view.byId.get(edge.producer), edge.kind, edge.status),
@@ -143,22 +143,22 @@ function neighbourTable({ assessment: { view } }: Scope, profile: Profile): Bloc
     ...edges(view.edgesByProducer).flatMap((edge) =>
       row('is read by', view.byId.get(edge.consumer), edge.kind, edge.status),
     ),
-    ...profile.readers
+    ...facts.readers
       .filter(({ edge }) => !edge)
       .flatMap((read) => row('is read by', read.reader, 'remote-state', read.status)),
   ]
   return abridged(rows, LIMITS, (some) => table(['This stack', 'Other', 'Version', 'Through', 'Today'], some))
 }
 
-function moduleTable({ assessment: { view, target } }: Scope, { profile, destination }: StackAssessment): Block[] {
+function moduleTable({ assessment: { view, target } }: Scope, { facts, destination }: StackAssessment): Block[] {
   const binary = target.binary ?? destination
-  const codeView = profile.codeFor(binary.tool)
+  const codeView = facts.codeFor(binary.tool)
   const tagOf = (option: { name: string } | null): Inline => [option ? code(option.name) : 'none']
   const rows = (codeView?.uses ?? []).flatMap((use) => {
     if (!codeView || !use.link.repo) return []
     const { nearest, latest } = view.modules.adviceFor(codeView, use, binary)
     const tags = use.tree ? [tagOf(nearest), tagOf(latest)] : [['not read'], ['not read']]
-    return [[[use.address ? code(use.address) : 'Terragrunt source'], prose(describeUse(use)), ...tags]]
+    return [[[use.kind === 'module-call' ? code(use.address) : 'Terragrunt source'], prose(describeUse(use)), ...tags]]
   })
   return table(['Call', 'Module', `Nearest tag for ${formatRelease(binary)}`, 'Latest tag'], rows)
 }

@@ -13,23 +13,23 @@ interface StackSet {
 export const STACK_SETS: Record<StackSetName, StackSet> = {
   behind: {
     label: 'Not on the target yet',
-    holds: ({ hasArrived }) => !hasArrived,
+    holds: ({ hasReachedTarget }) => !hasReachedTarget,
   },
   gaps: {
     label: 'A gap could hide a blocker',
     holds: ({ findings }) => findings.some(({ severity }) => severity === 'gap'),
   },
-  'no-code': { label: 'State without code', holds: ({ profile }) => !profile.stack.code },
+  'no-code': { label: 'State without code', holds: ({ facts }) => !facts.stack.code },
   'no-state': {
     label: 'No readable state',
-    holds: ({ profile: { stack } }) => !stack.state || !!stack.state.fault,
+    holds: ({ facts: { stack } }) => !stack.state || !!stack.state.fault,
   },
   unpinned: {
     label: 'Version not pinned or attested',
-    holds: ({ profile: { versions } }) => versions.basis === 'state' || versions.basis === null,
+    holds: ({ facts: { versions } }) => versions.basis === 'state' || versions.basis === null,
   },
   unconfirmed: {
     label: 'Version not confirmed by state',
-    holds: ({ profile: { versions } }) => versions.release !== null && !versions.confirmed,
+    holds: ({ facts: { versions } }) => versions.release !== null && !versions.confirmed,
   },
 }

@@ -9,7 +9,7 @@ import { opening } from './sections/opening'
 import { unplanned } from './sections/plan'
 import { stackTable } from './sections/stack-list'
 import { summary } from './sections/summary'
-import { cautions, describeDone, describeMoves, waveBlocks } from './sections/wave'
+import { cautions, describeDone, describeUpgrades, waveBlocks } from './sections/wave'
 import { stackReport } from './stack-report'
 
 const MAX_STACKS = 40
@@ -46,7 +46,7 @@ function waves(scope: Scope): Block[] {
     const partners = listOf(requests.map(({ partner }) => partner))
     return item(
       strong(`Wave ${number}`),
-      ` moves ${describeMoves(steps)}.`,
+      ` moves ${describeUpgrades(steps)}.`,
       scope.progress && ` ${describeDone(scope, steps)}.`,
       partners && ` It waits for ${partners}.`,
     )

@@ -1,4 +1,4 @@
-import { Profile } from '@/lib/analysis'
+import { StackFacts } from '@/lib/analysis'
 import { groupBy } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import type { Policy } from '@/lib/config/policy'
@@ -30,7 +30,7 @@ export function rowsOf(fleet: Fleet, policy: Policy, now: Date): FleetRows {
   })
   return {
     stacks: fleet.stacks.map((stack) => {
-      const { release, stateRelease } = new Profile(stack, fleet.outlines, policy, now).versions
+      const { release, stateRelease } = new StackFacts(stack, fleet.outlines, policy, now).versions
       const version = release && formatRelease(release)
       return {
         id: stack.id,

@@ -19,12 +19,12 @@ export function assess(fleet: Fleet, target: Target, policy: Policy, now: Date):
 }
 
 export function assessView(view: FleetView, target: Target): Assessment {
-  const stacks = view.profiles.flatMap((profile) => target.assess(view, profile) ?? [])
+  const stacks = view.stackFacts.flatMap((facts) => target.assess(view, facts) ?? [])
   return {
     view,
     target,
     stacks,
-    byId: new Map(stacks.map((stack) => [stack.profile.id, stack])),
+    byId: new Map(stacks.map((stack) => [stack.facts.id, stack])),
     notices: [...target.notices(view), ...noticesOf(view)],
   }
 }
@@ -40,9 +40,9 @@ export function countOf(stacks: StackAssessment[], verdict: Verdict): number {
 }
 
 function noticesOf(view: FleetView): string[] {
-  const { profiles, policy, today, retired } = view
-  const unreadable = profiles.filter(({ stack }) => stack.state?.fault).length
-  const unseen = profiles.filter(
+  const { stackFacts, policy, today, retired } = view
+  const unreadable = stackFacts.filter(({ stack }) => stack.state?.fault).length
+  const unseen = stackFacts.filter(
     ({ stack: { state, missingState }, code }) => !state && missingState !== 'absent' && !code?.isComplete,
   ).length
   const expired = policy.waivers.filter(({ expires }) => expires && expires < today)

@@ -10,8 +10,8 @@ export function defaultTarget(view: FleetView): Target {
 }
 
 /** The newest 1.x release in a fleet that runs several; else the newest known. */
-export function defaultRelease({ profiles }: FleetView): Release {
-  const inUse = [...new Set(profiles.flatMap(({ versions }) => versions.release ?? []))].sort(compareReleases)
+export function defaultRelease({ stackFacts }: FleetView): Release {
+  const inUse = [...new Set(stackFacts.flatMap(({ versions }) => versions.release ?? []))].sort(compareReleases)
   const tool = inUse.length > 0 && inUse.every((release) => release.tool === 'opentofu') ? 'opentofu' : 'terraform'
   const newest = inUse.findLast((release) => release.tool === tool)
   return newest && inUse.length > 1 && isAtLeast(newest.version, '1.7.0') ? newest : newestKnown(tool)

@@ -1,6 +1,6 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import { type Loss, RULE_OF_HAZARD } from '@/lib/analysis/hazards'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { BINARY_RULES } from './binary/rules'
 import { binaryUpgradeOf } from './binary/upgrade'
@@ -20,11 +20,11 @@ export function hazardFindings({ findings }: StackAssessment): Finding[] {
 }
 
 /** What these rules find for the stack as it is today, less what tfleet.yaml waives. */
-export function findingsToday(view: FleetView, profile: Profile, ruleIds: readonly RuleId[]): Finding[] {
+export function findingsToday(view: FleetView, facts: StackFacts, ruleIds: readonly RuleId[]): Finding[] {
   const rules = BINARY_RULES.filter(({ id }) => ruleIds.includes(id))
-  return judge(binaryUpgradeOf(view, profile, profile.releaseInUse), rules).findings.filter(({ waived }) => !waived)
+  return judge(binaryUpgradeOf(view, facts, facts.releaseInUse), rules).findings.filter(({ waived }) => !waived)
 }
 
-export function findingsOfLoss(view: FleetView, { kind, profile }: Loss): Finding[] {
-  return findingsToday(view, profile, [RULE_OF_HAZARD[kind]])
+export function findingsOfLoss(view: FleetView, { kind, facts }: Loss): Finding[] {
+  return findingsToday(view, facts, [RULE_OF_HAZARD[kind]])
 }

@@ -18,7 +18,7 @@ export interface RankedFix {
 /** The work that clears the most blockers, first. */
 export function rankFixes(stacks: readonly StackAssessment[]): RankedFix[] {
   const ranked = new Map<string, RankedFix>()
-  for (const { profile, findings } of stacks) {
+  for (const { facts, findings } of stacks) {
     const blockers = findings.filter(({ severity }) => severity === 'blocker')
     const isOnlyFix = new Set(blockers.map(({ fix }) => fix && fixKey(fix))).size === 1
     for (const { fix, rule } of blockers) {
@@ -32,8 +32,8 @@ export function rankFixes(stacks: readonly StackAssessment[]): RankedFix[] {
         helps: [],
         frees: 0,
       }))
-      if (entry.helps.at(-1) === profile.id) continue
-      entry.helps.push(profile.id)
+      if (entry.helps.at(-1) === facts.id) continue
+      entry.helps.push(facts.id)
       entry.frees += Number(isOnlyFix)
     }
   }

@@ -1,5 +1,5 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { Waiver } from '@/lib/config/policy'
 import type { RuleId } from '@/lib/config/rule-ids'
 import type { CodeView } from '@/lib/fleet/code-view'
@@ -11,7 +11,7 @@ import type { Finding } from './finding'
 /** One stack going straight to the target, while the rest of the fleet stays as it is. Each kind of target adds to it. */
 export interface Upgrade {
   view: FleetView
-  profile: Profile
+  facts: StackFacts
   /** The stack's version of what the target names. */
   current: string | null
   /** The target's version or, for a stack that has reached it, its own. */
@@ -20,12 +20,12 @@ export interface Upgrade {
   to: Release
   /** The code as `to` loads it. */
   code: CodeView | null
-  hasArrived: boolean
+  hasReachedTarget: boolean
   /** A state shows that the version was applied, whatever unread code may say. */
   isApplied: boolean
 }
 
-export type Draft = Pick<Finding, 'severity' | 'message' | 'remedy'> &
+export type FindingDraft = Pick<Finding, 'severity' | 'message' | 'remedy'> &
   Partial<Pick<Finding, 'related' | 'addresses' | 'evidence' | 'fix'>> & {
     /** For a finding that another stack's waiver can cover. */
     waiver?: Waiver | null
@@ -41,12 +41,12 @@ export interface RuleDescription {
   findsGaps?: true
 }
 
-export interface Rule<Subject extends Upgrade = Upgrade> extends RuleDescription {
-  check(upgrade: Subject): Draft[]
+export interface Rule<UseInStack extends Upgrade = Upgrade> extends RuleDescription {
+  check(upgrade: UseInStack): FindingDraft[]
 }
 
 export const MAX_EVIDENCE = 10
 
-export function stateEvidence({ stack: { location } }: Profile): Evidence[] {
+export function stateEvidence({ stack: { location } }: StackFacts): Evidence[] {
   return location ? [inBucket(location)] : []
 }

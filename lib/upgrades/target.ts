@@ -1,5 +1,5 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { Stack } from '@/lib/fleet/model'
 import type { Plan, Procedure, Step } from '@/lib/planner/plan'
 import type { StepChecker } from '@/lib/planner/progress'
@@ -21,7 +21,7 @@ export interface Target {
   /** Null when the upgrade leaves each stack's binary as it is. */
   readonly binary: Release | null
   /** The verdict for upgrading this stack alone. Null if it does not use what the target names. */
-  assess(view: FleetView, profile: Profile): StackAssessment | null
+  assess(view: FleetView, facts: StackFacts): StackAssessment | null
   /** What holds for the whole fleet, said once. */
   notices(view: FleetView): string[]
   plan(assessment: Assessment): Plan

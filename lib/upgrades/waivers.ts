@@ -1,7 +1,7 @@
 import { stringify } from 'yaml'
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import { RULE_OF_HAZARD } from '@/lib/analysis/hazards'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy } from '@/lib/common/collections'
 import type { Waiver } from '@/lib/config/policy'
 import type { RuleId } from '@/lib/config/rule-ids'
@@ -13,7 +13,7 @@ export function isAboutLostObjects({ rule }: Waiver): boolean {
 }
 
 /** Splits addresses by the waiver that lists them. Each part needs a finding of its own, to be waived or not. */
-export function splitByWaiver({ waivers }: Profile, rule: RuleId, addresses: readonly string[]): string[][] {
+export function splitByWaiver({ waivers }: StackFacts, rule: RuleId, addresses: readonly string[]): string[][] {
   const waiverOf = new Map(
     waivers.flatMap((waiver) => (waiver.rule === rule ? (waiver.addresses ?? []) : []).map((one) => [one, waiver])),
   )
@@ -21,7 +21,7 @@ export function splitByWaiver({ waivers }: Profile, rule: RuleId, addresses: rea
 }
 
 /** The lines of tfleet.yaml that accept the loss of a finding's objects. Null for other findings, and waived ones. */
-export function waiverLines({ name }: Pick<Profile, 'name'>, { rule, addresses, waived }: Finding): string | null {
+export function waiverLines({ name }: Pick<StackFacts, 'name'>, { rule, addresses, waived }: Finding): string | null {
   if (addresses.length === 0 || waived) return null
   return stringify(
     { waivers: [{ rule, stacks: name, addresses, reason: 'Say why this is intended' }] },
@@ -29,9 +29,9 @@ export function waiverLines({ name }: Pick<Profile, 'name'>, { rule, addresses, 
   )
 }
 
-export function waiverOf(view: FleetView, profile: Profile, { rule, related, addresses }: Finding): Waiver | null {
-  if (profile.waivers.length === 0) return null
-  return profile.waiverFor(
+export function waiverOf(view: FleetView, facts: StackFacts, { rule, related, addresses }: Finding): Waiver | null {
+  if (facts.waivers.length === 0) return null
+  return facts.waiverFor(
     rule,
     related.map((id) => ({ id, name: view.nameOf(id) })),
     addresses,

@@ -25,7 +25,7 @@ test.beforeAll(async () => {
   const issuer = identity.url.replace('127.0.0.1', 'localhost')
   const handle = new Provider(issuer, {
     clients: [{ client_id: 'tfleet', client_secret: 'client-secret', redirect_uris: [`${url}/auth/callback`] }],
-    claims: { email: ['email', 'email_verified'], profile: ['groups'] },
+    claims: { email: ['email', 'email_verified'], facts: ['groups'] },
     pkce: { required: () => true },
     findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...ACCOUNTS[sub] }) }),
   }).callback()

@@ -66,7 +66,7 @@ describe('a module repo', () => {
 describe('the comparison of two tags', () => {
   const compare = (of, repo, from, to, everyConsumer = false) =>
     compareTags(of, { repo, module: null, from, to, everyConsumer })
-  const outcomes = ({ consumers }) => consumers.map(({ profile, worst }) => `${profile.name} ${worst}`)
+  const outcomes = ({ consumers }) => consumers.map(({ facts, worst }) => `${facts.name} ${worst}`)
 
   it('shows what changes, and who must change for it', () => {
     const comparison = compare(assessment, VPC, 'v1.1.0', 'v2.0.0')

@@ -6,7 +6,7 @@ import { versionBars } from '@/lib/dashboard/version-spread'
 import { MODULES, scanSample, stackNamed } from '../support/fleet'
 import { assessStacks, requires, VALIDATION } from '../support/readiness'
 
-const names = (stacks) => stacks.map(({ profile }) => profile.name)
+const names = (stacks) => stacks.map(({ facts }) => facts.name)
 
 describe('the overview', () => {
   it('lists reads broken today before those that the next apply breaks', async () => {
@@ -41,7 +41,7 @@ describe('the overview', () => {
     const assessment = (await scanSample()).assess('1.9.8')
     expect(fixesOf(assessment).length).toBeGreaterThan(3)
     for (const { title, helps } of fixesOf(assessment))
-      expect(matchingStacks(assessment, { fix: [title] }).map(({ profile }) => profile.id)).toEqual(helps)
+      expect(matchingStacks(assessment, { fix: [title] }).map(({ facts }) => facts.id)).toEqual(helps)
     for (const { label, count } of versionBars(assessment))
       expect(matchingStacks(assessment, { version: [label] })).toHaveLength(count)
   })
@@ -121,8 +121,6 @@ describe('the next action', () => {
     const assessment = (await scanSample()).assess('1.9.8')
     const stack = stackNamed(assessment, 'prod/load-balancer')
     expect(nextActionOf(stack).hazard?.rule).toBe('stranded-objects')
-    expect(hazardsOf(assessment.view)).toContainEqual(
-      expect.objectContaining({ kind: 'at-risk', profile: stack.profile }),
-    )
+    expect(hazardsOf(assessment.view)).toContainEqual(expect.objectContaining({ kind: 'at-risk', facts: stack.facts }))
   })
 })

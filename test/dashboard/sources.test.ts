@@ -77,7 +77,7 @@ describe('problems', () => {
 
   it('are listed by kind, and narrowed to one kind or one stack', () => {
     const { problems } = scanned.fleet
-    const orphan = stackNamed(scanned.assess('1.9.8'), 'orphan').profile.id
+    const orphan = stackNamed(scanned.assess('1.9.8'), 'orphan').facts.id
     expect(kindsOf(listProblems(problems, 'nonsense', null))).toEqual(['unreadable-state', 'state-without-code'])
     expect(kindsOf(listProblems(problems, 'unreadable-state', null))).toEqual(['unreadable-state'])
     expect(kindsOf(listProblems(problems, null, orphan))).toEqual(['state-without-code'])

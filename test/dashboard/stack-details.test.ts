@@ -52,7 +52,7 @@ describe('a stack’s page', () => {
 
   it('has its steps of the plan, or the reason why there are none', async () => {
     const assessment = await assessStacks('1.9.8', HUB)
-    const routeOf = (name) => plannedRoute(assessment, stackNamed(assessment, name).profile.id)
+    const routeOf = (name) => plannedRoute(assessment, stackNamed(assessment, name).facts.id)
     expect(routeOf('hub')).toMatchObject({ steps: [{ wave: 2, to: '1.9.8' }], whyUnplanned: null })
     expect(routeOf('bare')).toEqual({ steps: [], whyUnplanned: expect.stringContaining('version is not known') })
   })
@@ -63,7 +63,7 @@ describe('a stack’s page', () => {
       { 'prod/app': { writtenBy: '1.5.7' } },
       { files: { 'prod/.terraform-version': '1.5.7\n' } },
     )
-    const { code } = stackNamed(assessment, 'prod/app').profile.stack
+    const { code } = stackNamed(assessment, 'prod/app').facts.stack
     expect(pinEvidence(code, code.pin)).toMatchObject({ repo: 'live', file: 'prod/.terraform-version', line: 1 })
   })
 
@@ -75,7 +75,7 @@ describe('a stack’s page', () => {
     [{ writtenBy: '1.5.7' }, 'lower bound'],
     [{}, 'Neither a pin nor a state names a version.'],
   ])('says how far the version of %j can be trusted', async (app, words) => {
-    expect(explainVersion(stackNamed(await assessStacks('1.9.8', { app }), 'app').profile.versions)).toContain(words)
+    expect(explainVersion(stackNamed(await assessStacks('1.9.8', { app }), 'app').facts.versions)).toContain(words)
   })
 
   it.each([

@@ -16,7 +16,7 @@ beforeAll(async () => {
 
 describe('the stack table', () => {
   const sorted = (sort) =>
-    sortStacks(assessment.stacks, parseSort(sort), assessment.target).map(({ profile }) => profile.name)
+    sortStacks(assessment.stacks, parseSort(sort), assessment.target).map(({ facts }) => facts.name)
 
   it('sorts versions as numbers, with the unknown last in both directions', () => {
     expect(sorted('version')).toEqual(['prod/app-gateway', 'prod/app', 'dev/app', 'dev/bare'])

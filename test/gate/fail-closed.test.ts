@@ -78,7 +78,7 @@ async function answersOf(file: string, migration: Migration) {
   const { view, stacks } = assessment
   return {
     gates: CONDITIONS.map((condition) => outcomeOf(judgeGate([condition], view, assessment))),
-    verdicts: new Map(stacks.map(({ profile, verdict }) => [profile.id, verdict])),
+    verdicts: new Map(stacks.map(({ facts, verdict }) => [facts.id, verdict])),
     done: progressOf(migration, view).waves.flatMap(({ steps }) =>
       steps.filter(({ isDone }) => isDone).map(({ step }) => step.id),
     ),

@@ -82,7 +82,7 @@ it('reports each stack with a named verdict, which needs a target', async () => 
   expect(occurrencesOf(['blocked', 'needs-work'], assessment.view, assessment)).toMatchObject([
     {
       condition: 'blocked',
-      stack: stackNamed(assessment, 'net').profile.id,
+      stack: stackNamed(assessment, 'net').facts.id,
       message: expect.stringContaining('`app` runs 1.5.6'),
     },
   ])

@@ -40,7 +40,7 @@ describe('the graph of a fleet', () => {
     const assessment = await assessStacks('1.9.8', FLEET, PARTNER)
     const part = graphOf(
       assessment,
-      ['network', 'safe', 'stranded'].map((name) => stackNamed(assessment, name).profile.id),
+      ['network', 'safe', 'stranded'].map((name) => stackNamed(assessment, name).facts.id),
     )
     expect(edgesOf(part)).toEqual(['acme -> network blocking', 'safe -> network ok'])
     expect(part.releases).toEqual(graphOf(assessment).releases)
@@ -56,15 +56,15 @@ describe('the fleet after a wave', () => {
       firstWhere(({ nodes }) =>
         nodes.some((node, index) => node.name === name && node.release !== graph.nodes[index].release),
       )
-    const mended = firstWhere((then) => edgesOf(then).includes('old -> network ok'))
-    expect(mended).toBe(moveOf('old'))
-    expect(mended).toBeLessThan(moveOf('network'))
+    const fixed = firstWhere((then) => edgesOf(then).includes('old -> network ok'))
+    expect(fixed).toBe(moveOf('old'))
+    expect(fixed).toBeLessThan(moveOf('network'))
   })
 
   it('calls a stack done only after its last step, and never makes one ready', async () => {
     const graph = graphOf((await scanSample()).assess('1.9.8'))
     const index = graph.nodes.findIndex(({ name }) => name === 'prod/vpc')
-    const steps = graph.nodes[index].moves.map(({ wave }) => afterWave(graph, wave).nodes[index])
+    const steps = graph.nodes[index].steps.map(({ wave }) => afterWave(graph, wave).nodes[index])
     expect(steps.map(({ release, verdict }) => `${release} ${verdict}`)).toEqual(['0.13.7 needs-work', '1.9.8 done'])
   })
 
@@ -122,7 +122,7 @@ describe('what if only one stack moves', () => {
   ])('redraws the reads of %s, and no others', async (name, expected) => {
     const assessment = await assessStacks('1.9.8', FLEET)
     const stack = stackNamed(assessment, name)
-    const state = parseViewState(new URLSearchParams({ stack: stack.profile.id, whatif: '1' }))
+    const state = parseViewState(new URLSearchParams({ stack: stack.facts.id, whatif: '1' }))
     const { graph } = viewOf(graphOf(assessment), state, whatIf(stack))
     expect(edgesOf(graph).slice(0, 3)).toEqual(expected)
     expect(graph.nodes.find((node) => node.name === name).release).toBe('1.9.8')

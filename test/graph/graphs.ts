@@ -14,7 +14,7 @@ export function graphWith(given: (string | (Partial<GraphNode> & { name: string 
       verdict: 'ready',
       source: 'live',
       folder: node.name.split('/').slice(0, -1).join('/'),
-      moves: [],
+      steps: [],
       ...node,
     }))
   const indexes = new Map(nodes.map(({ id }, index) => [id, index]))
@@ -24,14 +24,14 @@ export function graphWith(given: (string | (Partial<GraphNode> & { name: string 
     releases: unique(['1.9.8', ...nodes.flatMap(({ release }) => release ?? [])]).sort(
       parseTarget('1.9.8').compareVersions,
     ),
-    waves: Math.max(0, ...nodes.flatMap(({ moves }) => moves.map(({ wave }) => wave))),
+    waves: Math.max(0, ...nodes.flatMap(({ steps }) => steps.map(({ wave }) => wave))),
     nodes,
     edges: reads.map(([consumer, producer, more]) => ({
       consumer: indexes.get(consumer)!,
       producer: indexes.get(producer)!,
       kind: 'remote-state',
       health: 'ok',
-      mendedIn: null,
+      fixedIn: null,
       ...more,
     })),
   }

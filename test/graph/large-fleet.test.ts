@@ -18,7 +18,7 @@ it.each([
   expect(fleet.stacks).toHaveLength(options.stacks)
   for (const [kind, count] of Object.entries(written.edges))
     expect(fleet.edges.filter((edge) => edge.kind === kind)).toHaveLength(count)
-  expect(blocked.map(({ profile }) => profile.name).sort()).toEqual(written.blocked)
+  expect(blocked.map(({ facts }) => facts.name).sort()).toEqual(written.blocked)
   expect(written.blocked.length > 0).toBe(written.units < written.stacks)
   expect(fleet.moduleRepos.map(({ tags }) => tags.length)).toEqual(written.units > 0 ? [70] : [])
 })

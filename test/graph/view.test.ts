@@ -20,12 +20,12 @@ describe('groups', () => {
         name: 'dev/eu/vpc',
         release: '0.13.7',
         verdict: 'blocked',
-        moves: [
+        steps: [
           { wave: 1, to: '0.14.11' },
           { wave: 10, to: '1.9.8' },
         ],
       },
-      { name: 'prod/app', moves: [{ wave: 2, to: '1.9.8' }] },
+      { name: 'prod/app', steps: [{ wave: 2, to: '1.9.8' }] },
       { name: 'prod/vpc', release: '1.9.8', verdict: 'done' },
       { name: 'lone/dns', release: null },
       { name: 'old', source: 's3://states' },

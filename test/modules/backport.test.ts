@@ -4,7 +4,7 @@ import { devNull } from 'node:os'
 import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { nextPatchName } from '@/lib/analysis/backport-name'
-import { isClean, jumpOf } from '@/lib/modules/tag-jump'
+import { isClean, tagJumpOf } from '@/lib/modules/tag-jump'
 import { sortTags } from '@/lib/terraform/tags'
 import { planFor } from '@/lib/upgrades/assess'
 import { tagTable } from '@/lib/upgrades/binary/tag-table'
@@ -192,11 +192,11 @@ it('frees a fleet of 500 units on 70 tags, none of which has a breaking change a
   const after = await rescan(scanned)
   const proposed = new Map(releases.map(({ from, tag }) => [from, tag]))
   expect(after.stacks).toHaveLength(500)
-  for (const { profile } of after.stacks) {
-    const { view, code, use } = subjectOf(after, profile.name)
+  for (const { facts } of after.stacks) {
+    const { view, code, use } = subjectOf(after, facts.name)
     const { nearest } = view.modules.adviceFor(code, use, after.target.binary)
     expect(nearest.name).toBe(proposed.get(use.link.tag))
-    expect(isClean(jumpOf(view, profile, use, nearest, after.target.binary))).toBe(true)
+    expect(isClean(tagJumpOf(view, facts, use, nearest, after.target.binary))).toBe(true)
   }
   expect(planFor(after).releases).toEqual([])
 })

@@ -1,6 +1,5 @@
 import { required } from '@/lib/common/collections'
-import type { Subject } from '@/lib/modules/intermediate-tags'
-import { type Jump, jumpOf } from '@/lib/modules/tag-jump'
+import { type TagJump, tagJumpOf } from '@/lib/modules/tag-jump'
 import { stateFile } from '@/lib/sample/state-file'
 import { releaseFrom } from '@/lib/terraform/version'
 import { planFor } from '@/lib/upgrades/assess'
@@ -115,15 +114,15 @@ export const USES = [
 ]
 
 export function subjectOf(assessment: Assessment, name = 'app'): Subject {
-  const { profile } = stackNamed(assessment, name)
-  const code = required(profile.codeFor(assessment.target.binary.tool))
-  return { view: assessment.view, profile, code, use: required(code.uses[0]) }
+  const { facts } = stackNamed(assessment, name)
+  const code = required(facts.codeFor(assessment.target.binary.tool))
+  return { view: assessment.view, facts, code, use: required(code.uses[0]) }
 }
 
-export function jumpTo(scanned: Scanned, tag: string, using = '1.9.8', name = 'app'): Jump {
-  const { view, profile, code, use } = subjectOf(scanned.assess(using), name)
+export function jumpTo(scanned: Scanned, tag: string, using = '1.9.8', name = 'app'): TagJump {
+  const { view, facts, code, use } = subjectOf(scanned.assess(using), name)
   const option = required(view.modules.optionAt(use.link.repo, use.link.subdir, tag, code.tool))
-  return jumpOf(view, profile, use, option, releaseFrom(using))
+  return tagJumpOf(view, facts, use, option, releaseFrom(using))
 }
 
 export function adviceOf(assessment: Assessment, name = 'app'): { nearest: string | null; latest: string | null } {
@@ -134,7 +133,7 @@ export function adviceOf(assessment: Assessment, name = 'app'): { nearest: strin
 
 /** The stack's tag bumps, each with the release of its step. */
 export function bumpsOf(assessment: Assessment, name = 'app') {
-  const { id } = stackNamed(assessment, name).profile
+  const { id } = stackNamed(assessment, name).facts
   return planFor(assessment)
     .waves.flatMap(({ steps }) => steps.filter(({ stack }) => stack === id))
     .flatMap(({ to, actions }) =>

@@ -35,7 +35,7 @@ const FILES = {
 it('a slice holds what one call can reach, and replays as it does in the whole', async () => {
   const state = stateFile('app', { version: '1.9.8', resources: STATE })
   const scanned = await scanStacks({ app: { version: '1.9.8', code: ROOT.join(''), files: FILES, state } })
-  const [{ code, stack }] = scanned.assess('1.9.8').view.profiles
+  const [{ code, stack }] = scanned.assess('1.9.8').view.stackFacts
   const whole = { code: code.rootModule(), resources: stack.state.summary.resources, expansions: code.code.expansions }
   const instancesOf = (part) => replay({ ...part, using: releaseFrom('1.9.8') }).instances
   const only = (...positions) => instancesOf(whole).filter(({ address }) => positions.includes(STATE.indexOf(address)))

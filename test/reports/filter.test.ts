@@ -35,7 +35,7 @@ describe('the stack filter', () => {
     ['only=no-code', ['stray']],
     ['stack=stray&target=1.9&repo=', ['stray']],
   ])('%s', (query, expected) => {
-    expect(filterStacks(assessment, filterOf(query)).map(({ profile }) => profile.name)).toEqual(expected)
+    expect(filterStacks(assessment, filterOf(query)).map(({ facts }) => facts.name)).toEqual(expected)
   })
 
   it.each(['verdict=fine', 'version=new', 'wave=0', 'rule=nope'])('refuses %s, and names the value', (query) => {

@@ -66,7 +66,7 @@ beforeAll(async () => {
       filter: { wave: ['2'], repo: ['live', ...NAMES.slice(0, 3)] },
       migration: migrationOf(assessment, NAMES[2]!, new Date()),
     },
-    ...assessment.stacks.map(({ profile }) => ({ assessment, filter: { stack: [profile.id] } })),
+    ...assessment.stacks.map(({ facts }) => ({ assessment, filter: { stack: [facts.id] } })),
   ]
 })
 
@@ -126,7 +126,7 @@ describe('hostile names', () => {
 
   it('are one word in the commands to copy', async () => {
     for (const name of NAMES.filter((one) => !/\p{Cc}/u.test(one))) {
-      const { id } = assessment.stacks.find(({ profile }) => profile.stack.code?.path === name)!.profile
+      const { id } = assessment.stacks.find(({ facts }) => facts.stack.code?.path === name)!.facts
       const nodes = await markdownNodes(await render('md', { assessment, filter: { stack: [id] } }))
       const script = nodes.flatMap(({ lang, value }) => (lang === 'sh' ? value : [])).join('\n')
       const standIns = `terraform() { :; }; aws() { printf '%s\\n' "$@"; }`

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { stackNamed } from '../support/fleet'
-import { fleetOf, stateOf, type StackSpec } from '../support/readiness'
+import { fleetOf, type StackSpec, stateOf } from '../support/readiness'
 import type { Files } from '../support/temporary'
 import { hold, patchFleet } from './patching'
 
@@ -47,7 +47,7 @@ describe('a stack’s own pin', () => {
       '.tool-versions': 'terraform 1.5.7\n',
     })
     expect(touched).toEqual(['M app/.terraform-version', '?? app/.tool-versions'])
-    expect(stackNamed(after.assess('1.9.8'), 'app').profile.stack.code?.pinConflicts).toEqual([])
+    expect(stackNamed(after.assess('1.9.8'), 'app').facts.stack.code?.pinConflicts).toEqual([])
   })
 
   it.each([

@@ -16,8 +16,8 @@ import { patchFleet, patchScanned, pinsOf } from './patching'
 const READ_PAIR = { network: { version: '1.5.7', code: VALIDATION }, app: { version: '1.5.6', reads: ['network'] } }
 
 function refsOf(scanned: Scanned): Record<string, (string | null)[]> {
-  const { profiles } = scanned.assess('1.9.8').view
-  return Object.fromEntries(profiles.map(({ name, code }) => [name, code?.uses.map(({ link }) => link.ref) ?? []]))
+  const { stackFacts } = scanned.assess('1.9.8').view
+  return Object.fromEntries(stackFacts.map(({ name, code }) => [name, code?.uses.map(({ link }) => link.ref) ?? []]))
 }
 
 describe('a wave’s patch', () => {
@@ -26,25 +26,25 @@ describe('a wave’s patch', () => {
     const { view } = before.assess('1.9.8')
     const { patches, plan, changed, skipped, pins, after } = await patchScanned(before)
 
-    const steps = plan.waves[0]!.steps.map((step) => ({ ...step, profile: view.byId.get(step.stack)! }))
-    const withCode = steps.filter(({ profile }) => profile.code)
+    const steps = plan.waves[0]!.steps.map((step) => ({ ...step, facts: view.byId.get(step.stack)! }))
+    const withCode = steps.filter(({ facts }) => facts.code)
     const [expectedPins, expectedRefs] = [pinsOf(before), refsOf(before)]
-    for (const { profile, to, actions } of withCode) {
-      expectedPins[profile.name] = to
-      for (const action of actions) if (action.kind === 'module') expectedRefs[profile.name] = [action.to]
+    for (const { facts, to, actions } of withCode) {
+      expectedPins[facts.name] = to
+      for (const action of actions) if (action.kind === 'module') expectedRefs[facts.name] = [action.to]
     }
     expect(withCode.length).toBeGreaterThan(30)
     expect(expectedRefs).not.toEqual(refsOf(before))
     expect(patches.map(({ repo }) => repo)).toEqual(['core', 'platform'])
     expect(pins).toEqual(expectedPins)
     expect(refsOf(after)).toEqual(expectedRefs)
-    expect(changed).toEqual(withCode.map(({ profile }) => profile.name))
+    expect(changed).toEqual(withCode.map(({ facts }) => facts.name))
     expect(skipped.filter(({ holdsStack }) => holdsStack).map(({ stack }) => stack)).toEqual(
-      steps.filter(({ profile }) => !profile.code).map(({ profile }) => profile.name),
+      steps.filter(({ facts }) => !facts.code).map(({ facts }) => facts.name),
     )
     for (const repo of ['core', 'platform']) {
       const files = git(join(before.root, repo), ['ls-files', '--modified', '--others']).split('\n')
-      const folders = withCode.flatMap(({ profile: { stack } }) => (stack.code?.repo === repo ? stack.code.path : []))
+      const folders = withCode.flatMap(({ facts: { stack } }) => (stack.code?.repo === repo ? stack.code.path : []))
       expect(new Set(files.map((file) => file.replace(/\/[^/]+$/, '')))).toEqual(new Set(folders))
     }
   }, 60_000)

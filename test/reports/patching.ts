@@ -26,8 +26,8 @@ interface Options {
 }
 
 export function pinsOf(scanned: Scanned): Record<string, string | null> {
-  const { profiles } = scanned.assess('1.9.8').view
-  return Object.fromEntries(profiles.map(({ name, versions: { pinned } }) => [name, pinned && formatRelease(pinned)]))
+  const { stackFacts } = scanned.assess('1.9.8').view
+  return Object.fromEntries(stackFacts.map(({ name, versions: { pinned } }) => [name, pinned && formatRelease(pinned)]))
 }
 
 /** Writes a wave's patches, applies them with git, and scans again. */

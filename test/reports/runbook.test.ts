@@ -41,8 +41,7 @@ describe('the sample’s reports', () => {
 
   it('name every stack, every step and every backport', () => {
     const { waves, releases } = planFor(assessment)
-    for (const { profile } of assessment.stacks)
-      expect(section(markdown, 'Stacks')).toContain(`| \`${profile.name}\` |`)
+    for (const { facts } of assessment.stacks) expect(section(markdown, 'Stacks')).toContain(`| \`${facts.name}\` |`)
     for (const { number, steps } of waves) {
       const wave = markdown.split('\n### ').find((part) => part.startsWith(`Wave ${number}:`))
       for (const { stack } of steps) expect(wave).toContain(`\`${assessment.view.nameOf(stack)}\``)
@@ -96,7 +95,7 @@ describe('a large fleet’s runbook', () => {
     const markdown = await render('md', { assessment })
     expect(unfolded(markdown).split('\n').length).toBeLessThan(250)
     expect((await render('text', { assessment })).split('\n').length).toBeLessThan(150)
-    expect(assessment.stacks.filter(({ profile }) => !markdown.includes(`\`${profile.name}\``))).toEqual([])
+    expect(assessment.stacks.filter(({ facts }) => !markdown.includes(`\`${facts.name}\``))).toEqual([])
 
     const refused = assessment.stacks.filter(({ findings }) => findings.some(({ rule }) => rule === 'required-version'))
     const entries = (text: string): number => text.match(/^- .*`required_version`.* refuses /gm)?.length ?? 0

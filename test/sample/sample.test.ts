@@ -57,7 +57,7 @@ describe('has a load balancer on 1.2.5', () => {
   it('where that jump is merged and not yet applied', async () => {
     const assessment = await assessSample()
     const warned = assessment.stacks.filter(({ findings }) => findings.some(({ rule }) => rule === 'stranded-objects'))
-    expect(warned.map(({ profile }) => profile.name)).toEqual(['prod/load-balancer'])
+    expect(warned.map(({ facts }) => facts.name)).toEqual(['prod/load-balancer'])
     expect(findingsOf(assessment, 'prod/load-balancer', 'stranded-objects')[0].message).toContain(LISTENER_RULE)
   })
 })

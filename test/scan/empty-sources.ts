@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { type MakeDatabase, openStore } from '../support/database'
 import { loadConfig, stackNamed, writeFleet } from '../support/fleet'
-import { backendOf, fleetOf, stateOf, type StackSpecs, VALIDATION } from '../support/readiness'
+import { backendOf, fleetOf, type StackSpecs, stateOf, VALIDATION } from '../support/readiness'
 import { type Files, writeFiles } from '../support/temporary'
 
 const FLAG = '--allow-retire-all'
@@ -158,7 +158,7 @@ export function describeEmptySources(makeDatabase: MakeDatabase): void {
       expect(await rescan()).toMatchObject({ status: 'succeeded', statesRead: 3 })
       const after = await assessment()
       expect(stackNamed(after, 'network').verdict).toBe('blocked')
-      expect(stackNamed(after, 'reader').profile.stack.state).toMatchObject({
+      expect(stackNamed(after, 'reader').facts.stack.state).toMatchObject({
         fault: { reason: expect.any(String) },
         summary: { writtenBy: '1.5.6' },
       })

@@ -5,7 +5,7 @@ import { eventsOf, findRetiredStack, versionChanges } from '@/lib/store/history'
 import { loadSnapshot } from '@/lib/store/snapshot'
 import { type MakeDatabase, openStore } from '../support/database'
 import { loadConfig, scanSample, stackNamed, writeFleet } from '../support/fleet'
-import { backendOf, fleetOf, requires, stateOf, type StackSpecs } from '../support/readiness'
+import { backendOf, fleetOf, requires, type StackSpecs, stateOf } from '../support/readiness'
 import { type Files, writeFiles } from '../support/temporary'
 
 export function describeScans(makeDatabase: MakeDatabase): void {
@@ -42,7 +42,7 @@ export function describeScans(makeDatabase: MakeDatabase): void {
 
     it('stores history as changes, and keeps that of a retired stack', async () => {
       const { db, rescan, assessment, versions } = await scanned({ app: '1.5.7', web: '1.5.7' })
-      const { id } = stackNamed(await assessment(), 'app').profile
+      const { id } = stackNamed(await assessment(), 'app').facts
       await rescan()
       await rescan({ 'live/app/.terraform-version': '1.9.8' })
       await rescan({ 'states/app.tfstate': stateOf('app', '1.9.8') })

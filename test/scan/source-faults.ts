@@ -7,7 +7,7 @@ import { configOf, useEnvironment } from '../sources/settings'
 import { type MakeDatabase, openStore } from '../support/database'
 import { stackNamed } from '../support/fleet'
 import { makeRepo, serveRepos } from '../support/git'
-import { backendOf, fleetOf, requires, stateOf, type StackSpecs, verdictsOf } from '../support/readiness'
+import { backendOf, fleetOf, requires, type StackSpecs, stateOf, verdictsOf } from '../support/readiness'
 import { type Fault, startS3Stub } from '../support/s3-stub'
 
 const FORBIDDEN: Fault = { status: 403, code: 'AccessDenied' }
@@ -75,7 +75,7 @@ export function describeSourceFaults(makeDatabase: MakeDatabase): void {
       let faults = 2
       s3.fault = ({ kind }) => kind === 'get' && faults-- > 0 && fault
       expect(await rescan()).toMatchObject({ status: 'succeeded' })
-      expect(stackNamed(await assessment(), 'dns').profile.stack.state).toMatchObject({
+      expect(stackNamed(await assessment(), 'dns').facts.stack.state).toMatchObject({
         fault: null,
         summary: { writtenBy: '1.5.6' },
       })
@@ -91,7 +91,7 @@ export function describeSourceFaults(makeDatabase: MakeDatabase): void {
       expect(await rescan()).toMatchObject({ status: 'succeeded' })
       const during = await assessment()
       expect(verdictsOf(during)).toEqual({ app: 'unverified', dns: 'ready', network: 'ready' })
-      expect(stackNamed(during, 'app').profile.stack.state).toMatchObject({
+      expect(stackNamed(during, 'app').facts.stack.state).toMatchObject({
         fault: { reason },
         summary: { writtenBy: '1.5.7' },
       })

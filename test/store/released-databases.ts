@@ -42,7 +42,7 @@ export function describeReleasedDatabases(makeDatabase: MakeDatabase): void {
     const { db, snapshot, scan } = await openStore(url)
     const { fleet, policy } = await snapshot()
     const assessment = assess(fleet, parseTarget('1.9.8'), policy, new Date(writtenAt))
-    expect(Object.fromEntries(assessment.stacks.map(({ profile, verdict }) => [profile.id, verdict]))).toEqual(verdicts)
+    expect(Object.fromEntries(assessment.stacks.map(({ facts, verdict }) => [facts.id, verdict]))).toEqual(verdicts)
     expect(fleet.edges).toHaveLength(tables.edges.length)
     const migration = await findMigration(db, 'Spring')
     expect(migration).toEqual(tables.saved_migrations[0].content)

@@ -82,8 +82,8 @@ export function scanSample(): Promise<Scanned> {
 }
 
 export function stackNamed({ stacks }: Assessment, name: string): StackAssessment {
-  const found = stacks.find(({ profile }) => profile.name === name)
+  const found = stacks.find(({ facts }) => facts.name === name)
   if (!found)
-    throw new Error(`No stack is called ${name}. There are: ${stacks.map(({ profile }) => profile.name).join(', ')}`)
+    throw new Error(`No stack is called ${name}. There are: ${stacks.map(({ facts }) => facts.name).join(', ')}`)
   return found
 }

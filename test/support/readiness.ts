@@ -157,7 +157,7 @@ export function severitiesOf(assessment: Assessment, name: string, rule: string)
 }
 
 export function verdictsOf({ stacks }: Assessment): Record<string, Verdict> {
-  return Object.fromEntries(stacks.map(({ profile, verdict }) => [profile.name, verdict]))
+  return Object.fromEntries(stacks.map(({ facts, verdict }) => [facts.name, verdict]))
 }
 
 /** Each wave as `app 1.5.7`, `app 1.9.8 group-1` and, for a partner, `ask acme 1.5.7`. */

@@ -7,11 +7,11 @@ import {
   READ_RULES,
   readFailure,
   smallestReader,
-  writtenBy,
+  stateWrittenWith,
 } from '@/lib/terraform/compatibility/state-reads'
 import { backendFeatures } from '@/lib/terraform/module/features'
 import { readState } from '@/lib/terraform/state/read-state'
-import { traitsOf } from '@/lib/terraform/state/summary'
+import { describeState } from '@/lib/terraform/state/summary'
 import { formatRelease } from '@/lib/terraform/version'
 import { fixtureText, loadModule, outlineOf } from '../support/modules'
 
@@ -38,8 +38,8 @@ describe('remote state reads', () => {
   function recordedTraits(file) {
     const reading = readState(file, Buffer.from(fixtureText(file)))
     return reading.reason === 'encrypted'
-      ? { format: 4, stamp: null, triggers: ['encrypted'] }
-      : traitsOf(reading.summary)
+      ? { format: 4, writtenBy: null, triggers: ['encrypted'] }
+      : describeState(reading.summary)
   }
 
   test('the recording is whole', () => {
@@ -62,11 +62,11 @@ describe('remote state reads', () => {
   test.each(states)('the code predicts $file', ({ file, writer, feature }) => {
     const binary = parseRelease(writer)
     const outlines = outlinesIn(outlineOf(features.find(({ id }) => id === feature).files, binary.tool))
-    const predicted = writtenBy(
+    const predicted = stateWrittenWith(
       binary,
       outlines.flatMap(({ triggers }) => triggers.map(({ trigger }) => trigger)),
     )
-    expect(predicted).toEqual({ ...recordedTraits(file), stamp: binary.version })
+    expect(predicted).toEqual({ ...recordedTraits(file), writtenBy: binary.version })
   })
 
   test.each([
@@ -78,20 +78,20 @@ describe('remote state reads', () => {
     ['1.5.7', '1.10.0', ['ephemeral'], 'R5', '1.10.0'],
     ['1.9.8', 'tofu-1.9.1', ['encrypted'], 'R6', 'tofu-1.7.0'],
   ])('%s cannot read what %s writes from %j', (reader, writer, triggers, rule, fix) => {
-    const state = writtenBy(parseRelease(writer), triggers)
+    const state = stateWrittenWith(parseRelease(writer), triggers)
     expect(readFailure(parseRelease(reader), state)).toBe(rule)
     expect(formatRelease(smallestReader(parseRelease(reader), state))).toBe(fix)
   })
 
   test('validations lock out three ranges, but not when 1.6.2 to 1.6.6 writes', () => {
     const lockedOut = (writer) =>
-      describeReleases((reader) => readFailure(reader, writtenBy(parseRelease(writer), ['var'])) === 'R4')
+      describeReleases((reader) => readFailure(reader, stateWrittenWith(parseRelease(writer), ['var'])) === 'R4')
     expect(lockedOut('1.7.0')).toEqual(['1.3.0–1.3.9', '1.4.0–1.4.6', '1.5.0–1.5.6'])
     expect([lockedOut('1.6.2'), lockedOut('1.6.6')]).toEqual([[], []])
   })
 
   test('`terraform output` is stricter than a remote state read', () => {
-    const [reader, state] = [parseRelease('0.13.7'), writtenBy(parseRelease('1.5.7'), [])]
+    const [reader, state] = [parseRelease('0.13.7'), stateWrittenWith(parseRelease('1.5.7'), [])]
     expect([readFailure(reader, state), readFailure(reader, state, 'output')]).toEqual([null, 'R2'])
   })
 })

@@ -16,8 +16,8 @@ const asPin = (tool: string) => formatRelease(parseRelease(tool))
 
 /** The rules that stand in the way of running the stack with exactly that release, be it newer or older. */
 function blockersOn({ view }: Assessment, name: string): string[] {
-  const profile = view.profiles.find((candidate) => candidate.name === name)
-  const { findings } = binaryTarget(profile.versions.pinned).assess(view, profile)
+  const facts = view.stackFacts.find((candidate) => candidate.name === name)
+  const { findings } = binaryTarget(facts.versions.pinned).assess(view, facts)
   return findings.filter(({ severity }) => severity === 'blocker').map(({ rule }) => rule)
 }
 
@@ -73,7 +73,7 @@ describe('direct upgrades', () => {
       applied: { pin, state: recordedState(to, feature) },
       planned: { pin, state: recordedState(from, feature) },
     }
-    const [applied, planned] = (await assessStacks('1.9.8', stacks)).view.profiles
+    const [applied, planned] = (await assessStacks('1.9.8', stacks)).view.stackFacts
     expect(planned.versions).toMatchObject({ stateRelease: { version: versionAfterPlan }, confirmed: false })
     expect(applied.versions).toMatchObject({ stateRelease: { version: versionAfterApply }, confirmed: true })
     expect(applied.stack.state.summary.providers.map((name) => `provider["${name}"]`)).toEqual(

@@ -19,23 +19,23 @@ const thing: Target = {
   label: 'Thing 2',
   version: 'two',
   binary: null,
-  assess(view, profile) {
-    if (!profile.name.startsWith('uses')) return null
+  assess(view, facts) {
+    if (!facts.name.startsWith('uses')) return null
     const upgrade = {
       view,
-      profile,
+      facts,
       current: 'one',
       version: 'two',
-      to: profile.versions.assumed!,
-      code: profile.code,
-      hasArrived: false,
+      to: facts.versions.effective!,
+      code: facts.code,
+      hasReachedTarget: false,
       isApplied: false,
     }
     return judge(upgrade, [noState])
   },
   notices: () => [],
   plan({ stacks }) {
-    const steps = stacks.map(({ profile: { id } }): Step => {
+    const steps = stacks.map(({ facts: { id } }): Step => {
       const details = { group: null, reason: 'It is behind.', waitsFor: [], actions: [], gaps: [] }
       return { id: `${id}@two`, wave: 1, stack: id, from: 'one', to: 'two', purpose: 'target', ...details }
     })

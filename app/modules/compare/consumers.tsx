@@ -42,10 +42,10 @@ export function Consumers({ view, consumers, from, to, params }: ConsumersProps)
         </Nothing>
       )}
       <ul className="divide-y">
-        {paged.items.map(({ profile, use, ref, effects }) => (
-          <li key={`${profile.id} ${use.address}`} className="grid grid-cols-[18rem_minmax(0,1fr)] gap-4 px-4 py-2.5">
+        {paged.items.map(({ facts, use, ref, effects }) => (
+          <li key={`${facts.id} ${use.address}`} className="grid grid-cols-[18rem_minmax(0,1fr)] gap-4 px-4 py-2.5">
             <div>
-              <StackLink view={view} id={profile.id} />
+              <StackLink view={view} id={facts.id} />
               <div className="font-mono text-xs wrap-anywhere text-muted">
                 {[use.address || use.link.subdir, ref].filter(Boolean).join(' at ')}
               </div>

@@ -15,15 +15,15 @@ import type { SectionProps } from './section-props'
 /** The verdict and the next action. */
 export function Answer({ assessment, stack }: SectionProps): ReactNode {
   const { view } = assessment
-  const { verdict, profile, current, version } = stack
+  const { verdict, facts, current, version } = stack
   const { label, text, tint } = VERDICT_LOOKS[verdict]
   const { full, cause, hazard, further } = nextActionOf(stack)
-  const [step] = plannedRoute(assessment, profile.id).steps
+  const [step] = plannedRoute(assessment, facts.id).steps
   const waived = stack.findings.filter(
     ({ waived }) => waived?.severity === 'blocker' || waived?.severity === 'gap',
   ).length
   const fixedOn = cause?.fix && stackOfFix(cause.fix)
-  const elsewhere = fixedOn !== profile.id && fixedOn
+  const elsewhere = fixedOn !== facts.id && fixedOn
   return (
     <>
       <section

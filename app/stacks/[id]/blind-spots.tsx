@@ -10,15 +10,15 @@ import type { SectionProps } from './section-props'
 
 const SHOWN = 3
 
-export function BlindSpots({ assessment: { view }, stack: { profile } }: SectionProps): ReactNode {
-  const problems = problemsOf(view, profile)
+export function BlindSpots({ assessment: { view }, stack: { facts } }: SectionProps): ReactNode {
+  const problems = problemsOf(view, facts)
   if (problems.length === 0) return null
   return (
     <Card
       title="Blind spots"
       count={problems.length}
       action={
-        <Link href={`${hrefOf('/sources', { stack: profile.id })}#problems`} className="link">
+        <Link href={`${hrefOf('/sources', { stack: facts.id })}#problems`} className="link">
           With remedies
         </Link>
       }

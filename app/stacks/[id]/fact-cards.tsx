@@ -23,9 +23,9 @@ const MISSING_STATES: Record<NonNullable<Stack['missingState']>, string> = {
   unresolved: 'Its place is not known',
 }
 
-export function VersionCard({ assessment, stack: { profile } }: SectionProps): ReactNode {
-  const { versions } = profile
-  const { code, state, missingState } = profile.stack
+export function VersionCard({ assessment, stack: { facts } }: SectionProps): ReactNode {
+  const { versions } = facts
+  const { code, state, missingState } = facts.stack
   return (
     <Card title="Version" hint={explainVersion(versions)}>
       <Facts>
@@ -71,8 +71,8 @@ function PinFact({ assessment, code, pin }: { assessment: Assessment; code: Stac
   )
 }
 
-export function AboutCard({ stack: { profile } }: SectionProps): ReactNode {
-  const { code, state, location } = profile.stack
+export function AboutCard({ stack: { facts } }: SectionProps): ReactNode {
+  const { code, state, location } = facts.stack
   const facet = (name: string, value: string): ReactNode => (
     <Link
       key={value}
@@ -94,7 +94,7 @@ export function AboutCard({ stack: { profile } }: SectionProps): ReactNode {
             {code.owners.length > 0 && <Fact label="Owners">{code.owners.map((owner) => facet('owner', owner))}</Fact>}
           </>
         )}
-        {profile.environment && <Fact label="Environment">{facet('environment', profile.environment)}</Fact>}
+        {facts.environment && <Fact label="Environment">{facet('environment', facts.environment)}</Fact>}
         {location && (
           <Fact label="State">
             {locationUrl(location)}
@@ -110,8 +110,8 @@ export function AboutCard({ stack: { profile } }: SectionProps): ReactNode {
   )
 }
 
-export function ProvidersCard({ stack: { profile } }: SectionProps): ReactNode {
-  const uses = providerUsesOf(profile)
+export function ProvidersCard({ stack: { facts } }: SectionProps): ReactNode {
+  const uses = providerUsesOf(facts)
   if (uses.length === 0) return null
   return (
     <Card title="Providers">

@@ -10,7 +10,7 @@ import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
 import type { Tone } from '@/components/ui/tone'
-import type { FleetView, Profile } from '@/lib/analysis'
+import type { FleetView, StackFacts } from '@/lib/analysis'
 import { paginate } from '@/lib/dashboard/paging'
 import { type FindingGroup, findingGroups } from '@/lib/dashboard/stack-details'
 import { stacksHref } from '@/lib/dashboard/urls'
@@ -31,7 +31,7 @@ export function Findings({ assessment: { view }, stack, params }: SectionProps):
       {stack.findings.length === 0 && <Nothing>No rule found anything.</Nothing>}
       <div className="divide-y">
         {findingGroups(stack).map((group) => (
-          <Group key={group.key} view={view} profile={stack.profile} group={group} params={params} />
+          <Group key={group.key} view={view} facts={stack.facts} group={group} params={params} />
         ))}
       </div>
     </Card>
@@ -40,12 +40,12 @@ export function Findings({ assessment: { view }, stack, params }: SectionProps):
 
 function Group({
   view,
-  profile,
+  facts,
   group: { key, rule, severity, findings },
   params,
 }: {
   view: FleetView
-  profile: Profile
+  facts: StackFacts
   group: FindingGroup
   params: URLSearchParams
 }): ReactNode {
@@ -68,7 +68,7 @@ function Group({
       </div>
       <ul className="flex flex-col gap-3 pt-1 pr-4 pb-3 pl-22">
         {paged.items.map((finding, index) => (
-          <Item key={index} view={view} finding={finding} waiver={waiverLines(profile, finding)} />
+          <Item key={index} view={view} finding={finding} waiver={waiverLines(facts, finding)} />
         ))}
       </ul>
       <Pagination paged={paged} params={params} of={`${rule} ${severity}s`} name={key} anchor={key} />

@@ -56,7 +56,7 @@ function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; us
         <code className="code">{refOf(use)}</code>
       </h3>
       <div className="text-xs text-muted">
-        <span className="mr-3 font-mono">{use.address || 'terraform.source'}</span>{' '}
+        <span className="mr-3 font-mono">{use.kind === 'module-call' ? use.address : 'terraform.source'}</span>{' '}
         <EvidenceLink view={view} evidence={use.evidence} />
       </div>
       {problem && (
@@ -80,7 +80,7 @@ function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; us
           <TagEffects effects={effects} />
         </div>
       ))}
-      {admitsAlready === false && !hasNoTag && stack.profile.versions.assumed !== stack.destination && (
+      {admitsAlready === false && !hasNoTag && stack.facts.versions.effective !== stack.destination && (
         <p className="mt-1 text-muted">
           {bridging.length > 0
             ? `Tags that admit both its version and ${destination}: ${listOf(bridging)}.`

@@ -24,7 +24,7 @@ interface ReadinessProps extends SectionProps {
 }
 
 export function Readiness({ events, migrations, ...section }: ReadinessProps): ReactNode {
-  const { id, name } = section.stack.profile
+  const { id, name } = section.stack.facts
   return (
     <Page
       title={name}

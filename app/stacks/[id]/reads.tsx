@@ -27,7 +27,7 @@ export function Reads({ assessment, stack, params }: SectionProps): ReactNode {
   const paged = paginate(neighboursOf(view, stack), params.get('reads'), 10)
   return (
     <Card id="reads" title="Readers and producers" count={paged.total}>
-      <Neighbourhood assessment={assessment} id={stack.profile.id} />
+      <Neighbourhood assessment={assessment} id={stack.facts.id} />
       {paged.total > 0 && (
         <table className="data-table border-t">
           <thead>

@@ -12,9 +12,9 @@ import { plannedRoute } from '@/lib/dashboard/stack-details'
 import { stepHref } from '@/lib/dashboard/urls'
 import type { SectionProps } from './section-props'
 
-export function Route({ assessment, stack: { profile, verdict, findings } }: SectionProps): ReactNode {
+export function Route({ assessment, stack: { facts, verdict, findings } }: SectionProps): ReactNode {
   const { view, target } = assessment
-  const { steps, whyUnplanned } = plannedRoute(assessment, profile.id)
+  const { steps, whyUnplanned } = plannedRoute(assessment, facts.id)
   if (verdict === 'done' && steps.length === 0) return null
   const saidAbove = new Set(findings.map(({ message }) => message))
   return (
@@ -40,7 +40,7 @@ export function Route({ assessment, stack: { profile, verdict, findings } }: Sec
               limit={5}
             />
             <Disclosure label="Changes and commands" open={index === 0 && step.waitsFor.length === 0}>
-              <Procedure assessment={assessment} stack={profile.stack} step={step} />
+              <Procedure assessment={assessment} stack={facts.stack} step={step} />
             </Disclosure>
           </Row>
         ))}

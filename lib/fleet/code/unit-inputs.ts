@@ -14,7 +14,7 @@ import { asLayer, configuredLayers, fromEnvironment, type InputLayers } from './
 import { inSource } from './unit-module'
 import type { UnitSite } from './unit-site'
 
-interface Subject {
+interface UnitInputSources {
   site: UnitSite
   unit: Unit
   source: ModuleNode | null
@@ -22,7 +22,7 @@ interface Subject {
 }
 
 /** Terragrunt passes `inputs` through the environment, so every file outranks them. */
-export function layersOfUnit(subject: Subject, varFiles: string[]): InputLayers {
+export function layersOfUnit(subject: UnitInputSources, varFiles: string[]): InputLayers {
   const { site, unit, budget } = subject
   const { environment, variables } = configuredLayers(site.settings)
   return [
@@ -38,7 +38,7 @@ export function layersOfUnit(subject: Subject, varFiles: string[]): InputLayers 
 }
 
 /** Terraform runs in a copy of the source, with the unit's files and then the generated ones laid over it. */
-function automaticLayers({ site, unit, source, budget }: Subject): HclObject[] {
+function automaticLayers({ site, unit, source, budget }: UnitInputSources): HclObject[] {
   const byName = new Map<string, HclObject>()
   const folders = [
     ...(source ? [{ tree: source.package.tree, directory: source.directory }] : []),

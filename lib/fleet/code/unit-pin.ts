@@ -10,7 +10,7 @@ import { constraintPin, constraintsBehind, constraintsIn, pathIn, pinOf, type St
 import { inSource, type UnitModule } from './unit-module'
 import type { UnitSite } from './unit-site'
 
-interface Subject {
+interface UnitPinSources {
   site: UnitSite
   unit: Unit
   module: UnitModule
@@ -48,7 +48,7 @@ export function generatedPins({ mount, directory }: UnitSite, { generated }: Uni
   }
 }
 
-export function pinOfUnit(subject: Subject, workspace: string): StackPin {
+export function pinOfUnit(subject: UnitPinSources, workspace: string): StackPin {
   const { site, unit, link, tool, generated } = subject
   const constraints = constraintsOf(subject)
   const chosen = pinOf(site, { tool, binaryPin: unit.binaryPin, generated, constraints, workspace })
@@ -61,7 +61,7 @@ export function pinOfUnit(subject: Subject, workspace: string): StackPin {
   }
 }
 
-function constraintsOf({ site, unit, module, link, tool }: Subject): Pin[] {
+function constraintsOf({ site, unit, module, link, tool }: UnitPinSources): Pin[] {
   const { config } = module.own
   const own = [
     ...(unit.constraint ? [constraintPin(unit.constraint)] : []),

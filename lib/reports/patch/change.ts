@@ -1,12 +1,12 @@
-import type { Profile } from '@/lib/analysis'
+import type { StackFacts } from '@/lib/analysis'
 import type { StackCode } from '@/lib/fleet/model'
 import type { Release } from '@/lib/terraform/version'
 import type { Checkout } from './checkout'
 import type { Splice } from './source-file'
 
 /** One stack on its way to one release. */
-export interface Subject {
-  profile: Profile
+export interface StackToPatch {
+  facts: StackFacts
   code: StackCode
   to: Release
   checkout: Checkout
@@ -14,7 +14,7 @@ export interface Subject {
 
 /** An edit that would reach other stacks is safe only if the patch also holds a change of each with this claim. */
 export interface Need {
-  stacks: readonly Profile[]
+  stacks: readonly StackFacts[]
   claim: string
   /** Why the edit is left out, given the names of the stacks that stand in its way. */
   explain(names: string): string

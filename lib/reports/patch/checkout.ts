@@ -1,4 +1,4 @@
-import type { Profile } from '@/lib/analysis'
+import type { StackFacts } from '@/lib/analysis'
 import { append, cached, unique } from '@/lib/common/collections'
 import type { Place, StackCode } from '@/lib/fleet/model'
 import { ancestry, type FileTree, parentPath } from '@/lib/terraform/file-tree'
@@ -23,18 +23,18 @@ export class Checkout {
   readonly prefix: string
   private readonly files = new Map<string, SourceFile>()
   private readonly pins = new Map<string, DirectoryPins>()
-  private readonly stacksByAncestor = new Map<string, Profile[]>()
-  private readonly stacksByPlace = new Map<string, Profile[]>()
+  private readonly stacksByAncestor = new Map<string, StackFacts[]>()
+  private readonly stacksByPlace = new Map<string, StackFacts[]>()
 
-  constructor({ tree, prefix }: RepoFiles, profiles: readonly Profile[]) {
+  constructor({ tree, prefix }: RepoFiles, stackFacts: readonly StackFacts[]) {
     this.tree = tree
     this.prefix = prefix
-    for (const profile of profiles) {
-      const { code } = profile.stack
+    for (const facts of stackFacts) {
+      const { code } = facts.stack
       if (!code) continue
-      for (const folder of ancestry(homeOf(code))) append(this.stacksByAncestor, folder, profile)
-      for (const key of unique(placesOf(profile).map((place) => this.keyOf(place))))
-        append(this.stacksByPlace, key, profile)
+      for (const folder of ancestry(homeOf(code))) append(this.stacksByAncestor, folder, facts)
+      for (const key of unique(placesOf(facts).map((place) => this.keyOf(place))))
+        append(this.stacksByPlace, key, facts)
     }
   }
 
@@ -60,12 +60,12 @@ export class Checkout {
   }
 
   /** The stacks in a folder and in all those below it. */
-  stacksUnder(folder: string): readonly Profile[] {
+  stacksUnder(folder: string): readonly StackFacts[] {
     return this.stacksByAncestor.get(folder) ?? []
   }
 
   /** The stacks that take a pin, a constraint or a module source from this line. */
-  stacksUsing(place: Place): readonly Profile[] {
+  stacksUsing(place: Place): readonly StackFacts[] {
     return this.stacksByPlace.get(this.keyOf(place)) ?? []
   }
 
@@ -74,7 +74,7 @@ export class Checkout {
   }
 }
 
-function placesOf({ stack, code }: Profile): Place[] {
+function placesOf({ stack, code }: StackFacts): Place[] {
   const { pin, pinConflicts = [], unitConstraint } = stack.code ?? {}
   return [
     ...[pin, ...pinConflicts].flatMap((one) => (one && !one.module ? one : [])),

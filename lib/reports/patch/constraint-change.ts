@@ -1,4 +1,4 @@
-import { type Profile, refusalsIn } from '@/lib/analysis'
+import { refusalsIn, type StackFacts } from '@/lib/analysis'
 import { cached } from '@/lib/common/collections'
 import type { Place } from '@/lib/fleet/model'
 import type { Action } from '@/lib/planner'
@@ -6,7 +6,7 @@ import { lowerBoundOf } from '@/lib/terraform/constraint'
 import { baseName } from '@/lib/terraform/file-tree'
 import { isModuleFile, parseFile } from '@/lib/terraform/module/files'
 import { compareVersions } from '@/lib/terraform/version'
-import { type Change, OWN_PIN, type Subject } from './change'
+import { type Change, OWN_PIN, type StackToPatch } from './change'
 import type { Checkout } from './checkout'
 import { ownUnitFile, quotedSetting } from './settings'
 import type { SourceFile } from './source-file'
@@ -16,15 +16,15 @@ type ConstraintAction = Extract<Action, { kind: 'constraint' }>
 
 interface Sharers {
   /** Those that have no other pin than this constraint. */
-  pinned: Profile[]
+  pinned: StackFacts[]
   oldestVersion: string | undefined
 }
 
-const sharersByList = new WeakMap<readonly Profile[], Sharers>()
+const sharersByList = new WeakMap<readonly StackFacts[], Sharers>()
 
 /** A saved plan's line numbers may be weeks old, so the constraints are looked up in today's code. */
-export function constraintChanges(subject: Subject, action: ConstraintAction, all: readonly Action[]): Change[] {
-  const code = subject.profile.codeFor(subject.to.tool)
+export function constraintChanges(subject: StackToPatch, action: ConstraintAction, all: readonly Action[]): Change[] {
+  const code = subject.facts.codeFor(subject.to.tool)
   const isInFile = ({ evidence }: Pick<Action, 'evidence'>): boolean => evidence?.file === action.evidence?.file
   const refusals = (code ? refusalsIn(code, subject.to) : []).filter(
     (refusal) => !refusal.use && isInFile(refusal) && refusal.isTerragrunts === (action.setting !== 'required_version'),
@@ -36,7 +36,7 @@ export function constraintChanges(subject: Subject, action: ConstraintAction, al
     .map(({ evidence }) => constraintChange(subject, action, evidence))
 }
 
-function constraintChange(subject: Subject, { setting, to: wanted }: ConstraintAction, place: Place): Change {
+function constraintChange(subject: StackToPatch, { setting, to: wanted }: ConstraintAction, place: Place): Change {
   const { checkout } = subject
   const file = checkout.open(place.file)
   const unit = setting === 'terraform_version_constraint' ? ownUnitFile(subject) : null
@@ -67,7 +67,7 @@ function sharersOf(checkout: Checkout, place: Place): Sharers {
       const pin = stack.code?.pin
       return pin?.kind === 'constraint' && pin.version && checkout.keyOf(pin) === checkout.keyOf(place)
     }),
-    oldestVersion: users.flatMap(({ versions }) => versions.assumed?.version ?? []).sort(compareVersions)[0],
+    oldestVersion: users.flatMap(({ versions }) => versions.effective?.version ?? []).sort(compareVersions)[0],
   }))
 }
 

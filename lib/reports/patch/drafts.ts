@@ -1,4 +1,4 @@
-import type { Profile } from '@/lib/analysis'
+import type { StackFacts } from '@/lib/analysis'
 import { cached, groupBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import type { Action, Step } from '@/lib/planner'
@@ -6,7 +6,7 @@ import type { Change, Need } from './change'
 import type { SourceFile, Splice } from './source-file'
 
 /** One step's edits. They go into the patch together or not at all: a new tag with the old binary can destroy. */
-export interface Draft {
+export interface StepEdits {
   step: Step
   name: string
   changes: { action: Action; change: Change }[]
@@ -15,7 +15,7 @@ export interface Draft {
 }
 
 /** Leaving one stack out can make another's edit unsafe, so this goes on until nothing changes. */
-export function holdUnsafe(drafts: readonly Draft[]): void {
+export function holdUnsafe(drafts: readonly StepEdits[]): void {
   for (let before = -1, held = 0; held > before;) {
     holdUnmetNeeds(drafts)
     holdClashes(drafts)
@@ -26,13 +26,13 @@ export function holdUnsafe(drafts: readonly Draft[]): void {
   }
 }
 
-function holdUnmetNeeds(drafts: readonly Draft[]): void {
+function holdUnmetNeeds(drafts: readonly StepEdits[]): void {
   const going = drafts.filter(({ held }) => !held)
   const claims = new Map(
     going.map(({ step, changes }) => [step.stack, changes.flatMap(({ change }) => change.claims ?? [])]),
   )
   // Thousands of units can share one line, and then they share one list.
-  const answers = new Map<readonly Profile[], Map<string, string>>()
+  const answers = new Map<readonly StackFacts[], Map<string, string>>()
   const inTheWay = ({ stacks, claim }: Need): string =>
     cached(
       cached(answers, stacks, () => new Map()),
@@ -51,8 +51,8 @@ function holdUnmetNeeds(drafts: readonly Draft[]): void {
   }
 }
 
-function holdClashes(drafts: readonly Draft[]): void {
-  const taken = new Map<SourceFile, Map<number, { text: string; by: Draft }>>()
+function holdClashes(drafts: readonly StepEdits[]): void {
+  const taken = new Map<SourceFile, Map<number, { text: string; by: StepEdits }>>()
   for (const draft of drafts.filter(({ held }) => !held)) {
     for (const { action, change } of draft.changes) {
       for (const { file, start, text } of change.splices) {
@@ -71,7 +71,7 @@ function holdClashes(drafts: readonly Draft[]): void {
   }
 }
 
-function holdBrokenGroups(drafts: readonly Draft[]): void {
+function holdBrokenGroups(drafts: readonly StepEdits[]): void {
   for (const [group, members] of groupBy(drafts, ({ step }) => step.group)) {
     const cause = group && members.find(({ held }) => held)
     if (!cause) continue
@@ -80,6 +80,6 @@ function holdBrokenGroups(drafts: readonly Draft[]): void {
   }
 }
 
-export function splicesOf({ changes }: Draft): Splice[] {
+export function splicesOf({ changes }: StepEdits): Splice[] {
   return changes.flatMap(({ change }) => change.splices)
 }

@@ -7,7 +7,7 @@ import type { Action, Step } from '@/lib/planner'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { parseFile } from '@/lib/terraform/module/files'
 import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
-import { type Change, NO_CHANGE, type Subject } from './change'
+import { type Change, NO_CHANGE, type StackToPatch } from './change'
 import { ownUnitFile } from './settings'
 import type { SourceFile, Splice } from './source-file'
 import { refuse } from './unsafe-edit'
@@ -17,16 +17,16 @@ type ModuleAction = Extract<Action, { kind: 'module' }>
 /** A tag comes from someone else's repo, and must not be able to leave the string or the URL that it is put in. */
 const PLAIN_REF = /^[\w./@+-]+$/
 
-export function moduleChange(view: FleetView, subject: Subject, step: Step, action: ModuleAction): Change {
-  const { profile, code, to, checkout } = subject
-  const use = profile.codeFor(to.tool)?.uses.find(({ address }) => address === action.address)
+export function moduleChange(view: FleetView, subject: StackToPatch, step: Step, action: ModuleAction): Change {
+  const { facts, code, to, checkout } = subject
+  const use = facts.codeFor(to.tool)?.uses.find(({ address }) => address === action.address)
   if (!use || use.link.repo !== action.repo) return refuse('The stack no longer uses that module.')
   const present = use.link.tag ?? use.link.ref
   if (present === action.to) return NO_CHANGE
   if (present !== action.from) refuse(`The module is at \`${present ?? 'HEAD'}\`, not where the plan expects it.`)
   refuseRiskyJump(subject, action)
   if (!PLAIN_REF.test(action.to)) refuse('The tag’s name has characters that a source cannot hold as they are.')
-  if (use.address === '' && code.declaredAt)
+  if (use.kind === 'terragrunt-source' && code.declaredAt)
     refuse('A stack file generates the unit, so its source lies in a template.')
 
   const { file, line } = use.evidence
@@ -48,18 +48,18 @@ export function moduleChange(view: FleetView, subject: Subject, step: Step, acti
   }
 }
 
-function refuseRiskyJump({ to }: Subject, { destroys, via, timing }: ModuleAction): void {
+function refuseRiskyJump({ to }: StackToPatch, { destroys, via, timing }: ModuleAction): void {
   if (destroys) refuse('It would destroy objects, or put them at risk.')
   if (via.length > 0) refuse(`${listOf(via.map((tag) => `\`${tag}\``))} must be applied on the way, each on its own.`)
   if (timing === 'before' && holds('misordersMoves', to))
     refuse(`It must be applied before the pin changes, as ${to.version} can run moved blocks in the wrong order.`)
 }
 
-function refSplice(subject: Subject, { address, path, link, evidence }: ModuleUse, tag: string): Splice {
+function refSplice(subject: StackToPatch, { kind, path, link, evidence }: ModuleUse, tag: string): Splice {
   const file = subject.checkout.open(evidence.file)
-  const { body } = parseFile(file.path, { text: file.text }, address === '' ? TERRAGRUNT_JSON : undefined)
+  const { body } = parseFile(file.path, { text: file.text }, kind === 'terragrunt-source' ? TERRAGRUNT_JSON : undefined)
   const block =
-    address === ''
+    kind === 'terragrunt-source'
       ? blocksOf(body, 'terraform')[0]
       : blocksOf(body, 'module').find(({ labels }) => labels[0] === path.at(-1))
   const [source, version] = [attributeOf(block?.body, 'source'), attributeOf(block?.body, 'version')]

@@ -5,10 +5,10 @@ import { type Action, isOpen, type Plan, type StepProgress, type Wave } from '@/
 import { releaseFrom } from '@/lib/terraform/version'
 import { progressOf } from '@/lib/upgrades'
 import { waveNumbered } from '../scope'
-import type { Change, Subject } from './change'
+import type { Change, StackToPatch } from './change'
 import { Checkout, type RepoFiles } from './checkout'
 import { constraintChanges } from './constraint-change'
-import { type Draft, holdUnsafe, splicesOf } from './drafts'
+import { holdUnsafe, splicesOf, type StepEdits } from './drafts'
 import { moduleChange } from './module-change'
 import { pinChange } from './pin-change'
 import { UnsafeEdit } from './unsafe-edit'
@@ -49,11 +49,11 @@ export function patchWave({ view, plan, wave: number, trees }: PatchRequest): Wa
   const wave = waveNumbered(plan, number)
   const progress = progressOf({ plan, names: {} }, view).waves
   const steps = progress.find((one) => one.number === number)?.steps.filter(({ status }) => status !== 'gone') ?? []
-  const profilesByRepo = groupBy(view.profiles, ({ stack }) => stack.code?.repo)
+  const stacksByRepo = groupBy(view.stackFacts, ({ stack }) => stack.code?.repo)
   const checkouts = new Map<string, Checkout>()
   const checkoutOf = (repo: string): Checkout | undefined => {
     const files = trees.get(repo)
-    return files && cached(checkouts, repo, () => new Checkout(files, profilesByRepo.get(repo) ?? []))
+    return files && cached(checkouts, repo, () => new Checkout(files, stacksByRepo.get(repo) ?? []))
   }
 
   const drafts = steps.map((step) => draftOf(view, step, checkoutOf))
@@ -71,19 +71,23 @@ export function patchWave({ view, plan, wave: number, trees }: PatchRequest): Wa
   }
 }
 
-function draftOf(view: FleetView, progress: StepProgress, checkoutOf: (repo: string) => Checkout | undefined): Draft {
+function draftOf(
+  view: FleetView,
+  progress: StepProgress,
+  checkoutOf: (repo: string) => Checkout | undefined,
+): StepEdits {
   const { step, isDone } = progress
-  const profile = view.byId.get(step.stack)
-  const code = profile?.stack.code
-  const draft: Draft = { step, name: view.nameOf(step.stack), changes: [], held: null }
+  const facts = view.byId.get(step.stack)
+  const code = facts?.stack.code
+  const draft: StepEdits = { step, name: view.nameOf(step.stack), changes: [], held: null }
   const checkout = code && checkoutOf(code.repo)
-  if (!profile || !code || !checkout) {
+  if (!facts || !code || !checkout) {
     const reason = code ? `The repo \`${code.repo}\` could not be read.` : 'No scanned repo has its code.'
     return isDone ? draft : { ...draft, held: { action: null, reason } }
   }
-  const subject: Subject = { profile, code, to: releaseFrom(step.to), checkout }
+  const subject: StackToPatch = { facts, code, to: releaseFrom(step.to), checkout }
   // A stack that has gone on to a later step must not be taken back.
-  if (isDone && profile.versions.release !== subject.to && step.purpose !== 'repair') return draft
+  if (isDone && facts.versions.release !== subject.to && step.purpose !== 'repair') return draft
   for (const action of step.actions) {
     try {
       for (const change of changesFor(view, subject, progress, action)) draft.changes.push({ action, change })
@@ -95,7 +99,7 @@ function draftOf(view: FleetView, progress: StepProgress, checkoutOf: (repo: str
   return draft
 }
 
-function changesFor(view: FleetView, subject: Subject, { step }: StepProgress, action: Action): Change[] {
+function changesFor(view: FleetView, subject: StackToPatch, { step }: StepProgress, action: Action): Change[] {
   switch (action.kind) {
     case 'pin':
       return [pinChange(subject)]
@@ -108,7 +112,7 @@ function changesFor(view: FleetView, subject: Subject, { step }: StepProgress, a
   }
 }
 
-function diffOf(drafts: Draft[], prefix: string): string {
+function diffOf(drafts: StepEdits[], prefix: string): string {
   return [...groupBy(drafts.flatMap(splicesOf), ({ file }) => file)]
     .sort(([a], [b]) => compareText(a.path, b.path))
     .map(([file, splices]) =>
@@ -120,7 +124,7 @@ function diffOf(drafts: Draft[], prefix: string): string {
     .join('')
 }
 
-function skippedOf({ step, name, held }: Draft, isDone: boolean): SkippedEdit[] {
+function skippedOf({ step, name, held }: StepEdits, isDone: boolean): SkippedEdit[] {
   if (held)
     return [{ stack: name, edit: held.action?.text ?? `Move it to ${step.to}.`, reason: held.reason, holdsStack: true }]
   return step.actions
@@ -133,7 +137,7 @@ function orderWarnings({ partners }: FleetView, { requests }: Wave, unfinished: 
     unfinished.map(({ number }) => String(number)),
     Infinity,
   )
-  const hasMoved = (name: string, to: string): boolean =>
+  const hasUpgraded = (name: string, to: string): boolean =>
     partners.some((partner) => partner.name === name && hasReached(partner.versions.release, releaseFrom(to)))
   return [
     ...(numbers
@@ -142,12 +146,12 @@ function orderWarnings({ partners }: FleetView, { requests }: Wave, unfinished: 
         ]
       : []),
     ...requests
-      .filter(({ partner, to }) => !hasMoved(partner, to))
+      .filter(({ partner, to }) => !hasUpgraded(partner, to))
       .map(({ partner, to }) => `\`${partner}\` must confirm that it runs ${to} before this wave starts.`),
   ]
 }
 
-function stackWarnings(drafts: Draft[], steps: StepProgress[]): string[] {
+function stackWarnings(drafts: StepEdits[], steps: StepProgress[]): string[] {
   const cautions = new Map(
     steps.map(({ step, warnings, gaps }) => {
       const unsaid = gaps.filter(({ message }) => !warnings.some((warning) => warning.endsWith(message)))

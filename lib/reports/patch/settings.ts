@@ -1,9 +1,9 @@
 import { childPath } from '@/lib/terraform/file-tree'
-import type { Subject } from './change'
+import type { StackToPatch } from './change'
 import type { SourceFile } from './source-file'
 
 /** The unit's own terragrunt.hcl, where a setting overrides that of an included file. Null if it has none to itself. */
-export function ownUnitFile({ code, checkout }: Subject): SourceFile | null {
+export function ownUnitFile({ code, checkout }: StackToPatch): SourceFile | null {
   const path = childPath(code.path, 'terragrunt.hcl')
   if (code.variant !== null || code.declaredAt || checkout.tree.kind(path) !== 'file') return null
   // Units further down may include it.

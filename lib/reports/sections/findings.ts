@@ -35,8 +35,8 @@ const SHOWN = { blocker: 5, gap: 3, warning: 3, note: 3 }
 const FOLDED = 30
 
 function occurrencesWhere({ stacks }: Scope, test: (finding: Finding) => boolean): Occurrence[] {
-  return stacks.flatMap(({ profile, findings }) =>
-    findings.filter(test).map((finding) => ({ stack: profile.name, finding })),
+  return stacks.flatMap(({ facts, findings }) =>
+    findings.filter(test).map((finding) => ({ stack: facts.name, finding })),
   )
 }
 

@@ -15,7 +15,7 @@ export function hazardAlerts(scope: Scope): Block[] {
     .filter(({ reader, producer }) => scope.includes(reader.id) || scope.includes(producer.id))
   const losing = unique(
     all.flatMap((hazard) =>
-      hazard.kind !== 'broken-read' && scope.includes(hazard.profile.id) ? hazard.profile.name : [],
+      hazard.kind !== 'broken-read' && scope.includes(hazard.facts.id) ? hazard.facts.name : [],
     ),
   )
   const readers = names(unique(reads.map(({ reader }) => reader.name)), MAX_NAMES)

@@ -20,7 +20,7 @@ export function opening(scope: Scope): Block[] {
 function titleOf(scope: Scope): Inline {
   const { onlyStack, onlyWave, plan } = scope
   const goal = `to ${scope.assessment.target.label}`
-  if (onlyStack) return ['Upgrade ', code(onlyStack.profile.name), ` ${goal}`]
+  if (onlyStack) return ['Upgrade ', code(onlyStack.facts.name), ` ${goal}`]
   return [`Upgrade ${goal}${onlyWave ? `: wave ${onlyWave.number} of ${plan.waves.length}` : ''}`]
 }
 

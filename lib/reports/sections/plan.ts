@@ -81,8 +81,8 @@ function howToTakeAStep(scope: Scope): Block[] {
   const { byId } = scope.assessment.view
   const steps = scope.waves.flatMap((wave) => wave.steps).filter((step) => scope.isOpen(step))
   const step = steps.find(({ stack }) => byId.get(stack)?.stack.code) ?? steps[0]
-  const profile = step && byId.get(step.stack)
-  if (!step || !profile) return []
+  const facts = step && byId.get(step.stack)
+  if (!step || !facts) return []
   return [
     heading(3, 'How to take a step'),
     paragraph(
@@ -90,9 +90,9 @@ function howToTakeAStep(scope: Scope): Block[] {
       code('tfleet report --stack NAME'),
       ' gives any stack’s own commands.',
     ),
-    ...details(`The commands for ${profile.name}, in wave ${step.wave}`, [
-      ...procedureBlocks(scope, profile.stack, step),
-      ...rollbackBlocks(scope, profile.stack, step),
+    ...details(`The commands for ${facts.name}, in wave ${step.wave}`, [
+      ...procedureBlocks(scope, facts.stack, step),
+      ...rollbackBlocks(scope, facts.stack, step),
     ]),
   ]
 }

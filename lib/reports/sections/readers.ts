@@ -20,7 +20,7 @@ export function fragileReaderTable(scope: Scope): Block[] {
       table(
         ['Reader', 'Runs', 'Safe from', 'Reads'],
         some.map(({ reader, release, protectedBy, producers }) => [
-          inline(code(reader.name), !reader.profile && ' (partner)'),
+          inline(code(reader.name), !reader.facts && ' (partner)'),
           [formatRelease(release)],
           [protectedBy ? formatRelease(protectedBy) : 'no release'],
           names(

@@ -30,10 +30,10 @@ export function stackTable(scope: Scope, limit: number): Block[] {
   const rows = sorted
     .slice(0, limit)
     .map((stack) => [
-      [code(stack.profile.name)],
-      [scope.assessment.target.binary ? versionLabel(stack.profile.versions) : (stack.current ?? 'unknown')],
+      [code(stack.facts.name)],
+      [scope.assessment.target.binary ? versionLabel(stack.facts.versions) : (stack.current ?? 'unknown')],
       [status(stack.verdict)],
-      [unique(scope.stepsOf(stack.profile.id).map(({ wave }) => wave)).join(', ')],
+      [unique(scope.stepsOf(stack.facts.id).map(({ wave }) => wave)).join(', ')],
       [unique(decidingFindings(stack).map(({ rule }) => rule)).join(', ')],
     ])
   return [

@@ -6,7 +6,7 @@ import { aside, heading, item, list, paragraph, prose, status, strong, titled } 
 import type { Block, ListItem } from '../document/model'
 import type { Scope } from '../scope'
 import { hazardAlerts } from './hazards'
-import { describeMoves } from './wave'
+import { describeUpgrades } from './wave'
 
 const MAX_FIXES = 3
 
@@ -49,7 +49,7 @@ function fleetHeadline(scope: Scope): Block {
 
 function waveHeadline(scope: Scope, { number, steps }: Wave): Block {
   return paragraph(
-    strong(`Wave ${number} moves ${describeMoves(steps)}.`),
+    strong(`Wave ${number} moves ${describeUpgrades(steps)}.`),
     progressSentence(scope, steps),
     ` The verdicts are for going straight to ${scope.target} today, without the plan.`,
   )
@@ -82,7 +82,7 @@ function nextItems(scope: Scope): ListItem[] {
     ...(pendingReleases.length > 0 ? [item(backports)] : []),
     ...(earlier.length > 0 ? [item(strong(`Wait until the fleet has finished ${awaited}.`))] : []),
     ...asks(requests.filter(({ number }) => number === next.number)),
-    item(`Take wave ${next.number}, which moves ${describeMoves(left)}.`),
+    item(`Take wave ${next.number}, which moves ${describeUpgrades(left)}.`),
     ...asks(requests.filter(({ number }) => number > next.number)),
   ]
 }

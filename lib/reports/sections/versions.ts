@@ -19,9 +19,7 @@ export function versionChart({ stacks, assessment }: Scope): Block[] {
   )
   if (known.length < stacks.length)
     bars.push({ label: 'unknown', count: stacks.length - known.length, colour: colourOf(null) })
-  const unpinned = assessment.target.binary
-    ? stacks.filter(({ profile }) => profile.versions.basis === 'state').length
-    : 0
+  const unpinned = assessment.target.binary ? stacks.filter(({ facts }) => facts.versions.basis === 'state').length : 0
   const caveat = `For ${plural(unpinned, 'stack')} with no pin, this is what last wrote the state, and so only a lower bound.`
   return bars.length > 0
     ? [{ kind: 'bars', columns: ['Version', 'Stacks'], bars }, ...(unpinned > 0 ? [aside(caveat)] : [])]

@@ -37,7 +37,7 @@ export function describeDone(scope: Scope, steps: readonly Step[]): string {
 }
 
 /** "4 stacks to 1.9.8", or "45 stacks: 27 to 0.13.7 and 18 to 1.9.8". */
-export function describeMoves(steps: readonly Step[]): string {
+export function describeUpgrades(steps: readonly Step[]): string {
   const byRelease = [...groupBy(steps, ({ to }) => to)].sort(([, a], [, b]) => b.length - a.length)
   const total = plural(steps.length, 'stack')
   if (byRelease.length === 1) return `${total} to ${byRelease[0]?.[0]}`
@@ -71,13 +71,13 @@ export function waveBlocks(scope: Scope, wave: Wave, listsSteps: boolean): Block
           ),
       ),
     ),
-    ...list(moves.flatMap((same) => moveItem(scope, same))),
+    ...list(moves.flatMap((same) => upgradeItem(scope, same))),
     ...cautions(scope, steps),
     ...(scope.filter.wave?.length ? stepRows : details(`Each stack’s changes in wave ${number}`, stepRows)),
   ]
 }
 
-function moveItem(scope: Scope, steps: Step[]): ListItem[] {
+function upgradeItem(scope: Scope, steps: Step[]): ListItem[] {
   const [first] = steps
   if (!first) return []
   const origins = listOf(unique(steps.map(({ from }) => from)).sort(scope.assessment.target.compareVersions), 6)
@@ -166,7 +166,7 @@ function stepTable(scope: Scope, steps: Step[]): Block[] {
     const changes = step.actions.map(({ text }) => text).join(' ') || 'None: only apply.'
     const awaited = step.waitsFor.map(({ stack }) => scope.nameOf(stack))
     return [
-      [moveLabel(step)],
+      [upgradeLabel(step)],
       ...(progress ? [[progressLabel(progress)]] : []),
       inline(prose(changes), awaited.length > 0 && inline(' Waits for ', names(awaited, MAX_NAMES), '.')),
     ]
@@ -181,6 +181,6 @@ function stepTable(scope: Scope, steps: Step[]): Block[] {
 }
 
 /** With no-break spaces, so that a narrow column keeps it on one line. */
-function moveLabel({ from, to }: Step): string {
+function upgradeLabel({ from, to }: Step): string {
   return `${from}\u00a0→\u00a0${to}`
 }

@@ -11,7 +11,7 @@ export const TRIGGERS: readonly Trigger[] = ['check', 'var', 'ephemeral', 'encry
 export interface StateDescription {
   format: 3 | 4
   /** The `terraform_version` in it. Encrypted state has none. */
-  stamp: string | null
+  writtenBy: string | null
   triggers: readonly Trigger[]
 }
 
@@ -52,7 +52,7 @@ export function readFailure(
   if (triggers.includes('encrypted') && !holds('decrypts', reader)) return 'R6'
   if (state.format === 4 && holds('failsOnFormat4', reader)) return 'R1'
   const checksStamp = holds(CHECKS_STAMP_WHEN[method], reader)
-  if (checksStamp && state.stamp && compareVersions(state.stamp, reader.version) > 0) return 'R2'
+  if (checksStamp && state.writtenBy && compareVersions(state.writtenBy, reader.version) > 0) return 'R2'
   if (triggers.includes('ephemeral') && holds('failsOnEphemeral', reader)) return 'R5'
   if (triggers.includes('var') && holds('failsOnValidation', reader)) return 'R4'
   if (triggers.includes('check') && holds('failsOnCheck', reader)) return 'R3'
@@ -67,11 +67,11 @@ const WRITTEN_WHEN = {
 } as const
 
 /** The state that a release writes from code that has these triggers. */
-export function writtenBy(writer: Release, inCode: Iterable<Trigger>): StateDescription {
+export function stateWrittenWith(writer: Release, inCode: Iterable<Trigger>): StateDescription {
   const present = new Set(inCode)
   return {
     format: holds('writesFormat4', writer) ? 4 : 3,
-    stamp: writer.version,
+    writtenBy: writer.version,
     triggers: TRIGGERS.filter((trigger) => present.has(trigger) && holds(WRITTEN_WHEN[trigger], writer)),
   }
 }

@@ -46,8 +46,8 @@ export type StateReading =
   | { kind: 'not-state' }
   | { kind: 'unreadable'; reason: UnreadableReason; detail: string }
 
-export function traitsOf({ format, writtenBy, triggers }: StateSummary): StateDescription {
-  return { format, stamp: writtenBy, triggers }
+export function describeState({ format, writtenBy, triggers }: StateSummary): StateDescription {
+  return { format, writtenBy, triggers }
 }
 
 export function managedInstanceCount(summary: StateSummary): number {

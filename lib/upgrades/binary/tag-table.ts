@@ -1,14 +1,14 @@
 import { worksOn } from '@/lib/analysis/admission'
 import type { TagOption } from '@/lib/analysis/module-index'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { cached, compareText, groupBy, required, unique } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { type Backport, BackportPlanner, type Need, obstacleToBackport } from '@/lib/modules/backport'
-import type { Subject } from '@/lib/modules/intermediate-tags'
-import { bumpsAlong } from '@/lib/modules/planned-tag-jumps'
+import type { UseInStack } from '@/lib/modules/intermediate-tags'
+import { tagJumpsAlong } from '@/lib/modules/planned-tag-jumps'
 import { describeUnsourced } from '@/lib/modules/provider-sources'
-import { isClean, isUnsure, type Jump, jumpOf, loses } from '@/lib/modules/tag-jump'
+import { isClean, isUnsure, loses, type TagJump, tagJumpOf } from '@/lib/modules/tag-jump'
 import type { Release } from '@/lib/terraform/version'
 import type { Assessment, Target } from '../target'
 import { routeOf } from './plan/route'
@@ -44,7 +44,7 @@ export interface TagRow {
   advice: 'adopt' | 'backport' | 'release'
 }
 
-interface HeldUse extends Need, Subject {
+interface HeldUse extends Need, UseInStack {
   destination: Release
 }
 
@@ -72,9 +72,9 @@ export function heldRefs(assessment: Assessment): HeldRef[] {
     const { modules } = assessment.view
     const all = heldUses(assessment)
     const heldByOneRef = new Set(
-      [...groupBy(all, ({ profile }) => profile)]
+      [...groupBy(all, ({ facts }) => facts)]
         .filter(([, uses]) => unique(uses.map(({ use }) => tagRowKey(use))).length === 1)
-        .map(([profile]) => profile),
+        .map(([facts]) => facts),
     )
     const backports = new BackportPlanner(modules)
     return [...groupBy(all, ({ use }) => tagRowKey(use))]
@@ -84,11 +84,11 @@ export function heldRefs(assessment: Assessment): HeldRef[] {
         const patchable = uses.filter(({ obstacle }) => obstacle === null)
         const backport = backports.propose(patchable)
         const gains = (one: HeldUse): boolean => !jumpsOfAdoption(one)?.every(isAsGoodAsBackport)
-        const profiles = unique(held.map(({ profile }) => profile))
+        const stackFacts = unique(held.map(({ facts }) => facts))
         return {
           uses,
-          stacks: profiles.map(({ id }) => id),
-          stacksFreed: profiles.filter((profile) => heldByOneRef.has(profile)).length,
+          stacks: stackFacts.map(({ id }) => id),
+          stacksFreed: stackFacts.filter((facts) => heldByOneRef.has(facts)).length,
           backport,
           gainsFromBackport: backport !== null && patchable.some(gains),
         }
@@ -99,14 +99,14 @@ export function heldRefs(assessment: Assessment): HeldRef[] {
 
 function heldUses({ view, stacks, target }: Assessment): HeldUse[] {
   if (!target.binary) return []
-  return stacks.flatMap(({ profile, destination, verdict }) => {
-    const code = verdict === 'done' ? null : profile.codeFor(destination.tool)
+  return stacks.flatMap(({ facts, destination, verdict }) => {
+    const code = verdict === 'done' ? null : facts.codeFor(destination.tool)
     if (!code || code.uses.length === 0) return []
-    const stops = routeOf(profile, destination, view.policy)
+    const stops = routeOf(facts, destination, view.policy)
     const route = typeof stops === 'string' ? [destination] : stops.map(({ release }) => release)
     return code.uses
       .filter(({ tree, link }) => link.repo && tree && !route.every((release) => worksOn(tree, release)))
-      .map((use) => ({ view, profile, code, use, destination, route, today: profile.versions.assumed }))
+      .map((use) => ({ view, facts, code, use, destination, route, today: facts.versions.effective }))
   })
 }
 
@@ -121,21 +121,21 @@ function rowOf({ uses, stacks, stacksFreed, backport, gainsFromBackport }: HeldR
     stacksFreed,
     backport,
     whyNoBackport: unpatchable[0]?.obstacle ?? null,
-    stacksBeyondBackport: unique(unpatchable.map(({ profile }) => profile.id)),
-    nearest: costOf(judged.map(({ held, adoption }) => [held.profile, adoption ?? jumpTo(held, nearestOf(held))])),
-    latest: costOf(uses.map((held) => [held.profile, jumpTo(held, latestOf(held))])),
+    stacksBeyondBackport: unique(unpatchable.map(({ facts }) => facts.id)),
+    nearest: costOf(judged.map(({ held, adoption }) => [held.facts, adoption ?? jumpTo(held, nearestOf(held))])),
+    latest: costOf(uses.map((held) => [held.facts, jumpTo(held, latestOf(held))])),
     advice: gainsFromBackport ? 'backport' : judged.every(({ adoption }) => adoption) ? 'adopt' : 'release',
   }
 }
 
 /** What the same code would lose, a backport would lose too. */
-function isAsGoodAsBackport(jump: Jump): boolean {
+function isAsGoodAsBackport(jump: TagJump): boolean {
   return jump.hasSameCode ? jump.breaking.length === 0 : isClean(jump)
 }
 
 /** The jumps that a plan without a backport makes. Null when some release on the way has no tag. */
-function jumpsOfAdoption(held: HeldUse): Jump[] | null {
-  const jumps = bumpsAlong(held, [held.today, ...held.route]).flatMap((bump) => (bump ? [bump.jump] : []))
+function jumpsOfAdoption(held: HeldUse): TagJump[] | null {
+  const jumps = tagJumpsAlong(held, [held.today, ...held.route]).flatMap((planned) => (planned ? [planned.jump] : []))
   return jumps.every((jump) => jump !== null) ? jumps : null
 }
 
@@ -152,14 +152,14 @@ function latestOf({ view, code, use, destination }: HeldUse): TagOption | null {
     : null
 }
 
-function jumpTo({ view, profile, use, destination }: HeldUse, option: TagOption | null): Jump[] | null {
-  return option && [jumpOf(view, profile, use, option, destination)]
+function jumpTo({ view, facts, use, destination }: HeldUse, option: TagOption | null): TagJump[] | null {
+  return option && [tagJumpOf(view, facts, use, option, destination)]
 }
 
-function costOf(adoptions: [Profile, Jump[] | null][]): AdoptionCost {
+function costOf(adoptions: [StackFacts, TagJump[] | null][]): AdoptionCost {
   const all = adoptions.flatMap(([, jumps]) => jumps ?? [])
-  const stacksWhere = (test: (jumps: Jump[] | null) => boolean | undefined): number =>
-    new Set(adoptions.filter(([, jumps]) => test(jumps)).map(([profile]) => profile)).size
+  const stacksWhere = (test: (jumps: TagJump[] | null) => boolean | undefined): number =>
+    new Set(adoptions.filter(([, jumps]) => test(jumps)).map(([facts]) => facts)).size
   return {
     tags: unique(all.map(({ to }) => to)),
     stacksBroken: stacksWhere((jumps) => jumps?.some(({ breaking }) => breaking.length > 0)),

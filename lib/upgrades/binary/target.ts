@@ -20,7 +20,7 @@ export function binaryTarget(release: Release): Target {
     label: `${toolName(release.tool)} ${release.version}`,
     version: formatRelease(release),
     binary: release,
-    assess: (view, profile) => judge(binaryUpgradeOf(view, profile, release), BINARY_RULES),
+    assess: (view, facts) => judge(binaryUpgradeOf(view, facts, release), BINARY_RULES),
     notices: () => (isKnownRelease(release) ? [] : [newerTargetMessage(release)]),
     plan: (assessment) => planBinaryUpgrade(assessment, release),
     stepChecker: (view, plan) => binaryStepChecker(view, plan, release),

@@ -1,33 +1,33 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import type { Profile } from '@/lib/analysis/stack-facts'
-import type { StateTraits } from '@/lib/analysis/state-features'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
+import type { StateFeatures } from '@/lib/analysis/state-features'
 import { hasReached } from '@/lib/analysis/versions'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import type { Rule, Upgrade } from '../rule'
 
 /** One stack going straight to one release. For a stack that has reached the target, `to` is the release that it runs. */
-export interface Move extends Upgrade {
+export interface BinaryUpgrade extends Upgrade {
   /** The state after the upgrade: as far as is known, and at worst. */
-  writes: StateTraits
-  mayWrite: StateTraits
+  writes: StateFeatures
+  mayWrite: StateFeatures
 }
 
-export type BinaryRule = Rule<Move>
+export type BinaryRule = Rule<BinaryUpgrade>
 
-export function binaryUpgradeOf(view: FleetView, profile: Profile, target: Release): Move {
-  const { release, stateRelease, isPinUnread } = profile.versions
-  const hasArrived = hasReached(release, target)
-  const to = hasArrived && release ? release : target
+export function binaryUpgradeOf(view: FleetView, facts: StackFacts, target: Release): BinaryUpgrade {
+  const { release, stateRelease, isPinUnread } = facts.versions
+  const hasReachedTarget = hasReached(release, target)
+  const to = hasReachedTarget && release ? release : target
   return {
     view,
-    profile,
+    facts,
     current: release && formatRelease(release),
     version: formatRelease(to),
     to,
-    hasArrived,
+    hasReachedTarget,
     isApplied: hasReached(stateRelease, to) && !isPinUnread,
-    code: profile.codeFor(to.tool),
-    writes: profile.writes(to),
-    mayWrite: profile.mayWrite(to),
+    code: facts.codeFor(to.tool),
+    writes: facts.writes(to),
+    mayWrite: facts.mayWrite(to),
   }
 }

@@ -1,12 +1,12 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy, required } from '@/lib/common/collections'
 import type { Release } from '@/lib/terraform/version'
-import { type Draft, MAX_EVIDENCE, type Rule } from '../rule'
+import { type FindingDraft, MAX_EVIDENCE, type Rule } from '../rule'
 
 /** For the plan, which follows waivers. */
-export function hasMissingRef({ modules }: FleetView, profile: Profile, release: Release): boolean {
-  const code = profile.waives('missing-ref') ? null : profile.codeFor(release.tool)
+export function hasMissingRef({ modules }: FleetView, facts: StackFacts, release: Release): boolean {
+  const code = facts.waives('missing-ref') ? null : facts.codeFor(release.tool)
   return !!code?.unreadModules().some(({ link }) => modules.lacksRef(link))
 }
 
@@ -15,7 +15,7 @@ export const missingRef: Rule = {
   title: 'A module’s ref does not exist',
   check({ view, code }) {
     const calls = code?.unreadModules().filter(({ link }) => view.modules.lacksRef(link)) ?? []
-    return [...groupBy(calls, ({ link }) => `${link.repo}\n${link.ref}`).values()].map((same): Draft => {
+    return [...groupBy(calls, ({ link }) => `${link.repo}\n${link.ref}`).values()].map((same): FindingDraft => {
       const { repo, ref, problem } = required(same[0]).link
       return {
         severity: 'blocker',

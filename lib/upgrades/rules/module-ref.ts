@@ -2,10 +2,10 @@ import type { ModuleIndex } from '@/lib/analysis/module-index'
 import { groupBy, required } from '@/lib/common/collections'
 import { pinnedBy } from '@/lib/terraform/constraint'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
-import { type Draft, MAX_EVIDENCE, type Rule } from '../rule'
+import { type FindingDraft, MAX_EVIDENCE, type Rule } from '../rule'
 
-function doubtsAbout({ kind, repo, ref, refKind, tag }: OutlineLink, modules: ModuleIndex): Draft[] {
-  const doubts: Draft[] = []
+function doubtsAbout({ kind, repo, ref, refKind, tag }: OutlineLink, modules: ModuleIndex): FindingDraft[] {
+  const doubts: FindingDraft[] = []
   const followsBranch = refKind === 'branch' || refKind === 'default-branch'
   const followsRange = kind === 'registry' && tag !== null && (ref === null || pinnedBy(ref) === null)
   if (followsBranch) {
@@ -42,7 +42,7 @@ export const moduleRef: Rule = {
   check({ view, code }) {
     if (!code) return []
     // The calls include those that modules make in turn. What could not be read at all is `unread-module`'s.
-    const calls = [...code.uses.filter(({ address }) => address === ''), ...code.all('outerCalls')]
+    const calls = [...code.uses.filter(({ kind }) => kind === 'terragrunt-source'), ...code.all('outerCalls')]
     const byRef = groupBy(
       calls.filter(({ tree }) => tree),
       ({ link }) => `${link.repo}\n${link.ref}`,

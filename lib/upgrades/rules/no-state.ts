@@ -1,9 +1,9 @@
 import { inRepo } from '@/lib/fleet/evidence'
 import type { Stack, StackCode } from '@/lib/fleet/model'
 import { REMEDIES } from '@/lib/fleet/remedies'
-import type { Draft, Rule } from '../rule'
+import type { FindingDraft, Rule } from '../rule'
 
-function explain({ missingState }: Stack, { backend }: StackCode): Pick<Draft, 'message' | 'remedy'> {
+function explain({ missingState }: Stack, { backend }: StackCode): Pick<FindingDraft, 'message' | 'remedy'> {
   if (backend.kind === 'unresolved')
     return { message: `Its state’s location is not known: ${backend.reason}.`, remedy: REMEDIES.unresolvedBackend }
   if (backend.kind === 'foreign') {
@@ -24,7 +24,7 @@ export const noState: Rule = {
   id: 'no-state',
   title: 'Its state was not found',
   findsGaps: true,
-  check({ profile: { stack } }) {
+  check({ facts: { stack } }) {
     if (stack.state || !stack.code) return []
     return [{ severity: 'gap', ...explain(stack, stack.code), evidence: [inRepo(stack.code.repo, stack.code.backend)] }]
   },

@@ -12,7 +12,7 @@ export const pinConflict: Rule = {
   title: 'Its pins conflict',
   findsGaps: true,
   check({
-    profile: {
+    facts: {
       stack: { code },
     },
   }) {

@@ -6,12 +6,10 @@ export const sharedState: Rule = {
   id: 'shared-state',
   title: 'Another folder claims its state',
   findsGaps: true,
-  check({ view, profile }) {
-    const others = profile.stack.sharesStateWith
+  check({ view, facts }) {
+    const others = facts.stack.sharesStateWith
     if (others.length === 0) return []
     const message = `The same state is claimed by ${listOf(others.map((id) => `\`${view.nameOf(id)}\``))}, so it is not known which code it belongs to.`
-    return [
-      { severity: 'gap', message, remedy: REMEDIES.sharedState, related: others, evidence: stateEvidence(profile) },
-    ]
+    return [{ severity: 'gap', message, remedy: REMEDIES.sharedState, related: others, evidence: stateEvidence(facts) }]
   },
 }

@@ -2,7 +2,7 @@ import type { ModuleIndex } from '@/lib/analysis/module-index'
 import { groupBy, required } from '@/lib/common/collections'
 import { unreadModuleRemedy } from '@/lib/fleet/remedies'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
-import { type Draft, MAX_EVIDENCE, type Rule } from '../rule'
+import { type FindingDraft, MAX_EVIDENCE, type Rule } from '../rule'
 
 function remedyFor(link: OutlineLink, modules: ModuleIndex): string {
   return unreadModuleRemedy(link, !!modules.repos.get(link.repo ?? '')?.staleBecause)
@@ -18,7 +18,7 @@ export const unreadModule: Rule = {
       const name = repo ?? url
       return `${name ? `The module \`${name}\`` : 'A module'} could not be read: ${problem?.replace(/\.$/, '')}.`
     })
-    return [...byCause].map(([cause, calls]): Draft => ({
+    return [...byCause].map(([cause, calls]): FindingDraft => ({
       severity: 'gap',
       message: `${cause} It may hold a constraint, a validation or a read.`,
       remedy: remedyFor(required(calls[0]).link, view.modules),

@@ -1,6 +1,6 @@
 import { inRepo } from '@/lib/fleet/evidence'
 import { REMEDIES } from '@/lib/fleet/remedies'
-import { type Draft, MAX_EVIDENCE, type Rule } from '../rule'
+import { type FindingDraft, MAX_EVIDENCE, type Rule } from '../rule'
 
 export const unreadableCode: Rule = {
   id: 'unreadable-code',
@@ -13,7 +13,7 @@ export const unreadableCode: Rule = {
       ...problems.map((problem) => ({ ...problem, evidence: inRepo(repo, problem) })),
       ...code.all('errors'),
     ]
-    return faults.slice(0, MAX_EVIDENCE).map(({ message, evidence }): Draft => ({
+    return faults.slice(0, MAX_EVIDENCE).map(({ message, evidence }): FindingDraft => ({
       severity: 'gap',
       message: `\`${evidence.file}\` could not be read whole: ${message}.`,
       remedy: REMEDIES.unreadableCode,

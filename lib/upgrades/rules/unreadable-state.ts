@@ -5,9 +5,9 @@ export const unreadableState: Rule = {
   id: 'unreadable-state',
   title: 'Its state could not be read',
   findsGaps: true,
-  check({ profile }) {
-    const { state } = profile.stack
-    const evidence = stateEvidence(profile)
+  check({ facts }) {
+    const { state } = facts.stack
+    const evidence = stateEvidence(facts)
     if (state?.fault) {
       const earlier = state.summary ? ' What is shown is from the last time that it could be read.' : ''
       return [
@@ -19,7 +19,7 @@ export const unreadableState: Rule = {
         },
       ]
     }
-    if (!state || profile.versions.release) return []
+    if (!state || facts.versions.release) return []
     return [
       {
         severity: 'gap',

@@ -60,7 +60,7 @@ export function canStep({ hasResource }: ModelStack, from: string, to: string): 
   return to.startsWith('tofu-') || rank(to) > rank(from)
 }
 
-export function hasArrived(release: string, target: string): boolean {
+export function hasReachedTarget(release: string, target: string): boolean {
   return release.startsWith('tofu-') === target.startsWith('tofu-') && rank(release) >= rank(target)
 }
 
@@ -124,7 +124,7 @@ export function bestByBruteForce(stacks: ModelStack[], target: string, releases:
   const fewestApplies = new Map<string, number>()
   let improved = [{ standing: Object.fromEntries(stacks.map(({ name, version }) => [name, version])), applies: 0 }]
   for (let waves = 0; improved.length > 0; waves++) {
-    const arrived = improved.find(({ standing }) => Object.values(standing).every((at) => hasArrived(at, target)))
+    const arrived = improved.find(({ standing }) => Object.values(standing).every((at) => hasReachedTarget(at, target)))
     if (arrived) return { waves, applies: arrived.applies }
     const next = new Map<string, (typeof improved)[number]>()
     for (const { standing, applies } of improved) {

@@ -30,7 +30,7 @@ describe('order', () => {
     ])
     expect(stepsOf(assessment)[1]).toMatchObject({ purpose: 'unblock', reason: expect.stringContaining('`net`') })
     expect(stepsOf(assessment)[3].waitsFor).toEqual([
-      { stack: stackNamed(assessment, 'db').profile.id, wave: 1, why: expect.stringContaining('moves to 1.5.7 first') },
+      { stack: stackNamed(assessment, 'db').facts.id, wave: 1, why: expect.stringContaining('moves to 1.5.7 first') },
     ])
     expect(planFor(assessment).comparison).toEqual({
       allAtOnce: { applies: 3, waves: 1, movingTogether: 3, largestGroup: 3 },

@@ -9,7 +9,7 @@ import {
   brokenBySomeSubset,
   brokenIn,
   canStep,
-  hasArrived,
+  hasReachedTarget,
   type ModelStack,
   readsIn,
   type Standing,
@@ -50,7 +50,7 @@ function follow(stacks: ModelStack[], assessment: Assessment): Standing {
 }
 
 function leftBehind(standing: Standing, target: string): string[] {
-  return Object.keys(standing).filter((name) => !hasArrived(standing[name], target))
+  return Object.keys(standing).filter((name) => !hasReachedTarget(standing[name], target))
 }
 
 describe('on random fleets with cycles', () => {
@@ -99,7 +99,8 @@ describe('on random fleets with cycles', () => {
       for (const { stacks, assess } of fleets) {
         const [today, verdicts] = [standingToday(stacks), verdictsOf(assess(target))]
         const breaks = ({ name, version }: ModelStack) =>
-          !hasArrived(version, target) && brokenBySomeSubset(stacks, today, { ...today, [name]: target }).length > 0
+          !hasReachedTarget(version, target) &&
+          brokenBySomeSubset(stacks, today, { ...today, [name]: target }).length > 0
         const expected = stacks.filter(breaks).map(({ name }) => name)
         expect(Object.keys(verdicts).filter((name) => verdicts[name] === 'blocked')).toEqual(expected.sort())
       }

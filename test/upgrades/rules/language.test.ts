@@ -82,9 +82,9 @@ it('tells apart modules that differ only in a template, and passes over one that
     files: { 'm/main.tf': RENDERS, ...files },
   })
   const assessment = await assessStacks('1.9.8', {
-    mended: calling({ 'm/templates/task.json': 'map("text") ${jsonencode(tomap({}))}' }),
+    fixed: calling({ 'm/templates/task.json': 'map("text") ${jsonencode(tomap({}))}' }),
     missing: calling({}),
     old: calling({ 'm/templates/task.json': TEMPLATE }),
   })
-  expect(verdictsOf(assessment)).toEqual({ mended: 'ready', missing: 'ready', old: 'needs-work' })
+  expect(verdictsOf(assessment)).toEqual({ fixed: 'ready', missing: 'ready', old: 'needs-work' })
 })

@@ -16,7 +16,7 @@ it('notes a pin that is ahead of the state, warns of the reverse, and is quiet w
   ])
   expect(stackNamed(assessment, 'ahead')).toMatchObject({
     verdict: 'done',
-    profile: { versions: { confirmed: false } },
+    facts: { versions: { confirmed: false } },
   })
 })
 
@@ -29,5 +29,5 @@ it('warns that an attestation no longer counts once a newer release has written 
   expect(findingsOf(assessment, 'app', 'pin-drift')).toMatchObject([
     { severity: 'warning', message: expect.stringContaining('attests 1.5.7') },
   ])
-  expect(stackNamed(assessment, 'app').profile.versions.basis).toBe('state')
+  expect(stackNamed(assessment, 'app').facts.versions.basis).toBe('state')
 })

@@ -8,7 +8,7 @@ import type { GraphAnswer } from './answers'
 export const dynamic = 'force-dynamic'
 
 const answerText = memoize((assessment: Assessment, filter: StackFilter): string => {
-  const ids = isFiltered(filter) ? filterStacks(assessment, filter).map(({ profile }) => profile.id) : undefined
+  const ids = isFiltered(filter) ? filterStacks(assessment, filter).map(({ facts }) => facts.id) : undefined
   return JSON.stringify({
     ...graphOf(assessment, ids),
     filter: describeFilter(filter, assessment),

@@ -1,6 +1,6 @@
 import { featuresIn, refusalsIn } from '@/lib/analysis/admission'
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { CodeView } from '@/lib/fleet/code-view'
@@ -21,29 +21,29 @@ import { moduleActions } from './module-actions'
 /** What to change at each step of one stack. `releases` starts with today's; the result has one list a step. */
 export function actionsAlong(
   view: FleetView,
-  { profile, destination, findings }: StackAssessment,
+  { facts, destination, findings }: StackAssessment,
   releases: readonly Release[],
   backports: ReadonlyMap<string, Backport>,
 ): Action[][] {
-  const code = profile.codeFor(destination.tool)
+  const code = facts.codeFor(destination.tool)
   const steps = releases.slice(1)
   if (!code)
     return steps.map((to) => [
       {
         kind: 'code',
-        text: `Find the code that owns this state, and run it with ${formatRelease(to)}.${profile.isDormant ? ' It is dormant: if it is no longer in use, retire it in tfleet.yaml.' : ''}`,
+        text: `Find the code that owns this state, and run it with ${formatRelease(to)}.${facts.isDormant ? ' It is dormant: if it is no longer in use, retire it in tfleet.yaml.' : ''}`,
         evidence: null,
       },
     ])
   const byModule = code.uses.map((use) =>
-    moduleActions({ view, profile, code, use, backport: backports.get(tagRowKey(use)) }, releases),
+    moduleActions({ view, facts, code, use, backport: backports.get(tagRowKey(use)) }, releases),
   )
   const constraints = constraintActions(code, releases)
   const rewritten = new Set<string>()
   return steps.map((to, index) => [
     ...(index === 0 ? remediesOf(findings.filter(comesFirst)) : []),
     ...byModule.flatMap((actions) => actions[index] ?? []),
-    ...pinAction(code.code, index === 0 ? profile.versions.pinned : (releases[index] ?? null), to),
+    ...pinAction(code.code, index === 0 ? facts.versions.pinned : (releases[index] ?? null), to),
     ...(constraints[index] ?? []),
     ...conversionAction(releases[index] ?? to, to),
     ...featureActions(code, to, rewritten),
@@ -64,7 +64,7 @@ function remediesOf(findings: Finding[]): Action[] {
   return findings.map(({ message, remedy }) => ({ kind: 'code', text: `${message} ${remedy}`, evidence: null }))
 }
 
-export function replacementAction({ legacyProviders }: Profile): Action {
+export function replacementAction({ legacyProviders }: StackFacts): Action {
   const providers = listOf(legacyProviders) || 'each provider'
   const text = `No release of 0.13 can run it, so rewrite the address of ${providers} with \`state replace-provider\`.`
   return { kind: 'code', text, evidence: null }

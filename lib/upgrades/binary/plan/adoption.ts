@@ -8,13 +8,13 @@ import { releaseFrom } from '@/lib/terraform/version'
 export function triggersAdoptedIn(
   view: FleetView,
   steps: readonly Step[],
-  reckoned: ReadonlyMap<string, Trigger[]>,
+  considered: ReadonlyMap<string, Trigger[]>,
 ): [stack: string, trigger: Trigger][] {
   return steps.flatMap(({ stack, to, actions }) => {
-    const profile = view.byId.get(stack)
-    if (!profile?.readers.length) return []
+    const facts = view.byId.get(stack)
+    if (!facts?.readers.length) return []
     const { tool } = releaseFrom(to)
-    const code = profile.codeFor(tool)
+    const code = facts.codeFor(tool)
     const trees = actions.flatMap((action) => {
       if (action.kind !== 'module') return []
       const link = code?.uses.find(({ address }) => address === action.address)?.link
@@ -24,7 +24,7 @@ export function triggersAdoptedIn(
       )
     })
     if (trees.length === 0) return []
-    const known = [...(reckoned.get(stack) ?? []), ...(code?.all('triggers').map(({ trigger }) => trigger) ?? [])]
+    const known = [...(considered.get(stack) ?? []), ...(code?.all('triggers').map(({ trigger }) => trigger) ?? [])]
     return trees
       .flatMap(triggersIn)
       .filter((trigger) => !known.includes(trigger))

@@ -1,23 +1,23 @@
 import { stronglyConnected } from '@/lib/common/components'
 import { groupSizes } from '@/lib/planner/effort'
 import type { Effort } from '@/lib/planner/plan'
-import type { Mover, Tie } from './nodes'
+import type { PlanNode, ReadConstraint } from './nodes'
 import { Positions } from './positions'
 
 /** Every stack takes only the stops that it needs itself, so those joined by a read that would break must go in step. */
-export function allAtOnce(movers: readonly Mover[]): Effort {
+export function allAtOnce(nodes: readonly PlanNode[]): Effort {
   const start = new Positions()
-  const breaking = new Set<Tie>(
-    movers.flatMap((mover) => mover.start.route.flatMap(({ release }) => start.brokenBy(mover, release))),
+  const breaking = new Set<ReadConstraint>(
+    nodes.flatMap((node) => node.start.route.flatMap(({ release }) => start.brokenBy(node, release))),
   )
-  const neighbours = ({ readers, producers }: Mover): Mover[] => [
-    ...readers.filter((tie) => breaking.has(tie)).map(({ reader }) => reader),
-    ...producers.filter((tie) => breaking.has(tie)).map(({ producer }) => producer),
+  const neighbours = ({ readers, producers }: PlanNode): PlanNode[] => [
+    ...readers.filter((constraint) => breaking.has(constraint)).map(({ reader }) => reader),
+    ...producers.filter((constraint) => breaking.has(constraint)).map(({ producer }) => producer),
   ]
   const clusters = stronglyConnected(new Set([...breaking].map(({ producer }) => producer)), neighbours)
   return {
-    applies: movers.reduce((sum, { start }) => sum + start.route.length, 0),
-    waves: movers.reduce((most, { start }) => Math.max(most, start.route.length), 0),
+    applies: nodes.reduce((sum, { start }) => sum + start.route.length, 0),
+    waves: nodes.reduce((most, { start }) => Math.max(most, start.route.length), 0),
     ...groupSizes(clusters.map((members) => members.length)),
   }
 }

@@ -1,8 +1,8 @@
 import { describeUse, worksOn } from '@/lib/analysis/admission'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { type Backport, isFreedBy } from '@/lib/modules/backport'
-import { describeStops, type Subject } from '@/lib/modules/intermediate-tags'
-import { type Bump, bumpsAlong } from '@/lib/modules/planned-tag-jumps'
+import { describeStops, type UseInStack } from '@/lib/modules/intermediate-tags'
+import { type PlannedTagJump, tagJumpsAlong } from '@/lib/modules/planned-tag-jumps'
 import { describeUnsourced, unsourcedProviders } from '@/lib/modules/provider-sources'
 import { UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
 import type { Action } from '@/lib/planner/plan'
@@ -10,22 +10,24 @@ import { formatRelease, type Release } from '@/lib/terraform/version'
 
 /** The tag bumps of one module along a stack's steps. `releases` starts with today's; the result has one list a step. */
 export function moduleActions(
-  subject: Subject & { backport: Backport | undefined },
+  subject: UseInStack & { backport: Backport | undefined },
   releases: readonly Release[],
 ): Action[][] {
   const { view, code, use, backport } = subject
   const steps = releases.slice(1)
   const takesBackport = backport && isFreedBy(backport, use, steps)
   const firstHeld = steps.findIndex((to) => use.tree && !worksOn(use.tree, to))
-  const bumps = takesBackport ? [] : bumpsAlong(subject, releases)
+  const plannedJumps = takesBackport ? [] : tagJumpsAlong(subject, releases)
   let { tree } = use
   return steps.map((to, index) => {
-    const [old = to, bump] = [releases[index], bumps[index]]
-    if (bump)
-      tree = bump.jump && (view.modules.optionAt(use.link.repo, use.link.subdir, bump.jump.to, code.tool)?.tree ?? null)
+    const [old = to, planned] = [releases[index], plannedJumps[index]]
+    if (planned)
+      tree =
+        planned.jump &&
+        (view.modules.optionAt(use.link.repo, use.link.subdir, planned.jump.to, code.tool)?.tree ?? null)
     return [
       ...(takesBackport && index === firstHeld ? [backportAction(use, backport)] : []),
-      ...(bump ? [bumpAction(subject, bump, old, to)] : []),
+      ...(planned ? [tagJumpAction(subject, planned, old, to)] : []),
       ...sourceActions(use, tree ? unsourcedProviders(tree, old, to) : []),
     ]
   })
@@ -53,12 +55,12 @@ function backportAction(use: ModuleUse, { from, tag }: Backport): Action {
   }
 }
 
-function bumpAction({ view, use }: Subject, bump: Bump, old: Release, to: Release): Action {
-  const { from, jump, timing, isUnsafeWithOld } = bump
+function tagJumpAction({ view, use }: UseInStack, planned: PlannedTagJump, old: Release, to: Release): Action {
+  const { from, jump, timing, isUnsafeWithOld } = planned
   const { address, link, evidence } = use
   if (!jump) {
     const release = `Release a tag of \`${link.repo}\` that works on ${formatRelease(to)}, and use it in place of \`${from ?? 'HEAD'}\`.`
-    return { kind: 'code', text: [release, view.modules.blindSpotOf(use, to.tool) ?? []].flat().join(' '), evidence }
+    return { kind: 'code', text: [release, view.modules.unreadTagsOf(use, to.tool) ?? []].flat().join(' '), evidence }
   }
   const warnings = warningsOf(jump)
   const caution = isUnsafeWithOld ? [`Do not apply it with ${formatRelease(old)}, which can destroy objects.`] : []

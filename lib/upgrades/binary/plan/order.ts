@@ -2,16 +2,16 @@ import { isSelected } from '@/lib/analysis/selection'
 import { groupBy, required } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
 import { formatRelease } from '@/lib/terraform/version'
-import type { Mover } from './nodes'
-import { isHop, type PlannedMove, Positions } from './positions'
+import type { PlanNode } from './nodes'
+import { isIntermediate, type PlannedUpgrade, Positions } from './positions'
 import { prune, type Task } from './prune'
 import { schedule } from './schedule'
 import { Simulation } from './simulation'
 
 export interface Ordering {
-  waves: PlannedMove[][]
+  waves: PlannedUpgrade[][]
   /** The stacks in scope that no order brings to the target, with the cause. */
-  stuck: Map<Mover, string>
+  stuck: Map<PlanNode, string>
   /** Where everyone stands after the last wave. */
   positions: Positions
 }
@@ -19,42 +19,42 @@ export interface Ordering {
 interface Attempt {
   tasks: Task[]
   waveCount: number
-  stuck: [Mover, string][]
+  stuck: [PlanNode, string][]
 }
 
 /** Plans one environment after another. Each takes along as much of the later ones as its reads force. */
-export function orderMoves(movers: readonly Mover[], policy: Policy): Ordering {
+export function orderUpgrades(nodes: readonly PlanNode[], policy: Policy): Ordering {
   const { scope, environment_order: environments, max_wave_size: limit } = policy.plan
-  const wanted = movers.filter(
-    ({ reader: { profile }, start }) =>
-      profile && start.route.length > 0 && (!scope || isSelected(scope, profile.stack)),
+  const wanted = nodes.filter(
+    ({ facts, start }) => facts && start.route.length > 0 && (!scope || isSelected(scope, facts.stack)),
   )
-  const rankOf = ({ reader }: Mover): number => {
-    const rank = environments.indexOf(reader.profile?.environment ?? '')
+  const rankOf = ({ facts }: PlanNode): number => {
+    const rank = environments.indexOf(facts?.environment ?? '')
     return rank < 0 ? environments.length : rank
   }
   const positions = new Positions()
-  const stuck = new Map<Mover, string>()
+  const stuck = new Map<PlanNode, string>()
   const waves = [...groupBy(wanted, rankOf)]
     .sort(([a], [b]) => a - b)
     .flatMap(([, goals]) => {
       const best = planPhase(positions, new Set(goals))
-      for (const [mover, reason] of best.stuck) stuck.set(mover, reason)
+      for (const [node, reason] of best.stuck) stuck.set(node, reason)
       return schedule(best.tasks, limit).map((wave) =>
-        wave.map(({ mover, to, group }) => positions.move(mover, to.at, group)),
+        wave.map(({ node, to, group }) => positions.upgrade(node, to.at, group)),
       )
     })
   return { waves, stuck, positions }
 }
 
 /** The fewest waves come first, and then the fewest applies within that many waves. */
-function planPhase(start: Positions, goals: ReadonlySet<Mover>): Attempt {
-  const inPlay = new Set(goals)
-  for (const { readers } of inPlay) for (const { reader } of readers) if (!reader.frozenBecause) inPlay.add(reader)
-  const attempt = (isPatient: boolean): Attempt => {
+function planPhase(start: Positions, goals: ReadonlySet<PlanNode>): Attempt {
+  const upgradable = new Set(goals)
+  for (const { readers } of upgradable)
+    for (const { reader } of readers) if (!reader.heldBecause) upgradable.add(reader)
+  const attempt = (prefersWaiting: boolean): Attempt => {
     const positions = new Positions(start)
-    const waves = new Simulation(positions, goals, inPlay, isPatient).run()
-    const isStuck = (goal: Mover): boolean => positions.nextStop(goal) !== undefined
+    const waves = new Simulation(positions, goals, upgradable, prefersWaiting).run()
+    const isStuck = (goal: PlanNode): boolean => positions.nextStop(goal) !== undefined
     // Nobody is sent halfway for the sake of a stack that cannot arrive.
     const tasks = prune(
       waves,
@@ -67,21 +67,21 @@ function planPhase(start: Positions, goals: ReadonlySet<Mover>): Attempt {
     }
   }
   const eager = attempt(false)
-  if (!eager.tasks.some(({ move }) => move.group && isHop(move))) return eager
-  const patient = attempt(true)
-  const isBetter = patient.waveCount <= eager.waveCount && patient.tasks.length < eager.tasks.length
-  return isBetter && patient.stuck.length <= eager.stuck.length ? patient : eager
+  if (!eager.tasks.some(({ upgrade }) => upgrade.group && isIntermediate(upgrade))) return eager
+  const waiting = attempt(true)
+  const isBetter = waiting.waveCount <= eager.waveCount && waiting.tasks.length < eager.tasks.length
+  return isBetter && waiting.stuck.length <= eager.stuck.length ? waiting : eager
 }
 
-function whyStuck(mover: Mover, positions: Positions): string {
-  const stop = required(positions.nextStop(mover))
-  const blockers = positions.brokenBy(mover, stop).map(({ reader }) => reader)
-  const blocker = blockers.find(({ frozenBecause }) => frozenBecause) ?? blockers[0]
+function whyStuck(node: PlanNode, positions: Positions): string {
+  const stop = required(positions.nextStop(node))
+  const blockers = positions.brokenBy(node, stop).map(({ reader }) => reader)
+  const blocker = blockers.find(({ heldBecause }) => heldBecause) ?? blockers[0]
   if (!blocker) return `${formatRelease(stop)} cannot read what its producers would hold by then`
   const own = positions.nextStop(blocker)
-  const holder = own && positions.brokenBy(blocker, own).find(({ reader }) => reader !== mover)?.reader
+  const holder = own && positions.brokenBy(blocker, own).find(({ reader }) => reader !== node)?.reader
   const why =
-    blocker.frozenBecause ??
-    (holder ? `it waits for its own reader \`${holder.reader.name}\`` : 'no available release lets it move safely')
-  return `its reader \`${blocker.reader.name}\` would break, and cannot move first: ${why}`
+    blocker.heldBecause ??
+    (holder ? `it waits for its own reader \`${holder.name}\`` : 'no available release lets it move safely')
+  return `its reader \`${blocker.name}\` would break, and cannot move first: ${why}`
 }

@@ -10,10 +10,10 @@ import type { Assessment } from '../../target'
 import { heldRefs } from '../tag-table'
 import { triggersAdoptedIn } from './adoption'
 import { allAtOnce } from './comparison'
-import { castMovers, type Mover } from './nodes'
-import { orderMoves } from './order'
-import type { PlannedMove } from './positions'
-import { type NumberedMove, stepsOf } from './steps'
+import { type PlanNode, planNodesOf } from './nodes'
+import { orderUpgrades } from './order'
+import type { PlannedUpgrade } from './positions'
+import { type NumberedUpgrade, stepsOf } from './steps'
 import { unplannedOf } from './unplanned'
 
 export function planBinaryUpgrade(assessment: Assessment, target: Release): Plan {
@@ -23,55 +23,55 @@ export function planBinaryUpgrade(assessment: Assessment, target: Release): Plan
 /** @param adopted by stack, the triggers that come with the module tags of an earlier draft */
 function planWith(assessment: Assessment, target: Release, adopted: Map<string, Trigger[]>): Plan {
   const { view } = assessment
-  const cast = castMovers(assessment, adopted)
-  const ordering = orderMoves(cast.movers, view.policy)
-  const moves = numberMoves(ordering.waves)
+  const planNodes = planNodesOf(assessment, adopted)
+  const ordering = orderUpgrades(planNodes.nodes, view.policy)
+  const upgrades = numberUpgrades(ordering.waves)
   const proposed = heldRefs(assessment).flatMap(({ backport, gainsFromBackport }) =>
     gainsFromBackport && backport ? [backport] : [],
   )
   const backports = new Map(proposed.map((backport) => [`${backport.repo}\n${backport.from}`, backport]))
-  const steps = stepsOf(assessment, moves, backports)
+  const steps = stepsOf(assessment, upgrades, backports)
 
   // A newer tag can bring a validation that breaks a reader, and the order was made without knowing of it.
   const unforeseen = triggersAdoptedIn(view, steps, adopted)
   for (const [stack, trigger] of unforeseen) adopted.set(stack, unique([...(adopted.get(stack) ?? []), trigger]))
   if (unforeseen.length > 0) return planWith(assessment, target, adopted)
 
-  const waves = wavesOf(assessment, steps, moves)
-  const arrives = (mover: Mover): boolean => mover.start.route.length > 0 && !ordering.positions.nextStop(mover)
+  const waves = wavesOf(assessment, steps, upgrades)
+  const arrives = (node: PlanNode): boolean => node.start.route.length > 0 && !ordering.positions.nextStop(node)
   return {
     target: formatRelease(target),
     releases: releasesUsed(proposed, steps),
     waves,
-    unplanned: unplannedOf(assessment, cast, ordering),
+    unplanned: unplannedOf(assessment, planNodes, ordering),
     notes: notesOn(assessment, steps),
-    comparison: { allAtOnce: allAtOnce(cast.movers.filter(arrives)), phased: phased(waves) },
+    comparison: { allAtOnce: allAtOnce(planNodes.nodes.filter(arrives)), phased: phased(waves) },
   }
 }
 
 /** A partner's move is a request, due before the next wave. A wave of requests alone is no wave. */
-function numberMoves(waves: PlannedMove[][]): NumberedMove[] {
-  const groupNames = new Map<readonly Mover[], string>()
+function numberUpgrades(waves: PlannedUpgrade[][]): NumberedUpgrade[] {
+  const groupNames = new Map<readonly PlanNode[], string>()
   let number = 0
   return waves.flatMap((wave) => {
-    if (wave.some(({ mover }) => mover.reader.profile)) number++
-    return wave.map((move) => ({
-      ...move,
-      wave: move.mover.reader.profile ? number : number + 1,
-      groupName: move.group && cached(groupNames, move.group, () => `group-${groupNames.size + 1}`),
+    if (wave.some(({ node }) => node.facts)) number++
+    return wave.map((upgrade) => ({
+      ...upgrade,
+      wave: upgrade.node.facts ? number : number + 1,
+      groupName: upgrade.group && cached(groupNames, upgrade.group, () => `group-${groupNames.size + 1}`),
     }))
   })
 }
 
-function wavesOf({ stacks }: Assessment, steps: Step[], moves: NumberedMove[]): Wave[] {
-  const order = new Map(stacks.map(({ profile }, index) => [profile.id, index]))
+function wavesOf({ stacks }: Assessment, steps: Step[], upgrades: NumberedUpgrade[]): Wave[] {
+  const order = new Map(stacks.map(({ facts }, index) => [facts.id, index]))
   const waitingFor = groupBy(
     steps.flatMap((step) => step.waitsFor.map(({ stack, wave }) => ({ step, awaited: `${stack} ${wave}` }))),
     ({ awaited }) => awaited,
   )
-  const requests = moves
-    .filter(({ mover }) => !mover.reader.profile)
-    .map(({ mover: { reader }, from, to, wave }): [number, PartnerRequest] => {
+  const requests = upgrades
+    .filter(({ node }) => !node.facts)
+    .map(({ node: reader, from, to, wave }): [number, PartnerRequest] => {
       const waiting = (waitingFor.get(`${reader.id} ${wave}`) ?? []).map(({ step }) => step)
       const due = waiting.reduce((first, step) => Math.min(first, step.wave), waiting[0]?.wave ?? wave)
       return [
@@ -112,9 +112,9 @@ function notesOn({ view }: Assessment, steps: Step[]): string[] {
       kind === 'dependency' && !read && fetchesOutputs && (moving.has(consumer) || moving.has(producer)),
   )
   const { scope, max_wave_size: limit = Infinity } = view.policy.plan
-  const forced = scope ? view.profiles.filter(({ id, stack }) => moving.has(id) && !isSelected(scope, stack)) : []
+  const forced = scope ? view.stackFacts.filter(({ id, stack }) => moving.has(id) && !isSelected(scope, stack)) : []
   const byFolder = groupBy(
-    view.profiles,
+    view.stackFacts,
     ({ stack: { code } }) => code && code.pin?.kind !== 'atlantis' && `${code.repo}\n${code.path}`,
   )
   const sharedFolders = [...byFolder].filter(

@@ -1,17 +1,17 @@
 import { append, groupBy, required } from '@/lib/common/collections'
 import { stronglyConnected } from '@/lib/common/components'
-import type { Mover } from './nodes'
-import { isHop, type PlannedMove, survives } from './positions'
+import type { PlanNode } from './nodes'
+import { canAlwaysRead, isIntermediate, type PlannedUpgrade } from './positions'
 
 /** A move of the simulation, and what must come before it. */
 export interface Task {
-  move: PlannedMove
+  upgrade: PlannedUpgrade
   /** The wave in which the simulation made it. It cannot be made sooner. */
   earliest: number
   /** The last wave that it may be in. Infinity while nothing needs it. */
   deadline: number
   /** All the tasks of its mover, in order. */
-  itinerary: Task[]
+  tasksOfNode: Task[]
   /** Each of these, or a later task of the same mover, must be in an earlier wave. */
   needs: Task[]
 }
@@ -22,37 +22,37 @@ export interface Task {
  * It works back from the last wave, producers first. Where a reader can take a stop of its own early enough, its hop
  * is dropped. Finding the very fewest hops is a covering problem, so this is a greedy choice.
  */
-export function prune(waves: PlannedMove[][], arriving: readonly Mover[]): Task[] {
-  const itineraries = tasksOf(waves)
-  const tasks = [...itineraries.values()].flat()
-  const mates = groupBy(tasks, ({ move }) => move.group)
-  const lastTasks = arriving.flatMap((mover) => itineraries.get(mover)?.at(-1) ?? [])
+export function prune(waves: PlannedUpgrade[][], arriving: readonly PlanNode[]): Task[] {
+  const tasksByNode = tasksOf(waves)
+  const tasks = [...tasksByNode.values()].flat()
+  const membersOfGroup = groupBy(tasks, ({ upgrade }) => upgrade.group)
+  const lastTasks = arriving.flatMap((node) => tasksByNode.get(node)?.at(-1) ?? [])
   const lastWave = lastTasks.reduce((most, { earliest }) => Math.max(most, earliest), 0)
   for (const task of lastTasks) task.deadline = lastWave
 
-  const requests = new Map<Mover, Map<Task, number>>()
+  const requests = new Map<PlanNode, Map<Task, number>>()
   const announced = new Map<Task, number>()
-  const groupDeadlines = new Map<readonly Mover[], number>()
-  const readersOf = ({ readers }: Mover): Mover[] => readers.map(({ reader }) => reader)
-  const pending = new Set(stronglyConnected(itineraries.keys(), readersOf).flat().reverse())
+  const groupDeadlines = new Map<readonly PlanNode[], number>()
+  const readersOf = ({ readers }: PlanNode): PlanNode[] => readers.map(({ reader }) => reader)
+  const pending = new Set(stronglyConnected(tasksByNode.keys(), readersOf).flat().reverse())
   // A Set visits what is added while it is walked, so a mover on a cycle comes round again.
-  for (const mover of pending) {
-    pending.delete(mover)
-    const itinerary = itineraries.get(mover) ?? []
-    settle(itinerary, requests.get(mover))
-    for (const task of itinerary.filter((it) => it.deadline < (announced.get(it) ?? Infinity))) {
+  for (const node of pending) {
+    pending.delete(node)
+    const tasksOfNode = tasksByNode.get(node) ?? []
+    settle(tasksOfNode, requests.get(node))
+    for (const task of tasksOfNode.filter((it) => it.deadline < (announced.get(it) ?? Infinity))) {
       announced.set(task, task.deadline)
       for (const need of task.needs) {
-        const asked = requests.get(need.move.mover) ?? new Map<Task, number>()
-        requests.set(need.move.mover, asked.set(need, Math.min(asked.get(need) ?? Infinity, task.deadline - 1)))
-        pending.add(need.move.mover)
+        const asked = requests.get(need.upgrade.node) ?? new Map<Task, number>()
+        requests.set(need.upgrade.node, asked.set(need, Math.min(asked.get(need) ?? Infinity, task.deadline - 1)))
+        pending.add(need.upgrade.node)
       }
-      const { group } = task.move
+      const { group } = task.upgrade
       if (!group || task.deadline >= (groupDeadlines.get(group) ?? Infinity)) continue
       groupDeadlines.set(group, task.deadline)
-      for (const mate of required(mates.get(group))) {
-        mate.deadline = Math.min(mate.deadline, task.deadline)
-        pending.add(mate.move.mover)
+      for (const member of required(membersOfGroup.get(group))) {
+        member.deadline = Math.min(member.deadline, task.deadline)
+        pending.add(member.upgrade.node)
       }
     }
   }
@@ -63,33 +63,41 @@ export function isKept({ deadline }: Task): boolean {
   return deadline < Infinity
 }
 
-function tasksOf(waves: PlannedMove[][]): Map<Mover, Task[]> {
-  const itineraries = new Map<Mover, Task[]>()
+function tasksOf(waves: PlannedUpgrade[][]): Map<PlanNode, Task[]> {
+  const tasksByNode = new Map<PlanNode, Task[]>()
   for (const [index, wave] of waves.entries()) {
-    for (const move of wave)
-      append(itineraries, move.mover, { move, earliest: index + 1, deadline: Infinity, itinerary: [], needs: [] })
+    for (const upgrade of wave)
+      append(tasksByNode, upgrade.node, {
+        upgrade,
+        earliest: index + 1,
+        deadline: Infinity,
+        tasksOfNode: [],
+        needs: [],
+      })
   }
-  for (const [mover, itinerary] of itineraries) {
-    for (const task of itinerary) {
-      const { to, group } = task.move
-      task.itinerary = itinerary
-      task.needs = mover.readers.flatMap((tie) => {
-        const need = itineraries.get(tie.reader)?.findLast(({ move }) => !survives(move.from, to.traits, tie))
-        return need && !(group && need.move.group === group) ? [need] : []
+  for (const [node, tasksOfNode] of tasksByNode) {
+    for (const task of tasksOfNode) {
+      const { to, group } = task.upgrade
+      task.tasksOfNode = tasksOfNode
+      task.needs = node.readers.flatMap((constraint) => {
+        const need = tasksByNode
+          .get(constraint.reader)
+          ?.findLast(({ upgrade }) => !canAlwaysRead(upgrade.from, to.stateFeatures, constraint))
+        return need && !(group && need.upgrade.group === group) ? [need] : []
       })
     }
   }
-  return itineraries
+  return tasksByNode
 }
 
 /** Sets one mover's deadlines so that it has made each requested move, or a later one, by the requested wave. */
-function settle(itinerary: Task[], requests: Map<Task, number> | undefined): void {
+function settle(tasksOfNode: Task[], requests: Map<Task, number> | undefined): void {
   let following = Infinity
-  for (const [index, task] of [...itinerary.entries()].reverse()) {
-    if (following < Infinity && (isKept(task) || !isHop(task.move)))
+  for (const [index, task] of [...tasksOfNode.entries()].reverse()) {
+    if (following < Infinity && (isKept(task) || !isIntermediate(task.upgrade)))
       task.deadline = Math.min(task.deadline, following - 1)
     const due = requests?.get(task) ?? Infinity
-    const fromHere = itinerary.slice(index)
+    const fromHere = tasksOfNode.slice(index)
     if (!fromHere.some(({ deadline }) => deadline <= due)) {
       const chosen = fromHere.find((it) => isKept(it) && it.earliest <= due) ?? task
       chosen.deadline = chosen === task ? Math.min(due, following - 1) : due

@@ -1,5 +1,5 @@
 import { featuresIn } from '@/lib/analysis/admission'
-import type { Profile, Read } from '@/lib/analysis/stack-facts'
+import type { Read, StackFacts } from '@/lib/analysis/stack-facts'
 import { cached } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
 import type { Purpose } from '@/lib/planner/plan'
@@ -24,28 +24,28 @@ export function availableReleases({ plan: { releases } }: Policy): readonly Rele
 }
 
 /** Where the stack really stands. A pin that refuses the stack's provider addresses has never run it. */
-export function standingOf(profile: Profile): Release | null {
-  const { assumed, stateRelease } = profile.versions
-  const neverRan = assumed && refusesProviders(profile, assumed)
-  return neverRan && stateRelease && !refusesProviders(profile, stateRelease) ? stateRelease : assumed
+export function actualRelease(facts: StackFacts): Release | null {
+  const { effective, stateRelease } = facts.versions
+  const neverRan = effective && refusesProviders(facts, effective)
+  return neverRan && stateRelease && !refusesProviders(facts, stateRelease) ? stateRelease : effective
 }
 
 /** Whether the release can load the stack's state and those that it reads, as they are today. */
-export function canRun(profile: Profile, release: Release): boolean {
+export function canRun(facts: StackFacts, release: Release): boolean {
   const canRead = (read: Read): boolean => !read.producer.stored || !read.failureOn(release, read.producer.stored)
-  return !profile.failureOnOwnState(release) && profile.producers.every(canRead)
+  return !facts.failureOnOwnState(release) && facts.producers.every(canRead)
 }
 
 /** The code was rewritten for the pin, in a way that the stop would have it undo. */
-function hasOutgrown(profile: Profile, start: Release, stop: Release): boolean {
-  const { code, versions } = profile
+function usesNewerFeatures(facts: StackFacts, start: Release, stop: Release): boolean {
+  const { code, versions } = facts
   const rejects = (release: Release | null, feature: FeatureId): boolean =>
     !!release && featureStatus(feature, release) === 'error'
   return (
     !!code &&
-    start !== versions.assumed &&
+    start !== versions.effective &&
     featuresIn(code).some(
-      ({ feature }) => rejects(stop, feature) && rejects(start, feature) && !rejects(versions.assumed, feature),
+      ({ feature }) => rejects(stop, feature) && rejects(start, feature) && !rejects(versions.effective, feature),
     )
   )
 }
@@ -54,28 +54,28 @@ function hasOutgrown(profile: Profile, start: Release, stop: Release): boolean {
  * The stops that the stack needs for its own sake, ending with the destination; or why there is no such way.
  * Where no 0.13 release will do, the route has none, and `state replace-provider` takes its place.
  */
-export function routeOf(profile: Profile, destination: Release, policy: Policy): Stop[] | string {
-  const start = standingOf(profile)
+export function routeOf(facts: StackFacts, destination: Release, policy: Policy): Stop[] | string {
+  const start = actualRelease(facts)
   if (!start) return 'its version is not known: it has no pin, and no state that names one'
   const isAhead = (series: string): boolean =>
     compareVersions(series, seriesOf(start.version)) > 0 && compareVersions(series, seriesOf(destination.version)) < 0
   const wanted = new Map<string, Purpose>()
   if (policy.plan.advised_stops) for (const series of STOPS.advised.filter(isAhead)) wanted.set(series, 'advised-stop')
-  if (isAhead(STOPS.convertSyntax) && !profile.waives('required-stop')) wanted.set(STOPS.convertSyntax, 'required-stop')
-  if (needsProviderRewrite(profile, destination)) wanted.set(STOPS.rewriteProviders, 'required-stop')
+  if (isAhead(STOPS.convertSyntax) && !facts.waives('required-stop')) wanted.set(STOPS.convertSyntax, 'required-stop')
+  if (needsProviderRewrite(facts, destination)) wanted.set(STOPS.rewriteProviders, 'required-stop')
 
   const stops: Stop[] = []
   for (const [series, purpose] of [...wanted].sort(([a], [b]) => compareVersions(a, b))) {
     const inSeries = availableReleases(policy).filter(({ version }) => seriesOf(version) === series)
-    const release = inSeries.findLast((stop) => canRun(profile, stop) && !hasOutgrown(profile, start, stop))
+    const release = inSeries.findLast((stop) => canRun(facts, stop) && !usesNewerFeatures(facts, start, stop))
     if (release) stops.push({ release, purpose })
-    else if (purpose === 'required-stop' && series === STOPS.convertSyntax && start === profile.versions.assumed) {
+    else if (purpose === 'required-stop' && series === STOPS.convertSyntax && start === facts.versions.effective) {
       return inSeries.length === 0
         ? `it must stop at ${series}, and \`plan.releases\` in tfleet.yaml has no ${series} release`
         : `it must stop at ${series}, which cannot load its state or one that it reads`
     }
   }
-  if (stops.length === 0 && profile.stored?.format === 3 && needsProviderRewrite(profile, destination))
+  if (stops.length === 0 && facts.stored?.format === 3 && needsProviderRewrite(facts, destination))
     return 'its state is still from 0.11, and no release of 0.12 or 0.13 can run it: apply its earlier code with those first'
   return [...stops, { release: destination, purpose: 'target' }]
 }

@@ -1,5 +1,5 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { hasReached } from '@/lib/analysis/versions'
 import type { Plan, Step } from '@/lib/planner/plan'
 import type { StepChecker, StepStatus } from '@/lib/planner/progress'
@@ -13,47 +13,47 @@ import { hasBlockingFeature } from '../rules/language'
 import { refusesProviders } from '../rules/legacy-providers'
 import { blockingConstraints } from '../rules/required-version'
 import { binaryUpgradeOf } from '../upgrade'
-import { Trial } from './plan-check'
+import { PlanCheck } from './plan-check'
 
 export function binaryStepChecker(view: FleetView, plan: Plan, target: Release): StepChecker {
-  const trial = new Trial(view, plan)
+  const planCheck = new PlanCheck(view, plan)
   return {
-    statusOf: (step, profile) => statusOf(view, step, profile),
-    isPinEnough: (step, profile) => isPinEnough(view, step, profile),
-    gapsOf: (profile) => gapsOf(view, profile, target),
+    statusOf: (step, facts) => statusOf(view, step, facts),
+    isPinEnough: (step, facts) => isPinEnough(view, step, facts),
+    gapsOf: (facts) => gapsOf(view, facts, target),
     isBehind: ({ versions }) => !hasReached(versions.release, target),
     takeWave(requests, steps) {
-      for (const { partner, to } of requests) trial.movePartner(partner, releaseFrom(to))
-      return trial.takeWave(steps)
+      for (const { partner, to } of requests) planCheck.upgradePartner(partner, releaseFrom(to))
+      return planCheck.takeWave(steps)
     },
-    brokenIfAppliedNow: (step) => trial.brokenIfAppliedNow(step),
+    brokenIfAppliedNow: (step) => planCheck.brokenIfAppliedNow(step),
   }
 }
 
-function gapsOf(view: FleetView, profile: Profile, target: Release): Finding[] {
-  const { findings } = judge(binaryUpgradeOf(view, profile, target), RULES_WITH_GAPS)
+function gapsOf(view: FleetView, facts: StackFacts, target: Release): Finding[] {
+  const { findings } = judge(binaryUpgradeOf(view, facts, target), RULES_WITH_GAPS)
   return findings.filter(({ severity }) => severity === 'gap')
 }
 
 /** An apply with no changes leaves no trace, so a pin counts unless that apply could fail or break a reader. */
-function isPinEnough(view: FleetView, step: Step, profile: Profile): boolean {
+function isPinEnough(view: FleetView, step: Step, facts: StackFacts): boolean {
   const to = releaseFrom(step.to)
-  if (step.purpose === 'required-stop' || refusesProviders(profile, to)) return false
+  if (step.purpose === 'required-stop' || refusesProviders(facts, to)) return false
   // A repo that is scanned without its bucket has only pins to go by.
-  return gapsOf(view, profile, to).every(({ rule }) => rule === 'no-state')
+  return gapsOf(view, facts, to).every(({ rule }) => rule === 'no-state')
 }
 
-function statusOf(view: FleetView, step: Step, profile: Profile): StepStatus {
+function statusOf(view: FleetView, step: Step, facts: StackFacts): StepStatus {
   const to = releaseFrom(step.to)
-  const { release, basis, stateRelease, isPinUnread } = profile.versions
+  const { release, basis, stateRelease, isPinUnread } = facts.versions
   // Once a stack is on OpenTofu, its Terraform stops lie behind it.
   const isPast = (current: Release | null): boolean =>
     hasReached(current, to) || (step.purpose !== 'target' && current?.tool === 'opentofu' && to.tool === 'terraform')
-  if (!release || !isPast(release) || (isPinUnread && !profile.waives('unreadable-code'))) return 'todo'
-  if ((release === to || step.purpose === 'repair') && !runsOn(view, profile, release)) return 'todo'
-  if (!areChangesVisible(view, step, profile)) return 'todo'
+  if (!release || !isPast(release) || (isPinUnread && !facts.waives('unreadable-code'))) return 'todo'
+  if ((release === to || step.purpose === 'repair') && !runsOn(view, facts, release)) return 'todo'
+  if (!areChangesVisible(view, step, facts)) return 'todo'
 
-  const awaitsRewrite = profile.legacyProviders.length > 0 && isAtLeast(to.version, STOPS.rewriteProviders)
+  const awaitsRewrite = facts.legacyProviders.length > 0 && isAtLeast(to.version, STOPS.rewriteProviders)
   // Any release from 0.13 on can have rewritten the addresses, and with none left the stop has done its work.
   const hasRewritten =
     step.purpose === 'required-stop' && !!stateRelease && isAtLeast(stateRelease.version, seriesOf(to.version))
@@ -63,20 +63,20 @@ function statusOf(view: FleetView, step: Step, profile: Profile): StepStatus {
 }
 
 /** A pin counts only once the code has been changed to suit it. */
-function runsOn(view: FleetView, profile: Profile, release: Release): boolean {
+function runsOn(view: FleetView, facts: StackFacts, release: Release): boolean {
   return (
-    !hasMissingRef(view, profile, release) &&
-    blockingConstraints(profile, release).length === 0 &&
-    !hasBlockingFeature(profile, release)
+    !hasMissingRef(view, facts, release) &&
+    blockingConstraints(facts, release).length === 0 &&
+    !hasBlockingFeature(facts, release)
   )
 }
 
 /** A state shows which release wrote it, but not that the step's changes to the code were made. */
-function areChangesVisible(view: FleetView, { purpose, actions }: Step, profile: Profile): boolean {
-  if (!profile.code) {
+function areChangesVisible(view: FleetView, { purpose, actions }: Step, facts: StackFacts): boolean {
+  if (!facts.code) {
     const hadCode = actions.some(({ kind }) => kind !== 'code')
     return purpose !== 'repair' && !(hadCode && view.unreadReaders.folders.length > 0)
   }
   const changesCode = purpose === 'repair' || actions.some(({ kind }) => kind !== 'pin')
-  return !changesCode || profile.gapsThatHideReads().length === 0
+  return !changesCode || facts.gapsThatHideReads().length === 0
 }

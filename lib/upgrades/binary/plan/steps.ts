@@ -1,4 +1,4 @@
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { failureOf } from '@/lib/analysis/state-features'
 import { isNewer } from '@/lib/analysis/versions'
 import { compareText, groupBy, required } from '@/lib/common/collections'
@@ -11,48 +11,48 @@ import { compareReleases, formatRelease, type Release, seriesOf } from '@/lib/te
 import type { Assessment } from '../../target'
 import { needsProviderRewrite } from '../rules/legacy-providers'
 import { actionsAlong, replacementAction } from './actions'
-import { type Mover, traitsAfter } from './nodes'
-import { isHop, type PlannedMove, survives } from './positions'
+import { type PlanNode, stateAfterUpgrade } from './nodes'
+import { canAlwaysRead, isIntermediate, type PlannedUpgrade } from './positions'
 
-export interface NumberedMove extends PlannedMove {
+export interface NumberedUpgrade extends PlannedUpgrade {
   wave: number
   groupName: string | null
 }
 
 export function stepsOf(
   assessment: Assessment,
-  moves: NumberedMove[],
+  upgrades: NumberedUpgrade[],
   backports: ReadonlyMap<string, Backport>,
 ): Step[] {
-  const byMover = groupBy(moves, ({ mover }) => mover)
-  return [...byMover].flatMap(([mover, own]) => {
-    const assessed = assessment.byId.get(mover.reader.id)
+  const byNode = groupBy(upgrades, ({ node }) => node)
+  return [...byNode].flatMap(([node, own]) => {
+    const assessed = assessment.byId.get(node.id)
     if (!assessed) return []
-    const { profile, findings } = assessed
-    const releases = [startOf(profile, mover.start.at, required(own[0]).to.at), ...own.map(({ to }) => to.at)]
+    const { facts, findings } = assessed
+    const releases = [startOf(facts, node.start.at, required(own[0]).to.at), ...own.map(({ to }) => to.at)]
     const actions = actionsAlong(assessment.view, assessed, releases, backports)
     const gaps = findings.filter(({ severity }) => severity === 'gap').map(({ rule, message }) => ({ rule, message }))
     const skipsRewriteStop = !releases.slice(1).some(({ version }) => seriesOf(version) === STOPS.rewriteProviders)
-    const replacing = skipsRewriteStop ? own.find(({ to }) => needsProviderRewrite(profile, to.at)) : undefined
-    const waitedFor = new Set<NumberedMove>()
-    return own.map((move, index): Step => {
-      const [from, to] = [formatRelease(required(releases[index])), formatRelease(move.to.at)]
-      const stop = isHop(move) ? undefined : move.from.route[0]
+    const replacing = skipsRewriteStop ? own.find(({ to }) => needsProviderRewrite(facts, to.at)) : undefined
+    const waitedFor = new Set<NumberedUpgrade>()
+    return own.map((upgrade, index): Step => {
+      const [from, to] = [formatRelease(required(releases[index])), formatRelease(upgrade.to.at)]
+      const stop = isIntermediate(upgrade) ? undefined : upgrade.from.route[0]
       const purpose = stop?.purpose === 'target' && from === to ? 'repair' : (stop?.purpose ?? 'unblock')
       return {
-        id: `${profile.id}@${to}`,
-        wave: move.wave,
-        stack: profile.id,
+        id: `${facts.id}@${to}`,
+        wave: upgrade.wave,
+        stack: facts.id,
         from,
         to,
-        group: move.groupName,
+        group: upgrade.groupName,
         purpose,
-        reason: reasonFor(purpose, move),
-        waitsFor: waitsOf(move, byMover, waitedFor),
-        actions: [...(actions[index] ?? []), ...(move === replacing ? [replacementAction(profile)] : [])],
+        reason: reasonFor(purpose, upgrade),
+        waitsFor: waitsOf(upgrade, byNode, waitedFor),
+        actions: [...(actions[index] ?? []), ...(upgrade === replacing ? [replacementAction(facts)] : [])],
         gaps,
-        ...(index === 0 && profile.versions.pinned && profile.versions.pinned !== releases[0] && { isPinAhead: true }),
-        ...(move === replacing && { replacesProviders: profile.legacyProviders }),
+        ...(index === 0 && facts.versions.pinned && facts.versions.pinned !== releases[0] && { isPinAhead: true }),
+        ...(upgrade === replacing && { replacesProviders: facts.legacyProviders }),
       }
     })
   })
@@ -60,25 +60,27 @@ export function stepsOf(
 
 /** A pin that ran ahead of the state is not where the stack really stands. */
 function startOf(
-  { versions: { stateRelease, release, assumed } }: Profile,
-  standing: Release,
+  { versions: { stateRelease, release, effective } }: StackFacts,
+  actual: Release,
   firstStop: Release,
 ): Release {
-  if (standing !== assumed) return standing
-  const isAhead = standing.tool === firstStop.tool && compareReleases(standing, firstStop) >= 0
-  return isAhead && stateRelease && !isNewer(stateRelease, standing) ? stateRelease : (release ?? standing)
+  if (actual !== effective) return actual
+  const isAhead = actual.tool === firstStop.tool && compareReleases(actual, firstStop) >= 0
+  return isAhead && stateRelease && !isNewer(stateRelease, actual) ? stateRelease : (release ?? actual)
 }
 
-function reasonFor(purpose: Purpose, { mover, from, to, group }: NumberedMove): string {
+function reasonFor(purpose: Purpose, { node, from, to, group }: NumberedUpgrade): string {
   const together = group
     ? ` The ${group.length} stacks of its group read each other: switch all their binaries before any of them applies.`
     : ''
   const freed = (): string[] =>
-    mover.producers
-      .filter((tie) =>
-        tie.producer.start.route.some(({ release }) => !survives(from, traitsAfter(tie.producer, null, release), tie)),
+    node.producers
+      .filter((constraint) =>
+        constraint.producer.start.route.some(
+          ({ release }) => !canAlwaysRead(from, stateAfterUpgrade(constraint.producer, null, release), constraint),
+        ),
       )
-      .map(({ producer }) => `\`${producer.reader.name}\``)
+      .map(({ producer }) => `\`${producer.name}\``)
   const reasons: Record<Purpose, () => string> = {
     target: () => 'Its move to the target.',
     repair: () => 'It runs the target already, but something must be mended before its next apply.',
@@ -95,22 +97,25 @@ function reasonFor(purpose: Purpose, { mover, from, to, group }: NumberedMove): 
 
 /** For each reader, its last move before which it could not have read what this step writes. */
 function waitsOf(
-  move: NumberedMove,
-  byMover: Map<Mover, NumberedMove[]>,
-  waitedFor: Set<NumberedMove>,
+  upgrade: NumberedUpgrade,
+  byNode: Map<PlanNode, NumberedUpgrade[]>,
+  waitedFor: Set<NumberedUpgrade>,
 ): Step['waitsFor'] {
-  const { traits } = move.to
-  const waits = move.mover.readers.flatMap((tie) => {
-    const needed = byMover.get(tie.reader)?.findLast(({ from }) => !survives(from, traits, tie))
-    if (!traits || !needed || waitedFor.has(needed) || (move.group && needed.group === move.group)) return []
+  const { stateFeatures } = upgrade.to
+  const waits = upgrade.node.readers.flatMap((constraint) => {
+    const needed = byNode
+      .get(constraint.reader)
+      ?.findLast(({ from }) => !canAlwaysRead(from, stateFeatures, constraint))
+    if (!stateFeatures || !needed || waitedFor.has(needed) || (upgrade.group && needed.group === upgrade.group))
+      return []
     waitedFor.add(needed)
-    const rule = failureOf(needed.from.at, traits, tie.method)
+    const rule = failureOf(needed.from.at, stateFeatures, constraint.method)
     const cause = rule
       ? `${formatRelease(needed.from.at)} fails on ${READ_RULES[rule].cause}`
       : 'a stop on its way could not read the new state'
     return [
       {
-        stack: tie.reader.reader.id,
+        stack: constraint.reader.id,
         wave: needed.wave,
         why: `It reads this state, so it moves to ${formatRelease(needed.to.at)} first: ${cause}.`,
       },

@@ -1,63 +1,65 @@
-import type { StateTraits } from '@/lib/analysis/state-features'
+import type { StateFeatures } from '@/lib/analysis/state-features'
 import { cached, unique } from '@/lib/common/collections'
 import type { ReadMethod } from '@/lib/terraform/compatibility/state-reads'
 import type { Release } from '@/lib/terraform/version'
-import { type Mover, type Position, releasesOf, traitsAfter } from './nodes'
-import { type Positions, survives } from './positions'
+import { type PlanNode, type Position, releasesOf, stateAfterUpgrade } from './nodes'
+import { canAlwaysRead, type Positions } from './positions'
 
 /** A state that a reader may be asked to cope with. */
 interface Demand {
-  traits: StateTraits
+  stateFeatures: StateFeatures
   method: ReadMethod
 }
 
 /** Tells which of a reader's moves would be of any use to its producers. */
-export class Options {
-  private readonly statesByProducer = new Map<Mover, StateTraits[]>()
-  private readonly demandsByReader = new Map<Mover, Demand[]>()
+export class UsefulUpgrades {
+  private readonly statesByProducer = new Map<PlanNode, StateFeatures[]>()
+  private readonly demandsByReader = new Map<PlanNode, Demand[]>()
 
   /** @param inPlay the movers that may move at all */
   constructor(
     private readonly positions: Positions,
-    private readonly inPlay: ReadonlySet<Mover>,
+    private readonly upgradable: ReadonlySet<PlanNode>,
   ) {}
 
-  holdsAnyoneBack(mover: Mover): boolean {
-    return this.unmet(mover, this.positions.of(mover)) > 0
+  holdsAnyoneBack(node: PlanNode): boolean {
+    return this.unmet(node, this.positions.of(node)) > 0
   }
 
   /** Nearest first. Each one copes with more than the mover does now, and with more than every nearer one. */
-  usefulHops(mover: Mover): Release[] {
-    let fewest = this.unmet(mover, this.positions.of(mover))
+  usefulIntermediates(node: PlanNode): Release[] {
+    let fewest = this.unmet(node, this.positions.of(node))
     const useful: Release[] = []
-    for (const hop of fewest > 0 ? this.positions.hopsOf(mover) : []) {
-      const unmet = this.unmet(mover, this.positions.after(mover, hop))
-      if (unmet < fewest) useful.push(hop)
+    for (const intermediate of fewest > 0 ? this.positions.intermediatesOf(node) : []) {
+      const unmet = this.unmet(node, this.positions.after(node, intermediate))
+      if (unmet < fewest) useful.push(intermediate)
       fewest = Math.min(fewest, unmet)
       if (fewest === 0) break
     }
     return useful
   }
 
-  private unmet(mover: Mover, position: Position): number {
-    return this.demandsOn(mover).filter((demand) => !survives(position, demand.traits, demand)).length
+  private unmet(node: PlanNode, position: Position): number {
+    return this.demandsOn(node).filter((demand) => !canAlwaysRead(position, demand.stateFeatures, demand)).length
   }
 
-  private demandsOn(reader: Mover): Demand[] {
+  private demandsOn(reader: PlanNode): Demand[] {
     return cached(this.demandsByReader, reader, () => {
-      const ties = reader.producers.filter(({ producer }) => this.inPlay.has(producer))
-      return unique(ties.map(({ method }) => method)).flatMap((method) =>
-        unique(ties.filter((tie) => tie.method === method).flatMap(({ producer }) => this.statesOf(producer))).map(
-          (traits) => ({ traits, method }),
-        ),
+      const constraints = reader.producers.filter(({ producer }) => this.upgradable.has(producer))
+      return unique(constraints.map(({ method }) => method)).flatMap((method) =>
+        unique(
+          constraints
+            .filter((constraint) => constraint.method === method)
+            .flatMap(({ producer }) => this.statesOf(producer)),
+        ).map((stateFeatures) => ({ stateFeatures, method })),
       )
     })
   }
 
-  private statesOf(producer: Mover): StateTraits[] {
+  private statesOf(producer: PlanNode): StateFeatures[] {
     return cached(this.statesByProducer, producer, () => {
-      const { traits } = this.positions.of(producer)
-      return releasesOf(producer).flatMap((release) => traitsAfter(producer, traits, release) ?? [])
+      const { stateFeatures } = this.positions.of(producer)
+      return releasesOf(producer).flatMap((release) => stateAfterUpgrade(producer, stateFeatures, release) ?? [])
     })
   }
 }

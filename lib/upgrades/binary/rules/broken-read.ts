@@ -1,11 +1,11 @@
 import type { Read } from '@/lib/analysis/stack-facts'
 import { formatRelease } from '@/lib/terraform/version'
 import { fixTitle } from '../../fix'
-import { type Draft, stateEvidence } from '../../rule'
-import type { BinaryRule, Move } from '../upgrade'
-import { causeOf, moveReader, readEvidence, whoRuns } from './read-findings'
+import { type FindingDraft, stateEvidence } from '../../rule'
+import type { BinaryRule, BinaryUpgrade } from '../upgrade'
+import { causeOf, readEvidence, upgradeReader, whoRuns } from './read-findings'
 
-function asProducer({ view, profile, to }: Move, read: Read): Draft[] {
+function asProducer({ view, facts, to }: BinaryUpgrade, read: Read): FindingDraft[] {
   const today = read.today.failure
   if (!today) return []
   const afterwards = read.ifProducerRuns(to).failure
@@ -13,20 +13,20 @@ function asProducer({ view, profile, to }: Move, read: Read): Draft[] {
     {
       severity: afterwards ? 'blocker' : 'warning',
       message: `${whoRuns(read.reader, today.release)} and cannot read this stack’s state today: it fails on ${causeOf(today.rule)}.`,
-      ...moveReader(read, afterwards ?? today),
+      ...upgradeReader(read, afterwards ?? today),
       related: [read.reader.id],
       waiver: read.producerWaiver,
-      evidence: [...readEvidence(view, read), ...stateEvidence(profile)],
+      evidence: [...readEvidence(view, read), ...stateEvidence(facts)],
     },
   ]
 }
 
-function asReader({ view, to }: Move, read: Read): Draft[] {
+function asReader({ view, to }: BinaryUpgrade, read: Read): FindingDraft[] {
   const { producer } = read
   const today = read.today.failure
   if (!today) return []
   const afterwards = read.failureOn(to, today.state)
-  const { remedy, fix } = moveReader(read, afterwards ?? today)
+  const { remedy, fix } = upgradeReader(read, afterwards ?? today)
   return [
     {
       severity: afterwards ? 'blocker' : 'warning',
@@ -46,9 +46,9 @@ export const brokenRead: BinaryRule = {
   id: 'broken-read',
   title: 'A read is broken today',
   orders: true,
-  check: (move) => [
-    ...move.profile.readers.flatMap((read) => asProducer(move, read)),
-    ...move.profile.producers.flatMap((read) => asReader(move, read)),
-    ...(move.profile.selfRead ? asReader(move, move.profile.selfRead) : []),
+  check: (upgrade) => [
+    ...upgrade.facts.readers.flatMap((read) => asProducer(upgrade, read)),
+    ...upgrade.facts.producers.flatMap((read) => asReader(upgrade, read)),
+    ...(upgrade.facts.selfRead ? asReader(upgrade, upgrade.facts.selfRead) : []),
   ],
 }

@@ -6,10 +6,10 @@ export const dependencyOutputs: BinaryRule = {
   id: 'dependency-outputs',
   title: 'One binary could not fetch a dependency’s outputs',
   orders: true,
-  check: (move) => [
-    ...move.profile.readers.flatMap((read) => (read.method === 'output' ? readerWouldBreak(move, read) : [])),
-    ...move.profile.producers.flatMap((read) =>
-      read.method === 'output' ? producerWouldBeUnreadable(move, read) : [],
+  check: (upgrade) => [
+    ...upgrade.facts.readers.flatMap((read) => (read.method === 'output' ? readerWouldBreak(upgrade, read) : [])),
+    ...upgrade.facts.producers.flatMap((read) =>
+      read.method === 'output' ? producerWouldBeUnreadable(upgrade, read) : [],
     ),
   ],
 }

@@ -7,10 +7,10 @@ import type { BinaryRule } from '../upgrade'
 export const dormantState: BinaryRule = {
   id: 'dormant-state',
   title: 'A dormant state holds others back',
-  check({ profile, to }) {
-    const { state } = profile.stack
-    if (!profile.isDormant || !state) return []
-    const held = profile.producers
+  check({ facts, to }) {
+    const { state } = facts.stack
+    if (!facts.isDormant || !state) return []
+    const held = facts.producers
       .filter((read) => worstFailureOf(read.ifProducerRuns(to)))
       .map(({ producer }) => producer)
     if (held.length === 0) return []
@@ -20,7 +20,7 @@ export const dormantState: BinaryRule = {
         message: `It has no code and was last written on ${state.modifiedAt.slice(0, 10)}, yet it holds back ${listOf(held.map(({ name }) => `\`${name}\``))}.`,
         remedy: `If it is no longer in use, add \`${locationUrl(state)}\` to \`retired\` in tfleet.yaml.`,
         related: held.map(({ id }) => id),
-        evidence: stateEvidence(profile),
+        evidence: stateEvidence(facts),
       },
     ]
   },

@@ -1,13 +1,13 @@
 import { doubtOf } from '@/lib/analysis/read-outcome'
-import type { Draft } from '../../rule'
-import type { BinaryRule, Move } from '../upgrade'
+import type { FindingDraft } from '../../rule'
+import type { BinaryRule, BinaryUpgrade } from '../upgrade'
 import { capitalised, nameOf, readEvidence } from './read-findings'
 
 const REMEDY =
   'Give the reader an `encryption` block with `remote_state_data_sources`. If it has the key from `TF_ENCRYPTION`, waive this finding.'
 
-function asReader({ view, profile, to }: Move): Draft[] {
-  return profile.producers
+function asReader({ view, facts, to }: BinaryUpgrade): FindingDraft[] {
+  return facts.producers
     .filter((read) => doubtOf(read.ifReaderRuns(to), 'encryption-key'))
     .map((read) => ({
       severity: 'gap',
@@ -18,9 +18,9 @@ function asReader({ view, profile, to }: Move): Draft[] {
     }))
 }
 
-function asProducer({ view, profile, to }: Move): Draft[] {
-  if (profile.stored?.triggers.includes('encrypted')) return []
-  return profile.readers
+function asProducer({ view, facts, to }: BinaryUpgrade): FindingDraft[] {
+  if (facts.stored?.triggers.includes('encrypted')) return []
+  return facts.readers
     .filter((read) => doubtOf(read.ifProducerRuns(to), 'encryption-key'))
     .map((read) => ({
       severity: 'gap',
@@ -35,5 +35,5 @@ export const encryptionKey: BinaryRule = {
   id: 'encryption-key',
   title: 'A reader may lack the key to an encrypted state',
   findsGaps: true,
-  check: (move) => [...asReader(move), ...asProducer(move)],
+  check: (upgrade) => [...asReader(upgrade), ...asProducer(upgrade)],
 }

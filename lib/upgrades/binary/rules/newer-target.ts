@@ -9,8 +9,8 @@ export function newerTargetMessage(target: Release): string {
 export const newerTarget: BinaryRule = {
   id: 'newer-target',
   title: 'The target is newer than the tables',
-  check: ({ to, hasArrived }) =>
-    hasArrived || isKnownRelease(to)
+  check: ({ to, hasReachedTarget }) =>
+    hasReachedTarget || isKnownRelease(to)
       ? []
       : [
           {

@@ -8,18 +8,18 @@ export const outsideReaders: BinaryRule = {
   id: 'outside-readers',
   title: 'The move locks out readers that tfleet cannot see',
   findsGaps: true,
-  check({ view, profile, writes, mayWrite }) {
+  check({ view, facts, writes, mayWrite }) {
     const {
       stored,
       stack: { location },
-    } = profile
+    } = facts
     const hasUnknownReaders = location !== null && matchesAny(view.policy.unknown_readers, locationUrl(location))
     const writesNewTrigger = writes.triggers.some((trigger) => !stored?.triggers.includes(trigger))
     const releases =
       hasUnknownReaders || writesNewTrigger ? lockedOut(stored, hasUnknownReaders ? mayWrite : writes) : []
     if (releases.length === 0) return []
     const message = `After the move, these releases can no longer read its state: ${releases.join(', ')}.`
-    const evidence = stateEvidence(profile)
+    const evidence = stateEvidence(facts)
     if (!hasUnknownReaders)
       return [
         {

@@ -1,17 +1,17 @@
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { formatRelease } from '@/lib/terraform/version'
-import { type Draft, stateEvidence } from '../../rule'
+import { type FindingDraft, stateEvidence } from '../../rule'
 import type { BinaryRule } from '../upgrade'
 import { causeOf } from './read-findings'
 
 export const ownState: BinaryRule = {
   id: 'own-state',
   title: 'The release could not load its own state',
-  check({ profile, to }) {
-    const { stack } = profile
-    const findings: Draft[] = []
-    const evidence = stateEvidence(profile)
-    const failure = profile.failureOnOwnState(to)
+  check({ facts, to }) {
+    const { stack } = facts
+    const findings: FindingDraft[] = []
+    const evidence = stateEvidence(facts)
+    const failure = facts.failureOnOwnState(to)
     if (failure) {
       const { rule, fix } = failure
       const remedy =

@@ -7,16 +7,16 @@ import type { BinaryRule } from '../upgrade'
 export const pinDrift: BinaryRule = {
   id: 'pin-drift',
   title: 'The pin and the state disagree',
-  check({ profile }) {
-    const { pinned, stateRelease, disproved } = profile.versions
+  check({ facts }) {
+    const { pinned, stateRelease, disproved } = facts.versions
     if (disproved && stateRelease) {
       const message = `tfleet.yaml attests ${formatRelease(disproved)}, but ${formatRelease(stateRelease)} has written its state since, so the attestation does not count.`
       const remedy = 'Pin the stack, or renew the attestation.'
-      return [{ severity: 'warning', message, remedy, evidence: stateEvidence(profile) }]
+      return [{ severity: 'warning', message, remedy, evidence: stateEvidence(facts) }]
     }
-    const { code } = profile.stack
+    const { code } = facts.stack
     if (!pinned || !stateRelease || pinned === stateRelease || !code?.pin) return []
-    const evidence = [...(code.pin.module ? [] : [inRepo(code.repo, code.pin)]), ...stateEvidence(profile)]
+    const evidence = [...(code.pin.module ? [] : [inRepo(code.repo, code.pin)]), ...stateEvidence(facts)]
     const [pin, written] = [formatRelease(pinned), formatRelease(stateRelease)]
     if (isNewer(stateRelease, pinned)) {
       const message = `Its state was written by ${written}, which is newer than its pin, ${pin}. Someone runs it with another binary.`

@@ -5,8 +5,8 @@ export const producerUnreadable: BinaryRule = {
   id: 'producer-unreadable',
   title: 'It could not read a producer',
   orders: true,
-  check: (move) =>
-    move.profile.producers.flatMap((read) =>
-      read.method === 'remote-state' ? producerWouldBeUnreadable(move, read) : [],
+  check: (upgrade) =>
+    upgrade.facts.producers.flatMap((read) =>
+      read.method === 'remote-state' ? producerWouldBeUnreadable(upgrade, read) : [],
     ),
 }

@@ -10,8 +10,8 @@ import { latestPatches } from '@/lib/terraform/compatibility/releases'
 import { READ_RULES, type ReadRule, TRIGGER_OF_RULE } from '@/lib/terraform/compatibility/state-reads'
 import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
 import { type Fix, fixTitle } from '../../fix'
-import { type Draft, MAX_EVIDENCE, stateEvidence } from '../../rule'
-import type { Move } from '../upgrade'
+import { type FindingDraft, MAX_EVIDENCE, stateEvidence } from '../../rule'
+import type { BinaryUpgrade } from '../upgrade'
 
 const CODE_TO_REMOVE: Partial<Record<ReadRule, string>> = {
   R3: 'the check blocks',
@@ -19,10 +19,10 @@ const CODE_TO_REMOVE: Partial<Record<ReadRule, string>> = {
   R5: 'the conditions on',
 }
 
-const waysOutByMove = new WeakMap<Move, Map<string, { text: string; evidence: Evidence[] }>>()
+const waysOutByUpgrade = new WeakMap<BinaryUpgrade, Map<string, { text: string; evidence: Evidence[] }>>()
 
-export function nameOf({ name, profile }: Reader): string {
-  return profile ? `\`${name}\`` : `the partner \`${name}\``
+export function nameOf({ name, facts }: Reader): string {
+  return facts ? `\`${name}\`` : `the partner \`${name}\``
 }
 
 export function capitalised(text: string): string {
@@ -40,68 +40,66 @@ export function causeOf(rule: ReadRule): string {
   return `${READ_RULES[rule].cause} (${rule}: ${READ_RULES[rule].error})`
 }
 
-export function readEvidence({ fleet }: FleetView, { reader: { profile }, edge }: Read): Evidence[] {
-  if (!profile || !edge) return []
-  if (edge.declaredAt) return [inRepo(profile.stack.code?.repo ?? '', edge.declaredAt)]
-  return edge.blocks.slice(0, 1).flatMap((block) => evidenceOfRead(profile.stack, block, fleet.outlines) ?? [])
+export function readEvidence({ fleet }: FleetView, { reader: { facts }, edge }: Read): Evidence[] {
+  if (!facts || !edge) return []
+  if (edge.declaredAt) return [inRepo(facts.stack.code?.repo ?? '', edge.declaredAt)]
+  return edge.blocks.slice(0, 1).flatMap((block) => evidenceOfRead(facts.stack, block, fleet.outlines) ?? [])
 }
 
 /** The reader's smallest upgrade, as advice and as a fix. */
-export function moveReader({ reader }: Read, { fix: to }: ReadFailure): { remedy: string; fix: Fix } {
+export function upgradeReader({ reader }: Read, { fix: to }: ReadFailure): { remedy: string; fix: Fix } {
   const fix: Fix = {
     kind: 'upgrade-reader',
-    reader: { id: reader.id, name: reader.name, isPartner: !reader.profile },
+    reader: { id: reader.id, name: reader.name, isPartner: !reader.facts },
     to,
   }
-  const dormancy = reader.profile?.isDormant
-    ? ' It is dormant: if it is no longer in use, retire it in tfleet.yaml.'
-    : ''
+  const dormancy = reader.facts?.isDormant ? ' It is dormant: if it is no longer in use, retire it in tfleet.yaml.' : ''
   const unpinned = reader.versions.basis === 'state' ? ' If it already runs that, pin or attest its version.' : ''
   return { remedy: `${fixTitle(fix)} first.${dormancy || unpinned}`, fix }
 }
 
 /** For a read that works today and would fail once the producer has moved. */
-export function readerWouldBreak(move: Move, read: Read): Draft[] {
+export function readerWouldBreak(upgrade: BinaryUpgrade, read: Read): FindingDraft[] {
   const { reader, method } = read
-  const { failure } = read.ifProducerRuns(move.to)
+  const { failure } = read.ifProducerRuns(upgrade.to)
   if (!failure || read.today.failure) return []
-  const { release: assumed, rule } = failure
+  const { release: effective, rule } = failure
   const how = method === 'output' ? 'fetches this stack’s outputs with its own binary' : 'reads this stack’s state'
-  const when = move.hasArrived
-    ? `the next apply with ${formatRelease(move.to)}`
-    : `an apply with ${formatRelease(move.to)}`
-  const { remedy, fix } = moveReader(read, failure)
+  const when = upgrade.hasReachedTarget
+    ? `the next apply with ${formatRelease(upgrade.to)}`
+    : `an apply with ${formatRelease(upgrade.to)}`
+  const { remedy, fix } = upgradeReader(read, failure)
   const waysOut = cached(
-    cached(waysOutByMove, move, () => new Map()),
-    `${formatRelease(assumed)} ${method}`,
-    () => otherWaysOut(move, read, assumed, rule),
+    cached(waysOutByUpgrade, upgrade, () => new Map()),
+    `${formatRelease(effective)} ${method}`,
+    () => otherWaysOut(upgrade, read, effective, rule),
   )
   return [
     {
       severity: 'blocker',
-      message: `${whoRuns(reader, assumed)} and ${how}. After ${when} it would fail on ${causeOf(rule)}.`,
+      message: `${whoRuns(reader, effective)} and ${how}. After ${when} it would fail on ${causeOf(rule)}.`,
       remedy: remedy + waysOut.text,
       related: [reader.id],
-      evidence: [...readEvidence(move.view, read), ...waysOut.evidence],
+      evidence: [...readEvidence(upgrade.view, read), ...waysOut.evidence],
       fix,
     },
   ]
 }
 
 function otherWaysOut(
-  { profile, code, to }: Move,
+  { facts, code, to }: BinaryUpgrade,
   read: Read,
   reader: Release,
   rule: ReadRule,
 ): { text: string; evidence: Evidence[] } {
-  const floor = profile.versions.stateRelease ?? profile.versions.release
+  const floor = facts.versions.stateRelease ?? facts.versions.release
   const stop = latestPatches(floor?.tool ?? to.tool)
     .filter(
       ({ tool, version }) =>
         (tool !== to.tool || compareVersions(version, to.version) < 0) &&
         compareVersions(version, floor?.version ?? '0') >= 0,
     )
-    .findLast((candidate) => !read.failureOn(reader, profile.writes(candidate)))
+    .findLast((candidate) => !read.failureOn(reader, facts.writes(candidate)))
   const triggers = code?.all('triggers').filter(({ trigger }) => trigger === TRIGGER_OF_RULE[rule]) ?? []
   const names = listOf(unique(triggers.map(({ name }) => `\`${name}\``)), 3)
   const ways = [
@@ -115,7 +113,7 @@ function otherWaysOut(
 }
 
 /** For a read that works today and would fail once the reader has moved. Tolerance is not monotonic. */
-export function producerWouldBeUnreadable({ view, to }: Move, read: Read): Draft[] {
+export function producerWouldBeUnreadable({ view, to }: BinaryUpgrade, read: Read): FindingDraft[] {
   const { producer } = read
   const { failure } = read.ifReaderRuns(to)
   if (!failure || (read.today.failure && failure.state === producer.stored)) return []

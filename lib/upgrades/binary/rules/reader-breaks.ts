@@ -5,6 +5,6 @@ export const readerBreaks: BinaryRule = {
   id: 'reader-breaks',
   title: 'A reader would break',
   orders: true,
-  check: (move) =>
-    move.profile.readers.flatMap((read) => (read.method === 'remote-state' ? readerWouldBreak(move, read) : [])),
+  check: (upgrade) =>
+    upgrade.facts.readers.flatMap((read) => (read.method === 'remote-state' ? readerWouldBreak(upgrade, read) : [])),
 }

@@ -1,19 +1,19 @@
 import { formatRelease } from '@/lib/terraform/version'
-import { type Draft, MAX_EVIDENCE, stateEvidence } from '../../rule'
+import { type FindingDraft, MAX_EVIDENCE, stateEvidence } from '../../rule'
 import type { BinaryRule } from '../upgrade'
 
 export const refusedMoves: BinaryRule = {
   id: 'refused-moves',
   title: 'The release refuses its moved or removed blocks',
-  check: ({ view, profile, to }) =>
-    (view.replays.ofCurrentCode(profile, to)?.errors ?? [])
+  check: ({ view, facts, to }) =>
+    (view.replays.ofCurrentCode(facts, to)?.errors ?? [])
       // A release that lacks such blocks altogether is the language rule's finding.
       .filter(({ summary }) => summary !== 'Unsupported block type')
       .slice(0, MAX_EVIDENCE)
-      .map(({ summary, detail }): Draft => ({
+      .map(({ summary, detail }): FindingDraft => ({
         severity: 'blocker',
         message: `${formatRelease(to)} would refuse to plan it. ${summary}: ${detail}.`,
         remedy: 'Correct the block, or the declaration that it names.',
-        evidence: stateEvidence(profile),
+        evidence: stateEvidence(facts),
       })),
 }

@@ -1,48 +1,53 @@
 import { describeUse, refKey, type Refusal, refusalsIn, worksOn } from '@/lib/analysis/admission'
-import type { Profile } from '@/lib/analysis/stack-facts'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy, required, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
 import { describeEvidence } from '@/lib/fleet/evidence'
 import { obstacleToBackport } from '@/lib/modules/backport'
-import { type Offer, offersFor, strandingToday } from '@/lib/modules/suggested-tag-jumps'
+import { orderingBugToday, suggestedJumpsFor, type SuggestedTagJump } from '@/lib/modules/suggested-tag-jumps'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import type { Fix } from '../../fix'
-import { type Draft, MAX_EVIDENCE } from '../../rule'
-import type { BinaryRule, Move } from '../upgrade'
+import { type FindingDraft, MAX_EVIDENCE } from '../../rule'
+import type { BinaryRule, BinaryUpgrade } from '../upgrade'
 
 /** No tag is named without what it would destroy. `tag-jump` gives the details. */
-function lossOf(offers: Offer[], tag: string): string {
-  const lost = offers.flatMap(({ jump }) => (jump.to === tag ? [...jump.destroyed, ...jump.atRisk] : []))
+function lossOf(suggestions: SuggestedTagJump[], tag: string): string {
+  const lost = suggestions.flatMap(({ jump }) => (jump.to === tag ? [...jump.destroyed, ...jump.atRisk] : []))
   return lost.length > 0 ? ` Moving to \`${tag}\` can destroy ${plural(new Set(lost).size, 'object')}.` : ''
 }
 
-function bridgeOf({ view, profile, to }: Move, code: CodeView, uses: ModuleUse[], offer: Offer): string {
-  const today = profile.versions.assumed
+function describeTodaysRelease(
+  { view, facts, to }: BinaryUpgrade,
+  code: CodeView,
+  uses: ModuleUse[],
+  suggestion: SuggestedTagJump,
+): string {
+  const today = facts.versions.effective
   if (!today || today === to) return ''
-  const [tag, release] = [`\`${offer.option.name}\``, formatRelease(today)]
-  if (!worksOn(code.effective(required(uses[0]), offer.option.tree), today))
+  const [tag, release] = [`\`${suggestion.option.name}\``, formatRelease(today)]
+  if (!worksOn(code.effective(required(uses[0]), suggestion.option.tree), today))
     return ` ${tag} does not work on ${release}, so change both together.`
-  const strands = uses.some((use) => {
-    const subject = { view, profile, code, use }
-    return offersFor(subject, to).some((each) => strandingToday(subject, each, to))
+  const hasOrderingBug = uses.some((use) => {
+    const subject = { view, facts, code, use }
+    return suggestedJumpsFor(subject, to).some((each) => orderingBugToday(subject, each, to))
   })
-  return strands
+  return hasOrderingBug
     ? ` Applied with ${release}, ${tag} can destroy objects, so change both together.`
     : ` ${tag} works on ${release} too.`
 }
 
-function remedyForModule(move: Move, code: CodeView, uses: ModuleUse[]): string {
-  const { view, profile, to } = move
+function remedyForModule(upgrade: BinaryUpgrade, code: CodeView, uses: ModuleUse[]): string {
+  const { view, facts, to } = upgrade
   const { modules } = view
   const use = required(uses[0])
   const target = formatRelease(to)
-  const offers = uses.flatMap((each) => offersFor({ view, profile, code, use: each }, to))
-  const [first] = offers
+  const suggestions = uses.flatMap((each) => suggestedJumpsFor({ view, facts, code, use: each }, to))
+  const [first] = suggestions
   const backport = obstacleToBackport(modules, use, [to]) ? '' : ', or backport a wider constraint'
   const isAtTag = modules.releaseOf(use) !== null
   if (!first) {
-    const blindSpot = modules.blindSpotOf(use, to.tool)
+    const blindSpot = modules.unreadTagsOf(use, to.tool)
     const which = isAtTag ? 'later tag' : 'latest tag'
     return blindSpot
       ? `${blindSpot} No ${which} that was read admits ${target}.`
@@ -51,16 +56,17 @@ function remedyForModule(move: Move, code: CodeView, uses: ModuleUse[]): string 
 
   const { name } = first.option
   const named = `\`${name}\`, the ${isAtTag ? 'nearest tag that' : 'latest tag, which'} admits ${target}`
-  if (first.works) return `Use ${named}${backport}.${bridgeOf(move, code, uses, first)}${lossOf(offers, name)}`
-  const working = offers.find(({ works }) => works)?.option.name
+  if (first.works)
+    return `Use ${named}${backport}.${describeTodaysRelease(upgrade, code, uses, first)}${lossOf(suggestions, name)}`
+  const working = suggestions.find(({ works }) => works)?.option.name
   const fault = `${named}, uses what ${target} rejects.`
   return working
-    ? `Use \`${working}\`: ${fault}${lossOf(offers, working)}`
+    ? `Use \`${working}\`: ${fault}${lossOf(suggestions, working)}`
     : `Release a tag that works on ${target}: ${fault}`
 }
 
-function findingOf(move: Move, code: CodeView, refusals: Refusal[]): Draft {
-  const { to, profile } = move
+function findingOf(upgrade: BinaryUpgrade, code: CodeView, refusals: Refusal[]): FindingDraft {
+  const { to, facts } = upgrade
   const uses = unique(refusals.flatMap(({ use }) => use ?? []))
   const [use] = uses
   const texts = listOf(unique(refusals.map(({ text }) => `"${text}"`)), 3)
@@ -82,30 +88,30 @@ function findingOf(move: Move, code: CodeView, refusals: Refusal[]): Draft {
   if (use) {
     const { repo, url, tag, ref } = use.link
     const fix: Fix = { kind: 'leave-module-ref', repo: repo ?? url, ref: tag ?? ref }
-    return { ...finding, remedy: remedyForModule(move, code, uses), fix }
+    return { ...finding, remedy: remedyForModule(upgrade, code, uses), fix }
   }
   const at = required(places[0])
   const fix: Fix = {
     kind: 'change-constraint',
     at,
-    stack: at.file.startsWith(`${code.code.path}/`) ? profile.id : null,
+    stack: at.file.startsWith(`${code.code.path}/`) ? facts.id : null,
   }
   return { ...finding, remedy: `Change the constraint so that it admits ${formatRelease(to)}.`, fix }
 }
 
 /** For the plan, which follows waivers: the constraints that keep the stack from the release. */
-export function blockingConstraints(profile: Profile, release: Release): Refusal[] {
-  const code = profile.waives('required-version') ? null : profile.codeFor(release.tool)
+export function blockingConstraints(facts: StackFacts, release: Release): Refusal[] {
+  const code = facts.waives('required-version') ? null : facts.codeFor(release.tool)
   return code ? refusalsIn(code, release) : []
 }
 
 export const requiredVersion: BinaryRule = {
   id: 'required-version',
   title: 'A version constraint refuses it',
-  check(move) {
-    const { code, to } = move
+  check(upgrade) {
+    const { code, to } = upgrade
     if (!code) return []
     const byRef = groupBy(refusalsIn(code, to), ({ use }) => use && refKey(use))
-    return [...byRef.values()].map((refusals) => findingOf(move, code, refusals))
+    return [...byRef.values()].map((refusals) => findingOf(upgrade, code, refusals))
   },
 }

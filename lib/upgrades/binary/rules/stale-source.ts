@@ -1,21 +1,21 @@
-import type { Profile } from '@/lib/analysis/stack-facts'
-import { hazardOf, lockedOut } from '@/lib/analysis/state-features'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
+import { failureOnHardestState, lockedOut } from '@/lib/analysis/state-features'
 import type { SourceStatus } from '@/lib/fleet/model'
-import type { Draft } from '../../rule'
-import type { BinaryRule, Move } from '../upgrade'
+import type { FindingDraft } from '../../rule'
+import type { BinaryRule, BinaryUpgrade } from '../upgrade'
 
-function comesFrom({ stack }: Profile, { kind, name }: SourceStatus): boolean {
+function comesFrom({ stack }: StackFacts, { kind, name }: SourceStatus): boolean {
   return kind === 'repo' ? stack.code?.repo === name : stack.state?.source === name
 }
 
 /** Why the source's age matters to this move, if it does. */
-function bearingOn({ profile, to, mayWrite }: Move, source: SourceStatus): string | null {
-  if (comesFrom(profile, source)) return 'This stack may have changed since.'
-  if (profile.producers.some(({ producer, method }) => comesFrom(producer, source) && hazardOf(to, method)))
+function bearingOn({ facts, to, mayWrite }: BinaryUpgrade, source: SourceStatus): string | null {
+  if (comesFrom(facts, source)) return 'This stack may have changed since.'
+  if (facts.producers.some(({ producer, method }) => comesFrom(producer, source) && failureOnHardestState(to, method)))
     return 'A state that this stack reads may have changed since.'
-  if (lockedOut(profile.stored, mayWrite).length === 0) return null
+  if (lockedOut(facts.stored, mayWrite).length === 0) return null
   if (!source.readAt) return 'It may hold a reader that the move would break.'
-  return profile.readers.some(({ reader }) => reader.profile && comesFrom(reader.profile, source))
+  return facts.readers.some(({ reader }) => reader.facts && comesFrom(reader.facts, source))
     ? 'A reader of this stack may have changed since.'
     : null
 }
@@ -24,9 +24,9 @@ export const staleSource: BinaryRule = {
   id: 'stale-source',
   title: 'A source is out of date',
   findsGaps: true,
-  check: (move) =>
-    move.view.staleSources.flatMap((source): Draft[] => {
-      const bearing = bearingOn(move, source)
+  check: (upgrade) =>
+    upgrade.view.staleSources.flatMap((source): FindingDraft[] => {
+      const bearing = bearingOn(upgrade, source)
       if (!bearing) return []
       const age = source.readAt ? `was last read on ${source.readAt.slice(0, 10)}` : 'has never been read'
       return [

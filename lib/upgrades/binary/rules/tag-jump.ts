@@ -1,26 +1,31 @@
 import { describeUse } from '@/lib/analysis/admission'
 import { obstacleToBackport } from '@/lib/modules/backport'
-import { describeStops, type Subject } from '@/lib/modules/intermediate-tags'
+import { describeStops, type UseInStack } from '@/lib/modules/intermediate-tags'
 import { laterTagThatKeeps } from '@/lib/modules/planned-tag-jumps'
-import { describeSuggestions, type Offer, offersFor, strandingToday } from '@/lib/modules/suggested-tag-jumps'
-import { strandingOf, UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
+import {
+  describeSuggestions,
+  orderingBugToday,
+  suggestedJumpsFor,
+  type SuggestedTagJump,
+} from '@/lib/modules/suggested-tag-jumps'
+import { describeOrderingBug, UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
 import { formatRelease, type Release } from '@/lib/terraform/version'
-import type { Draft } from '../../rule'
+import type { FindingDraft } from '../../rule'
 import type { BinaryRule } from '../upgrade'
 
-function costOf(subject: Subject, offer: Offer, to: Release): Draft[] {
+function costOf(subject: UseInStack, suggestion: SuggestedTagJump, to: Release): FindingDraft[] {
   const { view, use } = subject
-  const { option, jump } = offer
-  const early = jump.atRisk.length === 0 ? strandingToday(subject, offer, to) : null
-  const warnings = [...(early ? [strandingOf(early)] : []), ...warningsOf(jump)]
+  const { option, jump } = suggestion
+  const early = jump.atRisk.length === 0 ? orderingBugToday(subject, suggestion, to) : null
+  const warnings = [...(early ? [describeOrderingBug(early)] : []), ...warningsOf(jump)]
   if (warnings.length === 0) return []
 
-  const keeper = laterTagThatKeeps(subject, option, [to])
+  const laterTag = laterTagThatKeeps(subject, option, [to])
   const remedies = [
     jump.stops.length > 0 && `Apply ${describeStops(jump.stops, to)} first.`,
     early && `Do not apply it with ${formatRelease(early.using)}.`,
     early?.stops.length && `If you must, apply ${describeStops(early.stops, early.using)} first.`,
-    keeper && `Go straight to \`${keeper.name}\`, which loses none of them.`,
+    laterTag && `Go straight to \`${laterTag.name}\`, which loses none of them.`,
     jump.suggestions.length > 0 &&
       jump.lostDespiteStops > 0 &&
       `If they were renamed, ${describeSuggestions(jump.suggestions)}.`,
@@ -36,11 +41,11 @@ function costOf(subject: Subject, offer: Offer, to: Release): Draft[] {
 export const tagJump: BinaryRule = {
   id: 'tag-jump',
   title: 'The tag that frees it has a cost',
-  check({ view, profile, code, to }) {
+  check({ view, facts, code, to }) {
     if (!code) return []
     return code.uses.flatMap((use) => {
-      const subject = { view, profile, code, use }
-      return offersFor(subject, to).flatMap((offer) => costOf(subject, offer, to))
+      const subject = { view, facts, code, use }
+      return suggestedJumpsFor(subject, to).flatMap((suggestion) => costOf(subject, suggestion, to))
     })
   },
 }

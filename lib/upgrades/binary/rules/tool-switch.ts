@@ -1,13 +1,13 @@
-import { type Draft, stateEvidence } from '../../rule'
+import { type FindingDraft, stateEvidence } from '../../rule'
 import type { BinaryRule } from '../upgrade'
 
 export const toolSwitch: BinaryRule = {
   id: 'tool-switch',
   title: 'It changes between Terraform and OpenTofu',
-  check({ profile, code, to }) {
-    const from = profile.versions.release?.tool
+  check({ facts, code, to }) {
+    const from = facts.versions.release?.tool
     if (!from || from === to.tool) return []
-    const findings: Draft[] = [
+    const findings: FindingDraft[] = [
       {
         severity: to.tool === 'opentofu' ? 'note' : 'warning',
         message:
@@ -15,7 +15,7 @@ export const toolSwitch: BinaryRule = {
             ? 'OpenTofu installs providers from its own registry, and its first apply rewrites their addresses in state.'
             : 'Its state names providers on OpenTofu’s registry, which Terraform’s `init` must then install too.',
         remedy: 'Run `init -upgrade`, and commit the new lock file.',
-        evidence: stateEvidence(profile),
+        evidence: stateEvidence(facts),
       },
     ]
     const bareRemovals = code?.all('features').filter(({ feature }) => feature === 'removed-without-lifecycle') ?? []

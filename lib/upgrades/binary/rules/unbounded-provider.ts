@@ -8,8 +8,8 @@ import type { BinaryRule } from '../upgrade'
 export const unboundedProvider: BinaryRule = {
   id: 'unbounded-provider',
   title: 'A fresh init can jump a provider’s major version',
-  check({ code, to, hasArrived }) {
-    if (!code || hasArrived) return []
+  check({ code, to, hasReachedTarget }) {
+    if (!code || hasReachedTarget) return []
     const locked = holds('honoursLockFile', to) ? code.code.lockedProviders : null
     const unbounded = [...groupBy(code.all('providers'), ({ name }) => name)].filter(
       ([name, uses]) => !locked?.[name] && !uses.some(({ constraints }) => constraints.some(hasUpperBound)),

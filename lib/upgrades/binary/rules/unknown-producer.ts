@@ -15,12 +15,12 @@ export const unknownProducer: BinaryRule = {
   id: 'unknown-producer',
   title: 'It reads a state that tfleet has not seen',
   findsGaps: true,
-  check({ view, profile, to, hasArrived }) {
-    const { stack } = profile
+  check({ view, facts, to, hasReachedTarget }) {
+    const { stack } = facts
     const doubtAbout = (read: Read): ReadRule | undefined => doubtOf(read.ifReaderRuns(to), 'unknown-producer')?.rule
-    const unseen = hasArrived ? [] : profile.producers.filter(doubtAbout)
-    if (hasArrived || unseen.length + stack.looseReads.length === 0) return []
-    const hazard = unseen[0] ? doubtAbout(unseen[0]) : failureOnUnknownState(profile, to, 'remote-state')
+    const unseen = hasReachedTarget ? [] : facts.producers.filter(doubtAbout)
+    if (hasReachedTarget || unseen.length + stack.looseReads.length === 0) return []
+    const hazard = unseen[0] ? doubtAbout(unseen[0]) : failureOnUnknownState(facts, to, 'remote-state')
     const names = [
       ...unseen.map(({ producer }) => producer.name),
       ...stack.looseReads.map(({ block, target }) =>

@@ -1,18 +1,18 @@
 import { doubtOf } from '@/lib/analysis/read-outcome'
 import type { Reader } from '@/lib/analysis/stack-facts'
 import { failingAmong } from '@/lib/analysis/state-features'
-import type { Draft } from '../../rule'
+import type { FindingDraft } from '../../rule'
 import type { BinaryRule } from '../upgrade'
 import { capitalised, nameOf, readEvidence } from './read-findings'
 
-function doubtAbout({ profile, versions: { basis, possible } }: Reader): { doubt: string; remedy: string } {
-  if (!profile)
+function doubtAbout({ facts, versions: { basis, possible } }: Reader): { doubt: string; remedy: string } {
+  if (!facts)
     return { doubt: 'has no known version', remedy: 'Ask for their version, and add it to the partner in tfleet.yaml.' }
-  if (profile.versions.isPinUnread)
+  if (facts.versions.isPinUnread)
     return { doubt: 'has a pin that could not be read', remedy: 'Fix the file that pins that stack.' }
   if (basis === 'pin')
     return {
-      doubt: profile.stack.code?.pinConflicts.length
+      doubt: facts.stack.code?.pinConflicts.length
         ? 'has pins that conflict'
         : 'has a state that is newer than its pin',
       remedy: 'Make sure that only one version runs that stack, and pin that one.',
@@ -27,8 +27,8 @@ export const unknownReader: BinaryRule = {
   id: 'unknown-reader',
   title: 'A reader’s version is not known',
   findsGaps: true,
-  check: ({ view, profile, to }) =>
-    profile.readers.flatMap((read): Draft[] => {
+  check: ({ view, facts, to }) =>
+    facts.readers.flatMap((read): FindingDraft[] => {
       const { reader, method } = read
       const state = doubtOf(read.ifProducerRuns(to), 'reader-version')?.state
       if (!state) return []

@@ -10,16 +10,16 @@ export const unreadReader: BinaryRule = {
   id: 'unread-reader',
   title: 'A stack that was not fully read may read this state',
   findsGaps: true,
-  check({ view, profile, to, mayWrite }) {
-    const { assumed } = profile.versions
-    const before = profile.stored ?? (assumed && profile.writes(assumed))
+  check({ view, facts, to, mayWrite }) {
+    const { effective } = facts.versions
+    const before = facts.stored ?? (effective && facts.writes(effective))
     if (!before || before === mayWrite) return []
     const lockedOut = view.unreadReaders.lockedOut(before, mayWrite)
     // A reader that is known is another rule's finding.
-    const known = new Set([profile, ...profile.readers.map(({ reader }) => reader.profile)].filter(Boolean))
+    const known = new Set([facts, ...facts.readers.map(({ reader }) => reader.facts)].filter(Boolean))
     const readers = lockedOut
       .slice(0, MAX_NAMED_READERS + known.size)
-      .filter((reader) => !known.has(reader.profile))
+      .filter((reader) => !known.has(reader.facts))
       .slice(0, MAX_NAMED_READERS)
     if (readers.length === 0) return []
     const names = readers.map(({ name }) => `\`${name}\``)
@@ -28,8 +28,8 @@ export const unreadReader: BinaryRule = {
         severity: 'gap',
         message: `It is not known which states are read by ${listOf(names, 3)}. A read of this one could fail after an apply with ${formatRelease(to)}.`,
         remedy: 'Make the unread state, file or module readable. Or check that stack by hand, and waive its own gap.',
-        related: readers.flatMap((reader) => reader.profile?.id ?? []),
-        evidence: stateEvidence(profile),
+        related: readers.flatMap((reader) => reader.facts?.id ?? []),
+        evidence: stateEvidence(facts),
       },
     ]
   },

@@ -1,6 +1,6 @@
 import type { FleetView, OpenRead } from '@/lib/analysis/fleet-view'
 import { PatternIndex } from '@/lib/analysis/pattern-index'
-import { failingAmong, type StateTraits } from '@/lib/analysis/state-features'
+import { failingAmong, type StateFeatures } from '@/lib/analysis/state-features'
 import { cached, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import { describePattern } from '@/lib/fleet/patterns'
@@ -12,9 +12,9 @@ import type { BinaryRule } from '../upgrade'
 /** Thousands of stacks can share one cause; the problem list names all the readers. */
 const MAX_NAMED_READERS = 25
 
-const fragileByView = new WeakMap<FleetView, Map<StateTraits, PatternIndex<OpenRead>>>()
+const fragileByView = new WeakMap<FleetView, Map<StateFeatures, PatternIndex<OpenRead>>>()
 
-function fragileReads(view: FleetView, state: StateTraits): PatternIndex<OpenRead> {
+function fragileReads(view: FleetView, state: StateFeatures): PatternIndex<OpenRead> {
   return cached(
     cached(fragileByView, view, () => new Map()),
     state,
@@ -34,15 +34,15 @@ export const unresolvedRead: BinaryRule = {
   id: 'unresolved-read',
   title: 'An unresolved read could name it',
   findsGaps: true,
-  check({ view, profile, mayWrite }) {
-    const { location } = profile.stack
-    if (!location || mayWrite === profile.stored) return []
+  check({ view, facts, mayWrite }) {
+    const { location } = facts.stack
+    if (!location || mayWrite === facts.stored) return []
     const reads = fragileReads(view, mayWrite)
       .naming(location)
-      .filter(({ readers }) => readers.some(({ reader }) => reader !== profile))
+      .filter(({ readers }) => readers.some(({ reader }) => reader !== facts))
     const sites = reads
       .flatMap(({ readers }) => readers.slice(0, MAX_NAMED_READERS + 1))
-      .filter(({ reader }) => reader !== profile)
+      .filter(({ reader }) => reader !== facts)
     const named = uniqueBy(sites, ({ reader }) => reader.id).slice(0, MAX_NAMED_READERS)
     if (named.length === 0) return []
     const patterns = listOf(
