@@ -65,17 +65,23 @@ function parseSource(written: string, version: string | null): ModuleSource {
   const isPath = source?.kind === 'local' || source?.host === null
   if (isPath && /:.*@/.test(address.replace(/^file:|\?.*/gs, ''))) return { kind: 'other', ...parts, location: null }
   if (source?.kind === 'local')
-    return hasDebris(query.get('ref')) ? parseSource(written.replace(/\?.*/s, ''), version) : source
-  if (source && isWellFormed(source, query)) return source
+    return hasMistypedRef(address, query) ? parseSource(written.replace(/\?.*/s, ''), version) : source
+  if (source && !hasMistypedRef(address, query) && isWellFormed(source, query)) return source
 
   const isLocatable = !source && !hasStrayAt(address) && !hasDebris(parts.subdir)
   const location = isLocatable ? locateOther(forced, parts.url) : null
   return { kind: 'other', ...parts, url: forced ? `${forced}::${parts.url}` : parts.url, location }
 }
 
+/** Git allows `#` and `&` in a tag's name, which a source then writes with percent signs. */
+function hasMistypedRef(address: string, query: URLSearchParams): boolean {
+  const written = /[?&]ref=([^&]*)/.exec(address)?.[1] ?? ''
+  return written.includes('#') || hasDebris(query.get('ref')?.replace(/[#&]/g, '') ?? null)
+}
+
 function isWellFormed(source: RemoteSource, query: URLSearchParams): boolean {
   const { url, subdir } = source
-  if ([withoutLogin(url), subdir, query.get('ref')].some(hasDebris)) return false
+  if ([withoutLogin(url), subdir].some(hasDebris)) return false
   if (source.kind === 'registry') return /^[\w\s.,<>=!~+-]*$/.test(query.get('version') ?? '')
   if (source.host === null) return /^(\.|\/|file:\/\/\/|[A-Za-z]:[\\/])/.test(url) || !/[:@]/.test(`${url}/${subdir}`)
   // A ref may hold an `@`. So may a subfolder, if it is plain where the repo's path ends.

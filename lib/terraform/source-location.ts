@@ -1,7 +1,7 @@
 /** Where a module source's login ends, in a URL or in the form of scp. */
 const LOGIN = /(?<=^[a-z][a-z\d+]*:\/\/)[^/?#]*@|^[\w.-]+@(?=[\w.-]+:)/i
 /** In a host, path or ref, these are the remains of a login or a query that was mistyped. */
-const DEBRIS = /[?#&;=\p{Cc}]/u
+const DEBRIS = /[?#&=\p{Cc}]/u
 const ARCHIVE_NAME = /^[\w.+-]+\.(zip|tar|gz|tgz|bz2|tbz2|xz|txz|zst|tzst)$/i
 const OBJECT_STORES = new Set(['s3', 'gcs', 'gs'])
 const PROTOCOLS = new Set([...OBJECT_STORES, 'http', 'https', 'hg', 'oci'])
