@@ -193,13 +193,3 @@ export interface SourceStatus {
   /** For a bucket: what the listing covers. */
   coverage: { bucket: string; prefix: string; include: string[]; exclude: string[] } | null
 }
-
-export const EMPTY_FLEET: Fleet = {
-  stacks: [],
-  edges: [],
-  outlines: new Map(),
-  forecasts: new Map(),
-  moduleRepos: [],
-  problems: [],
-  sources: [],
-}

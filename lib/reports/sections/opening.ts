@@ -38,9 +38,7 @@ function coverage({ assessment, stacks, migration, isFiltered, onlyStack, descri
 }
 
 function outdatedSources({ assessment: { view } }: Scope): Block[] {
-  const outdated = view.fleet.sources.filter(
-    (source) => source.kind !== 'modules' && (source.error || view.staleSources.includes(source)),
-  )
+  const outdated = view.fleet.sources.filter((source) => source.error ?? view.staleSources.includes(source))
   if (outdated.length === 0) return []
   const sources = names(
     outdated.map(({ name }) => name),

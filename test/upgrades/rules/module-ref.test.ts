@@ -4,8 +4,8 @@ import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import { assembleFleet } from '@/lib/scan/assemble'
 import { readRepo } from '@/lib/scan/read-repo'
 import { Workbench } from '@/lib/scan/workbench'
-import { releaseFrom } from '@/lib/terraform/version'
 import { assess } from '@/lib/upgrades/assess'
+import { parseTarget } from '@/lib/upgrades/kinds'
 import { call, caller, release, scanCaller, USES } from '../../modules/support'
 import { loadConfig, writeFleet } from '../../support/fleet'
 import { makeRepo } from '../../support/git'
@@ -40,7 +40,7 @@ it('warns of a tag that has moved since an earlier scan, for as long as it stays
     const { reading, status } = await readRepo(bench, job).finally(() => bench.close())
     earlier = reading
     const fleet = assembleFleet([status], [], new Map([['live', reading]]))
-    return findings(assess(fleet, releaseFrom('1.9.8'), config.policy, new Date())).map(({ message }) => message)
+    return findings(assess(fleet, parseTarget('1.9.8'), config.policy, new Date())).map(({ message }) => message)
   }
 
   const first = repo.release('v1.0.0', release('>= 1.0'))

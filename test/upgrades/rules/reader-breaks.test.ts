@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest'
+import { releaseFrom } from '@/lib/terraform/version'
 import { fixTitle } from '@/lib/upgrades/fix'
 import { MODULES } from '../../support/fleet'
 import { assessStacks, CHECK, EPHEMERAL, findingsOf, scanStacks, VALIDATION, verdictsOf } from '../../support/readiness'
@@ -30,7 +31,7 @@ it.each([
         severity: 'blocker',
         related: ['app'],
         message: expect.stringContaining(rule),
-        fix: { kind: 'upgrade-reader', reader: { name: 'app' }, to: { version: safe } },
+        fix: { kind: 'upgrade-reader', reader: { name: 'app' }, to: releaseFrom(safe) },
       },
     ])
     expect(verdictsOf(assessment).net).toBe('blocked')
