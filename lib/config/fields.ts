@@ -24,7 +24,8 @@ function releaseField(parse: (text: string) => Release) {
   })
 }
 
-export const target = releaseField(parseTargetRelease)
+/** A provider or a module is checked against the fleet, once that has been scanned. */
+export const target = z.union([z.string().regex(/^\S+@\S+$/), releaseField(parseTargetRelease)])
 
 /** A release that someone really runs. `1.5` is refused, because 1.5.6 and 1.5.7 read different states. */
 export const exactRelease = releaseField((value) => {

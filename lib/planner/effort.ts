@@ -12,7 +12,7 @@ export function groupSizes(sizes: number[]): Pick<Effort, 'movingTogether' | 'la
 export function phased(waves: readonly Wave[]): Effort {
   const steps = waves.flatMap((wave) => wave.steps)
   const groups = groupBy(
-    steps.filter(({ group }) => group),
+    steps.filter(({ group, sharedLine }) => group && !sharedLine),
     ({ group }) => group,
   )
   return {

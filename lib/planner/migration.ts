@@ -23,7 +23,7 @@ export const migrationName = z
 
 const line = z.string().regex(/^[^\r\n]*$/)
 /** A target or a version. Commands quote it, and its kind of target checks the rest. */
-const versionText = z.string().regex(/^[\w.~+/:@-]+$/)
+const versionText = z.string().regex(/^[\w.,~+/:@-]+$/)
 const place = { file: z.string(), line: z.int() }
 const evidence = z
   .object({
@@ -71,6 +71,7 @@ const step = z.object({
   waitsFor: z.array(z.object({ stack: z.string(), wave: z.int(), why: z.string() })),
   actions: z.array(action),
   gaps: z.array(z.object({ rule: z.string(), message: z.string() })),
+  sharedLine: evidence.unwrap().optional(),
   isPinAhead: z.boolean().optional(),
   replacesProviders: z.array(z.string()).optional(),
 })

@@ -52,6 +52,8 @@ export interface Step {
   waitsFor: { stack: string; wave: number; why: string }[]
   actions: Action[]
   gaps: { rule: string; message: string }[]
+  /** For a step of a group: the line that chooses the version for all its stacks, if that is why they are one. */
+  sharedLine?: FileEvidence
   /** The pin was bumped before the plan was made, so `from` is the release that last wrote the state. */
   isPinAhead?: boolean
   /** Providers whose address `state replace-provider` rewrites, where no apply on 0.13 can. */

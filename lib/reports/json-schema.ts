@@ -38,6 +38,7 @@ const stack = z.object({
   modules: z.array(moduleRef.extend({ address: z.string() })).describe('Git and registry module calls'),
   tool: z.enum(['terraform', 'opentofu']).nullable(),
   version: text.describe('The pin, else the attested version, else the state’s, which is only a lower bound'),
+  current: text.describe('The version of what the target names: the binary, a provider or a module'),
   versionBasis: z.enum(['pin', 'attested', 'state']).nullable(),
   pinnedVersion: text,
   stateVersion: text,

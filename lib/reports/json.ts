@@ -52,7 +52,7 @@ function reportOf(scope: Scope): Report {
 
 function stackOf(
   { view, target }: Assessment,
-  { facts, destination, verdict, findings }: StackAssessment,
+  { facts, current, destination, verdict, findings }: StackAssessment,
 ): ReportStack {
   const { id, name, stack, versions, environment } = facts
   const { code, location } = stack
@@ -82,6 +82,7 @@ function stackOf(
       .map((use) => ({ address: use.address, ...refOf(use.link, use) })),
     tool: versions.tool,
     version: versions.release?.version ?? null,
+    current: target.binary ? (versions.release?.version ?? null) : current,
     versionBasis: versions.basis,
     pinnedVersion: versions.pinned?.version ?? null,
     stateVersion: versions.stateRelease?.version ?? null,

@@ -18,7 +18,8 @@ export function assess(fleet: Fleet, target: Target, policy: Policy, now: Date):
   return assessView(new FleetView(fleet, policy, now), target)
 }
 
-export function assessView(view: FleetView, target: Target): Assessment {
+export function assessView(view: FleetView, written: Target): Assessment {
+  const target = written.resolve?.(view) ?? written
   const stacks = view.stackFacts.flatMap((facts) => target.assess(view, facts) ?? [])
   return {
     view,

@@ -1,14 +1,13 @@
 import { expect, it } from 'vitest'
 import { versionBars } from '@/lib/dashboard/version-spread'
 import { graphOf } from '@/lib/graph/graph'
-import { phased } from '@/lib/planner/effort'
 import { parseMigration } from '@/lib/planner/migration'
-import type { Step } from '@/lib/planner/plan'
 import { REPORT_FORMATS, type ReportFormat } from '@/lib/reports/formats'
 import { renderReport } from '@/lib/reports/render'
 import { assessView } from '@/lib/upgrades/assess'
 import { judge } from '@/lib/upgrades/judge'
 import { migrationOf } from '@/lib/upgrades/migrations'
+import { planInOrder } from '@/lib/upgrades/plan-in-order'
 import { noState } from '@/lib/upgrades/rules/no-state'
 import type { Target } from '@/lib/upgrades/target'
 import { assessStacks, verdictsOf } from '../support/readiness'
@@ -34,15 +33,11 @@ const thing: Target = {
     return judge(upgrade, [noState])
   },
   notices: () => [],
-  plan({ stacks }) {
-    const steps = stacks.map(({ facts: { id } }): Step => {
-      const details = { group: null, reason: 'It is behind.', waitsFor: [], actions: [], gaps: [] }
-      return { id: `${id}@two`, wave: 1, stack: id, from: 'one', to: 'two', purpose: 'target', ...details }
-    })
-    const waves = [{ number: 1, requests: [], steps }]
-    const comparison = { allAtOnce: phased(waves), phased: phased(waves) }
-    return { target: 'thing:2', releases: [], waves, unplanned: [], notes: [], comparison }
-  },
+  plan: (assessment) =>
+    planInOrder(assessment, () => ({
+      steps: [{ from: 'one', to: 'two', purpose: 'target', reason: 'It is behind.', actions: [] }],
+      lines: [],
+    })),
   stepChecker: () => ({
     statusOf: (_, { name }) => (name === 'uses-a' ? 'confirmed' : 'todo'),
     isPinEnough: () => false,
