@@ -2,7 +2,7 @@ import ms, { type StringValue } from 'ms'
 import * as z from 'zod'
 import { messageOf } from '@/lib/common/errors'
 import { parseRelease, parseTargetRelease } from '@/lib/terraform/compatibility/releases'
-import { formatRelease, type Release } from '@/lib/terraform/version'
+import { formatRelease } from '@/lib/terraform/version'
 
 /** YAML reads `2024` and `true` as other things, where people mean text. */
 export const text = z.union([z.string(), z.number(), z.boolean()], { error: 'expected text' }).transform(String)
@@ -13,10 +13,10 @@ export const texts = z
   .union([filled, z.array(filled)], { error: 'expected text, or a list of text' })
   .transform((value) => [value].flat())
 
-function releaseField(parse: (text: string) => Release) {
+function releaseField(parse: (text: string) => string) {
   return text.transform((value, context) => {
     try {
-      return formatRelease(parse(value))
+      return parse(value)
     } catch (error) {
       context.addIssue({ code: 'custom', message: messageOf(error) })
       return z.NEVER
@@ -25,12 +25,12 @@ function releaseField(parse: (text: string) => Release) {
 }
 
 /** A provider or a module is checked against the fleet, once that has been scanned. */
-export const target = z.union([z.string().regex(/^\S+@\S+$/), releaseField(parseTargetRelease)])
+export const target = releaseField((value) => (value.includes('@') ? value : formatRelease(parseTargetRelease(value))))
 
 /** A release that someone really runs. `1.5` is refused, because 1.5.6 and 1.5.7 read different states. */
 export const exactRelease = releaseField((value) => {
   if (/^\D*\d+\.\d+$/.test(value)) throw new Error(`give the patch too, as in ${value}.0`)
-  return parseRelease(value)
+  return formatRelease(parseRelease(value))
 })
 
 export const date = z.iso.date({ error: 'expected a date such as 2027-01-31' })
