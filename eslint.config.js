@@ -10,8 +10,9 @@ const MAY_IMPORT = {
   config: ['terraform'],
   terragrunt: ['terraform'],
   moves: ['terraform'],
+  ci: ['terraform'],
   sample: ['terraform'],
-  fleet: ['config', 'terragrunt', 'moves'],
+  fleet: ['config', 'terragrunt', 'moves', 'ci'],
   analysis: ['fleet'],
   modules: ['analysis'],
   planner: ['modules'],
@@ -30,7 +31,7 @@ const MAY_IMPORT = {
 /** Everything but these folders themselves uses them through their index.ts. */
 const WITH_INDEX = ['analysis', 'modules', 'planner', 'upgrades', 'gate']
 /** These take plain data and return plain data. */
-const PURE = ['hcl', 'terraform', 'config', 'terragrunt', 'moves', 'fleet', ...WITH_INDEX, 'graph', 'reports']
+const PURE = ['hcl', 'terraform', 'config', 'terragrunt', 'moves', 'ci', 'fleet', ...WITH_INDEX, 'graph', 'reports']
 const IO = {
   regex: '^(node:(fs|net|https?|child_process)|pg$|@aws-sdk/|@prisma/)',
   message: 'This folder does no I/O.',

@@ -7,6 +7,7 @@ import type { Budget, HclFunction, Scope } from '@/lib/hcl/scope'
 import { booleanOf, failure, HclObject, memberOf, textOf, Unknown, unread, type Value } from '@/lib/hcl/values'
 import { baseName, parentPath, resolvePath } from '@/lib/terraform/file-tree'
 import {
+  fileAccessFrom,
   GENERATED_FOLDER,
   type Place,
   reportFaults,
@@ -95,7 +96,7 @@ export class ConfigFile implements Scope, Caller {
   readonly findFunction = (name: string): HclFunction | undefined => {
     // Terraform's file functions start from the file that calls them, even an included one.
     if (FILE_FUNCTION_NAMES.has(name))
-      return fileFunctions(this.context.mount.accessFrom(parentPath(this.path))).get(name)
+      return fileFunctions(fileAccessFrom(this.context, parentPath(this.path))).get(name)
     return terragruntFunction(name, this) ?? PURE_FUNCTIONS.get(name)
   }
 

@@ -1,9 +1,11 @@
 import type { HclFile } from '@/lib/hcl/ast'
+import type { FileAccess } from '@/lib/hcl/functions/files'
 import type { JsonSchema } from '@/lib/hcl/parse-json'
 import type { Budget } from '@/lib/hcl/scope'
-import { type Fault, faultsOf, type Value } from '@/lib/hcl/values'
+import { type Fault, faultsOf, Unknown, type Value } from '@/lib/hcl/values'
 import { childPath, type FileTree, type MountedTree } from '@/lib/terraform/file-tree'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
+import type { Place } from '@/lib/terraform/pins/pin'
 
 export const UNIT_FILES = ['terragrunt.hcl.json', 'terragrunt.hcl']
 export const STACK_FILE = 'terragrunt.stack.hcl'
@@ -37,14 +39,12 @@ export interface TerragruntContext {
   originalDirectory: string
   /** What a stack file would write into that folder's values file. */
   givenValues?: Value
+  /** The path of each file that a function has read, by its content. */
+  filesRead?: Map<string, string>
   report(problem: FileProblem): void
 }
 
-/** `file` is relative to the repo's root. */
-export interface Place {
-  file: string
-  line: number
-}
+export type { Place }
 
 export interface FileProblem extends Place {
   message: string
@@ -79,4 +79,16 @@ export function valuesIn(context: TerragruntContext, directory: string): Value |
   if (directory === originalDirectory && givenValues !== undefined) return givenValues
   if (!tree.files(directory).includes(VALUES_FILE)) return undefined
   return readSettingsFile(tree, childPath(directory, VALUES_FILE), budget)
+}
+
+export function fileAccessFrom({ mount, filesRead }: TerragruntContext, directory: string): FileAccess {
+  const access = mount.accessFrom(directory)
+  return {
+    ...access,
+    read(written) {
+      const result = access.read(written)
+      if (!(result instanceof Unknown)) filesRead?.set(result.content, result.file)
+      return result
+    },
+  }
 }

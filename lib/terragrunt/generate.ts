@@ -18,6 +18,8 @@ export interface GeneratedFile extends Place {
   /** The first piece that could not be worked out. */
   unknown: Unknown | null
   keepsExisting: boolean
+  /** The file of the repo that it is a copy of, as with `contents = file(…)`. */
+  copyOf: string | null
 }
 
 export function generatedFiles(unit: ConfigFile): GeneratedFile[] {
@@ -34,7 +36,8 @@ export function generatedFiles(unit: ConfigFile): GeneratedFile[] {
       reportFaults(unit.context, { file, line }, contents, memberOf(value, 'disable'), memberOf(value, 'if_exists'))
     const unknown = contents instanceof Unknown ? contents : null
     const text = unknown ? fillUnknown(unknown.knownParts) : (textOf(contents) ?? '')
-    return [{ file, line, name, text, unknown, keepsExisting: memberOf(value, 'if_exists') === 'skip' }]
+    const copyOf = unit.context.filesRead?.get(text) ?? null
+    return [{ file, line, name, text, unknown, copyOf, keepsExisting: memberOf(value, 'if_exists') === 'skip' }]
   })
 }
 

@@ -1,7 +1,8 @@
 import { posix } from 'node:path'
 import { textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { parseConstraint, pinnedBy } from '@/lib/terraform/constraint'
 import { childPath, parentPath } from '@/lib/terraform/file-tree'
-import type { Pin } from '@/lib/terraform/pins/pin'
+import { type Pin, pinFrom } from '@/lib/terraform/pins/pin'
 import type { Tool } from '@/lib/terraform/version'
 import { ConfigFile, type Setting } from './config-file'
 import { AUTOINCLUDE_FILE, type Place, reportFaults, type TerragruntContext } from './context'
@@ -24,13 +25,15 @@ export interface Unit {
   dependencies: UnitDependency[]
   tool: Tool | null
   binaryPin: Pin | null
+  /** From `terragrunt_version_constraint`. */
+  terragruntPin: Pin | null
   constraint: (Place & { text: string }) | null
   inputs: Value
   extraArguments: ExtraArguments
 }
 
 export function readUnit(shared: TerragruntContext, file: string, inherited: Inheritance = {}): Unit {
-  const context = { ...shared, givenValues: inherited.values }
+  const context = { ...shared, givenValues: inherited.values, filesRead: new Map<string, string>() }
   const directory = parentPath(file)
   const origin = { directory, depth: 0 }
   const overlayBeside = context.mount.tree.files(directory).includes(AUTOINCLUDE_FILE)
@@ -56,6 +59,7 @@ export function readUnit(shared: TerragruntContext, file: string, inherited: Inh
     dependencies: dependenciesOf(config),
     ...binaryOf(binaryInEnvironment(context) ?? knownText(context, config, 'terraform_binary')),
     constraint,
+    terragruntPin: terragruntPinOf(config),
     inputs: config.mergedValue('inputs'),
     extraArguments: extraArgumentsOf(config),
   }
@@ -68,6 +72,13 @@ function knownText(context: TerragruntContext, config: ConfigFile, name: string)
   if (value instanceof Unknown) context.report({ file, line, message: `${name} is not known: ${value.reason}` })
   const text = textOf(value)
   return text ? { file, line, text } : null
+}
+
+function terragruntPinOf(config: ConfigFile): Pin | null {
+  const setting = config.nearest('terragrunt_version_constraint')
+  const text = setting && textOf(setting.value)
+  if (!setting || !text || !parseConstraint(text)) return null
+  return pinFrom('constraint', null, pinnedBy(text) ?? text, setting.file, setting.line)
 }
 
 /** It outranks `terraform_binary`. */

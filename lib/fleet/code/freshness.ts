@@ -3,14 +3,14 @@ import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import type { RepoSource } from '@/lib/config/config'
 import type { FileTree } from '@/lib/terraform/file-tree'
-import type { RemoteSource } from '@/lib/terraform/module-source'
 import type { ModuleLibrary, ModuleResolution } from '@/lib/terraform/module/library'
+import type { RemoteSource } from '@/lib/terraform/module-source'
 import { READER_VERSION } from '../reader-version'
-import type { RepoCheckout } from './repo-context'
+import { ciIn, type RepoCheckout } from './repo-context'
 import type { Probe } from './trace'
 import type { WorkspaceIndex } from './workspace-index'
 
-/** Answers stored probes afresh, without parsing anything, to tell whether a stored reading still holds. */
+/** Answers stored probes afresh, without parsing any Terraform or Terragrunt file, to tell whether a stored reading still holds. */
 export class Freshness {
   private readonly answers = new Map<Probe, string>()
   private readonly tree: FileTree
@@ -18,10 +18,11 @@ export class Freshness {
 
   constructor(
     source: RepoSource,
-    { tree, topName, prefix, remoteUrl }: RepoCheckout,
+    private readonly checkout: RepoCheckout,
     private readonly library: ModuleLibrary,
     private readonly workspaces: WorkspaceIndex,
   ) {
+    const { tree, topName, prefix, remoteUrl } = checkout
     this.tree = tree
     this.settings = digest(JSON.stringify([READER_VERSION, source, topName, prefix, remoteUrl]))
   }
@@ -46,6 +47,8 @@ export class Freshness {
         return digest(this.tree.directories(subject).join('/'))
       case 'kind':
         return this.tree.kind(subject) ?? ''
+      case 'ci':
+        return digest(JSON.stringify(ciIn(this.checkout).of(subject)))
       case 'workspaces':
         return this.workspaces.workspacesOf(...(JSON.parse(subject) as [string, string, string])).join('/')
       case 'module':

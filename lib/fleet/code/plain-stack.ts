@@ -49,7 +49,11 @@ export function readPlainFolder(folder: Folder, progress: ReadingInProgress): vo
   for (const variant of real) {
     const { workspace } = variant
     const constraints = constraintsIn(nodeFor(tool ?? 'terraform', root))
-    const { problems: pinProblems, hidden, ...pin } = pinOf(folder, { tool, binaryPin: null, constraints, workspace })
+    const {
+      problems: pinProblems,
+      hidden,
+      ...pin
+    } = pinOf(folder, { tool, binaryPin: null, constraints, workspace, backendFile: variant.backendFile })
     const budget = new Budget()
     const layers = layersOf(folder, variant.varFiles, budget)
     const home = { mount: repo.mount, packageKey: repo.package.key, directory }

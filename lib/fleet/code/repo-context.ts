@@ -1,13 +1,17 @@
+import { Ci, type FolderCi } from '@/lib/ci/read-ci'
+import { cached } from '@/lib/common/collections'
 import type { RepoSource } from '@/lib/config/config'
 import type { HclFile } from '@/lib/hcl/ast'
 import { type FileTree, MountedTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
 import { parseFile } from '@/lib/terraform/module/files'
 import type { ModulePackage } from '@/lib/terraform/module/library'
 import { type Atlantis, readAtlantis } from '@/lib/terraform/pins/atlantis'
+import type { Pin } from '@/lib/terraform/pins/pin'
 import { type DirectoryPins, pinsOver, readPinFiles } from '@/lib/terraform/pins/pin-files'
 import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
 import type { ModuleReader } from '../module-reader'
 import { type Owners, readOwners } from './owners'
+import { terragruntPinIn } from './terragrunt-pin'
 import { TracedTree, Tracer } from './trace'
 import type { WorkspaceIndex } from './workspace-index'
 
@@ -20,6 +24,13 @@ export interface RepoCheckout {
   prefix: string
   /** Without credentials. */
   remoteUrl: string | null
+}
+
+const ciByCheckout = new WeakMap<RepoCheckout, Ci>()
+
+/** One reading for each checkout, so that a digest never vouches for files that the folders were not read with. */
+export function ciIn(checkout: RepoCheckout): Ci {
+  return cached(ciByCheckout, checkout, () => new Ci(checkout.tree))
 }
 
 /** What all the folders of one live repo share, so that a parent file is read once for all its units. */
@@ -39,13 +50,18 @@ export class RepoContext {
     return directory === ROOT ? own : pinsOver(own, this.pinsAbove(parentPath(directory)))
   })
 
+  readonly terragruntPinAbove: (directory: string) => Pin | null = this.tracer.memoise(
+    (directory) =>
+      terragruntPinIn(this.tree, directory) ??
+      (directory === ROOT ? null : this.terragruntPinAbove(parentPath(directory))),
+  )
   private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree))
   private readonly loadOwners = this.tracer.memoise(() => readOwners(this.tree))
 
   /** @param isTraced whether the readings will be kept, and so need to know what they depend on */
   constructor(
     readonly source: RepoSource,
-    checkout: RepoCheckout,
+    private readonly checkout: RepoCheckout,
     readonly modules: ModuleReader,
     private readonly workspaces: WorkspaceIndex,
     isTraced = true,
@@ -59,6 +75,12 @@ export class RepoContext {
 
   get atlantis(): Atlantis {
     return this.loadAtlantis('')
+  }
+
+  /** CI touches many folders, so a reading depends on the answer for its own folder, and not on all the files behind it. */
+  ciOf(directory: string): FolderCi {
+    this.tracer.record(`ci:${directory}`)
+    return ciIn(this.checkout).of(directory)
   }
 
   get owners(): Owners {

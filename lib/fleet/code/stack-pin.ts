@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { choiceFor } from '@/lib/ci/read-ci'
 import { cached } from '@/lib/common/collections'
 import { filesLoadedBy, isTofuFile } from '@/lib/terraform/module/files'
 import { isRemote, type ModuleLink, type ModuleNode } from '@/lib/terraform/module/tree'
@@ -18,9 +19,11 @@ export interface PinInputs {
   generated?: DirectoryPins
   constraints: Pin[]
   workspace: string
+  backendFile?: string | null
 }
 
-export type StackPin = Pick<StackCode, 'tool' | 'pin' | 'pinConflicts'> & Record<'problems' | 'hidden', FileProblem[]>
+export type StackPin = Pick<StackCode, 'tool' | 'pin' | 'pinConflicts' | 'terragruntPin'> &
+  Record<'problems' | 'hidden', FileProblem[]>
 
 const constraintsByNode = new WeakMap<ModuleNode, Pin[]>()
 
@@ -44,7 +47,7 @@ export function constraintsIn(node: ModuleNode): Pin[] {
 }
 
 export function constraintsBehind({ node, source }: ModuleLink): Pin[] {
-  const pins = node ? constraintsIn(node) : []
+  const pins = (node ? constraintsIn(node) : []).map((pin): Pin => ({ ...pin, isInModule: true }))
   return isRemote(source) ? pins.map((pin) => ({ module: { repo: source.repo, ref: source.ref }, ...pin })) : pins
 }
 
@@ -70,10 +73,18 @@ export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs):
   // A Terragrunt workflow has workspaces only to run in parallel, and never selects them.
   const isUnit = unitFileIn(repo.tree, directory) !== null
   const projectPins = (isUnit && inWorkspace.length === 0 ? projects : inWorkspace).map(({ pin }) => pin)
+  const [named, open] = [projectPins.filter(namesVersion), projectPins.find((pin) => !namesVersion(pin))]
+  const folderCi = repo.ciOf(directory)
+  const ci = choiceFor(folderCi, inputs.workspace, inputs.backendFile ?? null)
+  // No CI file can replace a binary that is named with its version, or that Atlantis installs.
+  const ciProblems = inputs.binaryPin?.version || projectPins.length > 0 ? [] : folderCi.problems
+  const terragruntPin = isUnit ? (ci.terragrunt ?? repo.terragruntPinAbove(directory)) : null
   const configured = settings.version ? releaseFrom(settings.version) : null
   const { pin, conflicts } = choosePin({
     tool: inputs.tool,
-    explicit: [inputs.binaryPin, ...projectPins].filter((candidate) => !!candidate),
+    explicit: [inputs.binaryPin, ...named].filter((candidate) => !!candidate),
+    openProject: atlantis.usesVersionManager ? null : open,
+    ci,
     files: files.pins,
     constraints: inputs.constraints,
     fallback: configured && { kind: 'config', ...configured, spec: null, file: 'tfleet.yaml', line: 1 },
@@ -82,7 +93,12 @@ export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs):
     tool: inputs.tool ?? pin?.tool ?? null,
     pin,
     pinConflicts: conflicts,
-    problems: [...files.problems, ...atlantis.problems].map((problem) => ({ ...problem, hides: 'pin' })),
+    ...(terragruntPin && { terragruntPin }),
+    problems: [...files.problems, ...atlantis.problems, ...ciProblems].map((problem) => ({ ...problem, hides: 'pin' })),
     hidden: files.hidden ?? [],
   }
+}
+
+function namesVersion({ version, spec }: Pin): boolean {
+  return version !== null || spec !== null
 }

@@ -1,10 +1,10 @@
 import { cached } from '@/lib/common/collections'
-import type { RemoteSource } from '@/lib/terraform/module-source'
 import { childPath, type FileContent, type FileTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
+import type { RemoteSource } from '@/lib/terraform/module-source'
 import { withoutLogin } from '@/lib/terraform/source-location'
 
 /** A question that reading a folder asked of its surroundings. While all answers stay the same, so does the result. */
-export type Probe = `${'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 'volatile'}:${string}`
+export type Probe = `${'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 'ci' | 'volatile'}:${string}`
 
 /** Never gives the same answer twice, so the folder is read on every scan. */
 export const VOLATILE: Probe = 'volatile:'

@@ -67,7 +67,7 @@ function ownConfig(
     ({ name, keepsExisting }) => isModuleFile(name) && !name.includes('/') && !(keepsExisting && exists(name)),
   )
   const hasOwnFiles = names.some(isModuleFile)
-  const texts = written.map(({ name, file, line, text }) => `${name} ${file}:${line} ${text}`)
+  const texts = written.map(({ name, file, line, copyOf, text }) => `${name} ${file}:${line} ${copyOf} ${text}`)
   const key = [hasOwnFiles ? tree.fingerprint(directory) + tool : '', ...texts].join('\0')
   const config = cached(
     cached(configsByLoader, loader, () => new Map<string, ModuleConfig>()),
@@ -78,6 +78,7 @@ function ownConfig(
         name: file.name,
         hcl: parseFile(file.name, { text: `${readableText(file)}\n` }),
         generatedAt: { file: `/${file.file}`, line: file.line },
+        ...(file.copyOf && { copyOf: `/${file.copyOf}` }),
       }))
       return buildModuleConfig([...onDisk.filter(({ name }) => !files.some((file) => file.name === name)), ...files])
     },

@@ -48,13 +48,14 @@ export function generatedPins({ mount, directory }: UnitSite, { generated }: Uni
   }
 }
 
-export function pinOfUnit(subject: UnitPinSources, workspace: string): StackPin {
+export function pinOfUnit(subject: UnitPinSources, { workspace, backendFile }: Variant): StackPin {
   const { site, unit, link, tool, generated } = subject
   const constraints = constraintsOf(subject)
-  const chosen = pinOf(site, { tool, binaryPin: unit.binaryPin, generated, constraints, workspace })
+  const chosen = pinOf(site, { tool, binaryPin: unit.binaryPin, generated, constraints, workspace, backendFile })
   const rivals = rivalsInSource(chosen.pin, link)
   const unreadRivals = rivals.problems.map((problem) => inSource(unit, problem))
   return {
+    ...(unit.terragruntPin && { terragruntPin: unit.terragruntPin }),
     ...chosen,
     pinConflicts: [...chosen.pinConflicts, ...rivals.pins],
     problems: [...chosen.problems, ...unreadRivals],
@@ -64,7 +65,7 @@ export function pinOfUnit(subject: UnitPinSources, workspace: string): StackPin 
 function constraintsOf({ site, unit, module, link, tool }: UnitPinSources): Pin[] {
   const { config } = module.own
   const own = [
-    ...(unit.constraint ? [constraintPin(unit.constraint)] : []),
+    ...(unit.constraint ? [{ ...constraintPin(unit.constraint), isTerragrunts: true as const }] : []),
     ...config.constraints.map((found) => constraintPin({ ...found, file: pathIn(site.directory, found.file) })),
   ]
   if (!link) return [...own, ...constraintsIn(module.root)]
@@ -80,7 +81,7 @@ function constraintsOf({ site, unit, module, link, tool }: UnitPinSources): Pin[
  */
 function rivalsInSource(pin: Pin | null, link: ModuleLink | null): DirectoryPins {
   // mise usually sets the PATH once, where the command is typed.
-  const looksUpward = pin && !pin.generates && pin.kind !== 'mise' && pin.kind !== 'tfswitch'
+  const looksUpward = pin && !pin.generates && (pin.kind === 'version-file' || pin.kind === 'tool-versions')
   if (!looksUpward || link?.source?.kind !== 'git' || !link.node) return { pins: [], problems: [] }
   const { node, source } = link
   const found = cached(pinsByNode, node, () =>

@@ -79,11 +79,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
     workspace: workspaceOf(unit),
   })) {
     const { workspace } = variant
-    const {
-      problems: pinProblems,
-      hidden,
-      ...pin
-    } = pinOfUnit({ site, unit, module, link, tool, generated }, workspace)
+    const { problems: pinProblems, hidden, ...pin } = pinOfUnit({ site, unit, module, link, tool, generated }, variant)
     const layers = layersOfUnit({ site, unit, source, budget: context.budget }, variant.varFiles)
     const home = { mount, packageKey: site.package.key, directory: source?.directory ?? directory }
     const run = { tool: pin.tool ?? 'terraform', workspace, budget: context.budget, home }

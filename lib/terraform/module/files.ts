@@ -15,6 +15,8 @@ export interface ModuleFile {
   hcl: HclFile
   /** For a file that Terragrunt generates: the block that holds its text. */
   generatedAt?: Position
+  /** Set when the generated text is a copy of this file, whose lines are then the ones to show. */
+  copyOf?: string
 }
 
 const CONDITIONS = { precondition: {}, postcondition: {} }
@@ -83,5 +85,6 @@ export function filesLoadedBy(tool: Tool, names: readonly string[]): string[] {
 }
 
 export function positionIn(file: ModuleFile, line: number): Position {
+  if (file.copyOf) return { file: file.copyOf, line }
   return file.generatedAt ?? { file: file.name, line }
 }

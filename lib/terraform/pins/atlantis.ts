@@ -11,11 +11,14 @@ import { type Pin, pinFrom, type PinProblem } from './pin'
 
 export interface AtlantisProject {
   workspace: string
-  pin: Pin | null
+  /** With neither a version nor a spec if the project has no `terraform_version`. */
+  pin: Pin
 }
 
 export interface Atlantis {
   projectsIn(directory: string): AtlantisProject[]
+  /** A custom workflow calls a version manager, which reads the pin files that Atlantis itself ignores. */
+  usesVersionManager?: boolean
   problems: PinProblem[]
 }
 
@@ -73,9 +76,11 @@ export function readAtlantis(tree: FileTree): Atlantis {
     const node = isSeq(nodes) ? (nodes.getIn([index, 'terraform_version'], true) ?? nodes.get(index, true)) : null
     const { line } = lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0)
     const tool = terraform_distribution === 'opentofu' ? 'opentofu' : 'terraform'
-    const project = {
+    const project: AtlantisProject = {
       workspace: workspace || DEFAULT_WORKSPACE,
-      pin: version ? pinFrom('atlantis', tool, version, file, line) : null,
+      pin: version
+        ? pinFrom('atlantis', tool, version, file, line)
+        : { kind: 'atlantis', tool: terraform_distribution ? tool : null, version: null, spec: null, file, line },
     }
     const directory = resolvePath(ROOT, dir.replace(/^\//, '')) ?? dir
     if (dir.includes('*')) patterns.push({ matches: picomatch(directory), project })
@@ -83,5 +88,6 @@ export function readAtlantis(tree: FileTree): Atlantis {
   }
   const projectsIn = (directory: string): AtlantisProject[] =>
     exact.get(directory) ?? patterns.filter(({ matches }) => matches(directory)).map(({ project }) => project)
-  return { projectsIn, problems: [] }
+  const usesVersionManager = /^[^#\n]*\b(tfenv|tofuenv|tenv|asdf|mise) (install|use|exec|tf|tofu)\b/m.test(text)
+  return { projectsIn, usesVersionManager, problems: [] }
 }

@@ -1,7 +1,24 @@
 import { exactVersion, type Tool } from '../version'
 
 export type PinKind =
-  'version-file' | 'tool-versions' | 'mise' | 'tfswitch' | 'atlantis' | 'terraform-binary' | 'constraint' | 'config'
+  | 'version-file'
+  | 'tool-versions'
+  | 'mise'
+  | 'tfswitch'
+  | 'atlantis'
+  | 'terraform-binary'
+  | 'constraint'
+  | 'config'
+  /** The version of a job that deploys the stack. Its line may lie in any file that the job reads. */
+  | 'ci'
+  /** A Makefile, a Dockerfile, an env file or the like, which no job is known to read. */
+  | 'build-file'
+
+/** `file` is relative to the repo's root. */
+export interface Place {
+  file: string
+  line: number
+}
 
 /** mise reads `.tool-versions` too, so between those two the nearer file simply wins. */
 export function managerOf(kind: PinKind): PinKind {
@@ -9,16 +26,22 @@ export function managerOf(kind: PinKind): PinKind {
 }
 
 /** One place that selects a version. */
-export interface Pin {
+export interface Pin extends Place {
   kind: PinKind
   /** Null when the place does not say which tool runs. */
   tool: Tool | null
   /** Null when the text names no single version. */
   version: string | null
-  /** The text, when it is not a plain version. */
+  /** The text, when it is not a plain version. With neither, the version is set where tfleet cannot see it. */
   spec: string | null
-  file: string
-  line: number
+  /** Where several CI jobs set this version: all their lines, that which the most folders share first. */
+  lines?: Place[]
+  /** For a constraint: what installs the newest release that it admits. */
+  resolvedBy?: 'atlantis' | 'tfswitch' | 'ci'
+  /** For a constraint: it stands in a module that the stack calls, or in a unit's source. */
+  isInModule?: true
+  /** For a constraint: it is a `terraform_version_constraint`. */
+  isTerragrunts?: true
   /** Set when the file lies in a module repo. */
   module?: { repo: string; ref: string | null }
   /** Set when `file` and `line` are those of a Terragrunt `generate` block: the name of the file that it writes. */
@@ -31,8 +54,6 @@ export function pinFrom(kind: PinKind, tool: Tool | null, text: string, file: st
 }
 
 /** A pin file that could not be read. It selects something, so a parent's pin must not stand in for it. */
-export interface PinProblem {
-  file: string
-  line: number
+export interface PinProblem extends Place {
   message: string
 }

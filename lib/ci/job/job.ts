@@ -1,0 +1,175 @@
+import { posix } from 'node:path'
+import { ROOT } from '@/lib/terraform/file-tree'
+import type { Pin, Place } from '@/lib/terraform/pins/pin'
+import type { Tool } from '@/lib/terraform/version'
+import type { CiFiles } from '../files'
+import { NOT_KNOWN, OUTSIDE, type Text, UNKNOWN, type Variables } from '../text'
+import { binaryInImage, ciPin, looksLikeVersion, type Program, programVersionedBy } from '../version-names'
+
+/** Where the repo is checked out, as far as a job can tell. */
+export const CHECKOUT = '/checkout'
+
+/** `script`: it runs something that may or may not deploy. */
+export type Purpose = 'apply' | 'plan' | 'script'
+
+/** How a job comes by its binary. */
+export interface Installation {
+  /** Null if it leaves the version to the stack's own files. */
+  pin: Pin | null
+  /** What a version manager looks at first. With a pin that is not known, what that most likely comes from. */
+  reads?: 'pin-files' | 'constraint'
+}
+
+/** One command of a CI job that can plan or apply stacks. */
+export interface Deployment extends Installation {
+  purpose: Purpose
+  /** From the root of the repo. It may have unknown pieces. */
+  directory: string
+  /** It may run in any folder at or below `directory`. */
+  isRecursive: boolean
+  /** The globs of changed files that start the job. */
+  pathFilter: readonly string[]
+  workspace: string | null
+  backendFiles: readonly string[]
+  terragrunt: Pin | null
+}
+
+/** What one step of a job sees. */
+export interface Scope {
+  variables: Variables
+  /** Absolute. */
+  directory: string
+}
+
+export interface Command {
+  purpose: Purpose
+  place: Place
+  tool?: Tool | null
+  directory?: string
+  isRecursive?: boolean
+  workspace?: string
+}
+
+const ONLY_CHECKS =
+  /(?<![a-z])(fmt|format|(tf)?lint|validat|docs?(?![a-z])|check(?!out)|test|pre-commit|tfsec|trivy|scan|lock|infracost)/i
+
+/** What a name or a command line suggests. Null for one that only formats, lints or tests. */
+export function purposeSuggestedBy(words: string): Purpose | null {
+  if (/(?<![a-z])(apply|destroy|deploy)/i.test(words)) return 'apply'
+  if (/(?<![a-z])plan(?![a-z])/i.test(words)) return 'plan'
+  return ONLY_CHECKS.test(words) ? null : 'script'
+}
+
+export function resolveIn(directory: string, path: string): string {
+  return posix.resolve(directory, path.replaceAll('\\', '/'))
+}
+
+/** Null for a path outside the checkout. */
+export function repoPath(absolute: string): string | null {
+  if (absolute === CHECKOUT) return ROOT
+  return absolute.startsWith(`${CHECKOUT}/`) ? absolute.slice(CHECKOUT.length + 1) : null
+}
+
+/** Follows one job from step to step: which binaries it has installed so far, and where it runs them. */
+export class Job {
+  workspace: string | null = null
+  backendFiles: string[] = []
+  /** Scripts, Makefiles and other files that its steps name, and that may hold the version. */
+  readonly namedFiles = new Set<string>()
+  private readonly installed = new Map<Tool | null, Installation>()
+  private terragrunt: Pin | null = null
+
+  constructor(
+    readonly files: CiFiles,
+    private readonly deployments: Deployment[],
+    private readonly name: string,
+    private readonly pathFilter: readonly string[] = [],
+  ) {
+    files.countStep()
+  }
+
+  get hasBinary(): boolean {
+    return this.installed.size > 0
+  }
+
+  /** An empty version is the latest. */
+  install(program: Program, version: Text, place: Place): void {
+    if (program === 'terragrunt') this.terragrunt = ciPin(null, version, place)
+    else this.add(program, installationOf(program, version, place))
+  }
+
+  installImage(image: Text, place: Place): boolean {
+    const binary = binaryInImage(image)
+    if (binary) this.install(binary.tool, binary.version, place)
+    return binary !== null
+  }
+
+  /** Installs the versions that inputs or variables with well-known names give, and tells whether a tool was one. */
+  installNamed(variables: Variables, place: Place): boolean {
+    const named = versionsAmong(variables)
+    for (const [program, version] of named) this.install(program, version, place)
+    return named.some(([program]) => program !== 'terragrunt')
+  }
+
+  useVersionManager(reads: NonNullable<Installation['reads']>, tool: Tool | null = null): void {
+    // A manager that is set up for all kinds of tools does not replace a binary that the job has asked for.
+    if (tool || !this.hasBinary) this.add(tool, { pin: null, reads })
+  }
+
+  noteFile(absolute: string): void {
+    const path = repoPath(absolute)
+    if (this.files.isFile(path)) this.namedFiles.add(path)
+  }
+
+  deploy({ variables, directory: current }: Scope, command: Command): void {
+    const { purpose, place, directory = current, isRecursive = false } = command
+    if (purpose === 'script' && purposeSuggestedBy(this.name) === null) return
+    const installation = this.installationFor(command, variables)
+    if (!installation) return
+    const workspace = command.workspace ?? variables.get('TF_WORKSPACE')?.value ?? this.workspace
+    const terragrunt = versionsAmong(variables).find(([program]) => program === 'terragrunt')
+    this.deployments.push({
+      ...installation,
+      purpose,
+      directory: repoPath(directory) ?? UNKNOWN,
+      isRecursive,
+      pathFilter: this.pathFilter,
+      workspace: workspace && !NOT_KNOWN.test(workspace) ? workspace : null,
+      backendFiles: this.backendFiles,
+      terragrunt: this.terragrunt ?? (terragrunt ? ciPin(null, terragrunt[1], place) : null),
+    })
+  }
+
+  private add(tool: Tool | null, installation: Installation): void {
+    this.installed.delete(tool)
+    this.installed.set(tool, installation)
+  }
+
+  private installationFor({ tool, place, purpose }: Command, variables: Variables): Installation | null {
+    const named = versionsAmong(variables).filter(([program]) => program !== 'terragrunt')
+    const own = this.installed.get(tool ?? 'opentofu') ?? [...this.installed.values()].at(-1)
+    if (own && !own.reads) return own
+    // A version manager puts its own variable above any file.
+    const overriding = named.find(([, , name]) => /^(TFENV|TOFUENV|ASDF|MISE)_/.test(name))
+    const [program, version] =
+      overriding ?? (own ? [] : (named.findLast(([each]) => each === tool) ?? named.at(-1) ?? []))
+    if (version && program && program !== 'terragrunt') return installationOf(tool ?? program, version, place)
+    if (own ? !own.pin : purpose === 'script') return own ?? null
+    const [inFile] = [...this.namedFiles].flatMap((file) => this.files.versionIn(file) ?? [])
+    return inFile ? installationOf(own?.pin?.tool ?? inFile.tool, inFile.version, place) : (own ?? null)
+  }
+}
+
+function installationOf(tool: Tool, version: Text, place: Place): Installation {
+  const pin = ciPin(tool, version, place)
+  if (pin.spec === 'latest-allowed') return { pin: null, reads: 'constraint' }
+  const isComputed = !pin.version && !pin.spec && !version.value.includes(OUTSIDE)
+  return isComputed ? { pin, reads: 'pin-files' } : { pin }
+}
+
+function versionsAmong(variables: Variables): [Program, Text, string][] {
+  return [...variables].flatMap(([name, version]): [Program, Text, string][] => {
+    const program = /ver/i.test(name) ? programVersionedBy(name) : null
+    return program && looksLikeVersion(version) ? [[program, version, name]] : []
+  })
+}

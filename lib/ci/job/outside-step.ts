@@ -1,0 +1,50 @@
+import type { Place } from '@/lib/terraform/pins/pin'
+import { Text, type Variables } from '../text'
+import { looksLikeVersion } from '../version-names'
+import { type Job, purposeSuggestedBy, resolveIn, type Scope } from './job'
+
+/** An action, a workflow, an orb, a plugin or a task whose code lies outside the repo. */
+export interface OutsideStep {
+  /** Without its version. */
+  name: string
+  inputs: Variables
+  place: Place
+}
+
+const ABOUT_TERRAFORM = /terraform|tofu|terragrunt|(?<![a-z])(tf|tfaction|digger)(?![a-z])/i
+const ONLY_INSTALLS = /setup|install/i
+const DIRECTORY_INPUT =
+  /^(tf|tg|terraform|terragrunt|tofu)?(actions)?(working|work|root|module|stack|project)?(dir|directory|path|folder|root)$|^(arg)?chdir$/
+const COMMAND_INPUT = /^(tf|tg|terraform|terragrunt|tofu)?(actions)?(sub)?(command|action)$/
+
+/** Goes by the names of the step and of its inputs, which follow the same habits everywhere. */
+export function runOutsideStep(job: Job, scope: Scope, { name, inputs, place }: OutsideStep): void {
+  const input = (pattern: RegExp): Text | undefined =>
+    [...inputs].find(([key, { value }]) => value && pattern.test(key.toLowerCase().replace(/[-_]/g, '')))?.[1]
+  for (const { value } of inputs.values())
+    if (/^[\w./-]+$/.test(value) && /env|version/i.test(value)) job.noteFile(resolveIn(scope.directory, value))
+  const isGivenVersion = job.installNamed(inputs, place)
+  if (!isGivenVersion && !ABOUT_TERRAFORM.test(name)) return
+
+  const command = input(COMMAND_INPUT)?.value ?? ''
+  const purpose = purposeSuggestedBy(command) !== 'script' ? purposeSuggestedBy(command) : purposeSuggestedBy(name)
+  const installs = ONLY_INSTALLS.test(name) && purpose !== 'apply' && purpose !== 'plan'
+  const version = input(/^version$/)
+  if (!isGivenVersion) {
+    const image = input(/^image$/)
+    const program = /tofu/i.test(name) ? 'opentofu' : /terragrunt/i.test(name) ? 'terragrunt' : 'terraform'
+    if (version && purpose && looksLikeVersion(version) && /(terraform|tofu|terragrunt)(-action|-cli)?$/i.test(name))
+      job.install(program, version, place)
+    else if (image) job.installImage(image, place)
+    else if (installs && !job.hasBinary) job.installNamed(scope.variables, place)
+  }
+  if (installs || !purpose || /^(init|output|show)\b/.test(command)) return
+  const directory = input(DIRECTORY_INPUT)
+  job.deploy(scope, {
+    purpose: purpose === 'script' && isGivenVersion ? 'apply' : purpose,
+    place,
+    directory: resolveIn(scope.directory, (directory ?? Text.EMPTY).value),
+    isRecursive: !directory || /-all\b/.test(command),
+    workspace: input(/^(tf|terraform)?workspace$/)?.value,
+  })
+}

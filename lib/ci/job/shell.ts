@@ -1,0 +1,172 @@
+import { posix } from 'node:path'
+import type { Place } from '@/lib/terraform/pins/pin'
+import { Text, UNKNOWN, type Variables } from '../text'
+import { runInstaller } from './installers'
+import { type Job, purposeSuggestedBy, repoPath, resolveIn, type Scope } from './job'
+import { commandsOf, type Expander, expandWord } from './shell-syntax'
+import { runTerraform } from './terraform-commands'
+
+const ASSIGNMENT = /^([A-Za-z_][\w.-]*)=/
+const PREFIX = /^(if|then|else|elif|do|while|until|!|\{|sudo|time|exec|env|export|readonly|local|declare|eval|command)$/
+const SHELL = /^(bash|sh|zsh|source|\.)$/
+const TASK_RUNNER =
+  /^(make|task|just|rake|invoke|mage|python3?|pwsh|ruby|node|npm|npx|yarn|pnpm|poetry|uv|bundle|terramate|atmos|terraspace|cdktf|docker-compose)$/
+const FILES_OF_RUNNER: Record<string, string[]> = {
+  make: ['Makefile', 'makefile', 'GNUmakefile'],
+  task: ['Taskfile.yml', 'Taskfile.yaml'],
+  just: ['justfile', 'Justfile'],
+  docker: ['Dockerfile', 'docker-compose.yml', 'docker-compose.yaml', 'compose.yml', 'compose.yaml'],
+}
+const MAX_SCRIPT_DEPTH = 3
+
+/** Reads a step's shell script from top to bottom, taking every branch. It runs nothing. */
+export class Shell implements Expander {
+  /** What the script hands to later steps, as variables and as outputs. */
+  readonly exported: Variables = new Map()
+  readonly outputs: Variables = new Map()
+  private readonly directories: string[] = []
+
+  /** @param caller for a script file: where the step called it, since its own `cd` may depend on anything */
+  constructor(
+    private readonly job: Job,
+    readonly scope: Scope,
+    private readonly caller: { directory: string; depth: number; isCheck: boolean } | null = null,
+  ) {}
+
+  run(script: Text): this {
+    for (const words of commandsOf(script)) {
+      this.job.files.countStep()
+      const place = words[0]?.placeAt(0) ?? script.placeAt(0) ?? { file: '', line: 1 }
+      const expanded = words.map((word) => expandWord(word, this))
+      this.runCommand(expanded, place)
+    }
+    return this
+  }
+
+  variable(name: string): Text | undefined {
+    if (/^(GITHUB_ENV|GITHUB_OUTPUT|BASH_ENV|ENV0_ENV)$/.test(name)) return new Text(`$${name}`)
+    return name === 'PWD' ? new Text(this.scope.directory) : this.scope.variables.get(name)
+  }
+
+  /** Whichever tools cut a version out of a file, the result is the version in that file. */
+  output(script: Text): Text {
+    const words = commandsOf(script).flat()
+    const plain = words.map((word) =>
+      expandWord(word, { variable: (name) => this.variable(name), output: () => Text.UNKNOWN }),
+    )
+    if (plain[0]?.value === 'pwd') return new Text(this.scope.directory)
+    if (plain.some(({ value }) => /^(terraform|tofu|terragrunt)$/.test(value)) && /\b(plan|apply)\b/.test(script.value))
+      this.runCommand(plain, script.placeAt(0) ?? { file: '', line: 1 })
+    for (const { value } of plain) {
+      const path = this.pathOf(value.replace(/^</, ''))
+      const content = this.job.files.text(path)
+      if (!content || path === null) continue
+      const whole = content.find(/^\s*(\S+)\s*$/)
+      const isAboutOther = /terragrunt/i.test(script.value.replace(value, ''))
+      return whole ?? (isAboutOther ? null : this.job.files.versionIn(path)?.version) ?? Text.UNKNOWN
+    }
+    return Text.UNKNOWN
+  }
+
+  private pathOf(written: string): string | null {
+    return repoPath(resolveIn(this.scope.directory, written))
+  }
+
+  private runCommand(all: Text[], place: Place): void {
+    const start = all.findIndex(({ value }) => !PREFIX.test(value) && !ASSIGNMENT.test(value))
+    for (const word of start < 0 ? all : all.slice(0, start)) assign(this.scope.variables, word)
+    const [command, ...rest] = start < 0 ? [] : all.slice(start)
+    if (!command) return
+    const { job, scope, caller } = this
+    const name = posix.basename(command.value)
+    const operands = rest.filter(({ value }) => !value.startsWith('-'))
+
+    if (name === '(' || name === 'pushd') this.directories.push(scope.directory)
+    if (name === ')' || name === 'popd') scope.directory = this.directories.pop() ?? scope.directory
+    else if (name === 'cd' || name === 'pushd')
+      scope.directory = resolveIn(scope.directory, operands[0]?.value ?? UNKNOWN)
+    else if (name === 'for' || name === 'read') scope.variables.set(operands[0]?.value ?? '', Text.UNKNOWN)
+    else if (rest.some(({ value }) => /\$(GITHUB_|BASH_ENV|ENV0_ENV)|^::set-|^##vso/.test(value)))
+      this.handOn(name, operands)
+    else if (name !== 'echo' && !runInstaller(job, [command, ...rest], place)) {
+      const where = caller && { ...scope, directory: caller.directory }
+      if (caller?.isCheck || !runTerraform(job, scope, [command, ...rest], place, where))
+        this.runOther(command, rest, place)
+    }
+  }
+
+  private handOn(name: string, operands: Text[]): void {
+    const isOutput = operands.some(({ value }) => /\$GITHUB_OUTPUT|^::set-output/.test(value))
+    const into = isOutput ? this.outputs : this.exported
+    for (const word of operands) {
+      const [prefix, key] =
+        /^(?:::set-\w+ name=|##vso\[task\.setvariable variable=)([\w.-]+)(?:::|[^\]]*\])/.exec(word.value) ?? []
+      if (prefix && key) into.set(key, word.slice(prefix.length))
+      else if (name === 'echo' || name === 'printf') assign(into, word.find(/^(?:export )?(.*)/s) ?? word)
+      else for (const [key, value] of variablesIn(this.job.files.text(this.pathOf(word.value)))) into.set(key, value)
+    }
+  }
+
+  /** A script or a task runner may deploy any stack below the folder in which it is called. */
+  private runOther(command: Text, rest: Text[], place: Place): void {
+    const { job, scope, caller } = this
+    const isShell = SHELL.test(command.value)
+    const [program = command, ...operands] = isShell
+      ? rest.filter(({ value }) => !value.startsWith('-'))
+      : [command, ...rest]
+    const values = operands.map(({ value }) => value)
+    const isDocker = program.value === 'docker' && values.some((value) => /^(run|compose)$/.test(value))
+    const isScript = isShell || /^[^/].*\/|^\/checkout\/|\.(sh|py|ps1)$/.test(program.value)
+    if (!isScript && !isDocker && !TASK_RUNNER.test(program.value)) return
+
+    const moved = program.value === 'make' && values.includes('-C') ? values[values.indexOf('-C') + 1] : undefined
+    const directory = resolveIn(scope.directory, moved ?? '.')
+    const ownFiles = FILES_OF_RUNNER[program.value.replace('-compose', '')] ?? []
+    for (const name of [...ownFiles, ...values.filter((value) => /\.(env|mk)$|Dockerfile|compose/.test(value))])
+      job.noteFile(resolveIn(directory, name))
+    for (const operand of operands) if (/^\w+=/.test(operand.value)) assign(scope.variables, operand)
+
+    const purpose = purposeSuggestedBy([posix.basename(program.value), ...values].join(' '))
+    const script = isScript ? job.files.text(this.pathOf(program.value)) : null
+    const depth = (caller?.depth ?? 0) + 1
+    const isSourced = /^(source|\.)$/.test(command.value)
+    if (
+      script &&
+      depth <= MAX_SCRIPT_DEPTH &&
+      (isShell || /^#!.*sh\b/.test(script.value) || program.value.endsWith('.sh'))
+    ) {
+      const variables = new Map([...scope.variables, ...operands.map((word, index) => [`${index + 1}`, word] as const)])
+      const called = { directory: caller?.directory ?? directory, depth, isCheck: !purpose || !!caller?.isCheck }
+      const shell = new Shell(job, isSourced ? scope : { ...scope, variables }, called).run(script)
+      for (const [key, value] of shell.exported) this.exported.set(key, value)
+      for (const [key, value] of shell.outputs) this.outputs.set(key, value)
+    }
+    if (!purpose || caller || isSourced) return
+    const folders = values.map((value) => resolveIn(directory, value.replace(ASSIGNMENT, '')))
+    const named = folders.filter((folder) =>
+      job.files.tree.files(repoPath(folder) ?? UNKNOWN).some((file) => /\.(tf|hcl)$/.test(file)),
+    )
+    // An application is deployed by a script too.
+    const isTerraform = job.hasBinary || /terra|tofu|\btf|infra|plan|apply/i.test([program.value, ...values].join(' '))
+    for (const folder of named.length > 0 ? named : [directory])
+      job.deploy(scope, { purpose: isTerraform ? purpose : 'script', place, directory: folder, isRecursive: true })
+  }
+}
+
+function assign(variables: Variables, word: Text): void {
+  const [prefix, name] = ASSIGNMENT.exec(word.value) ?? []
+  if (prefix && name) variables.set(name, word.slice(prefix.length))
+}
+
+/** The settings of an env file. */
+export function variablesIn(file: Text | null): Variables {
+  const variables: Variables = new Map()
+  const expander = { variable: (name: string) => variables.get(name), output: () => Text.UNKNOWN }
+  for (const word of file ? commandsOf(file).flat() : []) assign(variables, expandWord(word, expander))
+  return variables
+}
+
+/** Fills in `$NAME` and `${NAME}` in a setting that is not a script. */
+export function withVariables(text: Text, variables: Variables): Text {
+  return expandWord(text, { variable: (name) => variables.get(name), output: () => Text.UNKNOWN })
+}

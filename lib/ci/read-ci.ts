@@ -1,0 +1,122 @@
+import { append, cached, compareText, unique, uniqueBy } from '@/lib/common/collections'
+import { ancestry, type FileTree } from '@/lib/terraform/file-tree'
+import type { CiChoice } from '@/lib/terraform/pins/choose-pin'
+import type { Pin, PinProblem, Place } from '@/lib/terraform/pins/pin'
+import { buildFilePinIn } from './build-files'
+import { Coverage } from './coverage'
+import { CiFiles } from './files'
+import { readGitHubActions } from './github/workflows'
+import type { Deployment } from './job/job'
+import { readAzurePipelines } from './systems/azure-pipelines'
+import { readBuildkite } from './systems/buildkite'
+import { readCircleCi } from './systems/circleci'
+import { readCodeBuild } from './systems/codebuild'
+import { readGitLab } from './systems/gitlab'
+import { readSpacelift } from './systems/spacelift'
+import { readTerrateam } from './systems/terrateam'
+import { NOT_KNOWN } from './text'
+
+const READERS = [
+  readGitHubActions,
+  readGitLab,
+  readCircleCi,
+  readBuildkite,
+  readCodeBuild,
+  readAzurePipelines,
+  readSpacelift,
+  readTerrateam,
+]
+const PURPOSES = ['apply', 'plan', 'script']
+
+/** All that CI says about one folder. It is plain data, so a scan can tell when it changes. */
+export interface FolderCi {
+  /** Those that apply come first. `reach` is the number of folders for which the same line sets the version. */
+  jobs: (Omit<Deployment, 'directory' | 'isRecursive' | 'pathFilter'> & { reach: number })[]
+  /** From the nearest Makefile, Dockerfile, env file or the like. */
+  buildFilePin: Pin | null
+  /** The files that could not be read, and could choose this folder's version. */
+  problems: PinProblem[]
+}
+
+function keyOf({ file, line }: Place): string {
+  return `${file}:${line}`
+}
+
+/** The CI files of one repo. */
+export class Ci {
+  private readonly files: CiFiles
+  private readonly coverage: Coverage
+  private readonly reaches = new Map<string, number>()
+  private readonly buildFilePins = new Map<string, Pin | null>()
+
+  constructor(private readonly tree: FileTree) {
+    this.files = new CiFiles(tree)
+    const all: Deployment[] = []
+    for (const read of READERS) read(this.files, all)
+    // A script that may do anything is too little to go by, where the version is open as well.
+    const deployments = all.filter(({ purpose, pin }) => purpose !== 'script' || !pin || pin.version)
+    this.coverage = new Coverage(tree, deployments)
+    const byLine = new Map<string, Deployment[]>()
+    for (const deployment of deployments) if (deployment.pin) append(byLine, keyOf(deployment.pin), deployment)
+    for (const [line, same] of byLine) {
+      const isOpen = same.some(({ directory, isRecursive }) => isRecursive || NOT_KNOWN.test(directory))
+      this.reaches.set(line, isOpen ? Number.MAX_SAFE_INTEGER : unique(same.map(({ directory }) => directory)).length)
+    }
+  }
+
+  of(directory: string): FolderCi {
+    const jobs = this.coverage
+      .deploymentsIn(directory)
+      .toSorted((a, b) => PURPOSES.indexOf(a.purpose) - PURPOSES.indexOf(b.purpose))
+      .map(({ directory: _, isRecursive: __, pathFilter: ___, ...job }) => ({
+        ...job,
+        reach: (job.pin && this.reaches.get(keyOf(job.pin))) ?? 0,
+      }))
+    const folders = ancestry(directory)
+    const buildFilePins = folders.map((folder) =>
+      cached(this.buildFilePins, folder, () => buildFilePinIn(new CiFiles(this.tree), folder)),
+    )
+    const problems = [...this.files.unread.values()]
+      .filter(({ directories }) => !directories || directories.some((folder) => folders.includes(folder)))
+      .map(({ file, line, message }) => ({ file, line, message }))
+    return {
+      jobs: uniqueBy(jobs, (job) => JSON.stringify(job)),
+      buildFilePin: buildFilePins.find(Boolean) ?? null,
+      problems,
+    }
+  }
+}
+
+/** What the jobs say about one state of the folder. A job that names another workspace or backend file is not its own. */
+export function choiceFor(
+  { jobs, buildFilePin }: FolderCi,
+  workspace: string,
+  backendFile: string | null,
+): CiChoice & { terragrunt: Pin | null } {
+  const own = jobs.filter(
+    (job) =>
+      (job.workspace ?? workspace) === workspace &&
+      (!backendFile || job.backendFiles.length === 0 || job.backendFiles.includes(backendFile)),
+  )
+  const deciding = own.length > 0 ? own : jobs
+  const setting = deciding.flatMap(({ pin, reads, reach }) => (pin && !reads ? [{ pin, reach }] : []))
+  const pins = uniqueBy(setting, ({ pin }) => `${pin.tool} ${pin.version ?? pin.spec}`).map(({ pin }) => {
+    const agreeing = setting
+      .filter(
+        (other) => other.pin.version === pin.version && other.pin.spec === pin.spec && other.pin.tool === pin.tool,
+      )
+      .sort((a, b) => b.reach - a.reach || compareText(keyOf(a.pin), keyOf(b.pin)))
+    const lines = uniqueBy(
+      agreeing.map(({ pin: { file, line } }) => ({ file, line })),
+      keyOf,
+    )
+    return lines.length > 1 ? { ...pin, lines } : pin
+  })
+  return {
+    pins,
+    reads: deciding.find(({ reads }) => reads)?.reads ?? null,
+    computed: deciding.find(({ pin, reads }) => pin && reads)?.pin ?? null,
+    buildFilePin,
+    terragrunt: deciding.find(({ terragrunt }) => terragrunt)?.terragrunt ?? null,
+  }
+}

@@ -1,0 +1,158 @@
+import { parentPath, resolvePath, ROOT } from '@/lib/terraform/file-tree'
+import type { CiFiles } from '../files'
+import { CHECKOUT, type Deployment, Job, resolveIn } from '../job/job'
+import { runOutsideStep } from '../job/outside-step'
+import { Shell } from '../job/shell'
+import { Text, type Variables } from '../text'
+import { Yaml } from '../yaml'
+
+/** A pipeline's file may have any name, so these are the usual ones. */
+const PIPELINE_FILE =
+  /(^|\/)(\.?(azure|azdo|ado|devops|pipelines?)([-_]?(pipelines?|devops))?\/|[^/]*(azure-?pipeline|-pipelines?\.)[^/]*$)/i
+const CHECKOUT_VARIABLE = /^(system\.defaultworkingdirectory|build\.sourcesdirectory|build\.repository\.localpath)$/i
+const MAX_NESTING = 20
+
+interface Context {
+  files: CiFiles
+  newJob(name: string): Job
+  job: Job
+  parameters: Variables
+  variables: Variables
+  depth: number
+}
+
+export function readAzurePipelines(files: CiFiles, deployments: Deployment[]): void {
+  const candidates = files.yamlMatching(PIPELINE_FILE).filter((file) => !/^\.(github|buildkite|circleci)\//.test(file))
+  const templates = new Set(candidates.flatMap((file) => templatesIn(files.yaml(file))))
+  for (const file of candidates.filter((candidate) => !templates.has(candidate))) {
+    const pipeline = files.yaml(file)
+    const included = ['trigger', 'pr'].flatMap((trigger) => pipeline.get(trigger, 'paths', 'include').list)
+    const paths = included.map(({ value }) => `${value.replace(/^\/|\/\*?$/g, '')}/**`)
+    const newJob = (name: string): Job => new Job(files, deployments, `${file} ${name}`, paths)
+    // Whoever starts it may choose, but leaves a version at its default.
+    const parameters = new Map(
+      [...defaultsOf(pipeline)].map(([name, text]) => [name, /ver/i.test(name) ? text : Text.UNKNOWN]),
+    )
+    files.follow(file, () =>
+      visit({ files, newJob, job: newJob(''), parameters, variables: new Map(), depth: 0 }, pipeline),
+    )
+  }
+}
+
+function templatePath({ value, place }: Yaml): string | null {
+  const path = value.replace(/@self$/, '')
+  return path.startsWith('/') ? resolvePath(ROOT, path.slice(1)) : resolvePath(parentPath(place.file), path)
+}
+
+function templatesIn(node: Yaml): (string | null)[] {
+  const own = node.get('template').exists ? [templatePath(node.get('template'))] : []
+  return [...own, ...[...node.items, ...node.entries.values()].flatMap(templatesIn)]
+}
+
+function defaultsOf(template: Yaml): Variables {
+  const declared = template.get('parameters')
+  return new Map([
+    ...declared.variables(),
+    ...declared.items.map((one) => [one.get('name').value, one.get('default').text] as const),
+  ])
+}
+
+function readerOf({ parameters, variables }: Context): (node: Yaml) => Text {
+  const variable = (name: string): Text | undefined =>
+    CHECKOUT_VARIABLE.test(name) ? new Text(CHECKOUT) : variables.get(environmentName(name))
+  return ({ text }) =>
+    text
+      .replace(/\$\{\{(.{0,500}?)\}\}/g, ([, expression = '']) => {
+        const [, context, name = ''] =
+          /^\s*(parameters|variables)(?:\.|\[')([\w.-]+)(?:'\])?\s*$/.exec(expression) ?? []
+        return (context === 'parameters' ? parameters.get(name) : variable(name)) ?? Text.UNKNOWN
+      })
+      .replace(/\$\(([\w.-]+)\)/g, ([, name = '']) => variable(name) ?? null)
+}
+
+/** Variables ignore case, and scripts see them under this name. */
+function environmentName(name: string): string {
+  return name.toUpperCase().replaceAll('.', '_')
+}
+
+/** The items of a list, with those under `${{ if }}` and `${{ each }}`. */
+function itemsOf(list: Yaml): Yaml[] {
+  return list.list.flatMap((item) => {
+    const [key = '', inner = Yaml.ABSENT] = [...item.entries][0] ?? []
+    return key.startsWith('${{') ? itemsOf(inner) : [item]
+  })
+}
+
+function declare(context: Context, declared: Yaml): void {
+  const read = readerOf(context)
+  for (const item of context.depth > MAX_NESTING ? [] : itemsOf(declared)) {
+    context.files.countStep()
+    if (item.get('template').exists) {
+      const template = context.files.yaml(templatePath(item.get('template')))
+      declare(inTemplate(context, template, item), template.get('variables'))
+    } else if (item.get('name').exists)
+      context.variables.set(environmentName(item.get('name').value), read(item.get('value')))
+    else for (const [name, node] of item.entries) context.variables.set(environmentName(name), read(node))
+  }
+}
+
+function inTemplate(context: Context, template: Yaml, call: Yaml): Context {
+  const parameters = new Map([...defaultsOf(template), ...call.get('parameters').variables(readerOf(context))])
+  return { ...context, parameters, depth: context.depth + 1 }
+}
+
+/** A pipeline, a stage, a job, a step or a template of any of them. */
+function visit(outer: Context, node: Yaml): void {
+  outer.files.countStep()
+  if (outer.depth > MAX_NESTING) return
+  const name = node.get('job').or(node.get('deployment'))
+  const hasScope = name.exists || node.get('stage').exists
+  const context = hasScope ? { ...outer, job: outer.newJob(name.value), variables: new Map(outer.variables) } : outer
+  declare(context, node.get('variables'))
+  const container = node.get('container')
+  context.job.installImage(readerOf(context)(container.get('image').or(container)), container.place)
+
+  const strategy = node.get('strategy')
+  const deploySteps = strategy
+    .get('runOnce')
+    .or(strategy.get('rolling'))
+    .or(strategy.get('canary'))
+    .get('deploy', 'steps')
+  const children = [...['extends', 'stages', 'jobs', 'steps'].map((key) => node.get(key)), deploySteps].flatMap(itemsOf)
+  const legs = [...strategy.get('matrix').entries.values()]
+  for (const leg of legs.length > 0 ? legs : [Yaml.ABSENT]) {
+    declare(context, leg)
+    for (const child of children) visit(context, child)
+  }
+  if (children.length === 0) runStep(context, node)
+}
+
+function runStep(context: Context, step: Yaml): void {
+  const { files, job, variables } = context
+  const read = readerOf(context)
+  // A macro that the file does not define comes from a variable group or from the pipeline's settings.
+  const setting = (node: Yaml): Text => read(node).replace(/\$\([\w.-]+\)/g, () => Text.OUTSIDE)
+  const inputs = step.get('inputs')
+  const directory = step.get('workingDirectory').or(inputs.get('workingDirectory'))
+  const scope = { variables: new Map([...variables, ...step.get('env').variables(setting)]), directory: CHECKOUT }
+  const candidates = [
+    ...['script', 'bash', 'pwsh', 'powershell'].map((key) => step.get(key)),
+    ...['script', 'inlineScript', 'filePath', 'scriptPath'].map((key) => inputs.get(key)),
+  ]
+  const script = candidates.find(({ exists }) => exists)
+  const template = step.get('template')
+
+  if (script) {
+    const shell = new Shell(job, { ...scope, directory: resolveIn(CHECKOUT, setting(directory).value) })
+    for (const [name, text] of shell.run(read(script)).exported) variables.set(environmentName(name), text)
+  } else if (files.isFile(templatePath(template))) {
+    const file = files.yaml(templatePath(template))
+    visit(inTemplate(context, file, step), file)
+  } else if (template.exists || step.get('task').exists) {
+    const name = template.or(step.get('task')).value.replace(/@.*/, '')
+    const given = inputs.or(step.get('parameters')).variables(setting)
+    if (/TerraformInstaller$/i.test(name))
+      job.install('terraform', given.get('terraformVersion') ?? Text.EMPTY, step.place)
+    else runOutsideStep(job, scope, { name, inputs: given, place: step.place })
+  }
+}

@@ -1,0 +1,120 @@
+import picomatch from 'picomatch'
+import { resolvePath, ROOT } from '@/lib/terraform/file-tree'
+import type { CiFiles } from '../files'
+import { CHECKOUT, type Deployment, Job } from '../job/job'
+import { combinations } from '../job/matrix'
+import { runOutsideStep } from '../job/outside-step'
+import { Shell, withVariables } from '../job/shell'
+import { Text, type Variables } from '../text'
+import { Yaml } from '../yaml'
+
+const KEYWORDS =
+  /^(\..*|default|include|stages|variables|workflow|image|services|cache|before_script|after_script|spec)$/
+/** GitLab's own limits on `extends` and on `!reference`. */
+const MAX_NESTING = 11
+
+export function readGitLab(files: CiFiles, deployments: Deployment[]): void {
+  const seen = new Set<string>()
+
+  /** Gives the local files of an `include`, merged. The others are steps whose code is not here. */
+  function include(entries: Yaml): Yaml {
+    return entries.list.reduce((merged, entry) => {
+      const local = entry.get('local').or(entry).value.replace(/^\//, '')
+      if (!local || /^https?:/.test(local)) {
+        const name = entry.get('component').or(entry.get('file')).value.replace(/@.*/, '')
+        const step = { name, inputs: entry.get('inputs').variables(), place: entry.place }
+        // The `version` of a component is its own.
+        step.inputs.delete('version')
+        runOutsideStep(new Job(files, deployments, name), { variables: new Map(), directory: CHECKOUT }, step)
+        return merged
+      }
+      const matches = picomatch(local, { dot: true })
+      const paths = local.includes('*')
+        ? files.yamlMatching(/./).filter((path) => matches(path))
+        : [resolvePath(ROOT, local)]
+      return paths.reduce((before, path) => load(path, entry.get('inputs')).over(before), merged)
+    }, Yaml.ABSENT)
+  }
+
+  function load(path: string | null, given: Yaml): Yaml {
+    files.countStep()
+    const key = `${path} ${given.place.file}:${given.place.line}`
+    if (seen.has(key)) return Yaml.ABSENT
+    seen.add(key)
+    const declared = files.documents(path)[0]?.get('spec', 'inputs') ?? Yaml.ABSENT
+    const inputs = new Map([...declared.variables((input) => input.get('default').text), ...given.variables()])
+    const own = inputs.size > 0 ? withInputs(files.yaml(path), inputs) : files.yaml(path)
+    return own.over(include(own.get('include')))
+  }
+
+  function runPipeline(pipeline: Yaml, inherited: Variables): void {
+    const extended = (job: Yaml, depth = 0): Yaml => {
+      files.countStep()
+      const parents = depth > MAX_NESTING ? [] : job.get('extends').list
+      return job.over(
+        parents.reduce((base, { value }) => extended(pipeline.get(value), depth + 1).over(base), Yaml.ABSENT),
+      )
+    }
+    const lines = (node: Yaml, depth = 0): Yaml[] => {
+      files.countStep()
+      if (depth > MAX_NESTING) return []
+      if (node.tag === '!reference') return lines(pipeline.get(...node.items.map(({ value }) => value)), depth + 1)
+      return node.items.length > 0 ? node.items.flatMap((item) => lines(item, depth + 1)) : [...node.list]
+    }
+    for (const [name, written] of pipeline.entries) {
+      if (KEYWORDS.test(name)) continue
+      const definition = extended(written)
+      const setting = (key: string): Yaml => definition.get(key).or(pipeline.get('default', key)).or(pipeline.get(key))
+      const changes = [...lines(definition.get('rules')), definition.get('only')].map((rule) => rule.get('changes'))
+      const matrix = definition.get('parallel', 'matrix').items.flatMap(({ entries }) => combinations(entries))
+      for (const combination of matrix.length > 0 ? matrix : [new Map<string, Text>()]) {
+        const declared = [pipeline, definition].flatMap((level) => [
+          ...level.get('variables').variables((node) => node.get('value').or(node).text),
+        ])
+        const variables = expanded(
+          new Map([['CI_PROJECT_DIR', new Text(CHECKOUT)], ...declared, ...inherited, ...combination]),
+        )
+        if (definition.get('trigger', 'include').exists)
+          runPipeline(include(definition.get('trigger', 'include')), variables)
+        const paths = changes
+          .flatMap((list) => list.get('paths').or(list).list)
+          .map(({ text }) => withVariables(text, variables).value)
+        const job = new Job(files, deployments, name, paths)
+        const image = setting('image')
+        job.installImage(withVariables(image.get('name').or(image).text, variables), image.place)
+        const scope = { variables, directory: CHECKOUT }
+        const shell = new Shell(job, scope)
+        for (const line of [...lines(setting('before_script')), ...lines(definition.get('script'))])
+          shell.run(line.text)
+        // Its script comes from a template in another project.
+        if (!definition.get('script').exists && definition.get('extends').exists) {
+          const templates = definition.get('extends').list.map(({ value }) => value)
+          runOutsideStep(job, scope, { name: [name, ...templates].join(' '), inputs: variables, place: written.place })
+        }
+      }
+    }
+  }
+
+  const file = '.gitlab-ci.yml'
+  if (files.isFile(file)) files.follow(file, () => runPipeline(load(file, Yaml.ABSENT), new Map()))
+}
+
+/** A variable may refer to any other, whatever their order. */
+function expanded(variables: Variables): Variables {
+  const expand = (text: Text, depth: number): Text =>
+    text.replace(/\$\{(\w+)\}|\$(\w+)/g, ([, braced, bare]) => {
+      const value = depth < 3 ? variables.get(braced ?? bare ?? '') : undefined
+      return value ? expand(value, depth + 1) : Text.OUTSIDE
+    })
+  return new Map([...variables].map(([name, text]) => [name, expand(text, 0)]))
+}
+
+function withInputs(node: Yaml, inputs: Variables): Yaml {
+  const fill = (text: Text): Text =>
+    text.replace(/\$\[\[\s*inputs\.([\w-]+)\s*\]\]/g, ([, name = '']) => inputs.get(name) ?? Text.UNKNOWN)
+  const entries = [...node.entries].map(
+    ([key, child]) => [fill(new Text(key)).value, withInputs(child, inputs)] as const,
+  )
+  const items = node.items.map((item) => withInputs(item, inputs))
+  return new Yaml(node.place, fill(node.text), items, new Map(entries), node.tag)
+}

@@ -1,0 +1,78 @@
+import type { Tool } from '@/lib/terraform/version'
+import { Text } from './text'
+import { binaryInImage, type Program, programNamed, programVersionedBy } from './version-names'
+
+/** A version of a program, written out in a file. */
+export interface VersionLine {
+  program: Program
+  version: string
+  line: number
+  /** Where `version` starts in its line, from 0. */
+  column: number
+}
+
+const VERSION =
+  /(?<![\w.])v?([01]\.\d+(?:\.(?:\d+(?:-(?:alpha|beta|rc)\d*)?|[x*]))?)(?!\.?\d)|(?<=terraform_|tofu_)([01]\.\d+\.\d+)/g
+const MAX_LINE_LENGTH = 2000
+const PROGRAM = '(terraform|opentofu|tofu|terragrunt)'
+/** What comes before a version in a download address, a command that installs it, or a list of tools. */
+const INSTALLS = [
+  new RegExp(`(?:hashicorp\\.com/|[/\\s"'])${PROGRAM}(?:/releases/download)?[/_@=]v?$`),
+  new RegExp(`^\\s*(?:- )?["']?(?:\\w+:\\w+/)?${PROGRAM}["']?\\s*[=:\\s]\\s*["']?v?$`, 'i'),
+  new RegExp(`\\b(?:asdf|tenv) (?:\\w+ )?${PROGRAM} (?:\\w+ )?v?$`),
+  /\b(tf|tofu|tg)(?:env (?:install|use)|switch) v?$/,
+]
+const ASSIGNED_NAME = /([\w.-]+)["'\]]?(?:\s*(?:[:?]?=|:-?)\s*|\s+)["']?(?:[~^=<>]+\s*)?v?$/
+/** Keys that say nothing of what they hold. The lines above them do. */
+const PLAIN_KEY = /^(default|value|version|tag)$/i
+const OWNER_OF_KEY = /^[\s-]*(?:(?:name|key|variable)["']?\s*[:=\s]\s*)?["']?(?:[\w.-]+\/)*([\w.-]+)/
+
+/**
+ * The lines that give a version of Terraform, OpenTofu or Terragrunt, in a file of any format: an env file, a Makefile,
+ * a Dockerfile, a script, JSON or YAML. Comments do not count.
+ */
+export function versionLinesIn(text: string): VersionLine[] {
+  if (!/terra|tofu|tf/i.test(text)) return []
+  const lines = text.split('\n')
+  return lines.flatMap((content, index) => {
+    if (content.length > MAX_LINE_LENGTH) return []
+    return [...content.replace(/(^|\s)(#|\/\/).*/s, '').matchAll(VERSION)].flatMap((match): VersionLine[] => {
+      const version = match[1] ?? match[2] ?? ''
+      const column = match.index + match[0].length - version.length
+      const program = programBefore(content.slice(0, column), version, () => programAbove(lines, index))
+      return program ? [{ program, version, line: index + 1, column }] : []
+    })
+  })
+}
+
+function programBefore(before: string, version: string, above: () => Program | null): Program | null {
+  const installed = INSTALLS.map((pattern) => pattern.exec(before)?.[1]).find(Boolean)
+  if (installed) return programNamed(installed)
+  const image = /[\w./-]+:[\w.-]*$/.exec(before.slice(-200))?.[0]
+  const inImage = image ? binaryInImage(new Text(image + version)) : null
+  if (inImage?.version.value === version) return inImage.tool
+  const name = ASSIGNED_NAME.exec(before.slice(-200))?.[1] ?? ''
+  return PLAIN_KEY.test(name) ? above() : programVersionedBy(name)
+}
+
+/** From the key that encloses a line, or from the `name` beside it. */
+function programAbove(lines: readonly string[], index: number): Program | null {
+  const indentOf = (line = ''): number => line.search(/\S/)
+  const indent = indentOf(lines[index])
+  for (const line of lines.slice(Math.max(0, index - 8), index).reverse()) {
+    const isEnclosing = indentOf(line) >= 0 && indentOf(line) < indent
+    if (!isEnclosing && !/^\s*["']?name\b/.test(line)) continue
+    const name = OWNER_OF_KEY.exec(line.slice(0, MAX_LINE_LENGTH))?.[1] ?? ''
+    // `name: terraform` also names a Helm chart or a package that has versions of its own.
+    const program = programVersionedBy(name) ?? (isEnclosing ? programNamed(name) : null)
+    if (program || isEnclosing) return program
+  }
+  return null
+}
+
+/** The version of Terraform or OpenTofu that a file gives, if all its lines agree on one. */
+export function onlyVersionIn(file: string, text: string): { tool: Tool; version: Text } | null {
+  const [first, ...others] = versionLinesIn(text).filter(({ program }) => program !== 'terragrunt')
+  if (!first || first.program === 'terragrunt' || others.some(({ version }) => version !== first.version)) return null
+  return { tool: first.program, version: Text.at(first.version, { file, line: first.line }) }
+}
