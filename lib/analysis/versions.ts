@@ -1,4 +1,3 @@
-import { RE2JS } from 're2js'
 import { cached, unique } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
 import type { CodeView } from '@/lib/fleet/code-view'
@@ -6,7 +5,7 @@ import type { Stack } from '@/lib/fleet/model'
 import { KNOWN_RELEASES } from '@/lib/terraform/compatibility/releases'
 import { checkRequiredVersion } from '@/lib/terraform/compatibility/required-version'
 import { FIRST_OPENTOFU } from '@/lib/terraform/compatibility/span'
-import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
+import { releasesAdmittedBy } from '@/lib/terraform/pins/floating'
 import {
   compareVersions,
   isAtLeast,
@@ -67,7 +66,11 @@ export function versionsOf(stack: Stack, code: CodeView | null, attestation: Att
   const ifPinUnread = isPinUnread ? possibleReleases(tool, null, constraints(), null) : null
 
   if (stated) {
-    const rivals = pinConflicts.flatMap((rival) => (rival.version ? [asRelease(rival.version, rival.tool)] : []))
+    const rivals = pinConflicts.flatMap((rival) =>
+      rival.version
+        ? [asRelease(rival.version, rival.tool)]
+        : possibleReleases(rival.tool, stateRelease, constraints(), rival.spec),
+    )
     // A state that is ahead of the pin shows that someone runs another binary.
     const ahead = stateRelease && isNewer(stateRelease, stated) ? [stateRelease] : []
     return {
@@ -135,7 +138,7 @@ function possibleReleases(
       !floor || switchedTool
         ? known
         : [floor, ...known.filter(({ version }) => compareVersions(version, floor.version) > 0)]
-    const fitsSpec = specTest(spec)
+    const fitsSpec = releasesAdmittedBy(spec)
     const admitted = later.filter(
       (candidate) =>
         fitsSpec(candidate.version) &&
@@ -144,21 +147,6 @@ function possibleReleases(
     // Code that admits no release says nothing about which one is in use.
     return admitted.length > 0 ? admitted : later
   })
-}
-
-/** What a pin such as `1.5`, `latest:^1.5` or `~> 1.5` narrows the choice to. */
-function specTest(spec: string | null): (version: string) => boolean {
-  const series = /^(?:prefix:|v)?(\d+(?:\.\d+)?)$/.exec(spec ?? '')?.[1]
-  if (series) return (version) => version.startsWith(`${series}.`)
-  if (spec?.startsWith('latest:')) {
-    try {
-      const pattern = RE2JS.compile(spec.slice('latest:'.length))
-      return (version) => pattern.matcher(version).find()
-    } catch {
-      return () => true
-    }
-  }
-  return spec && parseConstraint(spec) ? (version) => satisfies(version, spec) : () => true
 }
 
 /** Whether it runs the target or a later version of the same tool. */

@@ -4,6 +4,7 @@ export const RULE_IDS = [
   'dependency-outputs',
   'dormant-state',
   'encryption-key',
+  'floating-version',
   'language',
   'legacy-providers',
   'missing-ref',

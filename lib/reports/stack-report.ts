@@ -64,7 +64,7 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
 
 function factItems({ stack: { code: source, location }, versions, environment }: StackFacts): ListItem[] {
   const { pinned, stateRelease, basis, release } = versions
-  const pin = source?.pin
+  const { pin, terragruntPin: terragrunt } = source ?? {}
   const entries: [string, Inline | false | null][] = [
     [
       'Code',
@@ -81,6 +81,10 @@ function factItems({ stack: { code: source, location }, versions, environment }:
     [
       'Pinned version',
       pinned && pin ? inline(`${formatRelease(pinned)}, by `, code(`${pin.file}:${pin.line}`)) : ['none'],
+    ],
+    [
+      'Terragrunt version',
+      !!terragrunt?.version && inline(`${terragrunt.version}, by `, code(`${terragrunt.file}:${terragrunt.line}`)),
     ],
     ['Attested version', basis === 'attested' && release && [formatRelease(release)]],
     ['State last written by', [stateRelease ? formatRelease(stateRelease) : 'not known']],

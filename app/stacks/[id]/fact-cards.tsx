@@ -10,6 +10,7 @@ import { plural } from '@/lib/common/text'
 import { explainVersion, pinEvidence } from '@/lib/dashboard/stack-details'
 import { hrefOf, stacksHref } from '@/lib/dashboard/urls'
 import type { Stack, StackCode } from '@/lib/fleet/model'
+import { isFloating } from '@/lib/terraform/pins/floating'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { managedInstanceCount } from '@/lib/terraform/state/summary'
@@ -37,6 +38,16 @@ export function VersionCard({ assessment, stack: { facts } }: SectionProps): Rea
             <PinFact assessment={assessment} code={code} pin={pin} />
           </Fact>
         ))}
+        {code?.terragruntPin && (
+          <Fact label="Terragrunt">
+            <div>
+              <code className="code">
+                {code.terragruntPin.version ?? code.terragruntPin.spec ?? 'Set outside the repo'}
+              </code>
+            </div>
+            <PinPlace assessment={assessment} code={code} pin={code.terragruntPin} />
+          </Fact>
+        )}
         {versions.basis === 'attested' && (
           <Fact label="Attested">
             <Version assessment={assessment} of={versions.release} />
@@ -56,19 +67,36 @@ export function VersionCard({ assessment, stack: { facts } }: SectionProps): Rea
   )
 }
 
-function PinFact({ assessment, code, pin }: { assessment: Assessment; code: StackCode; pin: Pin }): ReactNode {
-  const evidence = pinEvidence(code, pin)
+interface PinProps {
+  assessment: Assessment
+  code: StackCode
+  pin: Pin
+}
+
+function PinFact({ assessment, code, pin }: PinProps): ReactNode {
   const release = pin.version && (pin.tool === 'opentofu' ? `tofu-${pin.version}` : pin.version)
+  const unseen = pin.kind === 'atlantis' ? 'The default of the Atlantis server' : 'Set where tfleet cannot see it'
   return (
     <>
-      <div>{release ? <Version assessment={assessment} of={release} /> : <code className="code">{pin.spec}</code>}</div>
-      {evidence ? (
-        <EvidenceLink view={assessment.view} evidence={evidence} />
-      ) : (
-        <span className="text-xs text-muted">The default in tfleet.yaml</span>
-      )}
+      <div>
+        {release ? (
+          <Version assessment={assessment} of={release} />
+        ) : pin.spec ? (
+          <code className="code">{pin.spec}</code>
+        ) : (
+          unseen
+        )}
+        {isFloating(pin) && <span className="text-xs text-muted"> upgrades by itself</span>}
+      </div>
+      <PinPlace assessment={assessment} code={code} pin={pin} />
     </>
   )
+}
+
+function PinPlace({ assessment, code, pin }: PinProps): ReactNode {
+  const evidence = pinEvidence(code, pin)
+  if (!evidence) return <span className="text-xs text-muted">The default in tfleet.yaml</span>
+  return <EvidenceLink view={assessment.view} evidence={evidence} />
 }
 
 export function AboutCard({ stack: { facts } }: SectionProps): ReactNode {

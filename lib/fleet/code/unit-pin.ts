@@ -9,6 +9,7 @@ import type { Unit } from '@/lib/terragrunt/unit'
 import { constraintPin, constraintsBehind, constraintsIn, pathIn, pinOf, type StackPin } from './stack-pin'
 import { inSource, type UnitModule } from './unit-module'
 import type { UnitSite } from './unit-site'
+import type { Variant } from './variants'
 
 interface UnitPinSources {
   site: UnitSite

@@ -12,6 +12,7 @@ import { brokenRead } from './broken-read'
 import { dependencyOutputs } from './dependency-outputs'
 import { dormantState } from './dormant-state'
 import { encryptionKey } from './encryption-key'
+import { floatingVersion } from './floating-version'
 import { language } from './language'
 import { legacyProviders } from './legacy-providers'
 import { newerTarget } from './newer-target'
@@ -68,6 +69,7 @@ export const BINARY_RULES: readonly BinaryRule[] = [
   tagJump,
   moduleRef,
   pinDrift,
+  floatingVersion,
   dormantState,
   unboundedProvider,
   toolSwitch,

@@ -105,13 +105,22 @@ export function blockingConstraints(facts: StackFacts, release: Release): Refusa
   return code ? refusalsIn(code, release) : []
 }
 
+/** Where the stack's own exact constraint is what chooses its version, changing it is the upgrade itself. */
+function isOwnPin({ code: { pin } }: CodeView, { evidence, use }: Refusal): boolean {
+  if (use || pin?.kind !== 'constraint' || !pin.version || pin.isInModule) return false
+  return pin.file === evidence.file && pin.line === evidence.line
+}
+
 export const requiredVersion: BinaryRule = {
   id: 'required-version',
   title: 'A version constraint refuses it',
   check(upgrade) {
     const { code, to } = upgrade
     if (!code) return []
-    const byRef = groupBy(refusalsIn(code, to), ({ use }) => use && refKey(use))
+    const byRef = groupBy(
+      refusalsIn(code, to).filter((refusal) => !isOwnPin(code, refusal)),
+      ({ use }) => use && refKey(use),
+    )
     return [...byRef.values()].map((refusals) => findingOf(upgrade, code, refusals))
   },
 }

@@ -1,0 +1,134 @@
+import { expect, test } from 'vitest'
+import { versionLinesIn } from '@/lib/ci/version-lines'
+import { versionsFor } from './support'
+
+test.each([
+  [
+    'GitLab: an image with a variable',
+    {
+      '.gitlab-ci.yml':
+        'variables:\n  V: 1.5.7\nimage: { name: "hashicorp/terraform:$V" }\napply:\n  script: [cd envs/prod, terraform apply]\n',
+    },
+    '1.5.7 .gitlab-ci.yml:2',
+  ],
+  [
+    'GitLab: includes, extends and references',
+    {
+      '.gitlab-ci.yml':
+        'include: [{ local: /ci/base.yml }]\nprod:\n  extends: .tf\n  variables: { DIR: envs/prod }\n  script: [!reference [.enter, script], tofu apply]\n',
+      'ci/base.yml': '.tf:\n  image: ghcr.io/opentofu/opentofu:1.9.1\n.enter:\n  script: [cd $DIR]\n',
+    },
+    'tofu-1.9.1 base.yml:2',
+  ],
+  [
+    'GitLab: its own image',
+    {
+      '.gitlab-ci.yml':
+        'apply:\n  image: registry.gitlab.com/gitlab-org/terraform-images/releases/1.5:v1.7.0\n  variables: { TF_ROOT: "${CI_PROJECT_DIR}/envs/prod" }\n  script: gitlab-terraform apply\n',
+    },
+    '1.5 .gitlab-ci.yml:2',
+  ],
+  [
+    'GitLab: a component',
+    {
+      '.gitlab-ci.yml':
+        'include:\n  - component: $CI_SERVER_FQDN/components/opentofu/validate-plan-apply@2.0.0\n    inputs: { version: 1.0.0, opentofu_version: 1.9.1, root_dir: envs/prod }\n',
+    },
+    'tofu-1.9.1 .gitlab-ci.yml:3',
+  ],
+  [
+    'GitLab: a sourced env file',
+    {
+      '.gitlab-ci.yml': 'apply:\n  script: [. ./build.env, ./apply.sh envs/prod]\n',
+      'build.env': 'export TERRAFORM_VERSION=1.5.7\n',
+    },
+    '1.5.7 build.env:1',
+  ],
+  [
+    'CircleCI: an executor and parameters',
+    {
+      '.circleci/config.yml':
+        'executors:\n  tf:\n    docker: [{ image: "hashicorp/terraform:1.5.7" }]\njobs:\n  apply:\n    executor: tf\n    steps:\n      - run: terraform -chdir=envs/<< parameters.env >> apply\nworkflows:\n  main:\n    jobs: [{ apply: { env: prod } }]\n',
+    },
+    '1.5.7 config.yml:3',
+  ],
+  [
+    'CircleCI: the orb’s job',
+    {
+      '.circleci/config.yml':
+        'orbs: { tf: circleci/terraform@3.2 }\nworkflows:\n  main:\n    jobs: [{ tf/apply: { tag: 1.5.7, path: envs/prod } }]\n',
+    },
+    '1.5.7 config.yml:4',
+  ],
+  [
+    'CircleCI: the orb’s commands',
+    {
+      '.circleci/config.yml':
+        'orbs: { tf: circleci/terraform@3.2 }\njobs:\n  a:\n    steps:\n      - tf/install: { terraform_version: 1.5.7 }\n      - tf/apply: { path: envs/prod }\n',
+    },
+    '1.5.7 config.yml:5',
+  ],
+  [
+    'Buildkite',
+    {
+      '.buildkite/pipeline.yml':
+        'steps:\n  - command: terraform -chdir=envs/{{matrix}} apply\n    matrix: [prod]\n    plugins:\n      - docker#v5.9.0: { image: "hashicorp/terraform:1.5.7" }\n',
+    },
+    '1.5.7 pipeline.yml:5',
+  ],
+  [
+    'CodeBuild',
+    {
+      'ci/buildspec.yml':
+        'env:\n  variables: { V: 1.5.7 }\nphases:\n  install:\n    commands:\n      - wget https://releases.hashicorp.com/terraform/$V/terraform_${V}_linux_amd64.zip\n  build:\n    commands: [cd envs/prod, terraform apply]\n',
+    },
+    '1.5.7 buildspec.yml:2',
+  ],
+  [
+    'Azure Pipelines',
+    {
+      'azure-pipelines.yml':
+        'variables:\n  - { name: v, value: 1.5.7 }\njobs:\n  - job: a\n    steps:\n      - template: steps.yml\n        parameters: { env: prod }\n',
+      'steps.yml':
+        'steps:\n  - task: TerraformInstaller@1\n    inputs: { terraformVersion: $(v) }\n  - task: TerraformTaskV4@4\n    inputs:\n      command: apply\n      workingDirectory: $(System.DefaultWorkingDirectory)/envs/${{ parameters.env }}\n',
+    },
+    '1.5.7 azure-pipelines.yml:2',
+  ],
+  [
+    'Spacelift',
+    { '.spacelift/config.yml': 'stacks:\n  prod:\n    project_root: envs/prod\n    terraform_version: 1.5.7\n' },
+    '1.5.7 config.yml:4',
+  ],
+  [
+    'Terrateam',
+    {
+      '.terrateam/config.yml': 'workflows:\n  - tag_query: dir:envs/prod\n    engine: { name: tofu, version: 1.9.1 }\n',
+    },
+    'tofu-1.9.1 config.yml:3',
+  ],
+])('%s', (_, files, expected) => {
+  expect([versionsFor('envs/prod', files), versionsFor('envs/dev', files)]).toEqual([[expected], []])
+})
+
+test.each([
+  ['ARG TERRAFORM_VERSION=1.5.7', ['terraform 1.5.7']],
+  ['ENV TF_VERSION 1.5.7', ['terraform 1.5.7']],
+  ['FROM hashicorp/terraform:1.5.7 AS tf', ['terraform 1.5.7']],
+  [
+    'wget https://releases.hashicorp.com/terraform/1.5.7/terraform_1.5.7_linux_amd64.zip',
+    ['terraform 1.5.7', 'terraform 1.5.7'],
+  ],
+  [
+    '"ghcr.io/devcontainers/features/terraform:1": {\n  "version": "1.5.7",\n  "terragrunt": "0.50.0"\n}',
+    ['terraform 1.5.7', 'terragrunt 0.50.0'],
+  ],
+  ['tofu_version:\n  type: string\n  default: "1.9.1"', ['opentofu 1.9.1']],
+  ['- name: terraformVersion\n  value: 1.5.7', ['terraform 1.5.7']],
+  ['- name: hashicorp/terraform@v1.5.7', ['terraform 1.5.7']],
+  ['# TERRAFORM_VERSION=1.5.7', []],
+  ['TFLINT_VERSION=1.5.7\nTERRAFORM_DOCS_VERSION=1.5.7\nterraform-docs 1.5.7\nTF_VERSION=2.15.0', []],
+  ['uses: hashicorp/setup-terraform@v1.5.7', []],
+  ['helm:\n  version: 1.5.7', []],
+])('the versions in %j', (text, expected) => {
+  expect(versionLinesIn(text).map(({ program, version }) => `${program} ${version}`)).toEqual(expected)
+})
