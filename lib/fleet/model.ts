@@ -62,6 +62,8 @@ export interface StackCode {
   tool: Tool | null
   pin: Pin | null
   pinConflicts: Pin[]
+  /** The Atlantis project that runs it, if that has no `terraform_version`. */
+  atlantisProject?: Place
   /** For a unit: the version of Terragrunt itself. */
   terragruntPin?: Pin
   /** The outline of the Terraform files in the folder, generated ones included. */

@@ -315,11 +315,7 @@ describe('pins', () => {
       [],
     ],
     [{ '.config/mise/conf.d/a.toml': mise('1.3.9'), '.mise.toml': mise('1.5.7') }, '.mise.toml', []],
-    [
-      { '.tfswitchrc': '1.5.7', 'prod/app/v.tf': 'terraform {\n  required_version = "1.3.9"\n}' },
-      '.tfswitchrc',
-      ['prod/app/v.tf'],
-    ],
+    [{ '.tfswitchrc': '1.5.7', 'prod/app/v.tf': 'terraform {\n  required_version = "1.3.9"\n}' }, 'prod/app/v.tf', []],
   ])('of %j, goes by %s and flags %j', async (files, deciding, conflicting) => {
     const { pin, pinConflicts } = code(await scan({ 'prod/app/main.tf': backend('app'), ...files }), 'prod/app')
     expect([pin?.file, pinConflicts.map(({ file }) => file)]).toEqual([deciding, conflicting])

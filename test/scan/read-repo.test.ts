@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
+import { steps } from '../ci/support'
 import { backend, EMPTY_BACKEND, read, repoSettings, ROOT_HCL, unit } from '../fleet/support'
 import { MODULES, writeFleet } from '../support/fleet'
 import { makeRepo, TestRepo } from '../support/git'
@@ -13,10 +14,13 @@ const call = (source: string) => `module "a" {\n  source = "${source}"\n  name =
 const source = (url: string) => `terraform {\n  source = "${url}"\n}\n`
 const remote = (ref: string) => `git::${MODULES}/outer.git?ref=${ref}`
 const template = (path: string) => `unit "a" {\n  source = "${path}"\n  path = "a"\n  values = { name = "a" }\n}\n`
+const deploys = (folder: string) => steps(`run: tfenv use $(cat ci/version); cd ${folder}; terraform apply`)
 const NAMED = 'variable "name" {\n  default = "default"\n}\n'
 
 /** What each file can hold. It starts with the first, and can always be deleted. */
 const CHOICES: Record<string, Files[string][]> = {
+  '.github/workflows/deploy.yml': ['', deploys('prod/a'), deploys('prod'), 'terraform apply: ['],
+  'ci/version': ['1.5.7', '1.9.8'],
   'root.hcl': [ROOT_HCL, `${ROOT_HCL}terraform_binary = "tofu"`, 'remote_state {'],
   '.terraform-version': ['1.5.7', '1.3.9', 'min-required'],
   'atlantis.yaml': [null, 'projects: [{ dir: plain, workspace: blue, terraform_version: 1.4.6 }]'],
@@ -159,4 +163,20 @@ it('a rescan notices an edit to a template of a module that two stacks share', a
   const after = comparable((await readFirstRepo(file, before)).reading)
   expect(after).not.toEqual(comparable(before))
   expect(after).toEqual(comparable((await readFirstRepo(file, NO_CODE_READING)).reading))
+})
+
+it('a rescan parses only the folders whose version in CI has changed', async () => {
+  const workflow = '.github/workflows/deploy.yml'
+  const files = {
+    'a/main.tf': backend('a'),
+    'b/main.tf': backend('b'),
+    'ci/version': '1.5.7',
+    [workflow]: deploys('a'),
+  }
+  const file = writeFleet({ files })
+  const { reading } = await readFirstRepo(file, NO_CODE_READING)
+  writeFiles(join(file, '..', 'live'), { 'ci/version': '1.10.5' })
+  const after = await readFirstRepo(file, reading)
+  expect(after.parsed).toBe(1)
+  expect(after.reading.folders.map((folder) => folder.reading.stacks[0].pin?.version)).toEqual(['1.10.5', undefined])
 })

@@ -75,7 +75,7 @@ interface PinProps {
 
 function PinFact({ assessment, code, pin }: PinProps): ReactNode {
   const release = pin.version && (pin.tool === 'opentofu' ? `tofu-${pin.version}` : pin.version)
-  const unseen = pin.kind === 'atlantis' ? 'The default of the Atlantis server' : 'Set where tfleet cannot see it'
+  const unseen = 'Set where tfleet cannot see it'
   return (
     <>
       <div>

@@ -22,7 +22,7 @@ export interface PinInputs {
   backendFile?: string | null
 }
 
-export type StackPin = Pick<StackCode, 'tool' | 'pin' | 'pinConflicts' | 'terragruntPin'> &
+export type StackPin = Pick<StackCode, 'tool' | 'pin' | 'pinConflicts' | 'terragruntPin' | 'atlantisProject'> &
   Record<'problems' | 'hidden', FileProblem[]>
 
 const constraintsByNode = new WeakMap<ModuleNode, Pin[]>()
@@ -73,7 +73,8 @@ export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs):
   // A Terragrunt workflow has workspaces only to run in parallel, and never selects them.
   const isUnit = unitFileIn(repo.tree, directory) !== null
   const projectPins = (isUnit && inWorkspace.length === 0 ? projects : inWorkspace).map(({ pin }) => pin)
-  const [named, open] = [projectPins.filter(namesVersion), projectPins.find((pin) => !namesVersion(pin))]
+  const named = projectPins.filter(namesVersion)
+  const openProject = named.length > 0 || atlantis.usesVersionManager ? undefined : projectPins[0]
   const folderCi = repo.ciOf(directory)
   const ci = choiceFor(folderCi, inputs.workspace, inputs.backendFile ?? null)
   // No CI file can replace a binary that is named with its version, or that Atlantis installs.
@@ -83,7 +84,7 @@ export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs):
   const { pin, conflicts } = choosePin({
     tool: inputs.tool,
     explicit: [inputs.binaryPin, ...named].filter((candidate) => !!candidate),
-    openProject: atlantis.usesVersionManager ? null : open,
+    openProject,
     ci,
     files: files.pins,
     constraints: inputs.constraints,
@@ -93,6 +94,7 @@ export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs):
     tool: inputs.tool ?? pin?.tool ?? null,
     pin,
     pinConflicts: conflicts,
+    ...(openProject && { atlantisProject: { file: openProject.file, line: openProject.line } }),
     ...(terragruntPin && { terragruntPin }),
     problems: [...files.problems, ...atlantis.problems, ...ciProblems].map((problem) => ({ ...problem, hides: 'pin' })),
     hidden: files.hidden ?? [],

@@ -92,7 +92,7 @@ function withoutVersion(first: Pin | null, candidates: PinCandidates): Pin | nul
   if (openProject) {
     // With no constraint, or with several, Atlantis takes the default of its server.
     const [only, second] = ownConstraints(candidates)
-    return only && !second ? { ...only, tool: openProject.tool, resolvedBy: 'atlantis' } : (fallback ?? openProject)
+    return only && !second ? { ...only, tool: openProject.tool, resolvedBy: 'atlantis' } : fallback
   }
   const built = ci?.buildFilePin
   const isUsable =
