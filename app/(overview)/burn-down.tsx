@@ -30,7 +30,7 @@ export function BurnDown({ assessment, history, scannedAt }: BurnDownProps): Rea
       title="Burn-down"
       action={
         <Link href={stacksHref({ only: 'behind' })} className="link">
-          {formatNumber(latest.behind)} left to move
+          {formatNumber(latest.behind)} left to upgrade
         </Link>
       }
     >
@@ -61,7 +61,7 @@ function Chart({ points, first, latest }: { points: BurnPoint[]; first: BurnPoin
       <svg
         viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
         role="img"
-        aria-label={`Stacks left to move: ${describe(first)}, ${describe(latest)}`}
+        aria-label={`Stacks left to upgrade: ${describe(first)}, ${describe(latest)}`}
         className="overflow-visible border-b"
       >
         <path d={area(x, HEIGHT, y).curve(curveStepAfter).digits(1)(points) ?? ''} className="fill-accent/12" />

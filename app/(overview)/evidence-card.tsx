@@ -14,7 +14,7 @@ export function EvidenceCard({ assessment, scannedAt }: { assessment: Assessment
   const read = sources.filter(({ error, readAt }) => readAt && !error).length
   const figures = [
     { label: 'Sources read', href: '/sources', value: `${formatNumber(read)} of ${formatNumber(sources.length)}` },
-    { label: 'Problems and blind spots', href: '/sources#problems', value: formatNumber(problems.length) },
+    { label: 'Scan problems', href: '/sources#problems', value: formatNumber(problems.length) },
     ...STACK_SET_NAMES.filter((name) => name !== 'behind').map((name) => ({
       label: STACK_SETS[name].label,
       href: stacksHref({ only: name }),

@@ -34,12 +34,12 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
             <tr>
               <th scope="col">Fix</th>
               <RankHeader
-                label="Takes a blocker from"
+                label="Stacks affected"
                 href={hrefOf('', { rank: 'reach', fixes: null }, params)}
                 isRanked={byReach}
               />
               <RankHeader
-                label="Fully unblocks"
+                label="Stacks unblocked"
                 href={hrefOf('', { rank: null, fixes: null }, params)}
                 isRanked={!byReach}
               />

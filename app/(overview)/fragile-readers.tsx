@@ -15,19 +15,19 @@ export function FragileReaders({ assessment, params }: { assessment: Assessment;
   return (
     <Card
       id="readers"
-      title="Fragile readers"
+      title="Readers to upgrade first"
       count={paged.total}
       hint={`They read states that they could fail to parse once ${target.text} writes them.`}
     >
       {paged.total === 0 ? (
-        <Nothing>No reader of a known version holds back a stack that has yet to move.</Nothing>
+        <Nothing>No reader with a known version blocks the upgrade of another stack.</Nothing>
       ) : (
         <table className="data-table">
           <thead>
             <tr>
               <th scope="col">Reader</th>
               <th scope="col">Runs</th>
-              <th scope="col">Protected by</th>
+              <th scope="col">Safe from</th>
               <th scope="col">Reads</th>
             </tr>
           </thead>

@@ -56,7 +56,7 @@ function HazardRow({ view, hazard }: { view: FleetView; hazard: Hazard }): React
       <Remedy
         text={
           fix
-            ? `${reader.facts ? 'Move' : 'Ask'} \`${reader.name}\` to ${reader.facts ? '' : 'move to '}${formatRelease(fix)}.`
+            ? `${reader.facts ? 'Upgrade' : 'Ask'} \`${reader.name}\` to ${reader.facts ? '' : 'upgrade to '}${formatRelease(fix)}.`
             : 'No release of its tool can read that state.'
         }
       />

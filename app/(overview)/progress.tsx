@@ -5,15 +5,7 @@ import { VERDICT_LOOKS, VerdictIcon } from '@/components/verdict'
 import { formatNumber } from '@/lib/common/text'
 import { stacksHref } from '@/lib/dashboard/urls'
 import { type Assessment, countOf } from '@/lib/upgrades'
-import { type Verdict, VERDICT_MEANINGS, VERDICTS } from '@/lib/upgrades/verdicts'
-
-const GISTS: Record<Verdict, string> = {
-  done: 'On the target or later',
-  ready: 'Change the pin and apply',
-  unverified: 'Evidence is missing',
-  'needs-work': 'Own changes come first',
-  blocked: 'Another stack goes first',
-}
+import { VERDICT_MEANINGS, VERDICTS, verdictSummary } from '@/lib/upgrades/verdicts'
 
 export function Progress({ assessment: { stacks } }: { assessment: Assessment }): ReactNode {
   const counts = VERDICTS.toReversed().map((verdict) => ({ verdict, count: countOf(stacks, verdict) }))
@@ -39,7 +31,7 @@ export function Progress({ assessment: { stacks } }: { assessment: Assessment })
               <VerdictIcon verdict={verdict} />
               {VERDICT_LOOKS[verdict].label}
             </span>{' '}
-            <span className="block text-xs text-muted">{GISTS[verdict]}</span>
+            <span className="block text-xs text-muted">{verdictSummary(verdict)}</span>
           </Link>
         ))}
       </div>

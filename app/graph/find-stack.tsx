@@ -68,7 +68,8 @@ export function FindStack({ graph, scale, search, onSearch, onChoose }: FindStac
         </Command.List>
         <p role="status" className="px-2 py-1.5 text-xs text-muted empty:hidden">
           {matches.length === 0 && 'No stack matches.'}
-          {matches.length > MOST_MATCHES && `${formatNumber(matches.length - MOST_MATCHES)} more are lit in the graph.`}
+          {matches.length > MOST_MATCHES &&
+            `${formatNumber(matches.length - MOST_MATCHES)} more are highlighted in the graph.`}
         </p>
       </div>
     </Command>

@@ -26,7 +26,7 @@ function stacksIn({ nodes }: Graph): number {
 
 function hintFor({ grouping }: View, wave: number): string {
   if (wave > 0) return 'A stack that is not done keeps today’s verdict.'
-  return grouping === 'wave' ? 'Reads that work and hold no stack back are left out.' : 'Arrows point at what is read.'
+  return grouping === 'wave' ? 'Reads that work and block no upgrade are left out.' : 'Arrows point at what is read.'
 }
 
 /** Says in words what the picture shows, and offers to undo each thing that narrows or alters it. */
@@ -62,12 +62,12 @@ export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBar
         >{`${REACH_WORDS[state.reach]} ${focused.name}${state.steps ? `, within ${plural(state.steps, 'step')}` : ''}`}</Chip>
       )}
       {state.whatif && selected?.verdict && (
-        <Chip onClear={() => actions.setWhatIf(false)}>{`If only ${selected.name} moves`}</Chip>
+        <Chip onClear={() => actions.setWhatIf(false)}>{`If only ${selected.name} is upgraded`}</Chip>
       )}
       {wave > 0 && (
         <Chip
           onClear={() => actions.setWave(0)}
-        >{`After wave ${wave}, which moves ${plural(movedInWave, 'stack')}`}</Chip>
+        >{`After wave ${wave}, which upgrades ${plural(movedInWave, 'stack')}`}</Chip>
       )}
       {isLost && (
         <Chip onClear={() => changeUrl({ stack: selected?.id, focus: focused?.id })}>

@@ -28,7 +28,7 @@ export function WhatIfSection({ fleet, isOn, whatIf, actions }: WhatIfSectionPro
         onClick={() => actions.setWhatIf(!isOn)}
       >
         <Zap size={14} aria-hidden />
-        What if only this stack moves?
+        What if only this stack is upgraded?
       </button>
       <p role="status" className="font-medium empty:hidden">
         {isOn && whatIf && summaryOf(whatIf)}

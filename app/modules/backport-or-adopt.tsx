@@ -23,14 +23,7 @@ const COST_COLOURS: Record<CostLine['severity'], string> = {
   work: 'text-warning',
   none: 'text-muted',
 }
-const HEADINGS = [
-  'Tag in use',
-  'Holds back',
-  'Advice',
-  'Backport the constraint',
-  'Adopt the nearest',
-  'Adopt the latest',
-]
+const HEADINGS = ['Tag in use', 'Blocks', 'Advice', 'Backport the constraint', 'Adopt the nearest', 'Adopt the latest']
 const MOST_TAGS = 3
 
 export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLSearchParams }): ReactNode {
@@ -39,7 +32,7 @@ export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLS
     <Card
       title="Backport or adopt?"
       count={paged.total}
-      hint="Ranked by the stacks that each frees. A backport is a patch release that changes nothing but required_version."
+      hint="Ranked by the number of stacks that each unblocks. A backport is a patch release that changes nothing but required_version."
     >
       <table className="data-table">
         <thead>
@@ -80,7 +73,7 @@ function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNo
           <Link href={stacksHref({ module: id })} className="link">
             {plural(stacks.length, 'stack')}
           </Link>
-          <div className="text-xs text-muted">frees {formatNumber(stacksFreed)}</div>
+          <div className="text-xs text-muted">unblocks {formatNumber(stacksFreed)}</div>
         </td>
         <td>{ADVICE[advice]}</td>
         <td className="max-w-64 wrap-anywhere">

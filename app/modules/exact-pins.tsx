@@ -24,7 +24,7 @@ export function ExactPins({ view, params }: { view: FleetView; params: URLSearch
               <Link href={tagsHref(repo)} className="link">
                 {repo}
               </Link>{' '}
-              demands exactly {version} in {plural(refs.length, 'tag')} in use, and so holds{' '}
+              requires exactly {version} in {plural(refs.length, 'tag')} in use, and so holds{' '}
               {plural(stacks.length, 'stack')}.
             </p>
             <EvidenceLink view={view} evidence={example} />

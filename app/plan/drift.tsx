@@ -32,7 +32,7 @@ export function Drift({ assessment: { view }, board }: BoardProps): ReactNode {
       {newStacks.length > 0 && (
         <Callout tone="warning">
           <p>
-            {plural(newStacks.length, 'stack needs', 'stacks need')} the move but came after this plan was saved:{' '}
+            {plural(newStacks.length, 'stack needs', 'stacks need')} the upgrade but appeared after this plan was saved:{' '}
             <StackLinks view={view} ids={newStacks} limit={10} />.
           </p>
         </Callout>

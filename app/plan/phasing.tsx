@@ -9,7 +9,7 @@ import type { Effort, Plan } from '@/lib/planner'
 const MEASURES: [keyof Effort, string][] = [
   ['applies', 'Applies'],
   ['waves', 'Waves'],
-  ['movingTogether', 'Moving in step'],
+  ['movingTogether', 'Upgraded together'],
   ['largestGroup', 'Largest group'],
 ]
 

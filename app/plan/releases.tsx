@@ -27,7 +27,7 @@ export function Releases({ assessment: { view }, board: { plan }, params }: Boar
           <Row key={`${backport.repo} ${backport.tag}`}>
             <p>
               Release <code className="code">{backport.tag}</code> of {backport.repo} from{' '}
-              <code className="code">{backport.from}</code>, admitting{' '}
+              <code className="code">{backport.from}</code>, allowing{' '}
               <code className="code">{backport.constraint}</code>.{' '}
               {view.modules.tagOf(backport.repo, backport.tag) && <Pill tone="success">Released</Pill>}
             </p>

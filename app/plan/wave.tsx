@@ -75,7 +75,8 @@ function Preconditions({ assessment: { view }, params, wave }: WaveProps): React
     <Callout tone="warning">
       {tags.length > 0 && (
         <p>
-          Steps of this wave move to {plural(tags.length, 'module tag that does', 'module tags that do')} not exist yet.{' '}
+          Steps of this wave upgrade to {plural(tags.length, 'module tag that does', 'module tags that do')} not exist
+          yet.{' '}
           <Link href={hrefOf('/plan', { migration: params.get('migration'), wave: 'releases' })} className="link">
             Make the releases first
           </Link>
@@ -84,7 +85,7 @@ function Preconditions({ assessment: { view }, params, wave }: WaveProps): React
       )}
       {wave.requests.map(({ partner, from, to, stacks }) => (
         <p key={`${partner} ${to}`}>
-          Before this wave, ask <strong className="font-semibold">{partner}</strong> to move from {from} to {to}, and
+          Before this wave, ask <strong className="font-semibold">{partner}</strong> to upgrade from {from} to {to}, and
           have it confirmed.{' '}
           {stacks.length > 0 && (
             <>

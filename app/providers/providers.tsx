@@ -42,7 +42,7 @@ export function Providers({ assessment, params }: ProvidersProps): ReactNode {
       title="Providers"
       lead={`${plural(providers.length, 'provider')}, with the versions that lock files and constraints select. ${
         unbounded.size > 0
-          ? `In ${plural(unbounded.size, 'stack')} a fresh init can jump a major version: commit a lock file before upgrading.`
+          ? `In ${plural(unbounded.size, 'stack')} a fresh init can install a new major version: commit a lock file before upgrading.`
           : ''
       }`}
     >

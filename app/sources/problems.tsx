@@ -31,9 +31,9 @@ export function Problems({ view, params }: { view: FleetView; params: URLSearchP
   return (
     <Card
       id="problems"
-      title="Problems and blind spots"
+      title="Scan problems"
       count={kinds.reduce((sum, { count }) => sum + count, 0)}
-      hint={stack && `Only those that touch ${view.nameOf(stack)}.`}
+      hint={stack && `Only those that affect ${view.nameOf(stack)}.`}
       action={
         stack && (
           <Link href="/sources" className="link">

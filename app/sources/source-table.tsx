@@ -33,7 +33,7 @@ export function SourceTable({ view, params }: { view: FleetView; params: URLSear
             <th scope="col">Source</th>
             <th scope="col">Kind</th>
             <th scope="col">Holds</th>
-            <th scope="col">Last read whole</th>
+            <th scope="col">Last read in full</th>
             <th scope="col">Status</th>
           </tr>
         </thead>

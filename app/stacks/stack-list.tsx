@@ -22,7 +22,7 @@ export function StackList({ assessment, params }: { assessment: Assessment; para
       title="Stacks"
       lead={
         <span role="status">
-          {shown}, each judged for moving alone to {assessment.target.text}.
+          {shown}, each judged as if it alone were upgraded to {assessment.target.text}.
         </span>
       }
       actions={

@@ -33,7 +33,7 @@ export function Neighbourhood({ assessment, id }: { assessment: Assessment; id: 
   if (index === null) return null
   const { producers, readers } = neighboursOf(graph, index)
   if (producers.length + readers.length === 0)
-    return <p className="p-4 text-muted">No read by this stack, or of it, leads to a known stack or partner.</p>
+    return <p className="p-4 text-muted">This stack reads no known stack, and no known stack or partner reads it.</p>
   const node = required(graph.nodes[index])
   const rows = Math.min(MOST_ROWS, Math.max(producers.length, readers.length))
   const edges = [...shown(producers), ...shown(readers)].map(({ edge }) => edge)

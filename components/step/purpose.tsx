@@ -6,8 +6,8 @@ import type { Tone } from '../ui/tone'
 
 const PURPOSES: Record<Purpose, { label: string; tone: Tone } | null> = {
   target: null,
-  'required-stop': { label: 'Required stop', tone: 'warning' },
-  'advised-stop': { label: 'Advised stop', tone: 'neutral' },
+  'required-stop': { label: 'Required intermediate version', tone: 'warning' },
+  'advised-stop': { label: 'Advised intermediate version', tone: 'neutral' },
   unblock: { label: 'Unblocks others', tone: 'accent' },
   repair: { label: 'Repair', tone: 'warning' },
 }
@@ -19,7 +19,7 @@ export function StepPills({ step }: { step: Step }): ReactNode {
   return (
     <>
       {look && <Pill tone={look.tone}>{look.label}</Pill>}
-      {group && <Pill tone="warning">Moves with {group}</Pill>}
+      {group && <Pill tone="warning">Upgraded with {group}</Pill>}
       {canDestroy(step) && <Pill tone="danger">Can destroy</Pill>}
     </>
   )

@@ -141,6 +141,6 @@ export function failureOnUnknownState(
   method: ReadMethod,
 ): ReadRule | null {
   return effective && holds('decrypts', effective) && !holds('decrypts', release)
-    ? 'R6'
+    ? 'encryption'
     : failureOnHardestState(release, method)
 }

@@ -17,6 +17,6 @@ try {
 } catch (error) {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.answered : EXIT.failed
   if (error instanceof UserError) printError(error.message)
-  else if (!(error instanceof CommanderError)) console.error('tfleet failed through a fault of its own:', error)
+  else if (!(error instanceof CommanderError)) console.error('tfleet failed with an internal error:', error)
 }
 await exitWith(process.exitCode)

@@ -23,7 +23,9 @@ import { printError } from './output'
 /** Each command is loaded when it runs, so that `--help` and `check` start without the database client. */
 export function createProgram(): Command {
   const program = new Command('tfleet')
-    .description('Says which Terraform stacks are ready to upgrade, why the others are not, and in what order to move.')
+    .description(
+      'Says which Terraform stacks are ready to upgrade, why the others are not, and in what order to upgrade them.',
+    )
     .version(version)
     .exitOverride()
     .configureOutput({ outputError: (text) => printError(text.replace(/^error: /, '').trim()) })
@@ -56,7 +58,7 @@ export function createProgram(): Command {
     .option('--out-dir <dir>', 'write one file for each repo', filled)
     .action(async (options: PatchOptions) => (await import('./commands/patch')).patch(options))
 
-  addModuleOptions(command('moves', 'replay moved and removed blocks over a state'))
+  addModuleOptions(command('moves', 'simulate moved and removed blocks against a state'))
     .requiredOption('--state <file>', 'the state file', filled)
     .requiredOption('--from <dir>', 'the root module that was last applied', filled)
     .requiredOption('--to <dir>', 'the root module to plan', filled)

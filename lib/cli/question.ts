@@ -22,7 +22,7 @@ export function questionOf(options: Omit<ReportOptions, 'format'>): Question {
   const written = options.target ?? migration?.plan.target
   const target = written ? parseTarget(written) : null
   if (migration && target && target.text !== migration.plan.target)
-    throw new UserError(`${plan} goes to ${migration.plan.target}, not to ${target.text}.`)
+    throw new UserError(`${plan} is for ${migration.plan.target}, not for ${target.text}.`)
   return { target, migration, filter: filterOf(options) }
 }
 
@@ -41,7 +41,7 @@ function filterOf({ filter = [], wave, stack = [] }: Omit<ReportOptions, 'format
 export function targetOf({ target }: Question, policy: Policy): Target {
   if (target) return target
   if (policy.target) return parseTarget(policy.target)
-  throw new UserError('Give the version to move to, as in --target 1.9.8, or set "target" in tfleet.yaml.')
+  throw new UserError('Give the version to upgrade to, as in --target 1.9.8, or set "target" in tfleet.yaml.')
 }
 
 export function conditionsOf<Known extends string>(written: string[] | undefined, known: readonly Known[]): Known[] {

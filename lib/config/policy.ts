@@ -8,7 +8,7 @@ const waiver = z.strictObject({
   rule: filled,
   stacks,
   related: texts.default([]).describe('The readers or producers that the waiver covers, by exact name or id'),
-  addresses: texts.optional().describe('The objects that a waiver of lost objects covers, by exact address'),
+  addresses: texts.optional().describe('The objects that a waiver for destroyed objects covers, by exact address'),
   reason: filled,
   expires: date.optional(),
 })
@@ -18,14 +18,20 @@ const plan = z.strictObject({
   holds: z.array(z.strictObject({ stacks, reason: filled, until: date.optional() })).default([]),
   max_wave_size: z.int().positive().optional(),
   environment_order: texts.default([]),
-  advised_stops: z.boolean().default(false).describe('Also stop at 0.12, 0.13 and 0.14, as upstream advises'),
-  releases: z.array(exactRelease).optional().describe('The only releases that the plan may pass through'),
+  advised_stops: z
+    .boolean()
+    .default(false)
+    .describe('Also upgrade to 0.12, 0.13 and 0.14 in turn, as HashiCorp advises'),
+  releases: z
+    .array(exactRelease)
+    .optional()
+    .describe('The only releases that the plan may use as intermediate versions'),
 })
 
 /** The part of tfleet.yaml that shapes verdicts and plans. It is stored with each scan, so it holds no secret. */
 export const policyShape = {
   target: target.optional().describe('The default target, such as 1.9.8, 1.10 or tofu-1.9.1'),
-  environments: z.record(z.string(), stacks).default({}).describe('Environment name to its stacks'),
+  environments: z.record(z.string(), stacks).default({}).describe('The stacks of each environment, by its name'),
   partners: z
     .array(z.strictObject({ name: filled, version: exactRelease.optional(), reads: s3Urls }))
     .default([])
@@ -33,7 +39,7 @@ export const policyShape = {
   unknown_readers: s3Urls.default([]).describe('Buckets or prefixes that unknown parties read'),
   waivers: z.array(waiver).default([]),
   attestations: z.array(z.strictObject({ stacks, version: exactRelease, date })).default([]),
-  retired: stacks.default([]).describe('States without code that no longer count'),
+  retired: stacks.default([]).describe('States without code that are no longer in use'),
   dormant_after: duration.prefault('180d'),
   stale_after: duration.prefault('7d'),
   plan: plan.prefault({}),

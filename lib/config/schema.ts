@@ -43,7 +43,7 @@ const pathSettings = {
 
 const pathEntry = z.strictObject({
   match: texts,
-  except: texts.default([]).describe('Folders that `match` takes in, but that the entry is not for'),
+  except: texts.default([]).describe('Folders that `match` selects, but that this entry should skip'),
   ...pathSettings,
 })
 
@@ -74,9 +74,9 @@ const state = z.strictObject({
 
 const modules = z.strictObject({
   repos: texts.default([]).describe('Module repos to catalogue even if no stack uses them'),
-  allowed_hosts: texts.default([]).describe('Hosts to fetch from, beside the default ones'),
-  mirrors: z.record(z.string(), filled).default({}).describe('URL prefix to its replacement'),
-  registries: z.record(z.string(), webUrl).default({}).describe('Registry host to the URL that serves it'),
+  allowed_hosts: texts.default([]).describe('Hosts to fetch from, in addition to the default ones'),
+  mirrors: z.record(z.string(), filled).default({}).describe('Maps a URL prefix to its replacement'),
+  registries: z.record(z.string(), webUrl).default({}).describe('Maps a registry host to the URL that serves it'),
   offline: z.boolean().default(false),
 })
 
@@ -107,7 +107,7 @@ const server = z.strictObject({
       user_header: filled.pipe(z.string().regex(/^[\w-]+$/, 'expected a header name')),
       addresses: texts
         .pipe(z.array(addressRange).min(1, "give the proxy's addresses"))
-        .describe('Where the proxy connects from. Its header is believed from nowhere else'),
+        .describe('Where the proxy connects from. Its header is trusted only from these addresses'),
     })
     .optional(),
 })

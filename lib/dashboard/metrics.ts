@@ -43,7 +43,7 @@ function measureEvidence(gauge: MakeGauge, { scannedAt, fleet }: Snapshot): void
   const secondsSince = (time: string): number => Math.round((Date.now() - Date.parse(time)) / 1000)
   gauge('scan_age_seconds', 'Time since the served view was published').set(secondsSince(scannedAt))
   const failing = gauge('source_failing', '1 if the last scan could not read the source', ['source'])
-  const age = gauge('source_age_seconds', 'Time since the source was last read whole', ['source'])
+  const age = gauge('source_age_seconds', 'Time since the source was last read in full', ['source'])
   for (const { name: source, error, readAt } of fleet.sources) {
     failing.set({ source }, error ? 1 : 0)
     if (readAt) age.set({ source }, secondsSince(readAt))

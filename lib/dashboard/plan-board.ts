@@ -52,7 +52,7 @@ export const STEP_VIEWS = {
   done: { label: 'Done', holds: ({ progress }) => !!progress?.isDone },
   gone: { label: 'Left the fleet', holds: ({ progress }) => progress?.status === 'gone' },
   awaited: { label: 'Others wait for it', holds: ({ clearsWayFor }) => clearsWayFor.length > 0 },
-  changes: { label: 'More than a pin', holds: ({ step }) => step.actions.some(({ kind }) => kind !== 'pin') },
+  changes: { label: 'Needs code changes', holds: ({ step }) => step.actions.some(({ kind }) => kind !== 'pin') },
   destroys: { label: 'Can destroy', holds: ({ step }) => canDestroy(step) },
   gaps: { label: 'With gaps', holds: ({ step, progress }) => (progress ?? step).gaps.length > 0 },
 } satisfies Record<string, { label: string; holds(step: BoardStep): boolean }>
@@ -142,14 +142,14 @@ export function awaitedTags(view: FleetView, { steps }: BoardWave): string[] {
 /** What phasing costs and what it buys, in a sentence or two. */
 export function weighPhasing({ allAtOnce, phased }: Plan['comparison']): string {
   if (allAtOnce.movingTogether === 0)
-    return 'No read forces an order, so moving all at once is as safe as moving in phases.'
+    return 'No read forces an order, so upgrading all at once is as safe as upgrading in phases.'
   const costs = [
     phased.waves > allAtOnce.waves && plural(phased.waves - allAtOnce.waves, 'more wave'),
     phased.applies > allAtOnce.applies && plural(phased.applies - allAtOnce.applies, 'more apply', 'more applies'),
   ].filter(Boolean)
   const left =
     phased.movingTogether === 0
-      ? 'lets every stack move on its own'
-      : `leaves ${plural(phased.movingTogether, 'stack')} to move in groups`
-  return `All at once, ${plural(allAtOnce.movingTogether, 'stack')} must switch in step with others, or reads break. Phasing ${left}, for ${costs.join(' and ') || 'no more work'}.`
+      ? 'lets every stack be upgraded on its own'
+      : `leaves ${plural(phased.movingTogether, 'stack')} to be upgraded in groups`
+  return `All at once, ${plural(allAtOnce.movingTogether, 'stack')} must be upgraded together with others, or reads break. Phasing ${left}, for ${costs.join(' and ') || 'no more work'}.`
 }

@@ -8,14 +8,14 @@ export const PROBLEM_LABELS: Record<ProblemKind, string> = {
   'unreadable-code': 'Unreadable code',
   'unmatched-pattern': 'Pattern that matches no file',
   'unread-module': 'Module not read',
-  'shared-state': 'State claimed twice',
+  'shared-state': 'State used by several folders',
   'unresolved-backend': 'Unresolved backend',
   'unresolved-read': 'Unresolved read',
   'unowned-read': 'Read of an unknown state',
   'missing-dependency': 'Missing dependency',
   'code-without-state': 'Code without state',
   'state-without-code': 'State without code',
-  'unread-file': 'Unread file that decides nothing',
+  'unread-file': 'Unread file that affects no verdict',
 }
 
 export interface ProblemList {

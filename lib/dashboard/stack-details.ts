@@ -104,7 +104,7 @@ export function neighboursOf(view: FleetView, { facts, findings }: StackAssessme
 export function explainVersion({ basis, release, stateRelease, confirmed }: Versions): string {
   if (!basis || !release) return 'Neither a pin nor a state names a version.'
   if (basis === 'state')
-    return 'Taken from its state, so this is a lower bound: an apply with no changes leaves no trace.'
+    return 'Taken from its state, so this is a lower bound: an apply with no changes does not update the state.'
   const stated = basis === 'pin' ? 'Pinned' : 'Attested in tfleet.yaml'
   if (confirmed) return `${stated}, and confirmed by its state.`
   if (!stateRelease) return `${stated}. No state confirms it.`
@@ -128,6 +128,6 @@ export function describeEvent({ kind, from, to, stateVersion }: StackEvent): str
   if (kind === 'first_seen') return `First seen, ${on(to)}`
   if (kind === 'returned') return `Seen again, ${on(to)}`
   if (kind === 'retired') return `Retired, ${on(from)}`
-  if (from !== to) return `Moved from ${from ?? 'an unknown version'} to ${to ?? 'an unknown version'}`
+  if (from !== to) return `Changed from ${from ?? 'an unknown version'} to ${to ?? 'an unknown version'}`
   return stateVersion ? `State written by ${stateVersion}` : 'Its state no longer names a version'
 }

@@ -18,12 +18,12 @@ export function tagRowId({ repo, ref }: TagRow): string {
 
 /** The answer to "backport or adopt?" for the whole fleet. */
 export function summariseAdvice(rows: readonly TagRow[], target: string): string {
-  if (rows.length === 0) return `No module tag that was read holds a stack back from ${target}.`
+  if (rows.length === 0) return `No module tag that was read blocks the upgrade to ${target}.`
   const count = (advice: TagRow['advice']): number => rows.filter((row) => row.advice === advice).length
   const held = unique(rows.flatMap(({ stacks }) => stacks)).length
   const answers = [
     count('backport') > 0 && `backport ${formatNumber(count('backport'))}`,
-    count('adopt') > 0 && `leave ${formatNumber(count('adopt'))} for a later tag`,
+    count('adopt') > 0 && `replace ${formatNumber(count('adopt'))} with a later tag`,
     count('release') > 0 && `release new code for ${formatNumber(count('release'))}`,
   ].filter((answer) => answer !== false)
   const changes = rows.reduce((sum, { latest }) => sum + latest.breakingChanges, 0)
@@ -33,7 +33,7 @@ export function summariseAdvice(rows: readonly TagRow[], target: string): string
     lost > 0 && `put ${plural(lost, 'object')} at risk`,
   ].filter(Boolean)
   return [
-    `${plural(rows.length, 'tag holds', 'tags hold')} ${plural(held, 'stack')} back from ${target}: ${listOf(answers)}.`,
+    `${plural(rows.length, 'tag blocks', 'tags block')} the upgrade of ${plural(held, 'stack')} to ${target}: ${listOf(answers)}.`,
     ...(costs.length > 0 ? [`Adopting the latest everywhere would ${costs.join(' and ')}.`] : []),
   ].join(' ')
 }
@@ -49,7 +49,7 @@ export function costLines({
 }: AdoptionCost): CostLine[] {
   const lines: CostLine[] = []
   if (stacksLosing > 0) {
-    const text = objectsLost > 0 ? `${plural(objectsLost, 'object')} at risk in` : 'Moves are refused in'
+    const text = objectsLost > 0 ? `${plural(objectsLost, 'object')} at risk in` : 'Moved blocks are rejected in'
     lines.push({ text: `${text} ${plural(stacksLosing, 'stack')}`, severity: 'loss' })
   }
   if (stacksBroken > 0)
@@ -63,5 +63,5 @@ export function costLines({
       text: tags.length > 0 ? `No tag for ${plural(stacksLeft, 'stack')}` : 'No tag works',
       severity: 'work',
     })
-  return lines.length > 0 ? lines : [{ text: 'No cost found', severity: 'none' }]
+  return lines.length > 0 ? lines : [{ text: 'No side effects found', severity: 'none' }]
 }

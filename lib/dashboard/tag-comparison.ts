@@ -131,6 +131,6 @@ export function summariseComparison({ consumers }: TagComparison, to: string): s
     return count > 0 ? [plural(count, ...CLAUSES[outcome])] : []
   })
   return consumers.length > 0
-    ? `Of ${plural(consumers.length, 'consumer')} moving to ${to}, ${listOf(clauses, Infinity)}.`
+    ? `Of ${plural(consumers.length, 'consumer')} upgrading to ${to}, ${listOf(clauses, Infinity)}.`
     : null
 }

@@ -43,7 +43,7 @@ function readOccurrences(view: FleetView): Occurrence[] {
     return {
       condition: 'broken-read',
       stack: producer.id,
-      message: `\`${reader.name}\` on ${formatRelease(release)} cannot read \`${producer.name}\` ${moment}: it fails on ${READ_RULES[rule].cause}.${fix ? ` Move it to ${formatRelease(fix)}.` : ''}`,
+      message: `\`${reader.name}\` on ${formatRelease(release)} cannot read \`${producer.name}\` ${moment}: it fails on ${READ_RULES[rule].cause}.${fix ? ` Upgrade it to ${formatRelease(fix)}.` : ''}`,
     }
   })
 }

@@ -14,9 +14,12 @@ export const KIND_WORDS: Record<EdgeKind, { label: string; meaning: string }> = 
 }
 
 export const HEALTH_WORDS: Record<EdgeHealth, { label: string; meaning: string }> = {
-  ok: { label: 'Works', meaning: 'It works today, and holds no stack back.' },
+  ok: { label: 'Works', meaning: 'It works today, and blocks no upgrade.' },
   unknown: { label: 'Unknown', meaning: 'There is too little evidence to say whether it works today.' },
-  blocking: { label: 'Blocks a move', meaning: 'It works today, and would fail if one end went to the target alone.' },
+  blocking: {
+    label: 'Blocks an upgrade',
+    meaning: 'It works today, and would fail if only one of the two stacks were upgraded to the target.',
+  },
   broken: { label: 'Broken today', meaning: 'The reader cannot read this state now.' },
 }
 

@@ -49,7 +49,7 @@ function obstacleInCode({ tree, link }: ModuleUse, route: readonly Release[]): s
       if (rejected) return `it uses ${featureOf(rejected.feature).what}, which ${formatRelease(release)} rejects`
     }
     if (index > 0 && facts.constraints.some((constraint) => refusesAny(constraint, route)))
-      return `the constraint lies in a module that it calls, \`${repo}\``
+      return `the constraint is in a module that it calls, \`${repo}\``
   }
   return null
 }

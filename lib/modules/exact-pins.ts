@@ -13,7 +13,7 @@ export interface ExactPin {
 }
 
 export const EXACT_PIN_ADVICE =
-  'Give shared modules a range, such as `>= 0.12.17`, and pin the exact version in the live repo. Each stack can then move on its own, with no module release.'
+  'Give shared modules a range, such as `>= 0.12.17`, and pin the exact version in the live repo. Each stack can then be upgraded on its own, with no module release.'
 
 export function exactPins({ stackFacts }: FleetView): ExactPin[] {
   const pins = new Map<

@@ -34,10 +34,10 @@ export function doubtsAbout(from: OutlineTree | null, to: OutlineTree): string[]
   const newRead = from && readsIn(to).find((name) => !readsBefore.has(name))
   return [
     (!from || factsBehind(from, 'errors').length > 0) &&
-      'The code in use could not be read whole, so what the change breaks is not known.',
+      'The code in use could not be read in full, so what the change breaks is not known.',
     factsBehind(to, 'errors').length > 0 && 'A file of the tag does not parse.',
     unread &&
-      `The tag calls \`${unread.link.repo ?? unread.name}\`, which could not be read and may refuse this version.`,
+      `The tag calls \`${unread.link.repo ?? unread.name}\`, which could not be read and may not allow this version.`,
     newRead && `It adds a read of another state, \`${newRead}\`, which is checked only once the change is merged.`,
   ].filter((doubt) => typeof doubt === 'string')
 }

@@ -45,8 +45,8 @@ export function effectOf(
 
 function judge(jump: TagJump, runs: boolean, wasRead: boolean): Pick<TagEffect, 'outcome' | 'label'> {
   const { destroyed, atRisk, errors, breaking, moved } = jump
-  if (!runs) return { outcome: 'refused', label: 'Refuses this version' }
-  if (errors.length > 0) return { outcome: 'refused', label: 'Its moves are refused' }
+  if (!runs) return { outcome: 'refused', label: 'Does not allow this version' }
+  if (errors.length > 0) return { outcome: 'refused', label: 'Its moved blocks are rejected' }
   if (loses(jump)) {
     const label =
       destroyed.length > 0
@@ -57,7 +57,7 @@ function judge(jump: TagJump, runs: boolean, wasRead: boolean): Pick<TagEffect, 
   if (breaking.length > 0) return { outcome: 'breaks', label: plural(breaking.length, 'breaking change') }
   if (!wasRead || isUnsure(jump)) return { outcome: 'unknown', label: 'Not fully known' }
   if (!isClean(jump)) return { outcome: 'breaks', label: 'Has side effects' }
-  return { outcome: 'clean', label: moved > 0 ? `Moves ${plural(moved, 'object')}, loses none` : 'Loses nothing' }
+  return { outcome: 'clean', label: moved > 0 ? `Moves ${plural(moved, 'object')}, destroys none` : 'Destroys nothing' }
 }
 
 /** With the binary that it runs today, where that is known and another, and with the one that it is to run. */
@@ -85,7 +85,7 @@ export function costsOf(effects: readonly TagEffect[]): Costs {
   const jumps = effects.flatMap(({ jump, runs }) => (jump && runs ? [jump] : []))
   const waysOut = jumps.flatMap(({ stops, using, to, atRisk }) => [
     ...(stops.length > 0 ? [`Apply ${describeStops(stops, using)} before \`${to}\`.`] : []),
-    ...(atRisk.length > 0 ? [`${stops.length > 0 ? 'Or move' : 'Move'} to 1.2.6 or later first.`] : []),
+    ...(atRisk.length > 0 ? [`${stops.length > 0 ? 'Or upgrade' : 'Upgrade'} to 1.2.6 or later first.`] : []),
   ])
   return {
     warnings: unique(jumps.flatMap(warningsOf)),

@@ -90,10 +90,14 @@ export function warningsOf(jump: TagJump): string[] {
   const { breaking, destroyed, forgotten, atRisk, unknown, errors, stops, lostDespiteStops } = jump
   const binary = formatRelease(jump.using)
   return [
-    destroyed.length > 0 && `${stops.length > 0 ? 'Without a stop, it' : 'It'} would destroy ${objects(destroyed)}.`,
+    destroyed.length > 0 &&
+      `${stops.length > 0 ? 'Without an intermediate tag, it' : 'It'} would destroy ${objects(destroyed)}.`,
     atRisk.length > 0 && describeOrderingBug(jump),
-    stops.length > 0 && lostDespiteStops > 0 && `Even with stops, it loses ${plural(lostDespiteStops, 'object')}.`,
-    jump.unknownAtStops > 0 && `At a stop, it is not known what becomes of ${plural(jump.unknownAtStops, 'object')}.`,
+    stops.length > 0 &&
+      lostDespiteStops > 0 &&
+      `Even with intermediate tags, it can destroy ${plural(lostDespiteStops, 'object')}.`,
+    jump.unknownAtStops > 0 &&
+      `At an intermediate tag, it is not known what becomes of ${plural(jump.unknownAtStops, 'object')}.`,
     errors[0] !== undefined && `${binary} would refuse it. ${errors[0].summary}: ${errors[0].detail}.`,
     breaking.length > 0 &&
       `It breaks this caller: ${listOf(
@@ -101,7 +105,7 @@ export function warningsOf(jump: TagJump): string[] {
         4,
       )}.`,
     jump.readersLockedOut.length > 0 &&
-      `It adds checks that ${binary} records in the state, which ${quoted(jump.readersLockedOut)} may not be able to read without moving first.`,
+      `It adds checks that ${binary} records in the state, which ${quoted(jump.readersLockedOut)} may not be able to read without being upgraded first.`,
     forgotten.length > 0 && `Terraform would stop managing, but not destroy, ${objects(forgotten)}.`,
     unknown.length > 0 && `It is not known what becomes of ${objects(unknown)}.`,
     !jump.wasReplayed && 'Without its state and all of its code, it is not known what it would destroy.',
@@ -110,7 +114,7 @@ export function warningsOf(jump: TagJump): string[] {
 }
 
 export function describeOrderingBug({ using, atRisk, stops }: TagJump): string {
-  return `${stops.length > 0 ? 'Without a stop, the' : 'The'} ordering bug of ${formatRelease(using)} can destroy ${objects(atRisk)}.`
+  return `${stops.length > 0 ? 'Without an intermediate tag, the' : 'The'} \`moved\` block ordering bug of ${formatRelease(using)} can destroy ${objects(atRisk)}.`
 }
 
 function objects(addresses: string[]): string {

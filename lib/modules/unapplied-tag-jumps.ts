@@ -20,11 +20,14 @@ export function describeIntermediateTags(view: FleetView, facts: StackFacts, usi
       { view, facts, code, use },
       { first: 0, to: { tag, using }, earlier: null, resources: facts.stack.state?.summary?.resources },
     )
-    const rest = lost > 0 ? `, which still loses ${plural(lost, 'object')}` : ''
-    const doubt = unknown > 0 ? `; at a stop, it is not known what becomes of ${plural(unknown, 'object')}` : ''
+    const rest = lost > 0 ? `, which can still destroy ${plural(lost, 'object')}` : ''
+    const doubt =
+      unknown > 0 ? `; at an intermediate tag, it is not known what becomes of ${plural(unknown, 'object')}` : ''
     return stops.length > 0 ? [`Apply ${describeStops(stops, using)} before ${describeUse(use)}${rest}${doubt}`] : []
   })
   const more =
-    ways.length > MAX_CALLS ? [`${plural(ways.length - MAX_CALLS, 'more call needs', 'more calls need')} a stop`] : []
+    ways.length > MAX_CALLS
+      ? [`${plural(ways.length - MAX_CALLS, 'more call needs', 'more calls need')} an intermediate tag`]
+      : []
   return [...ways.slice(0, MAX_CALLS), ...more].join('. ') || null
 }

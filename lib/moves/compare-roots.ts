@@ -72,7 +72,7 @@ export function replayRoots({ state, from, to, using, library }: RootComparison)
     gaps: [
       ...unreadFiles,
       ...(hasUnknown ? unreadModules(after.code) : []),
-      ...(result.ok ? [] : ['The configuration would be refused, so nothing was replayed.']),
+      ...(result.ok ? [] : ['The configuration would be rejected, so nothing was simulated.']),
     ],
     pending: before.pending || after.pending,
   }

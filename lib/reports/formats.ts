@@ -26,7 +26,7 @@ export const FORMAT_DETAILS: Record<ReportFormat, FormatDetails> = {
     extension: 'html',
     mediaType: 'text/html',
   },
-  csv: { label: 'CSV', description: 'One row a stack, for a spreadsheet', extension: 'csv', mediaType: 'text/csv' },
+  csv: { label: 'CSV', description: 'One row per stack, for a spreadsheet', extension: 'csv', mediaType: 'text/csv' },
   json: {
     label: 'JSON',
     description: 'Stacks, edges and plan, for scripts',

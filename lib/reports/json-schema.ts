@@ -9,7 +9,7 @@ const moduleRef = z.object({
   url: z.string().describe('The source as written, without git::, credentials, the subfolder and the query'),
   subdir: text,
   ref: text.describe('The git ref, or the version constraint of a registry module'),
-  nearestRef: text.describe('The first tag from ref on that admits the target'),
+  nearestRef: text.describe('The first tag from ref on that allows the target'),
 })
 
 const finding = z.object({
@@ -18,7 +18,7 @@ const finding = z.object({
   message: z.string(),
   remedy: z.string(),
   related: z.array(z.string()).describe('Stack ids, or partner:NAME'),
-  addresses: z.array(z.string()).describe('The objects that would be lost'),
+  addresses: z.array(z.string()).describe('The objects that would be destroyed'),
   waiver: text.describe('The lines of tfleet.yaml that accept that loss'),
   evidence: z.array(z.string()).describe('FILE:LINE in the live repo, REPO@REF/FILE:LINE in a module, or an s3:// URL'),
   waived: z
@@ -63,7 +63,7 @@ const step = z.object({
   group: text.describe('The stacks of a group must all switch binaries before any of them applies'),
   purpose: z.enum(['target', 'required-stop', 'advised-stop', 'unblock', 'repair']),
   reason: z.string(),
-  waitsFor: z.array(z.string()).describe('The readers that must have moved first: stack ids, or partner:NAME'),
+  waitsFor: z.array(z.string()).describe('The readers that must be upgraded first: stack ids, or partner:NAME'),
   actions: z.array(z.string()),
   gaps: z.array(z.object({ rule: z.string(), message: z.string() })).describe('As of today, also in a saved migration'),
   progress: z
@@ -103,7 +103,7 @@ const report = z
     filter: text.describe('What the report is limited to; null for the whole fleet'),
     summary: z.record(z.enum(VERDICTS), z.int().nonnegative()).describe('The number of stacks with each verdict'),
     stacks: z.array(stack),
-    edges: z.array(edge).describe('With a filter: those with at least one end among the stacks'),
+    edges: z.array(edge).describe('With a filter: the edges whose reader or producer is among the stacks'),
     plan,
     problems: z
       .array(

@@ -62,7 +62,10 @@ export function movesText({ replay, suggestions, notes }: Result, using: Release
         titled(heading(2, title), list((byOutcome.get(outcome) ?? []).map(instanceItem))),
       ),
       ...titled(heading(2, 'Suggested moved blocks'), suggestionBlocks(suggestions)),
-      ...titled(heading(2, 'Ways out'), list(waysOut(replay.atRisk.length > 0, byOutcome.has('destroyed'), using))),
+      ...titled(
+        heading(2, 'How to avoid this'),
+        list(waysOut(replay.atRisk.length > 0, byOutcome.has('destroyed'), using)),
+      ),
       ...remarks,
       aside(
         'Only moved and removed blocks, count and for_each are judged. Replacements caused by changed arguments cannot be seen, so read the plan before you apply.',

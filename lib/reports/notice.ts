@@ -35,14 +35,14 @@ export function noticeReport(scope: Scope): string {
   groups.delete('')
   const affected = rewrites.length - harmless.length
   return printMarkdown([
-    heading(1, `We are moving to ${scope.assessment.target.label}`),
+    heading(1, `We are upgrading to ${scope.assessment.target.label}`),
     aside(`A notice for those who read our Terraform state, ${scope.assessment.view.today}`),
     ...sampleLabel(scope),
     affected > 0
       ? paragraph(
           strong(`Some versions will no longer be able to read ${affected} of our states.`),
           prose(
-            ' If you read one with `terraform_remote_state`, check your version below, move if you must, and tell us which version you run.',
+            ' If you read one with `terraform_remote_state`, check your version below, upgrade if you need to, and tell us which version you run.',
           ),
         )
       : paragraph(
@@ -119,7 +119,7 @@ function groupBlocks(rewrites: Rewrite[]): Block[] {
       `Check your version if you read ${rewrites.length === 1 ? 'this state' : `one of these ${formatNumber(rewrites.length)}`}`,
     ),
     ...stateList(rewrites),
-    ...table(['If you run', 'Move to at least', 'Or you will see'], rows),
+    ...table(['If you run', 'Upgrade to at least', 'Or you will see'], rows),
     paragraph(strong('Safe before and after:'), ` ${ableToRead(before ? eitherOf(before, after) : after).join(', ')}.`),
   ]
 }

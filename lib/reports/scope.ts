@@ -52,7 +52,7 @@ export class Scope {
     this.isFiltered = isFiltered(filter)
     this.target = assessment.target.text
     if (migration && migration.plan.target !== this.target)
-      throw new UserError(`The migration "${migration.name}" goes to ${migration.plan.target}, not to ${this.target}.`)
+      throw new UserError(`The migration "${migration.name}" is for ${migration.plan.target}, not for ${this.target}.`)
     this.plan = migration?.plan ?? planFor(assessment)
     this.refuseUnknownNames()
     this.stacks = filterStacks(assessment, filter, migration)

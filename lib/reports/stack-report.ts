@@ -55,7 +55,7 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
     ...list(factItems(facts)),
     ...scope.assessment.notices.map((notice) => aside(prose(notice))),
     ...titled(heading(2, 'Findings'), abridged(findingItems, LIMITS, list)),
-    ...titled(heading(2, `The way to ${scope.target}`), route(scope, facts)),
+    ...titled(heading(2, `Steps to ${scope.target}`), route(scope, facts)),
     ...titled(heading(2, 'Readers and producers'), neighbours.length > 0 ? [...figure, ...neighbours] : []),
     ...titled(heading(2, 'Modules'), moduleTable(scope, stack)),
     ...blindSpots(scope.problems),

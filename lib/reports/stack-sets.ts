@@ -16,7 +16,7 @@ export const STACK_SETS: Record<StackSetName, StackSet> = {
     holds: ({ hasReachedTarget }) => !hasReachedTarget,
   },
   gaps: {
-    label: 'A gap could hide a blocker',
+    label: 'Missing evidence could hide a blocker',
     holds: ({ findings }) => findings.some(({ severity }) => severity === 'gap'),
   },
   'no-code': { label: 'State without code', holds: ({ facts }) => !facts.stack.code },

@@ -46,7 +46,7 @@ function waves(scope: Scope): Block[] {
     const partners = listOf(requests.map(({ partner }) => partner))
     return item(
       strong(`Wave ${number}`),
-      ` moves ${describeUpgrades(steps)}.`,
+      ` upgrades ${describeUpgrades(steps)}.`,
       scope.progress && ` ${describeDone(scope, steps)}.`,
       partners && ` It waits for ${partners}.`,
     )

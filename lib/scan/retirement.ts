@@ -2,11 +2,11 @@ import { unique } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import type { Fleet, SourceStatus, StackCode } from '@/lib/fleet/model'
 import type { Database } from '@/lib/store/client'
-import { hasOtherStack, type StackOrigin, stackOrigins, servedStackIds } from '@/lib/store/served-stacks'
+import { hasOtherStack, servedStackIds, type StackOrigin, stackOrigins } from '@/lib/store/served-stacks'
 import { locationUrl } from '@/lib/terraform/state/location'
 
 const ADVICE = 'If that is meant, run `tfleet scan --allow-retire-all` once, with the same sources and database.'
-const REPLACED = 'holds only others now, as another fleet would, so its last reading was kept.'
+const REPLACED = 'now holds only different ones, and may belong to another fleet, so its last reading was kept.'
 
 /** For a source that gave nothing, and had stacks before. */
 export function refuseEmptied(cause: string): string {

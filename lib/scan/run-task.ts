@@ -52,5 +52,5 @@ export async function runTask(session: ScanSession, task: Task, onProgress?: Pro
 function describeFault({ source }: Task, error: unknown): string {
   if (error instanceof UserError) return error.message
   const work = source ? `read ${source}` : 'link the fleet'
-  return `tfleet failed to ${work}, through a fault of its own: ${redactUrls(messageOf(error))}`
+  return `tfleet failed to ${work}, because of an internal error: ${redactUrls(messageOf(error))}`
 }

@@ -30,7 +30,7 @@ export async function openLiveRepo(source: RepoSource, cache: GitCache): Promise
 async function openFolder({ source, ref }: RepoSource): Promise<LiveRepo> {
   const tree = folderTree(source)
   if (ref)
-    throw new UserError(`${source} is a folder, which is read as it lies on disk. Remove "ref", or give a file:// URL.`)
+    throw new UserError(`${source} is a folder, which is read as it is on disk. Remove "ref", or give a file:// URL.`)
   if (tree.kind('HEAD') === 'file' && tree.kind('objects') === 'directory' && tree.kind('refs') === 'directory')
     throw new UserError(`${source} is a bare git repository, with no files to scan. Give it as a file:// URL.`)
   const folder = realpathSync.native(source)

@@ -52,14 +52,15 @@ function noticesOf(view: FleetView): string[] {
     (waiver) => isAboutLostObjects(waiver) && !waiver.addresses?.length && !expired.includes(waiver),
   )
   return [
-    unreadable > 0 && `${plural(unreadable, 'state')} could not be read, so some reads in the fleet may be unknown.`,
+    unreadable > 0 &&
+      `${plural(unreadable, 'state')} could not be read, so tfleet may not know of every \`terraform_remote_state\` read in the fleet.`,
     unseen > 0 &&
-      `${plural(unseen, 'stack has', 'stacks have')} no scanned state and code that was read in part, so some reads in the fleet may be unknown.`,
+      `${plural(unseen, 'stack was', 'stacks were')} only partly read: no state was scanned, and some code could not be read. tfleet may not know every state that is read from there.`,
     expired.length > 0 &&
       `${plural(expired.length, 'waiver has', 'waivers have')} expired: ${listOf(unique(expired.map(({ rule }) => rule)))}.`,
     misnamed.length > 0 && `There is no rule called ${listOf(misnamed)}, which tfleet.yaml waives.`,
     withoutAddresses.length > 0 &&
-      `${plural(withoutAddresses.length, 'waiver')} of lost objects in tfleet.yaml ${withoutAddresses.length > 1 ? 'list' : 'lists'} no \`addresses\`, so nothing is waived.`,
+      `${plural(withoutAddresses.length, 'waiver')} for destroyed objects in tfleet.yaml ${withoutAddresses.length > 1 ? 'list' : 'lists'} no \`addresses\`, so nothing is waived.`,
     ...unmatchedEntries(view).map(({ message }) => message),
     retired.length > 0 && `${plural(retired.length, 'retired state is', 'retired states are')} left out.`,
   ].filter((notice) => notice !== false)

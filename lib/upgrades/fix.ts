@@ -27,12 +27,12 @@ export function fixTitle(fix: Fix, { isShort = false } = {}): string {
     case 'upgrade-reader': {
       const { name, isPartner } = fix.reader
       const version = fix.to ? formatRelease(fix.to) : 'a release that can read it'
-      return isPartner ? `Ask the partner \`${name}\` to move to ${version}` : `Move \`${name}\` to ${version}`
+      return isPartner ? `Ask the partner \`${name}\` to upgrade to ${version}` : `Upgrade \`${name}\` to ${version}`
     }
     case 'change-constraint':
       return `Change the constraint in \`${fix.at.file}\``
     case 'leave-module-ref':
-      return `Backport or leave \`${repoName(fix.repo)}\` at \`${fix.ref ?? 'its default branch'}\``
+      return `Backport or upgrade \`${repoName(fix.repo)}\` at \`${fix.ref ?? 'its default branch'}\``
     case 'release-module-ref':
       return `Release \`${fix.ref}\` of \`${fix.repo}\`, or use another ref`
     case 'remove-feature':

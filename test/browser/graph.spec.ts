@@ -62,7 +62,7 @@ test('answers who breaks if one stack moves, in a link that can be shared, and l
 }) => {
   await openGraph(page)
   await box(page, 'prod/network').click()
-  await press(panel(page), 'What if only this stack moves?')
+  await press(panel(page), 'What if only this stack is upgraded?')
   await page.reload()
   await expect(panel(page).getByRole('status')).toHaveText('On 1.9.8, 3 readers break.')
   await expect
@@ -84,7 +84,7 @@ test('answers who breaks if one stack moves, in a link that can be shared, and l
 test('keeps the question when the target changes', async ({ page }) => {
   await openGraph(page)
   await box(page, 'prod/network').click()
-  await press(panel(page), 'What if only this stack moves?')
+  await press(panel(page), 'What if only this stack is upgraded?')
   await page
     .getByRole('banner')
     .getByRole('button', { name: /Target/ })

@@ -43,12 +43,13 @@ test('a bucket alone gives versions, the graph, broken reads and the patch for e
   await withServer({ states }, async (url) => {
     await open(page, url)
     await expect(card(page, 'Broken or at risk today')).toContainText(
-      /shop on 1\.5\.6 cannot read identity.*Move shop to 1\.5\.7/,
+      /shop on 1\.5\.6 cannot read identity.*Upgrade shop to 1\.5\.7/,
       { timeout: 30_000 },
     )
-    await expect(card(page, 'Fragile readers').getByRole('row', { name: /billing/ })).toContainText('1.3.10')
+    await expect(card(page, 'Readers to upgrade first').getByRole('row', { name: /billing/ })).toContainText('1.3.10')
     await expect(card(page, 'Graph')).toContainText('billing')
-    for (const name of ['Versions', 'Fragile readers', 'Graph']) await expect(card(page, name)).toBeInViewport()
+    for (const name of ['Versions', 'Readers to upgrade first', 'Graph'])
+      await expect(card(page, name)).toBeInViewport()
     await expect(page.getByRole('banner')).not.toContainText('Sample')
     await expectUsable(page)
     await goTo(page, 'Modules')
@@ -88,7 +89,7 @@ test('a saved migration follows the fleet from scan to scan', async ({ page }) =
       await open(page, `${url}/stacks`)
       await expect(stackNames(page).first()).toHaveText(ODD_NAME, { timeout: 30_000 })
       await link(page, ODD_NAME).click()
-      await expect(card(page, 'Route to')).toContainText(`cd './<img src=x onerror=alert(1)> $(id) '"'"'q'"'"' & é'`)
+      await expect(card(page, 'Steps to')).toContainText(`cd './<img src=x onerror=alert(1)> $(id) '"'"'q'"'"' & é'`)
     })
 
     await test.step('a plan is saved once under a name, and exported', async () => {
@@ -134,7 +135,7 @@ test('a saved migration follows the fleet from scan to scan', async ({ page }) =
         'First seen, on 1.5.7',
       ])
       await goTo(page, 'Overview')
-      await expect(card(page, 'Burn-down').getByRole('img')).toHaveAccessibleName(/move: 4 on .*, 2 on /)
+      await expect(card(page, 'Burn-down').getByRole('img')).toHaveAccessibleName(/upgrade: 4 on .*, 2 on /)
     })
 
     await test.step('a source that fails leaves the last good view, marked', async () => {

@@ -39,7 +39,7 @@ test('a real 1.5.7 producer with a validation is blocked for 1.9.8 by its 1.3.9 
     const main = page.getByRole('main')
     await expect(main).toContainText('Blocked')
     await expect(main).toContainText(/app runs 1\.3\.9 and reads this stack’s state/)
-    await expect(main).toContainText(/Move app to 1\.3\.10/)
+    await expect(main).toContainText(/Upgrade app to 1\.3\.10/)
     const { stacks } = await (await page.request.get(`${server.url}/api/v1/report?target=1.9.8`)).json()
     expect(stacks).toMatchObject([
       { path: 'app', stateVersion: '1.3.9', verdict: 'ready' },

@@ -101,7 +101,7 @@ describe('a wrong call', () => {
   it.concurrent.each([
     ['check --target 1.9.8 --bogus', "unknown option '--bogus'"],
     ['chekc', "unknown command 'chekc'"],
-    ['check', 'Give the version to move to'],
+    ['check', 'Give the version to upgrade to'],
     ['check --target banana', 'banana'],
     ['check --target 1.9.8 --format pdf', 'pdf'],
     ['check --target 1.9.8 --fail-on broken', '--fail-on does not know "broken"'],

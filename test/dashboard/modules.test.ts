@@ -74,10 +74,10 @@ describe('the comparison of two tags', () => {
       { constraints: { from: ['>= 1.5.7'], to: ['>= 1.9.0'] }, changes: [{ name: 'cidr' }] },
     ])
     expect(comparison.consumers[0].effects.map(({ label }) => label)).toEqual([
-      'Refuses this version',
+      'Does not allow this version',
       '1 breaking change',
     ])
-    expect(summariseComparison(comparison, 'v2.0.0')).toBe('Of 1 consumer moving to v2.0.0, 1 needs changes.')
+    expect(summariseComparison(comparison, 'v2.0.0')).toBe('Of 1 consumer upgrading to v2.0.0, 1 needs changes.')
     expect(compare(assessment, VPC, 'v1.1.0', 'v2.0.0', true).consumers).toHaveLength(3)
   })
 
@@ -103,7 +103,7 @@ describe('the comparison of two tags', () => {
     ])
     expect(costsOf(consumer.effects).waysOut).toEqual([
       'Apply `v2.0.0` before `v3.0.0`.',
-      'Or move to 1.2.6 or later first.',
+      'Or upgrade to 1.2.6 or later first.',
     ])
     expect(compare(sample, BALANCER, 'v1.0.0', 'v2.0.0').consumers.map(({ worst }) => worst)).toEqual(['clean'])
   })
@@ -129,7 +129,7 @@ describe('tag advice', () => {
   it('sums up backport or adopt', () => {
     const rows = tagTable(assessment)
     expect(summariseAdvice(rows, '1.9.8')).toBe(
-      '1 tag holds 2 stacks back from 1.9.8: leave 1 for a later tag. Adopting the latest everywhere would bring 2 breaking changes.',
+      '1 tag blocks the upgrade of 2 stacks to 1.9.8: replace 1 with a later tag. Adopting the latest everywhere would bring 2 breaking changes.',
     )
     expect(costLines(rows[0].nearest)).toEqual([{ text: 'No cost found', severity: 'none' }])
     expect(costLines({ ...rows[0].nearest, stacksUnsure: 1 })).toEqual([

@@ -100,7 +100,7 @@ describe('the next action', () => {
       billing: { version: '1.3.9', reads: ['network'] },
     })
     expect(nextActionOf(stackNamed(assessment, 'network'))).toMatchObject({
-      short: 'Move `app` to 1.5.7',
+      short: 'Upgrade `app` to 1.5.7',
       further: 1,
       hazard: null,
     })

@@ -84,7 +84,7 @@ describe('the plan page', () => {
 
   it('weighs phasing against moving all at once', async () => {
     const weigh = async (stacks) => weighPhasing(freshBoard(await assessStacks('1.9.8', stacks)).plan.comparison)
-    expect(await weigh(BEFORE)).toMatch(/2 stacks must switch in step.*on its own, for 1 more wave\./)
+    expect(await weigh(BEFORE)).toMatch(/2 stacks must be upgraded together.*on its own, for 1 more wave\./)
     expect(await weigh({ cache: '1.5.7' })).toContain('No read forces an order')
   })
 })

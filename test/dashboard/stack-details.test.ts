@@ -81,7 +81,7 @@ describe('a stack’s page', () => {
   it.each([
     ['first_seen', null, '1.5.7', 'First seen, on 1.5.7'],
     ['first_seen', null, null, 'First seen, with no known version'],
-    ['version_changed', '1.5.7', '1.9.8', 'Moved from 1.5.7 to 1.9.8'],
+    ['version_changed', '1.5.7', '1.9.8', 'Changed from 1.5.7 to 1.9.8'],
     ['version_changed', '1.9.8', '1.9.8', 'State written by 1.9.8'],
     ['retired', '1.5.7', null, 'Retired, on 1.5.7'],
   ])('words the event %s from %s to %s', (kind, from, to, words) => {

@@ -20,7 +20,7 @@ describe('broken-read', () => {
     ['adds a producer that has no state yet', { pin: '1.9.8', code: VALIDATION }],
   ])('fails a change that %s', async (_, net) => {
     expect(await occurring(['broken-read'], { app, net })).toEqual([
-      expect.stringMatching(/^net: `app` on 1\.5\.6 .* next apply: .* Move it to 1\.5\.7\.$/),
+      expect.stringMatching(/^net: `app` on 1\.5\.6 .* next apply: .* Upgrade it to 1\.5\.7\.$/),
     ])
   })
 

@@ -26,7 +26,7 @@ describe('SVG', () => {
     expect(texts(svg)).toEqual(
       expect.arrayContaining(['app', '1.5.6', '1.5.6 (1)', 'unknown (1)', 'blocked', 'dependency', 'broken today']),
     )
-    expect(texts(svg)).not.toContain('blocks a move')
+    expect(texts(svg)).not.toContain('blocks an upgrade')
     expect(svg).toContain('<title>vpc: 1.9.8, blocked</title>')
     expect(svg).toContain(`fill="${versionScale(SMALL.releases)('1.5.6')}"`)
   })

@@ -120,7 +120,7 @@ describe('stops on the way', () => {
   it('say when a count there is not known', async () => {
     const tags = history(resource('a'), resource('b', 'count = data.x.y.n') + renamed('a', 'b[0]'), resource('b'))
     const warnings = warningsOf(jumpTo(await scanCaller(tags, { has: ['a'] }), 'v3.0.0'))
-    expect(warnings).toContain('At a stop, it is not known what becomes of 1 object.')
+    expect(warnings).toContain('At an intermediate tag, it is not known what becomes of 1 object.')
   })
 
   it('say what is lost all the same', async () => {

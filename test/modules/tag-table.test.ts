@@ -25,12 +25,12 @@ it('has no row for a tag that works all the way', async () => {
 })
 
 it('says why a constraint alone is not enough', async () => {
-  const reason = 'Release a tag that works on the way to 1.9.8: '
+  const reason = 'Release a tag that works on each version up to 1.9.8: '
   const outdated = { 'v1.0.0': release('< 1.4', resource('a') + output('x', 'list(1)')) }
   expect(await adviceFor(outdated, { version: '0.14.11' })).toEqual([`${reason}it uses list(), which 1.9.8 rejects`])
   const wrapper = { 'v1.0.0': release('>= 1.0', call('v1.0.0', '', { repo: 'base' })) }
   expect(await adviceFor(wrapper, {}, { modules: { base: { 'v1.0.0': OLD } } })).toEqual([
-    `${reason}the constraint lies in a module that it calls, \`git.example.com/modules/base\``,
+    `${reason}the constraint is in a module that it calls, \`git.example.com/modules/base\``,
   ])
   expect(await adviceFor({ 'v1.0.0': OLD }, { ref: 'releases' })).toEqual([`${reason}its ref is not a version tag`])
 })

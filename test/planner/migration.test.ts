@@ -92,7 +92,7 @@ describe('progress', () => {
   it('does not count a pin that is too early, or one that the code refuses', async () => {
     expect((await later({ net: { ...net, pin: '1.9.8' } })).steps['net 1.9.8']).toMatchObject({
       isDone: false,
-      warnings: [expect.stringContaining('pinned too early')],
+      warnings: [expect.stringContaining('raised too early')],
     })
     expect((await later({ app: { ...app, pin: '1.9.8', code: requires('< 1.6') } })).steps['app 1.9.8']).toMatchObject({
       status: 'todo',

@@ -31,12 +31,14 @@ describe('the sample’s reports', () => {
     )
     expect(summary).toContain('`dev/billing` cannot read `dev/network`')
     expect(summary).toMatch(/can destroy objects.*`prod\/load-balancer`/)
-    expect(summary).toMatch(/Release \d+ backports[^]*Take wave 1[^]*Ask \*\*Payments provider\*\* to move to 1\.5\.7/)
+    expect(summary).toMatch(
+      /Release \d+ backports[^]*Carry out wave 1[^]*Ask \*\*Payments provider\*\* to move to 1\.5\.7/,
+    )
     expect(summary.split('\n').filter(Boolean).length).toBeLessThan(24)
   })
 
   it('tell a broken read once, though both of its ends have the finding', () => {
-    expect(section(markdown, 'Wrong today').match(/cannot read/g)).toHaveLength(1)
+    expect(section(markdown, 'Problems today').match(/cannot read/g)).toHaveLength(1)
   })
 
   it('name every stack, every step and every backport', () => {
@@ -122,7 +124,7 @@ describe('a report on part of a fleet', () => {
   it('gives one stack’s reasons, commands, rollback and neighbours', async () => {
     const request = { assessment, filter: { stack: ['network'] } }
     const markdown = await render('md', request)
-    expect(section(markdown, 'Summary')).toMatch(/\*\*blocked\*\*[^]*Move `app` to 1\.5\.7/)
+    expect(section(markdown, 'Summary')).toMatch(/\*\*blocked\*\*[^]*Upgrade `app` to 1\.5\.7/)
     expect(section(markdown, 'The way to 1.9.8')).toMatch(
       /Wait for `app`[^]*cd \.\/network[^]*terraform apply[^]*copy-object/,
     )
@@ -160,7 +162,7 @@ describe('a report on a saved migration', () => {
 
     const markdown = await render('md', { assessment, migration })
     expect(markdown).toContain('migration `Spring`, saved 2026-03-01')
-    expect(section(markdown, 'Summary')).toMatch(/Steps done: 1 of 2\. 1 step is no longer safe[^]*Take wave 2/)
+    expect(section(markdown, 'Summary')).toMatch(/Steps done: 1 of 2\. 1 step is no longer safe[^]*Carry out wave 2/)
     expect(unfolded(markdown)).toMatch(/No longer safe:\*\* `network`\. `late` reads/)
     expect(markdown).toMatch(/after the plan was saved:\*\* `late`/)
     expect(markdown).toMatch(/\| `app` \|.*done: confirmed by state/)

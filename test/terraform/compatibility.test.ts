@@ -70,13 +70,13 @@ describe('remote state reads', () => {
   })
 
   test.each([
-    ['0.11.13', '0.12.0', [], 'R1', '0.11.14'],
-    ['0.12.29', '0.12.30', [], 'R2', '0.12.30'],
-    ['0.13.5', '1.9.8', [], 'R2', '0.13.6'],
-    ['1.4.6', '1.5.0', ['check'], 'R3', '1.4.7'],
-    ['1.5.6', '1.6.1', ['var'], 'R4', '1.5.7'],
-    ['1.5.7', '1.10.0', ['ephemeral'], 'R5', '1.10.0'],
-    ['1.9.8', 'tofu-1.9.1', ['encrypted'], 'R6', 'tofu-1.7.0'],
+    ['0.11.13', '0.12.0', [], 'state-format', '0.11.14'],
+    ['0.12.29', '0.12.30', [], 'newer-version', '0.12.30'],
+    ['0.13.5', '1.9.8', [], 'newer-version', '0.13.6'],
+    ['1.4.6', '1.5.0', ['check'], 'check-results', '1.4.7'],
+    ['1.5.6', '1.6.1', ['var'], 'validation-results', '1.5.7'],
+    ['1.5.7', '1.10.0', ['ephemeral'], 'ephemeral-results', '1.10.0'],
+    ['1.9.8', 'tofu-1.9.1', ['encrypted'], 'encryption', 'tofu-1.7.0'],
   ])('%s cannot read what %s writes from %j', (reader, writer, triggers, rule, fix) => {
     const state = stateWrittenWith(parseRelease(writer), triggers)
     expect(readFailure(parseRelease(reader), state)).toBe(rule)
@@ -85,14 +85,16 @@ describe('remote state reads', () => {
 
   test('validations lock out three ranges, but not when 1.6.2 to 1.6.6 writes', () => {
     const lockedOut = (writer) =>
-      describeReleases((reader) => readFailure(reader, stateWrittenWith(parseRelease(writer), ['var'])) === 'R4')
+      describeReleases(
+        (reader) => readFailure(reader, stateWrittenWith(parseRelease(writer), ['var'])) === 'validation-results',
+      )
     expect(lockedOut('1.7.0')).toEqual(['1.3.0–1.3.9', '1.4.0–1.4.6', '1.5.0–1.5.6'])
     expect([lockedOut('1.6.2'), lockedOut('1.6.6')]).toEqual([[], []])
   })
 
   test('`terraform output` is stricter than a remote state read', () => {
     const [reader, state] = [parseRelease('0.13.7'), stateWrittenWith(parseRelease('1.5.7'), [])]
-    expect([readFailure(reader, state), readFailure(reader, state, 'output')]).toEqual([null, 'R2'])
+    expect([readFailure(reader, state), readFailure(reader, state, 'output')]).toEqual([null, 'newer-version'])
   })
 })
 

@@ -19,8 +19,8 @@ const STACKS = {
 it('ranks the fixes by the stacks that they free', async () => {
   const ranked = rankFixes((await assessStacks('1.9.8', STACKS)).stacks)
   expect(ranked.map(({ title, frees, helps }) => [title, frees, helps.length])).toEqual([
-    ['Move `app` to 1.5.7', 1, 2],
-    ['Move `batch` to 1.3.10', 0, 1],
+    ['Upgrade `app` to 1.5.7', 1, 2],
+    ['Upgrade `batch` to 1.3.10', 0, 1],
   ])
 })
 

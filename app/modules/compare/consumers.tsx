@@ -33,12 +33,12 @@ export function Consumers({ view, consumers, from, to, params }: ConsumersProps)
     <Card
       title="Effect on each consumer"
       count={paged.total}
-      hint={`${to} replayed over each stack’s state. ${UNSEEN_REPLACEMENTS}`}
+      hint={`${to} simulated against each stack’s state. ${UNSEEN_REPLACEMENTS}`}
       action={<Tabs label="Consumers" tabs={tabs} />}
     >
       {paged.total === 0 && (
         <Nothing>
-          No stack would move{isAll ? '' : ` from ${from}`} to {to}.
+          No stack would change{isAll ? '' : ` from ${from}`} to {to}.
         </Nothing>
       )}
       <ul className="divide-y">

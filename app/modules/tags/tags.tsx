@@ -21,7 +21,7 @@ export function Tags({ assessment, usage, params }: TagsProps): ReactNode {
     <Page
       title={id}
       trail={[{ href: '/modules', label: 'Modules' }]}
-      lead={`${plural(stackCount, 'stack')} on ${plural(refs.length, 'ref')}. Each tag shows the versions that its required_version admits.`}
+      lead={`${plural(stackCount, 'stack')} on ${plural(refs.length, 'ref')}. Each tag shows the versions that its required_version allows.`}
       actions={
         (catalogue?.tags.length ?? 0) > 1 && (
           <Link href={compareHref(id, moduleParam(params), null, null)} className="button">

@@ -54,7 +54,7 @@ export function Answer({ assessment, stack }: SectionProps): ReactNode {
             )}
             {further > 0 &&
               `${plural(further, `more ${cause?.severity} follows`, `more ${cause?.severity}s follow`)} below. `}
-            {waived > 0 && `This verdict rests on ${plural(waived, 'waiver')}. `}
+            {waived > 0 && `This verdict depends on ${plural(waived, 'waiver')}. `}
             {step && (
               <>
                 <a href="#route" className="link">

@@ -15,7 +15,7 @@ export function BlindSpots({ assessment: { view }, stack: { facts } }: SectionPr
   if (problems.length === 0) return null
   return (
     <Card
-      title="Blind spots"
+      title="Scan problems"
       count={problems.length}
       action={
         <Link href={`${hrefOf('/sources', { stack: facts.id })}#problems`} className="link">

@@ -21,7 +21,7 @@ const MISSING_STATES: Record<NonNullable<Stack['missingState']>, string> = {
   absent: 'Not in the bucket',
   'not-scanned': 'Its bucket is not scanned',
   'other-backend': 'On another backend',
-  unresolved: 'Its place is not known',
+  unresolved: 'Its location is not known',
 }
 
 export function VersionCard({ assessment, stack: { facts } }: SectionProps): ReactNode {

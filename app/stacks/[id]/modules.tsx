@@ -39,9 +39,9 @@ function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; us
   const destination = formatRelease(stack.destination)
   const name = [repo ?? url, subdir].filter(Boolean).join('//')
   const admission = admitsAlready ? (
-    <Pill tone="success">Admits {destination}</Pill>
+    <Pill tone="success">Allows {destination}</Pill>
   ) : (
-    <Pill tone="warning">Refuses {destination}</Pill>
+    <Pill tone="warning">Does not allow {destination}</Pill>
   )
   return (
     <Row aside={admitsAlready === null ? <Pill>Not read</Pill> : admission}>
@@ -64,7 +64,7 @@ function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; us
           <Prose text={`It could not be read: ${problem}`} />
         </p>
       )}
-      {hasNoTag && <p>No later tag that was read admits {destination}.</p>}
+      {hasNoTag && <p>No later tag that was read allows {destination}.</p>}
       {offers.map(({ tag: offered, role, effects }) => (
         <div key={offered} className="mt-1 grid grid-cols-[9rem_minmax(0,1fr)] gap-3">
           <div>
@@ -83,8 +83,8 @@ function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; us
       {admitsAlready === false && !hasNoTag && stack.facts.versions.effective !== stack.destination && (
         <p className="mt-1 text-muted">
           {bridging.length > 0
-            ? `Tags that admit both its version and ${destination}: ${listOf(bridging)}.`
-            : `No tag admits both its version and ${destination}.`}
+            ? `Tags that allow both its version and ${destination}: ${listOf(bridging)}.`
+            : `No tag allows both its version and ${destination}.`}
         </p>
       )}
     </Row>

@@ -33,7 +33,7 @@ export function Readiness({ events, migrations, ...section }: ReadinessProps): R
         <>
           {section.stack.verdict !== 'done' && (
             <Link href={hrefOf('/graph', { stack: id, focus: id, whatif: 1 })} className="button">
-              What if only this stack moves?
+              What if only this stack is upgraded?
             </Link>
           )}
           <ExportMenu scope={`Only ${name}`} filter={{ stack: id }} />

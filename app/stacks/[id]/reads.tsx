@@ -11,8 +11,8 @@ import type { SectionProps } from './section-props'
 
 const STATUSES: Record<Neighbour['status'], ReactNode> = {
   broken: <Pill tone="danger">Broken today</Pill>,
-  blocking: <Pill tone="warning">The move breaks it</Pill>,
-  doubtful: <Pill tone="accent">The move may break it</Pill>,
+  blocking: <Pill tone="warning">The upgrade breaks it</Pill>,
+  doubtful: <Pill tone="accent">The upgrade may break it</Pill>,
   unknown: <Pill>Not known</Pill>,
   ok: <span className="whitespace-nowrap text-muted">Works today</span>,
 }

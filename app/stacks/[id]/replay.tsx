@@ -14,7 +14,7 @@ import { suggestedBlocks, UNSEEN_REPLACEMENTS } from '@/lib/modules'
 import { formatRelease } from '@/lib/terraform/version'
 import type { SectionProps } from './section-props'
 
-const TITLE = 'Replay of its next apply'
+const TITLE = 'Simulation of its next apply'
 
 const FATES: Record<Fate, { label: string; tone: Tone }> = {
   destroyed: { label: 'Destroyed', tone: 'danger' },
@@ -40,7 +40,7 @@ export function Replay({ assessment: { view }, stack, params }: SectionProps): R
     <Card
       id="replay"
       title={TITLE}
-      hint={`Today’s code over today’s state, with ${formatRelease(using)}. ${isCertain ? UNSEEN_REPLACEMENTS : 'Not all of them could be read, so more may be lost.'}`}
+      hint={`Today’s code against today’s state, with ${formatRelease(using)}. ${isCertain ? UNSEEN_REPLACEMENTS : 'Not all of them could be read, so more may be destroyed.'}`}
     >
       {changes.length + losses.errors.length === 0 && (
         <Nothing>

@@ -18,7 +18,7 @@ export function Route({ assessment, stack: { facts, verdict, findings } }: Secti
   if (verdict === 'done' && steps.length === 0) return null
   const saidAbove = new Set(findings.map(({ message }) => message))
   return (
-    <Card id="route" title={`Route to ${target.text}`} hint="Its steps in the current plan.">
+    <Card id="route" title={`Steps to ${target.text}`} hint="Its steps in the current plan.">
       <Rows>
         {steps.map((step, index) => (
           <Row key={step.id}>
@@ -47,13 +47,12 @@ export function Route({ assessment, stack: { facts, verdict, findings } }: Secti
       </Rows>
       {whyUnplanned ? (
         <Nothing>
-          The plan does not take it there. <Prose text={whyUnplanned} />
+          The plan does not upgrade it to the target. <Prose text={whyUnplanned} />
         </Nothing>
       ) : (
         steps.length === 0 && (
           <Nothing>
-            The plan has no step for it: it lies outside the scope that tfleet.yaml sets, or waits only for other
-            stacks.
+            The plan has no step for it: it is outside the scope that tfleet.yaml sets, or waits only for other stacks.
           </Nothing>
         )
       )}

@@ -10,7 +10,7 @@ const MAX_NAMES = 3
 export function blindSpots(problems: readonly Problem[]): Block[] {
   const causes = [...groupBy(problems, ({ message, remedy, snippet }) => `${message} ${remedy} ${snippet}`).values()]
   return titled(
-    heading(2, 'Blind spots'),
+    heading(2, 'Scan problems'),
     abridged(causes, LIMITS, (some) => list(some.flatMap(causeItem))),
   )
 }

@@ -50,7 +50,7 @@ export function wrongToday(scope: Scope): Block[] {
       rule === 'broken-read' ? [stack, ...related.map((id) => scope.nameOf(id))].sort() : [stack, message],
     ),
   )
-  return titled(heading(2, 'Wrong today'), byRule(scope, once))
+  return titled(heading(2, 'Problems today'), byRule(scope, once))
 }
 
 export function obstacles(scope: Scope): Block[] {
@@ -58,7 +58,7 @@ export function obstacles(scope: Scope): Block[] {
     scope,
     (finding) => !isHazard(finding) && ['blocker', 'gap'].includes(finding.severity),
   )
-  return titled(heading(2, 'What stands in the way'), byRule(scope, found))
+  return titled(heading(2, 'What blocks the upgrade'), byRule(scope, found))
 }
 
 export function remarks(scope: Scope): Block[] {

@@ -30,12 +30,12 @@ export function moduleTags(scope: Scope): Block[] {
   const pins = exactPins(scope.assessment.view).filter(inScope).slice(0, MAX_PINS)
   const demands = pins.map(
     ({ repo, version, refs, stacks }) =>
-      `\`${repo}\` demands exactly ${version} at ${plural(refs.length, 'tag')}, used by ${plural(stacks.length, 'stack')}.`,
+      `\`${repo}\` requires exactly ${version} at ${plural(refs.length, 'tag')}, used by ${plural(stacks.length, 'stack')}.`,
   )
   return titled(heading(2, 'Backport or adopt?'), [
     ...[...groupBy(rows, ({ repo }) => repo)].flatMap(([repo, ofRepo]) => repoBlocks(scope, repo, ofRepo)),
     ...(pins.length > 0
-      ? [paragraph(strong('Where the pin belongs.'), ' ', prose([...demands, EXACT_PIN_ADVICE].join(' ')))]
+      ? [paragraph(strong('Pin versions in the live repo.'), ' ', prose([...demands, EXACT_PIN_ADVICE].join(' ')))]
       : []),
   ])
 }
@@ -72,9 +72,9 @@ function costOf({ tags, stacksBroken, stacksLosing, objectsLost, stacksUnsure, s
   const costs = [
     stacksBroken > 0 && `breaks ${plural(stacksBroken, 'stack')}`,
     objectsLost > 0 && `can destroy ${plural(objectsLost, 'object')}`,
-    objectsLost === 0 && stacksLosing > 0 && `has moves that are refused in ${plural(stacksLosing, 'stack')}`,
+    objectsLost === 0 && stacksLosing > 0 && `has moved blocks that are rejected in ${plural(stacksLosing, 'stack')}`,
     stacksUnsure > 0 && `not fully known for ${plural(stacksUnsure, 'stack')}`,
-    stacksLeft > 0 && `leaves ${plural(stacksLeft, 'stack')} behind`,
+    stacksLeft > 0 && `has no suitable tag for ${plural(stacksLeft, 'stack')}`,
   ].filter((cost) => cost !== false)
   return inline(names(tags, 2), `: ${costs.join(', ') || 'breaks nothing'}`)
 }

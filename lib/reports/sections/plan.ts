@@ -55,7 +55,14 @@ function introduction(scope: Scope, listsSteps: boolean): Block[] {
       ...(listsSteps ? ['.'] : [', and ', code(`tfleet report ${source} --wave N`), ' lists each stack’s changes.']),
     ),
     ...(newcomers.length > 0
-      ? [alert(strong('In no step, as they came after the plan was saved:'), ' ', names(newcomers, MAX_NAMES), '.')]
+      ? [
+          alert(
+            strong('Not in any step, because they appeared after the plan was saved:'),
+            ' ',
+            names(newcomers, MAX_NAMES),
+            '.',
+          ),
+        ]
       : []),
     ...plan.notes.map((note) => aside(prose(note))),
   ]
@@ -71,7 +78,7 @@ function comparison({ plan, isFiltered }: Scope): Block[] {
     [movingTogether > 0 ? `${plural(movingTogether, 'stack')}, up to ${largestGroup} at once` : 'none'],
   ]
   return table(
-    ['Approach', 'Applies', 'Waves', 'Must move together, or reads break'],
+    ['Approach', 'Applies', 'Waves', 'Must be upgraded together, or reads break'],
     [row('All at once', allAtOnce), row('Phased: this plan', phased)],
   )
 }
@@ -84,7 +91,7 @@ function howToTakeAStep(scope: Scope): Block[] {
   const facts = step && byId.get(step.stack)
   if (!step || !facts) return []
   return [
-    heading(3, 'How to take a step'),
+    heading(3, 'How to carry out a step'),
     paragraph(
       'Get a clean plan before and after the changes, note the state’s S3 version id, and apply. ',
       code('tfleet report --stack NAME'),

@@ -12,9 +12,9 @@ export function fragileReaderTable(scope: Scope): Block[] {
     ({ reader, producers }) => scope.includes(reader.id) || producers.some(({ id }) => scope.includes(id)),
   )
   if (fragile.length === 0) return []
-  return titled(heading(2, 'Readers to move first'), [
+  return titled(heading(2, 'Readers to upgrade first'), [
     paragraph(
-      `Each of these could fail to read a state once ${scope.target} has written it. A small move protects it.`,
+      `Each of these could fail to read a state once ${scope.target} has written it. A small upgrade prevents that.`,
     ),
     ...abridged(fragile, LIMITS, (some) =>
       table(

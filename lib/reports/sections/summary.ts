@@ -39,7 +39,9 @@ function fleetHeadline(scope: Scope): Block {
   const size = `${plural(steps.length, 'apply', 'applies')} in ${plural(waves.length, 'wave')}`
   return paragraph(
     strong(
-      done === stacks.length ? `${standing}.` : `${standing}, and ${formatNumber(ready)} can go to ${target} now.`,
+      done === stacks.length
+        ? `${standing}.`
+        : `${standing}, and ${formatNumber(ready)} can be upgraded to ${target} now.`,
     ),
     steps.length > 0 && ` The plan ${scope.isFiltered ? 'for them ' : ''}takes ${size}.`,
     progressSentence(scope, steps),
@@ -49,9 +51,9 @@ function fleetHeadline(scope: Scope): Block {
 
 function waveHeadline(scope: Scope, { number, steps }: Wave): Block {
   return paragraph(
-    strong(`Wave ${number} moves ${describeUpgrades(steps)}.`),
+    strong(`Wave ${number} upgrades ${describeUpgrades(steps)}.`),
     progressSentence(scope, steps),
-    ` The verdicts are for going straight to ${scope.target} today, without the plan.`,
+    ` The verdicts are for upgrading straight to ${scope.target} today, without the plan.`,
   )
 }
 
@@ -82,7 +84,7 @@ function nextItems(scope: Scope): ListItem[] {
     ...(pendingReleases.length > 0 ? [item(backports)] : []),
     ...(earlier.length > 0 ? [item(strong(`Wait until the fleet has finished ${awaited}.`))] : []),
     ...asks(requests.filter(({ number }) => number === next.number)),
-    item(`Take wave ${next.number}, which moves ${describeUpgrades(left)}.`),
+    item(`Carry out wave ${next.number}, which upgrades ${describeUpgrades(left)}.`),
     ...asks(requests.filter(({ number }) => number > next.number)),
   ]
 }
@@ -90,21 +92,23 @@ function nextItems(scope: Scope): ListItem[] {
 function asks(requests: (PartnerRequest & { number: number })[]): ListItem[] {
   return requests
     .slice(0, MAX_FIXES)
-    .map(({ partner, to, number }) => item('Ask ', strong(partner), ` to move to ${to} before wave ${number}.`))
+    .map(({ partner, to, number }) => item('Ask ', strong(partner), ` to upgrade to ${to} before wave ${number}.`))
 }
 
 /** Work on one stack that clears the last blocker of others. */
 function quickFixes({ stacks, onlyWave }: Scope): Block[] {
   if (onlyWave) return []
   const fixes = rankFixes(stacks).filter(({ stack, frees }) => stack !== null && frees > 0)
-  const texts = fixes.slice(0, MAX_FIXES).map(({ title, frees }) => `${title} (frees ${formatNumber(frees)}).`)
-  return texts.length > 0 ? [paragraph(strong('Small fixes that unblock the most:'), ' ', prose(texts.join(' ')))] : []
+  const texts = fixes.slice(0, MAX_FIXES).map(({ title, frees }) => `${title} (unblocks ${formatNumber(frees)}).`)
+  return texts.length > 0
+    ? [paragraph(strong('Small fixes that unblock the most stacks:'), ' ', prose(texts.join(' ')))]
+    : []
 }
 
 function notices({ assessment, problems }: Scope): Block[] {
   const unread = problems.filter(({ kind }) => kind !== 'suggestion').length
   const texts = [
-    ...(unread > 0 ? [`The scan met ${plural(unread, 'problem')}: see “Blind spots”.`] : []),
+    ...(unread > 0 ? [`The scan had ${plural(unread, 'problem')}: see “Scan problems”.`] : []),
     ...assessment.notices,
   ]
   return texts.length > 0 ? [aside(prose(texts.join(' ')))] : []

@@ -59,7 +59,7 @@ export function waveBlocks(scope: Scope, wave: Wave, listsSteps: boolean): Block
     ),
     ...requests.map(({ partner, from, to, stacks }) =>
       alert(
-        strong(`Before this wave, ${partner} must confirm a move from ${from} to ${to}.`),
+        strong(`Before this wave, ${partner} must confirm an upgrade from ${from} to ${to}.`),
         stacks.length > 0 &&
           inline(
             ' They read ',
@@ -107,7 +107,7 @@ function changesOf(actions: Action[]): string {
     ['pin', 'pin'],
     ['module', 'module ref'],
     ['constraint', 'constraint'],
-    ['code', 'task by hand', 'tasks by hand'],
+    ['code', 'manual task', 'manual tasks'],
   ]
   const counts = groupBy(actions, ({ kind }) => kind)
   return listOf(
@@ -173,7 +173,7 @@ function stepTable(scope: Scope, steps: Step[]): Block[] {
   }
   const rows = steps.map((step) => ({ name: scope.nameOf(step.stack), cells: cellsOf(step) }))
   return table(
-    ['Stacks', 'Move', ...(scope.progress ? ['Status'] : []), 'Changes'],
+    ['Stacks', 'Upgrade', ...(scope.progress ? ['Status'] : []), 'Changes'],
     [...groupBy(rows, ({ cells }) => JSON.stringify(cells)).values()].flatMap((same) =>
       chunks(same, MAX_NAMES_IN_ROW).map((some) => [names(some.map(({ name }) => name)), ...(some[0]?.cells ?? [])]),
     ),

@@ -49,7 +49,7 @@ async function entriesOf(archive: Buffer): Promise<ArchiveEntry[]> {
   } catch (error) {
     if (error instanceof UserError) throw error
     throw new UserError(
-      codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : 'its download is not a whole .tar.gz or .zip',
+      codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : 'its download is not a complete .tar.gz or .zip',
     )
   }
 }

@@ -65,7 +65,7 @@ export function explainListing(error: unknown, attempted: Attempted): string {
   if (code === 'NoSuchBucket') return 'there is no such bucket. Check its name'
   const general = explainGeneral(error, attempted)
   if (general || status !== 403) return general ?? explainTransfer(error, attempted)
-  const otherOwner = owner ? `, or the bucket does not belong to account ${owner}, which expected_owner demands` : ''
+  const otherOwner = owner ? `, or the bucket does not belong to account ${owner}, which expected_owner requires` : ''
   return `access is denied. The credentials need s3:ListBucket on arn:aws:s3:::${bucket}${otherOwner}`
 }
 

@@ -75,13 +75,13 @@ export const MOVE_BOUNDARIES = {
 /** Every behaviour that depends on the version, apart from syntax and backends, which are in `features.ts`. */
 export const BOUNDARIES = {
   failsOnFormat4: {
-    what: 'R1: cannot read state format 4',
+    what: 'Cannot read state format 4',
     span: between('0.0.0', '0.11.14'),
     evidence: 'read',
     source: 'terraform/state.go; CHANGELOG.md at v0.11.14',
   },
   failsOnNewerWriter: {
-    what: 'R2: cannot read state written by a newer version',
+    what: 'Cannot read state written by a newer version',
     span: {
       terraform: [
         ['0.12.0', '0.12.30'],
@@ -92,7 +92,7 @@ export const BOUNDARIES = {
     source: 'states/statefile/read.go; CHANGELOG.md at v0.12.30 and v0.13.6',
   },
   failsOnCheck: {
-    what: 'R3: cannot read the results of check blocks',
+    what: 'Cannot read the results of check blocks',
     span: {
       terraform: [
         ['1.3.0', '1.3.10'],
@@ -103,7 +103,7 @@ export const BOUNDARIES = {
     source: STATE_V4,
   },
   failsOnValidation: {
-    what: 'R4: cannot read the results of variable validations',
+    what: 'Cannot read the results of variable validations',
     span: {
       terraform: [
         ['1.3.0', '1.3.10'],
@@ -115,13 +115,13 @@ export const BOUNDARIES = {
     source: STATE_V4,
   },
   failsOnEphemeral: {
-    what: 'R5: cannot read the results of conditions on ephemeral resources',
+    what: 'Cannot read the results of conditions on ephemeral resources',
     span: { terraform: [['1.3.0', '1.10.0']], opentofu: [['1.6.0', '1.11.0']] },
     evidence: 'ran',
     source: 'addrs/parse_target.go',
   },
   decrypts: {
-    what: 'R6: can read encrypted state, given the key',
+    what: 'Can read encrypted state, given the key',
     span: since(null, '1.7.0'),
     evidence: 'read',
     source: 'opentofu: configs/parser_config.go',

@@ -15,31 +15,35 @@ export interface StateDescription {
   triggers: readonly Trigger[]
 }
 
-export type ReadRule = 'R1' | 'R2' | 'R3' | 'R4' | 'R5' | 'R6'
+export type ReadRule =
+  'state-format' | 'newer-version' | 'check-results' | 'validation-results' | 'ephemeral-results' | 'encryption'
 
 /** `output` is `terraform output`, and `own` a plan on the stack itself. Each is stricter than the one before. */
 export type ReadMethod = 'remote-state' | 'output' | 'own'
 
-const CHECKS_STAMP_WHEN = {
+const CHECKS_WRITER_WHEN = {
   'remote-state': 'failsOnNewerWriter',
   output: 'refusesNewerOutputs',
   own: 'refusesNewerState',
 } as const
 
 export const READ_RULES: Record<ReadRule, { cause: string; error: string }> = {
-  R1: { cause: 'state format 4', error: 'does not support state version 4' },
-  R2: { cause: 'a newer terraform_version', error: 'state snapshot was created by a newer Terraform' },
-  R3: { cause: 'the results of check blocks', error: 'unsupported checkable object kind "check"' },
-  R4: { cause: 'the results of variable validations', error: 'unsupported checkable object kind "var"' },
-  R5: { cause: 'the results of conditions on ephemeral resources', error: 'Invalid address' },
-  R6: { cause: "OpenTofu's encryption", error: 'Unsupported state file format' },
+  'state-format': { cause: 'state format 4', error: 'does not support state version 4' },
+  'newer-version': { cause: 'a newer terraform_version', error: 'state snapshot was created by a newer Terraform' },
+  'check-results': { cause: 'the results of check blocks', error: 'unsupported checkable object kind "check"' },
+  'validation-results': {
+    cause: 'the results of variable validations',
+    error: 'unsupported checkable object kind "var"',
+  },
+  'ephemeral-results': { cause: 'the results of conditions on ephemeral resources', error: 'Invalid address' },
+  encryption: { cause: "OpenTofu's encryption", error: 'Unsupported state file format' },
 }
 
 export const TRIGGER_OF_RULE: Partial<Record<ReadRule, Trigger>> = {
-  R3: 'check',
-  R4: 'var',
-  R5: 'ephemeral',
-  R6: 'encrypted',
+  'check-results': 'check',
+  'validation-results': 'var',
+  'ephemeral-results': 'ephemeral',
+  encryption: 'encrypted',
 }
 
 /** The rule by which the read fails, or null. An OpenTofu reader of encrypted state is taken to have the key. */
@@ -49,13 +53,13 @@ export function readFailure(
   method: ReadMethod = 'remote-state',
 ): ReadRule | null {
   const { triggers } = state
-  if (triggers.includes('encrypted') && !holds('decrypts', reader)) return 'R6'
-  if (state.format === 4 && holds('failsOnFormat4', reader)) return 'R1'
-  const checksStamp = holds(CHECKS_STAMP_WHEN[method], reader)
-  if (checksStamp && state.writtenBy && compareVersions(state.writtenBy, reader.version) > 0) return 'R2'
-  if (triggers.includes('ephemeral') && holds('failsOnEphemeral', reader)) return 'R5'
-  if (triggers.includes('var') && holds('failsOnValidation', reader)) return 'R4'
-  if (triggers.includes('check') && holds('failsOnCheck', reader)) return 'R3'
+  if (triggers.includes('encrypted') && !holds('decrypts', reader)) return 'encryption'
+  if (state.format === 4 && holds('failsOnFormat4', reader)) return 'state-format'
+  const checksWriter = holds(CHECKS_WRITER_WHEN[method], reader)
+  if (checksWriter && state.writtenBy && compareVersions(state.writtenBy, reader.version) > 0) return 'newer-version'
+  if (triggers.includes('ephemeral') && holds('failsOnEphemeral', reader)) return 'ephemeral-results'
+  if (triggers.includes('var') && holds('failsOnValidation', reader)) return 'validation-results'
+  if (triggers.includes('check') && holds('failsOnCheck', reader)) return 'check-results'
   return null
 }
 

@@ -173,7 +173,7 @@ function costOf(adoptions: [StackFacts, TagJump[] | null][]): AdoptionCost {
 
 export function describeAdvice(row: TagRow, target: Target): string {
   const { advice, backport, nearest, whyNoBackport, stacksBeyondBackport: beyond } = row
-  if (advice === 'release') return `Release a tag that works on the way to ${target.text}: ${whyNoBackport}`
+  if (advice === 'release') return `Release a tag that works on each version up to ${target.text}: ${whyNoBackport}`
   if (advice === 'backport') {
     const rest =
       beyond.length > 0 ? `; that is not enough for ${plural(beyond.length, 'stack')}, as ${whyNoBackport}` : ''
@@ -184,7 +184,7 @@ export function describeAdvice(row: TagRow, target: Target): string {
     nearest.objectsLost > 0 && `can destroy ${plural(nearest.objectsLost, 'object')}`,
     nearest.objectsLost === 0 &&
       nearest.stacksLosing > 0 &&
-      `has moves that are refused in ${plural(nearest.stacksLosing, 'stack')}`,
+      `has moved blocks that are rejected in ${plural(nearest.stacksLosing, 'stack')}`,
     nearest.stacksBroken > 0 && `breaks ${plural(nearest.stacksBroken, 'stack')}`,
     nearest.stacksUnsure > 0 && `cannot be fully checked for ${plural(nearest.stacksUnsure, 'stack')}`,
   ].filter((caveat) => caveat !== false)

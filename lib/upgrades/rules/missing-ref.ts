@@ -20,7 +20,7 @@ export const missingRef: Rule = {
       return {
         severity: 'blocker',
         message: `\`init\` cannot install the module \`${repo}\`: ${problem?.replace(/\.$/, '')}.`,
-        remedy: 'Name a ref that exists, or release this one.',
+        remedy: 'Use a ref that exists, or release this one.',
         evidence: same.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
         fix: { kind: 'release-module-ref', repo: required(repo), ref },
       }

@@ -13,8 +13,8 @@ function doubtsAbout({ kind, repo, ref, refKind, tag }: OutlineLink, modules: Mo
     doubts.push({ severity: 'warning', message, remedy: 'Refer to a tag.' })
   }
   if (followsRange) {
-    const message = `It takes the newest version of \`${repo}\`${ref ? ` that "${ref}" admits` : ''}, today \`${tag}\`. An old working copy may have another.`
-    doubts.push({ severity: 'note', message, remedy: 'Name one version, so that a fresh `init` changes no code.' })
+    const message = `It takes the newest version of \`${repo}\`${ref ? ` that "${ref}" allows` : ''}, today \`${tag}\`. An old working copy may have another.`
+    doubts.push({ severity: 'note', message, remedy: 'Pin one version, so that a fresh `init` changes no code.' })
   }
   const movedFrom = refKind === 'tag' && modules.tagOf(repo, tag)?.movedFrom
   if (movedFrom) {
@@ -37,7 +37,7 @@ function doubtsAbout({ kind, repo, ref, refKind, tag }: OutlineLink, modules: Mo
 
 export const moduleRef: Rule = {
   id: 'module-ref',
-  title: 'A module’s ref can change under it',
+  title: 'A module’s code can change without a commit',
   findsGaps: true,
   check({ view, code }) {
     if (!code) return []

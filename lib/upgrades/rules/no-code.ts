@@ -3,7 +3,7 @@ import { type Rule, stateEvidence } from '../rule'
 
 export const noCode: Rule = {
   id: 'no-code',
-  title: 'Its code was not found',
+  title: 'No code was found for this state',
   findsGaps: true,
   check({ facts }) {
     if (facts.code) return []

@@ -13,16 +13,16 @@ function explain({ missingState }: Stack, { backend }: StackCode): Pick<FindingD
     }
   }
   if (missingState === 'absent')
-    return { message: 'The bucket has no state at the key that its code names.', remedy: REMEDIES.absentState }
+    return { message: 'The bucket has no state at the key in its backend configuration.', remedy: REMEDIES.absentState }
   return {
-    message: `Its state lies in \`${backend.bucket}\`, outside what was scanned.`,
+    message: `Its state is in \`${backend.bucket}\`, outside what was scanned.`,
     remedy: `Add \`--state s3://${backend.bucket}\`.`,
   }
 }
 
 export const noState: Rule = {
   id: 'no-state',
-  title: 'Its state was not found',
+  title: 'The state was not found',
   findsGaps: true,
   check({ facts: { stack } }) {
     if (stack.state || !stack.code) return []

@@ -13,7 +13,7 @@ function describe({ kind, file, line, tool, version, spec, module }: Pin): strin
 
 export const pinConflict: Rule = {
   id: 'pin-conflict',
-  title: 'Its pins conflict',
+  title: 'Version pins conflict',
   findsGaps: true,
   check({
     facts: {

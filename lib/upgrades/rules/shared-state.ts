@@ -4,12 +4,12 @@ import { type Rule, stateEvidence } from '../rule'
 
 export const sharedState: Rule = {
   id: 'shared-state',
-  title: 'Another folder claims its state',
+  title: 'Another folder uses the same state',
   findsGaps: true,
   check({ view, facts }) {
     const others = facts.stack.sharesStateWith
     if (others.length === 0) return []
-    const message = `The same state is claimed by ${listOf(others.map((id) => `\`${view.nameOf(id)}\``))}, so it is not known which code it belongs to.`
+    const message = `The same state is used by ${listOf(others.map((id) => `\`${view.nameOf(id)}\``))}, so it is not known which code it belongs to.`
     return [{ severity: 'gap', message, remedy: REMEDIES.sharedState, related: others, evidence: stateEvidence(facts) }]
   },
 }

@@ -20,7 +20,7 @@ export const unreadModule: Rule = {
     })
     return [...byCause].map(([cause, calls]): FindingDraft => ({
       severity: 'gap',
-      message: `${cause} It may hold a constraint, a validation or a read.`,
+      message: `${cause} It may contain a version constraint, a validation or a remote state read.`,
       remedy: remedyFor(required(calls[0]).link, view.modules),
       evidence: calls.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
     }))

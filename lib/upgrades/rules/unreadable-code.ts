@@ -4,7 +4,7 @@ import { type FindingDraft, MAX_EVIDENCE, type Rule } from '../rule'
 
 export const unreadableCode: Rule = {
   id: 'unreadable-code',
-  title: 'Some of its code could not be read',
+  title: 'Some of the code could not be read',
   findsGaps: true,
   check({ code }) {
     if (!code) return []
@@ -15,7 +15,7 @@ export const unreadableCode: Rule = {
     ]
     return faults.slice(0, MAX_EVIDENCE).map(({ message, evidence }): FindingDraft => ({
       severity: 'gap',
-      message: `\`${evidence.file}\` could not be read whole: ${message}.`,
+      message: `\`${evidence.file}\` could not be read in full: ${message}.`,
       remedy: REMEDIES.unreadableCode,
       evidence: [evidence],
     }))

@@ -3,7 +3,7 @@ import { type Rule, stateEvidence } from '../rule'
 
 export const unreadableState: Rule = {
   id: 'unreadable-state',
-  title: 'Its state could not be read',
+  title: 'The state could not be read',
   findsGaps: true,
   check({ facts }) {
     const { state } = facts.stack

@@ -85,7 +85,7 @@ it('a bump names its stops, and the binary for each', async () => {
   const [[action]] = await along(['1.3.9', '1.9.8'], tags, { has: ['a'] })
   expect(action).toMatchObject({ via: ['v1.1.0'], destroys: true })
   expect(action.text).toContain(
-    'to `v2.0.0`, applying `v1.1.0` with 1.3.9 on the way. Without a stop, it would destroy',
+    'to `v2.0.0`, applying `v1.1.0` with 1.3.9 first. Without an intermediate tag, it would destroy',
   )
 })
 

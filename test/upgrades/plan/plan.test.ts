@@ -30,7 +30,11 @@ describe('order', () => {
     ])
     expect(stepsOf(assessment)[1]).toMatchObject({ purpose: 'unblock', reason: expect.stringContaining('`net`') })
     expect(stepsOf(assessment)[3].waitsFor).toEqual([
-      { stack: stackNamed(assessment, 'db').facts.id, wave: 1, why: expect.stringContaining('moves to 1.5.7 first') },
+      {
+        stack: stackNamed(assessment, 'db').facts.id,
+        wave: 1,
+        why: expect.stringContaining('is upgraded to 1.5.7 first'),
+      },
     ])
     expect(planFor(assessment).comparison).toEqual({
       allAtOnce: { applies: 3, waves: 1, movingTogether: 3, largestGroup: 3 },
@@ -86,7 +90,9 @@ describe('order', () => {
   it('leaves out a reader whose required stop could not read a producer', async () => {
     const stacks = { app: { version: '0.11.14', reads: ['net'] }, net: '1.5.7' }
     const assessment = await assessStacks('1.9.8', stacks, 'plan: { releases: [0.12.29] }')
-    expect(unplannedOf(assessment)).toEqual({ app: expect.stringContaining('must stop at 0.12, which cannot load') })
+    expect(unplannedOf(assessment)).toEqual({
+      app: expect.stringContaining('must first be upgraded to 0.12, which cannot load'),
+    })
   })
 
   it('waits for a reader whose pin has never run it', async () => {
@@ -130,8 +136,8 @@ describe('options', () => {
       [],
       {
         app: 'It is on hold until 2999-01-01: audit.',
-        db: 'Its reader `app` would break, and cannot move first: it is on hold until 2999-01-01: audit.',
-        net: 'Its reader `db` would break, and cannot move first: it waits for its own reader `app`.',
+        db: 'Its reader `app` would break, and cannot be upgraded first: it is on hold until 2999-01-01: audit.',
+        net: 'Its reader `db` would break, and cannot be upgraded first: it waits for its own reader `app`.',
       },
     ])
   })

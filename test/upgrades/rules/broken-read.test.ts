@@ -10,7 +10,7 @@ it('blocks the producer while the read stays broken, and comes before every othe
   expect(stackNamed(assessment, 'net')).toMatchObject({
     verdict: 'blocked',
     findings: [
-      { rule: 'broken-read', severity: 'blocker', remedy: 'Move `app` to 1.5.7 first.' },
+      { rule: 'broken-read', severity: 'blocker', remedy: 'Upgrade `app` to 1.5.7 first.' },
       { rule: 'required-version' },
     ],
   })

@@ -8,7 +8,7 @@ it('needs an apply on 0.13 before 0.14 or OpenTofu, and says that 0.12.26 is no 
     'needs-work',
     'needs-work',
   ])
-  expect(findingsOf(assess('1.9.8'), 'old', 'legacy-providers')[0].remedy).toContain('0.12.26 is not a required stop')
+  expect(findingsOf(assess('1.9.8'), 'old', 'legacy-providers')[0].remedy).toContain('0.12.26 is not needed first')
 })
 
 it.each(['0.13.7', '1.9.8'])('does not take a pin of %s for the apply', async (pin) => {

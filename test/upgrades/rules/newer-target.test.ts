@@ -10,5 +10,8 @@ it('judges a target past the tables like the last known release, with a note', a
   const [known, newer] = [assess(newestKnown('terraform').version), assess('1.99.0')]
   expect([verdictsOf(known), verdictsOf(newer)]).toEqual(Array(2).fill({ app: 'ready', net: 'blocked' }))
   expect([known, newer].map((assessment) => severitiesOf(assessment, 'app', 'newer-target'))).toEqual([[], ['note']])
-  expect([known.notices, newer.notices]).toEqual([[], [expect.stringContaining('not in tfleet’s tables')]])
+  expect([known.notices, newer.notices]).toEqual([
+    [],
+    [expect.stringContaining('not in tfleet’s compatibility tables')],
+  ])
 })

@@ -24,7 +24,7 @@ it('tells the fleet once when neither a state nor the whole code shows a stackâ€
   const broken = { ...app, files: { ...app.files, 'more.tf': 'data {{' } }
   expect((await assessStacks('1.9.8', { app })).notices).toEqual([])
   expect((await assessStacks('1.9.8', { broken })).notices).toEqual([
-    expect.stringContaining('reads in the fleet may be unknown'),
+    expect.stringContaining('may not know every state that is read'),
   ])
 })
 

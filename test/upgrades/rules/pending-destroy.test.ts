@@ -49,6 +49,6 @@ it('blocks a move that itself destroys what today’s binary spares', async () =
   const scanned = await scanCaller(tags, { version: 'tofu-1.11.5', has: ['module.kid.null_resource.a'] })
   expect(findings(scanned.assess('tofu-1.12.6'))).toEqual([])
   expect(findings(scanned.assess('1.15.5'))).toMatchObject([
-    { severity: 'blocker', message: expect.stringContaining('1.15.5 would destroy 1 object that tofu-1.11.5 spares') },
+    { severity: 'blocker', message: expect.stringContaining('1.15.5 would destroy 1 object that tofu-1.11.5 keeps') },
   ])
 })

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest'
+import { READ_RULES, type ReadRule } from '@/lib/terraform/compatibility/state-reads'
 import { releaseFrom } from '@/lib/terraform/version'
 import { fixTitle } from '@/lib/upgrades/fix'
 import { MODULES } from '../../support/fleet'
@@ -10,15 +11,15 @@ const fleet = (reader: string, code = VALIDATION, producer = '1.2.9') => ({
 })
 
 it.each([
-  ['R1', '0.11.13', '0.11.14', '0.12.31', '', '0.11.13'],
-  ['R2', '0.12.29', '0.12.30', '0.12.31', '', '0.12.17'],
-  ['R2', '0.13.5', '0.13.6', '1.9.8', '', '0.13.5'],
-  ['R3', '1.3.9', '1.3.10', '1.5.7', CHECK, '1.2.9'],
-  ['R3', '1.4.6', '1.4.7', '1.5.0', CHECK, '1.2.9'],
-  ['R4', '1.5.6', '1.5.7', '1.7.0', VALIDATION, '1.2.9'],
-  ['R4', '1.5.6', '1.5.7', 'tofu-1.6.2', VALIDATION, '1.2.9'],
-  ['R5', '1.9.8', '1.10.0', '1.10.0', EPHEMERAL, '1.2.9'],
-  ['R5', 'tofu-1.10.10', 'tofu-1.11.0', '1.10.0', EPHEMERAL, '1.2.9'],
+  ['state-format', '0.11.13', '0.11.14', '0.12.31', '', '0.11.13'],
+  ['newer-version', '0.12.29', '0.12.30', '0.12.31', '', '0.12.17'],
+  ['newer-version', '0.13.5', '0.13.6', '1.9.8', '', '0.13.5'],
+  ['check-results', '1.3.9', '1.3.10', '1.5.7', CHECK, '1.2.9'],
+  ['check-results', '1.4.6', '1.4.7', '1.5.0', CHECK, '1.2.9'],
+  ['validation-results', '1.5.6', '1.5.7', '1.7.0', VALIDATION, '1.2.9'],
+  ['validation-results', '1.5.6', '1.5.7', 'tofu-1.6.2', VALIDATION, '1.2.9'],
+  ['ephemeral-results', '1.9.8', '1.10.0', '1.10.0', EPHEMERAL, '1.2.9'],
+  ['ephemeral-results', 'tofu-1.10.10', 'tofu-1.11.0', '1.10.0', EPHEMERAL, '1.2.9'],
 ])(
   '%s: blocks for a reader on %s, and not on %s, when moving to %s',
   async (rule, last, safe, target, code, producer) => {
@@ -30,7 +31,7 @@ it.each([
       {
         severity: 'blocker',
         related: ['app'],
-        message: expect.stringContaining(rule),
+        message: expect.stringContaining(READ_RULES[rule as ReadRule].cause),
         fix: { kind: 'upgrade-reader', reader: { name: 'app' }, to: releaseFrom(safe) },
       },
     ])
@@ -47,7 +48,7 @@ it('blocks on the releases that record validations, which 1.6.2 to 1.6.6 do not'
 it('names the smallest fix, the alternatives, and the lines of both ends', async () => {
   const [finding] = findingsOf(await assessStacks('1.9.8', fleet('1.5.6')), 'net', 'reader-breaks')
   expect(finding.remedy).toBe(
-    'Move `app` to 1.5.7 first. Or stay on 1.6.6 for now, or remove the validations of `var.size`.',
+    'Upgrade `app` to 1.5.7 first. Or stay on 1.6.6 for now, or remove the validations of `var.size`.',
   )
   expect(finding.evidence).toMatchObject([
     { file: 'app/main.tf', line: 9 },
@@ -78,8 +79,8 @@ it('blocks for a partner, and for a state without code', async () => {
     partners,
   )
   expect(findingsOf(assessment, 'net', 'reader-breaks').map(({ fix }) => fixTitle(fix))).toEqual([
-    expect.stringMatching(/^Move `.*app.*` to 1\.5\.7$/),
-    'Ask the partner `acme` to move to 1.4.7',
+    expect.stringMatching(/^Upgrade `.*app.*` to 1\.5\.7$/),
+    'Ask the partner `acme` to upgrade to 1.4.7',
   ])
 })
 

@@ -37,7 +37,7 @@ describe('the remedy for a module', () => {
 
   it('names the nearest tag, and whether today’s version can run it', async () => {
     expect(await remedyWith({ 'v2.0.0': release('>= 1.3', resource('a')) })).toBe(
-      'Use `v2.0.0`, the nearest tag that admits 1.9.8, or backport a wider constraint. `v2.0.0` works on 1.3.9 too.',
+      'Use `v2.0.0`, the nearest tag that allows 1.9.8, or backport a wider constraint. `v2.0.0` works on 1.3.9 too.',
     )
     expect(await remedyWith({ 'v2.0.0': release('>= 1.5', resource('a')) })).toContain('does not work on 1.3.9')
   })
@@ -54,25 +54,25 @@ describe('the remedy for a module', () => {
   })
 
   it('never names a tag without what it destroys', async () => {
-    expect(await remedyWith({ 'v2.0.0': release('>= 1.3') })).toContain('Moving to `v2.0.0` can destroy 1 object.')
+    expect(await remedyWith({ 'v2.0.0': release('>= 1.3') })).toContain('Upgrading to `v2.0.0` can destroy 1 object.')
   })
 
   it('passes over a tag that admits the target and would still fail on it', async () => {
     const later = { 'v2.0.0': release('>= 0.12', output('x', 'list(1)')), 'v3.0.0': release('>= 1.3', resource('a')) }
     expect(await remedyWith(later)).toBe(
-      'Use `v3.0.0`: `v2.0.0`, the nearest tag that admits 1.9.8, uses what 1.9.8 rejects.',
+      'Use `v3.0.0`: `v2.0.0`, the nearest tag that allows 1.9.8, uses what 1.9.8 rejects.',
     )
   })
 
   it('asks for a release only when every later tag was read', async () => {
-    expect(await remedyWith({})).toBe('No later tag admits 1.9.8. Release one with a wider constraint.')
+    expect(await remedyWith({})).toBe('No later tag allows 1.9.8. Release one with a wider constraint.')
     expect(await remedyWith({ 'v2.0.0': { 'versions.tf': '{' } })).toBe(
-      '`v2.0.0` could not be read. No later tag that was read admits 1.9.8.',
+      '`v2.0.0` could not be read. No later tag that was read allows 1.9.8.',
     )
   })
 
   it('names the latest tag for a branch, and no backport', async () => {
     const later = { 'v2.0.0': release('>= 1.3', resource('a')), 'old-work': release('< 1.4', resource('a')) }
-    expect(await remedyWith(later, { ref: 'releases' })).toMatch(/^Use `v2.0.0`, the latest tag, which admits 1.9.8\./)
+    expect(await remedyWith(later, { ref: 'releases' })).toMatch(/^Use `v2.0.0`, the latest tag, which allows 1.9.8\./)
   })
 })

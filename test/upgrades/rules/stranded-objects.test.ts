@@ -13,7 +13,7 @@ it.each(USES)('finds a bump of $way that is merged and not applied, whatever the
       severity: 'warning',
       message: expect.stringContaining(`2 objects at the next apply: \`${prefix}null_resource.a\` and`),
       remedy:
-        'Do not apply this code with 1.2.5. Move to 1.2.6 or later first. Or: Apply `v2.0.0` before `modules/svc` at `v3.0.0`.',
+        'Do not apply this code with 1.2.5. Upgrade to 1.2.6 or later first. Or: Apply `v2.0.0` before `modules/svc` at `v3.0.0`.',
     },
   ])
 })
@@ -40,7 +40,7 @@ it('covers local modules, and a count that is not known', async () => {
   const state = stateFile('app', { version: '1.2.5', resources: ['null_resource.a', 'null_resource.b'] })
   const files = { 'kid/main.tf': TAGS['v2.0.0']['kid/main.tf'] }
   expect(findings(await assessStacks('1.9.8', { app: { version: '1.2.5', code, state, files } }))).toMatchObject([
-    { remedy: 'Do not apply this code with 1.2.5. Move to 1.2.6 or later first.' },
+    { remedy: 'Do not apply this code with 1.2.5. Upgrade to 1.2.6 or later first.' },
   ])
 })
 

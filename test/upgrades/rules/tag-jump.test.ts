@@ -18,9 +18,9 @@ it('says what the nearest tag destroys and breaks, and offers the block', async 
     {
       severity: 'warning',
       message:
-        'Moving `modules/svc` at `v1.0.0` to `v2.0.0` has a cost. It would destroy 1 object: `module.svc.null_resource.a`. It breaks this caller: `x` is a new required variable.',
+        'Upgrading `modules/svc` at `v1.0.0` to `v2.0.0` needs care. It would destroy 1 object: `module.svc.null_resource.a`. It breaks this caller: `x` is a new required variable.',
       remedy:
-        'If they were renamed, add a `moved` block with `from = null_resource.a` and `to = null_resource.b` in `module.svc`. A backport of the constraint alone avoids the jump. Replacements caused by changed arguments cannot be seen, so read the plan.',
+        'If they were renamed, add a `moved` block with `from = null_resource.a` and `to = null_resource.b` in `module.svc`. To avoid the newer tag, backport only the constraint. Replacements caused by changed arguments cannot be seen, so read the plan.',
     },
   ])
 })
@@ -36,7 +36,7 @@ it('names the tag to stop at, or the later one to go to', async () => {
 it('warns against taking the tag while still on a release with the ordering bug', async () => {
   const tags = extraction('< 1.3', '< 1.3', '>= 1.1')
   const [finding] = await findings(tags, { version: '1.2.5', has: ['a', 'b'] })
-  expect(finding.message).toContain('ordering bug of 1.2.5 can destroy 2 objects')
+  expect(finding.message).toContain('`moved` block ordering bug of 1.2.5 can destroy 2 objects')
   expect(finding.remedy).toContain('Do not apply it with 1.2.5. If you must, apply `v2.0.0` first.')
   expect(await findings(tags, { version: '1.2.6', has: ['a', 'b'] })).toEqual([])
 })

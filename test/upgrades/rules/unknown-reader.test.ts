@@ -8,7 +8,7 @@ const verdictFor = async (app: object, more?: string) =>
 it('doubts an unpinned reader that a later release would make fragile, and lists those releases', async () => {
   const assessment = await assessStacks('1.9.8', { net, app: { writtenBy: '1.4.7', reads: ['net'] } })
   expect(findingsOf(assessment, 'net', 'unknown-reader')).toMatchObject([
-    { severity: 'gap', related: ['app'], message: expect.stringContaining('fail after the move: 1.5.0–1.5.6.') },
+    { severity: 'gap', related: ['app'], message: expect.stringContaining('fail after the upgrade: 1.5.0–1.5.6.') },
   ])
 })
 

@@ -12,7 +12,9 @@ it.each([
   })
   expect(severitiesOf(assessment, 'net', 'unreadable-state')).toEqual(['gap'])
   expect(verdictsOf(assessment)).toEqual({ app: 'ready', net: 'unverified', other: 'ready' })
-  expect(assessment.notices).toEqual(['1 state could not be read, so some reads in the fleet may be unknown.'])
+  expect(assessment.notices).toEqual([
+    '1 state could not be read, so tfleet may not know of every `terraform_remote_state` read in the fleet.',
+  ])
 })
 
 it('is a gap when neither the state nor a pin names a version', async () => {

@@ -65,7 +65,7 @@ function tagJumpAction({ view, use }: UseInStack, planned: PlannedTagJump, old: 
   const warnings = warningsOf(jump)
   const caution = isUnsafeWithOld ? [`Do not apply it with ${formatRelease(old)}, which can destroy objects.`] : []
   const when = timing === 'before' ? `First, still on ${formatRelease(old)}, change and apply` : 'Change'
-  const stops = jump.stops.length > 0 ? `, applying ${describeStops(jump.stops, jump.using)} on the way` : ''
+  const stops = jump.stops.length > 0 ? `, applying ${describeStops(jump.stops, jump.using)} first` : ''
   const change = `${when} ${describeUse({ ...use, link: { ...link, tag: from } })} to \`${jump.to}\`${stops}.`
   return {
     kind: 'module',

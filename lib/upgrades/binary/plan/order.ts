@@ -77,11 +77,11 @@ function whyStuck(node: PlanNode, positions: Positions): string {
   const stop = required(positions.nextStop(node))
   const blockers = positions.brokenBy(node, stop).map(({ reader }) => reader)
   const blocker = blockers.find(({ heldBecause }) => heldBecause) ?? blockers[0]
-  if (!blocker) return `${formatRelease(stop)} cannot read what its producers would hold by then`
+  if (!blocker) return `${formatRelease(stop)} cannot read the states that this stack reads, as they will be by then`
   const own = positions.nextStop(blocker)
   const holder = own && positions.brokenBy(blocker, own).find(({ reader }) => reader !== node)?.reader
   const why =
     blocker.heldBecause ??
-    (holder ? `it waits for its own reader \`${holder.name}\`` : 'no available release lets it move safely')
-  return `its reader \`${blocker.name}\` would break, and cannot move first: ${why}`
+    (holder ? `it waits for its own reader \`${holder.name}\`` : 'no available release lets it upgrade safely')
+  return `its reader \`${blocker.name}\` would break, and cannot be upgraded first: ${why}`
 }

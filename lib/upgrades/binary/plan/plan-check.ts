@@ -60,7 +60,7 @@ export class PlanCheck {
     return facts.readers.flatMap((read) => {
       const failure = this.failure(read, read.reader.versions.effective, state)
       return failure
-        ? [`It is pinned too early. \`${read.reader.name}\` reads this state and is still on ${failure}.`]
+        ? [`Its pin was raised too early. \`${read.reader.name}\` reads this state and is still on ${failure}.`]
         : []
     })
   }
@@ -119,12 +119,14 @@ export class PlanCheck {
         .slice(0, MAX_NAMED_CONSTRAINTS)
         .map(
           ({ text, evidence }) =>
-            `The constraint "${text}" in \`${evidence.file}\` refuses ${step.to}, and no action of the plan changes it.`,
+            `The constraint "${text}" in \`${evidence.file}\` does not allow ${step.to}, and no action of the plan changes it.`,
         ),
-      hasLegacy && (!rewrites || jumped) && `Its state shows no apply on 0.13, without which ${step.to} refuses it.`,
+      hasLegacy &&
+        (!rewrites || jumped) &&
+        `Its state shows no apply on 0.13, and ${step.to} cannot load it without one.`,
       ownState && `${step.to} can no longer load its state, which has ${READ_RULES[ownState].cause}.`,
       destroys && 'Its current code would destroy objects. Read its `pending-destroy` finding before applying.',
-      hold && `The plan did not foresee that ${hold}.`,
+      hold && `Since the plan was saved, this has changed: ${hold}.`,
     ].filter((warning) => typeof warning === 'string')
   }
 }

@@ -127,9 +127,9 @@ function notesOn({ view }: Assessment, steps: Step[]): string[] {
     mixed.length > 0 &&
       `Versions will differ across ${plural(mixed.length, 'Terragrunt dependency', 'Terragrunt dependencies')}. That needs a version manager (tfenv, tenv or mise), so that each unit’s own binary fetches its outputs. If one binary runs all units, set \`one_binary\` in tfleet.yaml.`,
     forced.length > 0 &&
-      `${plural(forced.length, 'stack')} outside the scope must move too, as far as the stacks in scope need.`,
+      `${plural(forced.length, 'stack')} outside the scope must be upgraded too, but only as far as the stacks in scope require.`,
     sharedFolders.length > 0 &&
-      `${plural(sharedFolders.length, 'folder holds', 'folders hold')} several stacks, as workspaces or backend files, and a pin there moves them all. Apply none of them before its own step.`,
+      `${plural(sharedFolders.length, 'folder holds', 'folders hold')} several stacks, as workspaces or backend files, and a pin there upgrades them all. Apply none of them before its own step.`,
     oversized.length > 0 &&
       `${plural(oversized.length, 'group is', 'groups are')} larger than the wave size limit, and cannot be split.`,
   ].filter((note) => note !== false)

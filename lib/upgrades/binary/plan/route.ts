@@ -71,8 +71,8 @@ export function routeOf(facts: StackFacts, destination: Release, policy: Policy)
     if (release) stops.push({ release, purpose })
     else if (purpose === 'required-stop' && series === STOPS.convertSyntax && start === facts.versions.effective) {
       return inSeries.length === 0
-        ? `it must stop at ${series}, and \`plan.releases\` in tfleet.yaml has no ${series} release`
-        : `it must stop at ${series}, which cannot load its state or one that it reads`
+        ? `it must first be upgraded to ${series}, and \`plan.releases\` in tfleet.yaml has no ${series} release`
+        : `it must first be upgraded to ${series}, which cannot load its state or one that it reads`
     }
   }
   if (stops.length === 0 && facts.stored?.format === 3 && needsProviderRewrite(facts, destination))

@@ -82,15 +82,15 @@ function reasonFor(purpose: Purpose, { node, from, to, group }: NumberedUpgrade)
       )
       .map(({ producer }) => `\`${producer.name}\``)
   const reasons: Record<Purpose, () => string> = {
-    target: () => 'Its move to the target.',
-    repair: () => 'It runs the target already, but something must be mended before its next apply.',
-    'advised-stop': () => 'Upstream advises an apply on each release up to 0.14.',
+    target: () => 'This step upgrades the stack to the target.',
+    repair: () => 'The stack already runs the target, but needs a fix before its next apply.',
+    'advised-stop': () => 'HashiCorp advises an apply with each minor version up to 0.14.',
     'required-stop': () =>
       to.at.version.startsWith('0.12.')
-        ? 'A required stop: only 0.12 converts code from 0.11.'
-        : 'A required stop: an apply on 0.13 rewrites its provider addresses. 0.12.26 is not needed first.',
+        ? 'A required intermediate upgrade: only 0.12 can convert code from 0.11.'
+        : 'A required intermediate upgrade: an apply on 0.13 rewrites its provider addresses. 0.12.26 is not needed first.',
     unblock: () =>
-      `A small move that lets it go on reading ${listOf(freed(), 3) || 'its producers'} once that has moved.`,
+      `A small upgrade, so that this stack can still read ${listOf(freed(), 3) || 'the states that it reads'} after the upgrade there.`,
   }
   return reasons[purpose]() + together
 }
@@ -112,12 +112,12 @@ function waitsOf(
     const rule = failureOf(needed.from.at, stateFeatures, constraint.method)
     const cause = rule
       ? `${formatRelease(needed.from.at)} fails on ${READ_RULES[rule].cause}`
-      : 'a stop on its way could not read the new state'
+      : 'one of its intermediate versions could not read the new state'
     return [
       {
         stack: constraint.reader.id,
         wave: needed.wave,
-        why: `It reads this state, so it moves to ${formatRelease(needed.to.at)} first: ${cause}.`,
+        why: `It reads this state, so it is upgraded to ${formatRelease(needed.to.at)} first: ${cause}.`,
       },
     ]
   })

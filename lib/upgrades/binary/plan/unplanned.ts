@@ -35,6 +35,6 @@ function leftBroken({ verdict }: StackAssessment, node: PlanNode, positions: Pos
   )
   if (!broken) return null
   return broken.producer === node
-    ? `it has reached the target, but \`${broken.reader.name}\` cannot read its state, and no step mends that`
+    ? `it has reached the target, but \`${broken.reader.name}\` cannot read its state, and no step fixes that`
     : `it has reached the target, but cannot read \`${broken.producer.name}\` there: it needs a later release`
 }

@@ -33,7 +33,7 @@ function asReader({ view, to }: BinaryUpgrade, read: Read): FindingDraft[] {
       message: `On ${formatRelease(today.release)} this stack cannot read \`${producer.name}\` today: it fails on ${causeOf(today.rule)}.`,
       remedy: afterwards
         ? `${formatRelease(to)} cannot read it either. ${remedy}`
-        : `The move to ${formatRelease(to)} mends it. The smallest fix: ${fixTitle(fix)}.`,
+        : `Upgrading to ${formatRelease(to)} fixes the read. The smallest fix: ${fixTitle(fix)}.`,
       fix,
       related: [producer.id],
       waiver: read.readerWaiver,
@@ -44,7 +44,7 @@ function asReader({ view, to }: BinaryUpgrade, read: Read): FindingDraft[] {
 
 export const brokenRead: BinaryRule = {
   id: 'broken-read',
-  title: 'A read is broken today',
+  title: 'A remote state read fails today',
   orders: true,
   check: (upgrade) => [
     ...upgrade.facts.readers.flatMap((read) => asProducer(upgrade, read)),

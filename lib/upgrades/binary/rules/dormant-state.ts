@@ -6,7 +6,7 @@ import type { BinaryRule } from '../upgrade'
 
 export const dormantState: BinaryRule = {
   id: 'dormant-state',
-  title: 'A dormant state holds others back',
+  title: 'A dormant state blocks other upgrades',
   check({ facts, to }) {
     const { state } = facts.stack
     if (!facts.isDormant || !state) return []
@@ -17,7 +17,7 @@ export const dormantState: BinaryRule = {
     return [
       {
         severity: 'warning',
-        message: `It has no code and was last written on ${state.modifiedAt.slice(0, 10)}, yet it holds back ${listOf(held.map(({ name }) => `\`${name}\``))}.`,
+        message: `It has no code and was last written on ${state.modifiedAt.slice(0, 10)}, but it blocks the upgrade of ${listOf(held.map(({ name }) => `\`${name}\``))}.`,
         remedy: `If it is no longer in use, add \`${locationUrl(state)}\` to \`retired\` in tfleet.yaml.`,
         related: held.map(({ id }) => id),
         evidence: stateEvidence(facts),

@@ -16,7 +16,7 @@ export function hasBlockingFeature(facts: StackFacts, release: Release): boolean
 
 export const language: BinaryRule = {
   id: 'language',
-  title: 'The code uses what the release lacks or deprecates',
+  title: 'The code uses unsupported or deprecated features',
   check({ code, to, hasReachedTarget }) {
     const flagged = code ? featuresIn(code).filter(({ feature }) => featureStatus(feature, to) !== 'accepted') : []
     return [...groupBy(flagged, ({ feature, use }) => `${feature} ${use?.address}`).values()].flatMap(
@@ -33,7 +33,7 @@ export const language: BinaryRule = {
           {
             severity: isError ? 'blocker' : hasReachedTarget ? 'note' : 'warning',
             message: `${where}, which ${formatRelease(to)} ${isError ? 'rejects' : 'warns about'}.`,
-            remedy: `${instead ?? acceptedBy()}${use ? ' Look for a later tag that does without it.' : ''}`,
+            remedy: `${instead ?? acceptedBy()}${use ? ' Look for a later tag that does not use it.' : ''}`,
             evidence: uses.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
             fix: isError ? { kind: 'remove-feature', feature, repo: use?.link.repo ?? null } : null,
           },

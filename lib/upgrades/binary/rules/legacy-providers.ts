@@ -21,7 +21,7 @@ export function needsProviderRewrite(facts: StackFacts, release: Release): boole
 
 export const legacyProviders: BinaryRule = {
   id: 'legacy-providers',
-  title: 'It needs an apply on 0.13',
+  title: 'The stack needs an apply with 0.13',
   check({ facts, to }) {
     const legacy = facts.legacyProviders
     if (!refusesProviders(facts, to)) return []
@@ -35,7 +35,7 @@ export const legacyProviders: BinaryRule = {
         severity: 'blocker',
         message: `Its state has provider addresses from before 0.13 (${listOf(legacy)}), which ${formatRelease(to)} refuses at init.${skipped}`,
         remedy:
-          'Apply once with 0.13.7, or run `terraform state replace-provider` for each provider. Any 0.12 can go straight to 0.13: 0.12.26 is not a required stop.',
+          'Apply once with 0.13.7, or run `terraform state replace-provider` for each provider. Any 0.12 can go straight to 0.13: 0.12.26 is not needed first.',
         evidence: stateEvidence(facts),
         fix: { kind: 'apply-with-0.13' },
       },

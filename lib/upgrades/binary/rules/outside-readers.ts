@@ -6,7 +6,7 @@ import type { BinaryRule } from '../upgrade'
 
 export const outsideReaders: BinaryRule = {
   id: 'outside-readers',
-  title: 'The move locks out readers that tfleet cannot see',
+  title: 'The upgrade could break readers outside the fleet',
   findsGaps: true,
   check({ view, facts, writes, mayWrite }) {
     const {
@@ -18,7 +18,7 @@ export const outsideReaders: BinaryRule = {
     const releases =
       hasUnknownReaders || writesNewTrigger ? lockedOut(stored, hasUnknownReaders ? mayWrite : writes) : []
     if (releases.length === 0) return []
-    const message = `After the move, these releases can no longer read its state: ${releases.join(', ')}.`
+    const message = `After the upgrade, these releases can no longer read its state: ${releases.join(', ')}.`
     const evidence = stateEvidence(facts)
     if (!hasUnknownReaders)
       return [

@@ -6,7 +6,7 @@ import { causeOf } from './read-findings'
 
 export const ownState: BinaryRule = {
   id: 'own-state',
-  title: 'The release could not load its own state',
+  title: 'The target could not load the stack’s own state',
   check({ facts, to }) {
     const { stack } = facts
     const findings: FindingDraft[] = []
@@ -15,7 +15,7 @@ export const ownState: BinaryRule = {
     if (failure) {
       const { rule, fix } = failure
       const remedy =
-        rule === 'R6'
+        rule === 'encryption'
           ? 'Decrypt the state with OpenTofu first, or stay on OpenTofu.'
           : `Use ${fix ? formatRelease(fix) : 'the release that wrote it'} or later.`
       findings.push({

@@ -28,7 +28,7 @@ function byUpgrade({ facts, to }: BinaryUpgrade, destroyed: string[]): FindingDr
   const today = formatRelease(facts.versions.effective ?? to)
   return splitByWaiver(facts, 'pending-destroy', destroyed).map((addresses) => ({
     severity: 'blocker',
-    message: `${formatRelease(to)} would destroy ${plural(addresses.length, 'object')} that ${today} spares: ${named(addresses)}.`,
+    message: `${formatRelease(to)} would destroy ${plural(addresses.length, 'object')} that ${today} keeps: ${named(addresses)}.`,
     remedy: `Apply with ${today} first, so that the state matches the code.`,
     addresses,
     evidence: stateEvidence(facts),
@@ -59,7 +59,7 @@ function byCode({ view, facts, to }: BinaryUpgrade, reported: ReadonlySet<string
 
 export const pendingDestroy: BinaryRule = {
   id: 'pending-destroy',
-  title: 'Its current code would destroy objects',
+  title: 'The current code would destroy objects',
   check(upgrade) {
     const destroyed = destroyedByUpgrade(upgrade)
     return [...byUpgrade(upgrade, destroyed), ...byCode(upgrade, new Set(destroyed))]

@@ -3,7 +3,7 @@ import { producerWouldBeUnreadable } from './read-findings'
 
 export const producerUnreadable: BinaryRule = {
   id: 'producer-unreadable',
-  title: 'It could not read a producer',
+  title: 'The target could not read a remote state',
   orders: true,
   check: (upgrade) =>
     upgrade.facts.producers.flatMap((read) =>

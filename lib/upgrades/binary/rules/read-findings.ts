@@ -14,9 +14,9 @@ import { type FindingDraft, MAX_EVIDENCE, stateEvidence } from '../../rule'
 import type { BinaryUpgrade } from '../upgrade'
 
 const CODE_TO_REMOVE: Partial<Record<ReadRule, string>> = {
-  R3: 'the check blocks',
-  R4: 'the validations of',
-  R5: 'the conditions on',
+  'check-results': 'the check blocks',
+  'validation-results': 'the validations of',
+  'ephemeral-results': 'the conditions on',
 }
 
 const waysOutByUpgrade = new WeakMap<BinaryUpgrade, Map<string, { text: string; evidence: Evidence[] }>>()
@@ -32,12 +32,12 @@ export function capitalised(text: string): string {
 /** "`prod/app` runs 1.5.6", or what is known instead. */
 export function whoRuns(reader: Reader, release: Release): string {
   const { basis, release: known } = reader.versions
-  const verb = basis !== 'state' ? 'runs' : known === release ? 'last wrote its state with' : 'is taken to run'
+  const verb = basis !== 'state' ? 'runs' : known === release ? 'last wrote its state with' : 'is assumed to run'
   return `${capitalised(nameOf(reader))} ${verb} ${formatRelease(release)}`
 }
 
 export function causeOf(rule: ReadRule): string {
-  return `${READ_RULES[rule].cause} (${rule}: ${READ_RULES[rule].error})`
+  return `${READ_RULES[rule].cause} (error: ${READ_RULES[rule].error})`
 }
 
 export function readEvidence({ fleet }: FleetView, { reader: { facts }, edge }: Read): Evidence[] {
@@ -124,7 +124,7 @@ export function producerWouldBeUnreadable({ view, to }: BinaryUpgrade, read: Rea
       severity: 'blocker',
       message: `This stack reads \`${producer.name}\`, whose state ${holding} ${causeOf(rule)}. ${formatRelease(to)} cannot read that.`,
       remedy: fix
-        ? `Go to ${formatRelease(fix)} or a later release that can read it.`
+        ? `Upgrade to ${formatRelease(fix)} or a later release that can read it.`
         : 'Stop reading that state directly.',
       related: [producer.id],
       evidence: [...readEvidence(view, read), ...stateEvidence(producer)],

@@ -4,7 +4,7 @@ import type { BinaryRule } from '../upgrade'
 
 export const refusedMoves: BinaryRule = {
   id: 'refused-moves',
-  title: 'The release refuses its moved or removed blocks',
+  title: 'The target rejects a moved or removed block',
   check: ({ view, facts, to }) =>
     (view.replays.ofCurrentCode(facts, to)?.errors ?? [])
       // A release that lacks such blocks altogether is the language rule's finding.

@@ -4,19 +4,19 @@ import type { BinaryRule } from '../upgrade'
 
 export const requiredStop: BinaryRule = {
   id: 'required-stop',
-  title: 'It must stop at 0.12',
+  title: 'The stack must be upgraded to 0.12 first',
   check({ facts, to }) {
     const { effective } = facts.versions
     if (!effective || isAtLeast(effective.version, '0.12.0') || !isAtLeast(to.version, '0.12.0')) return []
     if (!isAtLeast(to.version, '0.13.0')) {
-      const message = `It is on ${effective.version}, and 0.12 changed the language in more ways than tfleet can see.`
+      const message = `It is on ${effective.version}, and 0.12 changed the language in more ways than tfleet can check.`
       return [{ severity: 'warning', message, remedy: 'Run `terraform 0.12upgrade`, and read its changes.' }]
     }
     return [
       {
         severity: 'blocker',
-        message: `It is on ${effective.version}. Its code must be converted on the way to ${formatRelease(to)}, and only 0.12 has the converter.`,
-        remedy: 'Move to 0.12.31, run `terraform 0.12upgrade`, and apply.',
+        message: `It is on ${effective.version}. Its code must be converted before it can run ${formatRelease(to)}, and only 0.12 has the converter.`,
+        remedy: 'Upgrade to 0.12.31, run `terraform 0.12upgrade`, and apply.',
         evidence: stateEvidence(facts),
         fix: { kind: 'convert-with-0.12' },
       },

@@ -14,7 +14,7 @@ import type { BinaryRule, BinaryUpgrade } from '../upgrade'
 /** No tag is named without what it would destroy. `tag-jump` gives the details. */
 function lossOf(suggestions: SuggestedTagJump[], tag: string): string {
   const lost = suggestions.flatMap(({ jump }) => (jump.to === tag ? [...jump.destroyed, ...jump.atRisk] : []))
-  return lost.length > 0 ? ` Moving to \`${tag}\` can destroy ${plural(new Set(lost).size, 'object')}.` : ''
+  return lost.length > 0 ? ` Upgrading to \`${tag}\` can destroy ${plural(new Set(lost).size, 'object')}.` : ''
 }
 
 function describeTodaysRelease(
@@ -50,12 +50,12 @@ function remedyForModule(upgrade: BinaryUpgrade, code: CodeView, uses: ModuleUse
     const blindSpot = modules.unreadTagsOf(use, to.tool)
     const which = isAtTag ? 'later tag' : 'latest tag'
     return blindSpot
-      ? `${blindSpot} No ${which} that was read admits ${target}.`
-      : `No ${which} admits ${target}. Release one with a wider constraint.`
+      ? `${blindSpot} No ${which} that was read allows ${target}.`
+      : `No ${which} allows ${target}. Release one with a wider constraint.`
   }
 
   const { name } = first.option
-  const named = `\`${name}\`, the ${isAtTag ? 'nearest tag that' : 'latest tag, which'} admits ${target}`
+  const named = `\`${name}\`, the ${isAtTag ? 'nearest tag that' : 'latest tag, which'} allows ${target}`
   if (first.works)
     return `Use ${named}${backport}.${describeTodaysRelease(upgrade, code, uses, first)}${lossOf(suggestions, name)}`
   const working = suggestions.find(({ works }) => works)?.option.name
@@ -96,7 +96,7 @@ function findingOf(upgrade: BinaryUpgrade, code: CodeView, refusals: Refusal[]):
     at,
     stack: at.file.startsWith(`${code.code.path}/`) ? facts.id : null,
   }
-  return { ...finding, remedy: `Change the constraint so that it admits ${formatRelease(to)}.`, fix }
+  return { ...finding, remedy: `Change the constraint so that it allows ${formatRelease(to)}.`, fix }
 }
 
 /** For the plan, which follows waivers: the constraints that keep the stack from the release. */
@@ -113,7 +113,7 @@ function isOwnPin({ code: { pin } }: CodeView, { evidence, use }: Refusal): bool
 
 export const requiredVersion: BinaryRule = {
   id: 'required-version',
-  title: 'A version constraint refuses it',
+  title: 'A version constraint does not allow the target',
   check(upgrade) {
     const { code, to } = upgrade
     if (!code) return []

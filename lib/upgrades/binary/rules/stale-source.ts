@@ -14,7 +14,7 @@ function bearingOn({ facts, to, mayWrite }: BinaryUpgrade, source: SourceStatus)
   if (facts.producers.some(({ producer, method }) => comesFrom(producer, source) && failureOnHardestState(to, method)))
     return 'A state that this stack reads may have changed since.'
   if (lockedOut(facts.stored, mayWrite).length === 0) return null
-  if (!source.readAt) return 'It may hold a reader that the move would break.'
+  if (!source.readAt) return 'It may contain a reader that the upgrade would break.'
   return facts.readers.some(({ reader }) => reader.facts && comesFrom(reader.facts, source))
     ? 'A reader of this stack may have changed since.'
     : null
@@ -33,7 +33,7 @@ export const staleSource: BinaryRule = {
         {
           severity: 'gap',
           message: `\`${source.name}\` ${age}. ${bearing}`,
-          remedy: source.error ? `Mend this and scan again: ${source.error}` : 'Scan again.',
+          remedy: source.error ? `Fix this error and scan again: ${source.error}` : 'Scan again.',
         },
       ]
     }),

@@ -8,7 +8,7 @@ import type { BinaryRule } from '../upgrade'
 
 export const strandedObjects: BinaryRule = {
   id: 'stranded-objects',
-  title: 'The ordering bug before 1.2.6 can destroy objects',
+  title: 'A bug in moved blocks before 1.2.6 can destroy objects',
   check({ view, facts, to }) {
     const using = [to, facts.releaseWithOrderingBug].find(
       (release) =>
@@ -20,7 +20,7 @@ export const strandedObjects: BinaryRule = {
     return splitByWaiver(facts, 'stranded-objects', atRisk).map((addresses): FindingDraft => ({
       severity: using === to ? 'blocker' : 'warning',
       message: `${formatRelease(using)} can run its \`moved\` blocks in the wrong order, and so destroy ${plural(addresses.length, 'object')} at the next apply: ${listOf(addresses.map((address) => `\`${address}\``))}.`,
-      remedy: `Do not apply this code with ${formatRelease(using)}. Move to 1.2.6 or later first.${stops ? ` Or: ${stops}.` : ''}`,
+      remedy: `Do not apply this code with ${formatRelease(using)}. Upgrade to 1.2.6 or later first.${stops ? ` Or: ${stops}.` : ''}`,
       addresses,
       evidence: stateEvidence(facts),
       fix: { kind: 'avoid-ordering-bug' },

@@ -25,22 +25,22 @@ function costOf(subject: UseInStack, suggestion: SuggestedTagJump, to: Release):
     jump.stops.length > 0 && `Apply ${describeStops(jump.stops, to)} first.`,
     early && `Do not apply it with ${formatRelease(early.using)}.`,
     early?.stops.length && `If you must, apply ${describeStops(early.stops, early.using)} first.`,
-    laterTag && `Go straight to \`${laterTag.name}\`, which loses none of them.`,
+    laterTag && `Go straight to \`${laterTag.name}\`, which destroys none of them.`,
     jump.suggestions.length > 0 &&
       jump.lostDespiteStops > 0 &&
       `If they were renamed, ${describeSuggestions(jump.suggestions)}.`,
     !jump.hasSameCode &&
       !obstacleToBackport(view.modules, use, [to]) &&
-      'A backport of the constraint alone avoids the jump.',
+      'To avoid the newer tag, backport only the constraint.',
     UNSEEN_REPLACEMENTS,
   ]
-  const message = `Moving ${describeUse(use)} to \`${jump.to}\` has a cost. ${warnings.join(' ')}`
+  const message = `Upgrading ${describeUse(use)} to \`${jump.to}\` needs care. ${warnings.join(' ')}`
   return [{ severity: 'warning', message, remedy: remedies.filter(Boolean).join(' '), evidence: [use.evidence] }]
 }
 
 export const tagJump: BinaryRule = {
   id: 'tag-jump',
-  title: 'The tag that frees it has a cost',
+  title: 'The module upgrade that it needs has side effects',
   check({ view, facts, code, to }) {
     if (!code) return []
     return code.uses.flatMap((use) => {

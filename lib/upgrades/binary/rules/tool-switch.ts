@@ -3,7 +3,7 @@ import type { BinaryRule } from '../upgrade'
 
 export const toolSwitch: BinaryRule = {
   id: 'tool-switch',
-  title: 'It changes between Terraform and OpenTofu',
+  title: 'The stack switches between Terraform and OpenTofu',
   check({ facts, code, to }) {
     const from = facts.versions.release?.tool
     if (!from || from === to.tool) return []

@@ -7,7 +7,7 @@ import type { BinaryRule } from '../upgrade'
 
 export const unboundedProvider: BinaryRule = {
   id: 'unbounded-provider',
-  title: 'A fresh init can jump a provider’s major version',
+  title: 'A fresh init can install a new major version of a provider',
   check({ code, to, hasReachedTarget }) {
     if (!code || hasReachedTarget) return []
     const locked = holds('honoursLockFile', to) ? code.code.lockedProviders : null
@@ -19,7 +19,7 @@ export const unboundedProvider: BinaryRule = {
     return [
       {
         severity: 'warning',
-        message: `No upper bound or lock file holds ${listOf(unbounded.map(([name]) => name))}, so the fresh \`init\` of an upgrade can jump a major version.`,
+        message: `No upper bound or lock file limits ${listOf(unbounded.map(([name]) => name))}, so the fresh \`init\` of an upgrade can install a new major version.`,
         remedy: `Add a \`~>\` constraint at the version in use${lock}.`,
         evidence: unbounded.slice(0, MAX_EVIDENCE).flatMap(([, [first]]) => first?.evidence ?? []),
       },

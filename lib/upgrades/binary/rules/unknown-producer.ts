@@ -13,7 +13,7 @@ import { readEvidence } from './read-findings'
 
 export const unknownProducer: BinaryRule = {
   id: 'unknown-producer',
-  title: 'It reads a state that tfleet has not seen',
+  title: 'The stack reads a state that tfleet has not seen',
   findsGaps: true,
   check({ view, facts, to, hasReachedTarget }) {
     const { stack } = facts

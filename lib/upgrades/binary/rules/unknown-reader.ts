@@ -37,7 +37,7 @@ export const unknownReader: BinaryRule = {
       return [
         {
           severity: 'gap',
-          message: `${capitalised(nameOf(reader))} reads this stack’s state and ${doubt}. These would fail after the move: ${failing}.`,
+          message: `${capitalised(nameOf(reader))} reads this stack’s state and ${doubt}. These versions would fail after the upgrade: ${failing}.`,
           remedy,
           related: [reader.id],
           evidence: readEvidence(view, read),

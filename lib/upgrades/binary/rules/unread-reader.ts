@@ -26,8 +26,9 @@ export const unreadReader: BinaryRule = {
     return [
       {
         severity: 'gap',
-        message: `It is not known which states are read by ${listOf(names, 3)}. A read of this one could fail after an apply with ${formatRelease(to)}.`,
-        remedy: 'Make the unread state, file or module readable. Or check that stack by hand, and waive its own gap.',
+        message: `tfleet does not know which states are read by ${listOf(names, 3)}. A read of this one could fail after an apply with ${formatRelease(to)}.`,
+        remedy:
+          'Make the unread state, file or module readable. Or check that stack by hand, and waive the finding that says it was not read.',
         related: readers.flatMap((reader) => reader.facts?.id ?? []),
         evidence: stateEvidence(facts),
       },

@@ -32,7 +32,7 @@ function fragileReads(view: FleetView, state: StateFeatures): PatternIndex<OpenR
 
 export const unresolvedRead: BinaryRule = {
   id: 'unresolved-read',
-  title: 'An unresolved read could name it',
+  title: 'An unresolved read could refer to this state',
   findsGaps: true,
   check({ view, facts, mayWrite }) {
     const { location } = facts.stack
@@ -52,7 +52,7 @@ export const unresolvedRead: BinaryRule = {
     return [
       {
         severity: 'gap',
-        message: `A read of ${patterns} could name this state, and the move could break its reader: ${listOf(
+        message: `A read of ${patterns} could refer to this state, and the upgrade could break its reader: ${listOf(
           named.map(({ reader }) => `\`${reader.name}\``),
           3,
         )}.`,
