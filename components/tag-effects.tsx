@@ -19,7 +19,7 @@ export const OUTCOME_TONES: Record<Outcome, Tone> = {
   clean: 'success',
 }
 
-/** What a move to a tag does to one consumer, with each binary that might plan it. */
+/** What an upgrade to a tag does to one consumer, with each binary that might plan it. */
 export function TagEffects({ effects }: { effects: TagEffect[] }): ReactNode {
   const { warnings, waysOut, blocks } = costsOf(effects)
   return (

@@ -7,8 +7,9 @@ import type { Emphasis } from './emphasis'
 import type { Drawing } from './use-drawing'
 
 /**
- * Points the camera at what matters whenever the layout changes, or `subject` does. Returns a function to call before a
- * group opens or closes, so that the next layout is seen from that group and the user does not lose their place.
+ * Centres the view on the relevant boxes whenever the layout changes, or `subject` does. Returns a function to call
+ * before a group opens or closes, so that the next layout is seen from that group and the user does not lose their
+ * place.
  */
 export function useFraming(
   camera: RefObject<Camera | null>,

@@ -6,7 +6,7 @@ import { callApi } from '../call-api'
 
 const [BUSY_MS, IDLE_MS] = [700, 5_000]
 
-/** Renders the page again whenever the server's account of its scans changes. */
+/** Renders the page again whenever the status of the server's scans changes. */
 export function ScanWatcher({ isScanning }: { isScanning: boolean }): null {
   const router = useRouter()
   useEffect(() => {

@@ -12,7 +12,7 @@ const PURPOSES: Record<Purpose, { label: string; tone: Tone } | null> = {
   repair: { label: 'Repair', tone: 'warning' },
 }
 
-/** What sets a step apart from a plain move to the target. */
+/** What sets a step apart from a plain upgrade to the target. */
 export function StepPills({ step }: { step: Step }): ReactNode {
   const { purpose, group } = step
   const look = PURPOSES[purpose]

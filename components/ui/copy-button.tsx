@@ -5,7 +5,7 @@ import { type ReactNode, useState } from 'react'
 
 const CONFIRMATION_MS = 1_500
 
-/** Copies the text of the element before it, which so need not be sent twice. */
+/** Copies the text of the element before it, so that it need not be sent twice. */
 export function CopyButton(): ReactNode {
   const [isCopied, setCopied] = useState(false)
 
@@ -16,7 +16,7 @@ export function CopyButton(): ReactNode {
       setCopied(true)
       setTimeout(() => setCopied(false), CONFIRMATION_MS)
     } catch {
-      // Browsers keep the clipboard from pages on plain http. Selected text is one key away from it.
+      // Browsers deny the clipboard to pages on plain http. Selecting the text lets the user copy it with one key.
       getSelection()?.selectAllChildren(source)
     }
   }

@@ -17,7 +17,7 @@ function familyOf(address: string): 'ipv4' | 'ipv6' {
 
 const isLoopbackAddress = addressMatcher(['127.0.0.0/8', '::1'])
 
-/** By how it is written alone: any other name can be made to resolve to this machine. */
+/** Judged by its spelling alone, since DNS can point any other name at this machine. */
 export function isLoopback(host: string): boolean {
   return host === 'localhost' || isLoopbackAddress(host.replace(/^\[(.*)\]$/, '$1'))
 }

@@ -103,7 +103,7 @@ export class SignIn {
     const identity: Claims = tokens.claims() ?? {}
     if (isAdmitted(identity, this.settings) || !provider.serverMetadata().userinfo_endpoint) return identity
     const userInfo = await client.fetchUserInfo(provider, tokens.access_token, String(identity.sub))
-    // A flag that vouches for one address must not be paired with another.
+    // `email_verified` applies only to the address from the same set of claims.
     return { ...identity, ...(userInfo.email !== undefined && { email_verified: false }), ...userInfo }
   }
 

@@ -2,8 +2,8 @@ import { parseTagName } from '@/lib/terraform/tags'
 import { parseVersion } from '@/lib/terraform/version'
 
 /**
- * A free name that sorts straight after the tag, so that it becomes the nearest one: the next patch or, where that
- * is taken, a pre-release of it. Null for a tag that is no version.
+ * An unused tag name that sorts directly after the tag, so that it becomes the nearest one: the next patch or, if that
+ * is taken, a pre-release of it. Null for a tag that is not a version.
  */
 export function nextPatchName(tag: string, taken: ReadonlySet<string>): string | null {
   const { prefix, version, prerelease } = parseTagName(tag)

@@ -53,7 +53,7 @@ export class FleetView {
   ) {
     const inactive = new Set(fleet.stacks.filter((stack) => isRetired(stack, policy)).map(({ id }) => id))
     const edges = fleet.edges.filter(({ consumer }) => !inactive.has(consumer))
-    // A retired state reads nothing any more, but it stays in view while something reads it.
+    // A retired state's own reads are ignored, but it stays in the view while another stack reads it.
     const stillRead = new Set(edges.map(({ producer }) => producer))
     const isGone = ({ id }: Stack): boolean => inactive.has(id) && !stillRead.has(id)
     this.today = dayOf(now)

@@ -5,7 +5,7 @@ import { worstFailureOf } from './read-outcome'
 import type { Reader, StackFacts } from './stack-facts'
 import { hasReached } from './versions'
 
-/** A reader that the upgrade of its producers would, or for all that is known could, break. */
+/** A reader that an upgrade of its producers would break, or could break as far as is known. */
 export interface FragileReader {
   reader: Reader
   release: Release

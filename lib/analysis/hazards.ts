@@ -38,7 +38,7 @@ export function brokenReads({ stackFacts }: FleetView): BrokenRead[] {
   return stackFacts
     .flatMap(({ readers, selfRead }) => (selfRead ? [...readers, selfRead] : readers))
     .flatMap((read): BrokenRead[] => {
-      // A stack that reads itself changes both ends in one apply.
+      // A stack that reads its own state upgrades the writer and the reader in the same apply.
       const failure = read.today.failure ?? (read.reader === read.producer ? null : read.nextApply.failure)
       if (!failure || read.producerWaiver || read.readerWaiver) return []
       return [{ kind: 'broken-read', when: read.today.failure ? 'today' : 'next-apply', read, failure }]

@@ -16,7 +16,7 @@ export interface TagOption {
   name: string
   outline: string
   tree: OutlineTree
-  /** False for a pre-release, unless it is a backport: those are named so only to sort into place. */
+  /** False for a pre-release, unless it is a backport, whose pre-release suffix only serves to sort it. */
   isStable: boolean
 }
 

@@ -20,7 +20,7 @@ function outputsAlong({ byId, fleet }: FleetView, { consumer, usedOutputs, block
   const reader = byId.get(consumer)?.stack
   const read = blocks.flatMap((block) => {
     const declaration = reader && declarationOfRead(reader, block, fleet.outlines)
-    // A read that only a state shows may take any output.
+    // If a read is known only from a state, there is no code to say which outputs it uses.
     if (!declaration) return [ANY_OUTPUT]
     const uses = Object.entries(declaration.outline.remoteOutputs)
     return uses.find(([name]) => block.endsWith(`.${name}`))?.[1] ?? []

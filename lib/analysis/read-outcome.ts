@@ -14,7 +14,7 @@ export type ReadDoubt =
   /** Without an `encryption` block, the key can come only from `TF_ENCRYPTION`, which no scan sees. */
   | { because: 'encryption-key' }
 
-/** A failure does not settle the doubts: it may be waived while they are not. */
+/** Doubts are kept beside a failure, since the failure may be waived while they are not. */
 export interface ReadOutcome {
   failure: ReadFailure | null
   doubts: readonly ReadDoubt[]

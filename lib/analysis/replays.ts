@@ -108,7 +108,7 @@ export class Replays {
     return expansions
   }
 
-  /** A forecast is made of the tag alone, so it misses a default that the unit's own files lay over it. */
+  /** A forecast is computed from the tag alone, so it misses a default that the unit's own files override. */
   private overridesVariables(code: CodeView, source: OutlineTree): boolean {
     const own = this.fleet.outlines.get(code.code.outline)?.variables ?? []
     return own.some(({ name }) => source.outline.variables.some((variable) => variable.name === name))

@@ -25,7 +25,7 @@ export class RepoTags {
     return this.tags[this.positionOf(name)]
   }
 
-  /** -1 for what is no tag. */
+  /** -1 for a ref that is not a tag. */
   positionOf(name: string | null): number {
     return this.positions.get(name ?? '') ?? -1
   }

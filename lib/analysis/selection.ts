@@ -18,7 +18,7 @@ export function isSelected(globs: readonly string[], { id, name, code, location 
   return labels.some((label) => matchesAny(globs, label))
 }
 
-/** Code keeps a state in use, whatever tfleet.yaml says. */
+/** A state that has code is never retired, whatever tfleet.yaml says. */
 export function isRetired(stack: Stack, { retired }: Policy): boolean {
   return !stack.code && isSelected(retired, stack)
 }

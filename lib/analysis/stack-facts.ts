@@ -76,7 +76,7 @@ export class StackFacts implements Reader {
   /** Providers whose address in its state is from before 0.13. */
   readonly legacyProviders: string[]
   selfRead: Read | null = null
-  /** Self-reads are in neither list: both of their ends move together. */
+  /** Self-reads are in neither list, since one upgrade changes both the reader and the writer. */
   readonly readers: Read[] = []
   readonly producers: Read[] = []
   private otherToolsCode: CodeView | undefined
@@ -182,8 +182,9 @@ export class StackFacts implements Reader {
   }
 
   /**
-   * Unread code can hold whatever its release accepts. Where no code was scanned, the state stands in for it, and
-   * rules out what its writer would have recorded. Code that was scanned may have changed since that apply.
+   * Unread code may contain anything that its release accepts. If no code was scanned, the state is used instead: a
+   * feature that its writer would have recorded, and did not, is ruled out. This does not hold for scanned code, which
+   * may have changed since that apply.
    */
   private hiddenTriggers(): Trigger[] {
     const { stateRelease, effective } = this.versions
@@ -191,7 +192,7 @@ export class StackFacts implements Reader {
     return CODE_TRIGGERS.filter(
       (trigger) =>
         !recorded.includes(trigger) &&
-        // Validations count even before 0.13: the code is often brought up to date on the way.
+        // Validations count even before 0.13: the code is often modernised during the upgrade.
         (trigger === 'var' || !effective || this.versions.isPinUnread || featureStatus(trigger, effective) !== 'error'),
     )
   }

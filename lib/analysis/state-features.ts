@@ -15,7 +15,7 @@ import { compareVersions, type Release } from '@/lib/terraform/version'
 
 declare const isInterned: unique symbol
 
-/** Made by `internTraits` only, so that equal ones are the same object and can key a cache. */
+/** Interned, so that equal ones are the same object and can key a cache. */
 export type StateFeatures = StateDescription & { readonly [isInterned]: true }
 
 // A fleet has thousands of reads but few distinct versions and kinds of state, so every answer here is kept.

@@ -29,7 +29,7 @@ export interface Versions {
   confirmed: boolean
   /** Every release that it may be running. With no pin, the oldest is first. */
   possible: readonly Release[]
-  /** The one that verdicts and plans reckon with: `release`, unless its constraints rule that out. */
+  /** The one that verdicts and plans assume: `release`, unless its constraints rule that out. */
   effective: Release | null
   /** What tfleet.yaml attests, where the state shows that it no longer holds. */
   disproved: Release | null
@@ -107,7 +107,10 @@ export function isNewer(a: Release, b: Release): boolean {
   return a.tool === b.tool && compareVersions(a.version, b.version) > 0
 }
 
-/** By a state that a newer release wrote at any time, or that any other release wrote after that day. */
+/**
+ * An attestation is disproved by a state that a newer release wrote at any time, or that any other release wrote after
+ * its date.
+ */
 function isDisproved({ version, date }: Attestation, { state }: Stack, stateRelease: Release | null): boolean {
   const attested = releaseFrom(version)
   if (!state || !stateRelease || stateRelease.version === attested.version) return false
@@ -115,8 +118,8 @@ function isDisproved({ version, date }: Attestation, { state }: Stack, stateRele
 }
 
 /**
- * Where the constraints rule out the state's release, any choice is a guess. The last patch of the first series is
- * the most tolerant one nearby, so the guess blocks nobody, and the earlier patches stay a gap.
+ * If the constraints rule out the state's release, any choice is a guess. The last patch of the first allowed series
+ * reads the most states, so this guess blocks no other stack. The earlier patches are reported as a gap.
  */
 function likeliest(stateRelease: Release, possible: readonly Release[]): Release {
   const [first = stateRelease] = possible

@@ -72,7 +72,7 @@ function keepOutOfGit(directory: string): void {
     const isShared = readdirSync(directory).some((name) => ![...OWN_FOLDERS, '.gitignore'].includes(name))
     const patterns = isShared ? [...OWN_FOLDERS.map((name) => `/${name}/`), '/.gitignore'] : ['*']
     const file = join(directory, '.gitignore')
-    // An empty one is what a full disk leaves.
+    // A full disk can leave an empty file, so that one is written again.
     if (!statSync(file, { throwIfNoEntry: false })?.size) writeFileSync(file, `${patterns.join('\n')}\n`)
   } catch {
     // A scan into a server may need no folder at all. Whatever does need it says why it cannot be written.

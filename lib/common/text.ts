@@ -39,7 +39,7 @@ export function savingFault(text: string): string | null {
   return endsLinesWithReturn ? 'its lines end in a carriage return alone; save it with LF or CRLF' : null
 }
 
-/** For a file that does not parse: the debris of copying from a web page, as a clause to add to the message. */
+/** For a file that does not parse: leftovers of copying from a web page, as a clause to add to the message. */
 export function pastingHint(text: string): string {
   if (/^```/m.test(text)) return '; remove the ``` lines around it'
   return text.includes('\u00a0') ? '; it has no-break spaces, which do not count as spaces' : ''

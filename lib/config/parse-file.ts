@@ -65,7 +65,7 @@ function mayBeNull(ancestors: readonly unknown[]): boolean {
 
 function describeIssue(issue: z.core.$ZodIssue): { path: Path; message: string }[] {
   if (issue.code === 'invalid_union') {
-    // Of "one or a list", the form that was written has the fault worth telling.
+    // For a value that may be one item or a list, report the error of the form that was written.
     const written = issue.errors.find((errors) =>
       errors.every(({ code, path }) => path.length > 0 || !code.match(/^invalid_(type|union)$/)),
     )

@@ -15,7 +15,7 @@ export function templateFault(template: string): string | null {
 /** `{1}` is the path's first folder, `{-1}` its last, and `{path:2}` the path from the second on. */
 export function fillTemplate(template: string, repo: string, path: string): string {
   const folders = path.split('/')
-  // At the top of a repo there is no folder to put before the rest.
+  // At the top of a repo the folder placeholders are empty, so the leading separator is dropped.
   const applicable = path === '.' ? template.replace(/\{path(:\d+)?\}\//g, '') : template
   return applicable.replace(PLACEHOLDER, (_, name: string) => {
     if (name === 'repo') return repo

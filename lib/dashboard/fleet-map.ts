@@ -16,7 +16,7 @@ export interface FleetMap {
 }
 
 const MOST_BOXES = 24
-/** The card's inside in the narrowest window, and a height that leaves room for the lists. */
+/** The card's inner width in the narrowest window, and a height that leaves room for the lists. */
 const [WIDTH, HEIGHT] = [840, 400]
 
 export const mapOf = memoize((assessment: Assessment): FleetMap => {

@@ -106,7 +106,7 @@ export const refRowsOf = memoize(({ catalogue, consumers }: RepoUsage): RefRow[]
 
 const MOST_COLUMNS = 7
 
-/** The target, the stops on the way there, and the versions that most of the repo's consumers run, oldest first. */
+/** The target, the intermediate versions, and the versions that most of the repo's consumers run, oldest first. */
 export const releasesToShow = memoize(({ consumers }: RepoUsage, target: Release, policy: Policy): Release[] => {
   const byUse = [...groupBy(consumers, ({ facts }) => facts.versions.release)].sort(
     ([, a], [, b]) => b.length - a.length,
@@ -140,5 +140,5 @@ export function admissionAt(
   return { admitting: options.filter(({ tree }) => admits(tree, release)).length, total: options.length }
 }
 
-/** The release that module tags are held against: the target or, if that is no binary, the fleet's default one. */
+/** The release that module tags are checked against: the target or, if that is no binary, the fleet's default one. */
 export const binaryToShow = memoize(({ view, target }: Assessment): Release => target.binary ?? defaultRelease(view))

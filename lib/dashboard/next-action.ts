@@ -8,7 +8,7 @@ export interface NextAction {
   cause: Finding | null
   /** How many more findings are as severe as the cause. */
   further: number
-  /** What is wrong today, and must not hide behind a good verdict. */
+  /** A problem that exists today, which is shown whatever the verdict. */
   hazard: Finding | null
 }
 

@@ -3,7 +3,7 @@ import { plural } from '@/lib/common/text'
 import { type Assessment, countOf, rankFixes } from '@/lib/upgrades'
 import { memoize } from './memo'
 
-/** By the stacks that each leaves with no blocker or, with `byReach`, by all that it takes one from. */
+/** Ranked by the stacks that each fix fully unblocks or, with `byReach`, by all for which it removes a blocker. */
 export const fixesOf = memoize(({ stacks }: Assessment, byReach?: boolean) => {
   const fixes = rankFixes(stacks)
   return byReach ? fixes.sort((a, b) => b.helps.length - a.helps.length) : fixes

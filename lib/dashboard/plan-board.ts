@@ -127,7 +127,7 @@ export function stepsMatching({ steps }: BoardWave, query: string | null, view: 
   )
 }
 
-/** The module tags that the wave's steps move to, and that no scan has seen yet. */
+/** The module tags that the wave's steps upgrade to, and that no scan has seen yet. */
 export function awaitedTags(view: FleetView, { steps }: BoardWave): string[] {
   const actions = steps.flatMap(({ step }) => step.actions)
   return unique(

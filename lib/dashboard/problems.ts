@@ -1,6 +1,9 @@
 import type { Problem, ProblemKind } from '@/lib/fleet/model'
 
-/** In the order in which they are shown: one suggestion can close many blind spots, and one source can open many. */
+/**
+ * In the order in which they are shown. Suggestions and sources come first, since each can account for many other
+ * problems.
+ */
 export const PROBLEM_LABELS: Record<ProblemKind, string> = {
   source: 'Source not read',
   suggestion: 'Suggested lines',

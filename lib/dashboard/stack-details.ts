@@ -32,7 +32,7 @@ export interface Neighbour {
   relation: 'reader' | 'producer'
   kind: JudgedEdge['kind']
   release: Release | null
-  /** `blocking` works today, and stands in the way of this stack's move. For `doubtful`, a gap hides whether it does. */
+  /** `blocking` works today, and blocks this stack's upgrade. For `doubtful`, a gap hides whether it does. */
   status: EdgeStatus | 'blocking' | 'doubtful'
   seenIn: string[]
 }

@@ -20,7 +20,7 @@ export interface PendingApply {
   losses: Losses
   /** False when some of its code or state was not read, so that only objects at risk are listed. */
   isCertain: boolean
-  /** The objects that do not stay where they are, the worst fate first. */
+  /** The objects that do not stay where they are, the worst outcome first. */
   changes: (Omit<InstanceResult, 'outcome'> & { outcome: Fate })[]
 }
 

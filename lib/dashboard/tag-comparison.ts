@@ -68,7 +68,7 @@ export const compareTags = memoize(
 )
 
 function worstOf(effects: TagEffect[]): Outcome {
-  // That the old binary cannot run the new tag is the usual case in an upgrade. That the new one cannot is a result.
+  // It is normal in an upgrade that the old binary cannot run the new tag. It only counts if the new binary cannot.
   const counted = effects.filter(({ runs }, index) => runs || index === effects.length - 1)
   return OUTCOMES.find((outcome) => counted.some((effect) => effect.outcome === outcome)) ?? 'unknown'
 }

@@ -24,7 +24,7 @@ export function gapsToday(view: FleetView, facts: StackFacts, ruleIds: readonly 
   return findingsToday(view, facts, rules).map((finding) => gapOf(facts, finding))
 }
 
-/** A new stack has no state. That is known, and so no gap, only if a complete listing lacks it. */
+/** A new stack has no state yet. That is not a gap if a complete listing of the bucket confirms it. */
 export function isStateUnread({ stack: { state, missingState } }: StackFacts): boolean {
   return state ? state.fault !== null : missingState !== 'absent'
 }

@@ -67,7 +67,10 @@ function fleetGaps(view: FleetView): GateGap[] {
   ]
 }
 
-/** The verdicts that a stack with a gap can have now, if the missing evidence would give it the first one. */
+/**
+ * For each verdict: the verdicts that a stack with a gap may show now, although complete evidence would give it that
+ * one.
+ */
 const HIDDEN_BEHIND: Record<Verdict, Verdict[]> = {
   blocked: ['needs-work', 'unverified', 'done'],
   'needs-work': ['unverified', 'done'],

@@ -5,7 +5,7 @@ import { managedInstanceCount } from '@/lib/terraform/state/summary'
 import { formatRelease } from '@/lib/terraform/version'
 import { gapsOfState, gapsToday, type GateGap } from './gap'
 
-/** Objects whose fate only Terraform can know, as under a `for_each` over a data source. */
+/** Objects whose outcome only Terraform can know, as under a `for_each` over a data source. */
 export interface NotChecked {
   stack: string
   reason: string

@@ -63,7 +63,10 @@ function gapsOfUnreadReaders(view: FleetView): GateGap[] {
     .flatMap(({ facts }) => (facts ? gapsToday(view, facts, facts.gapsThatHideReads()) : []))
 }
 
-/** Reads that lead to no known stack. One of a key that a complete listing lacks has no state to fail on. */
+/**
+ * Reads that lead to no known stack. If a complete listing lacks the key, there is no state on which the read could
+ * fail.
+ */
 function gapsOfLooseReads(view: FleetView): GateGap[] {
   const { sources } = view.fleet
   const index = new PatternIndex(view.openReads)

@@ -99,7 +99,7 @@ function buildGraph(assessment: Assessment): Graph {
 function placeOf({ name, code, location }: Stack): Pick<GraphNode, 'source' | 'folder'> {
   const parentOf = (path: string): string => path.split('/').slice(0, -1).join('/')
   if (code) return { source: code.repo, folder: parentOf(code.path) }
-  // The usual key ends in a file name that says nothing, so the folder that holds it is the stack itself.
+  // A key usually ends in a generic name such as terraform.tfstate, so its folder stands for the stack.
   const path = location?.key.replace(/\/(terraform|tofu|default)\.tfstate$/, '') ?? name
   return { source: `s3://${location?.bucket ?? ''}`, folder: parentOf(path) }
 }
@@ -140,7 +140,8 @@ function blockingRelations({ stacks }: Assessment): Set<string> {
       if (severity !== 'blocker' || other === undefined) continue
       if (rule === 'reader-breaks') keys.add(relationKey('remote-state', other, facts.id))
       if (rule === 'producer-unreadable') keys.add(relationKey('remote-state', facts.id, other))
-      // This rule speaks for both ends. Terragrunt refuses cycles, so only one of the two edges exists.
+      // This rule reports on both the reader and the producer. Terragrunt rejects cycles, so only one of the two edges
+      // exists.
       if (rule === 'dependency-outputs')
         keys.add(relationKey('dependency', other, facts.id)).add(relationKey('dependency', facts.id, other))
     }

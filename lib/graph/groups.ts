@@ -19,7 +19,7 @@ export interface Group {
 
 /** No group holds more things than this directly, so opening one never floods the view. */
 export const MOST_CHILDREN = 120
-/** A view of fewer boxes than this says next to nothing, and is worth opening past the limit. */
+/** A view with fewer boxes than this shows too little, so groups are opened even past the limit. */
 const FEWEST_BOXES = 6
 
 /** The root, which is never drawn. */
@@ -44,7 +44,7 @@ function compareSources(a: GraphNode, b: GraphNode): number {
   return Number(a.verdict === null) - Number(b.verdict === null) || compareText(a.source, b.source)
 }
 
-/** These sort into the order in which the stacks arrive. */
+/** These sort in the order in which the stacks reach the target. */
 function waveLabel({ steps, verdict }: GraphNode): string {
   const last = steps.at(-1)
   if (last) return `Last step in wave ${last.wave}`
@@ -60,7 +60,7 @@ function compareLabels(a: string, b: string): number {
 type Children = Pick<Group, 'groups' | 'stacks'>
 type NodeAt = (index: number) => GraphNode
 
-/** By the next folder down. A folder that holds one thing is not worth a box: it gives way to that thing. */
+/** By the next folder down. A folder that holds one thing is not worth a box: that thing takes its place. */
 function divide(parent: Group, nodeAt: NodeAt): Children {
   const start = parent.folder ? parent.folder.length + 1 : 0
   const byFolder = groupBy(parent.members, (index) => nodeAt(index).folder.slice(start).split('/', 1)[0] ?? '')

@@ -18,7 +18,7 @@ export interface GraphNode {
   id: string
   name: string
   release: string | null
-  /** Null for a partner, which is not ours to judge. */
+  /** Null for a partner, which gets no verdict. */
   verdict: Verdict | null
   /** Its repo, or `s3://BUCKET` for state without code. */
   source: string
@@ -32,7 +32,7 @@ export type EdgeKind = 'remote-state' | 'dependency'
 
 export const EDGE_KINDS: readonly EdgeKind[] = ['remote-state', 'dependency']
 
-/** `broken` fails today. `blocking` works today, and would fail if one of its ends went to the target alone. */
+/** `broken` fails today. `blocking` works today, and would fail if only one of its two stacks were upgraded. */
 export type EdgeHealth = 'ok' | 'unknown' | 'blocking' | 'broken'
 
 /** From the best to the worst. */
@@ -44,11 +44,15 @@ export interface GraphEdge {
   producer: number
   kind: EdgeKind
   health: EdgeHealth
-  /** For a broken or blocking edge: the wave after which its reader can read the producer, before and after its move. */
+  /**
+   * For a broken or blocking edge: the wave after which its reader can read the producer, before and after its upgrade.
+   */
   fixedIn: number | null
 }
 
-/** From the worst. `unreadable` is said of a producer that the moved stack could not read, and the rest of readers. */
+/**
+ * From the worst. `unreadable` is said of a producer that the upgraded stack could not read, and the rest of readers.
+ */
 export const OUTCOMES = ['breaks', 'stays-broken', 'unreadable', 'may-break'] as const
 export type Outcome = (typeof OUTCOMES)[number]
 

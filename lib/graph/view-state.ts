@@ -7,7 +7,7 @@ import { UNKNOWN_RELEASE } from './words'
 export interface ViewState {
   /** The id of the selected stack. */
   stack: string | null
-  /** Shows who breaks if only the selected stack moves. */
+  /** Shows who breaks if only the selected stack is upgraded. */
   whatif: boolean
   /** The id of a stack whose lineage alone is shown. */
   focus: string | null

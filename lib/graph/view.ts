@@ -67,7 +67,7 @@ export function keysAround({ graph, root }: Pick<View, 'graph' | 'root'>, id: st
   return index === null ? [] : groupsAround(root, index).map(({ key }) => key)
 }
 
-/** The graph with one stack moved, and the reads that the move would break shown as broken. */
+/** The graph with one stack upgraded, and the reads that the upgrade would break shown as broken. */
 function withMove(graph: Graph, id: string | null, { to, impacts }: WhatIf): Graph {
   const moved = indexOfNode(graph, id)
   const outcomes = new Map(impacts.map((impact) => [indexOfNode(graph, impact.id), impact.outcome]))
@@ -78,7 +78,7 @@ function withMove(graph: Graph, id: string | null, { to, impacts }: WhatIf): Gra
     if (edge.health === 'ok' && edge.kind === 'dependency') return edge
     if (outcome && isOwnRead === (outcome === 'unreadable'))
       return { ...edge, health: outcome === 'may-break' ? 'unknown' : 'broken' }
-    // Whatever was wrong with it lies with the other end's move, or this move mends it.
+    // The read works afterwards: either only the other stack's upgrade would break it, or this upgrade fixes it.
     return outcome || edge.health === 'unknown' ? edge : { ...edge, health: 'ok' }
   }
   return {

@@ -3,7 +3,7 @@ import type { RuleId } from '@/lib/config/rule-ids'
 import { type Finding, rulesThatOrder, type StackAssessment } from '@/lib/upgrades'
 import { type Impact, type Outcome, OUTCOMES, type WhatIf } from './types'
 
-/** Gaps that name readers whom the move could break. */
+/** Gaps that name readers that the upgrade could break. */
 const DOUBTED_READERS = new Set<RuleId>(['reader-may-break', 'unknown-reader', 'unresolved-read'])
 const MOST_MESSAGES = 25
 

@@ -53,7 +53,7 @@ export class Cursor {
     return token.length === 1 || this.text.startsWith(token, this.offset)
   }
 
-  /** Zero at the end. Reading past it would give NaN, and slow every caller down for good. */
+  /** Zero at the end. Reading past it would give NaN, which makes V8 deoptimise every caller. */
   private codeAt(offset: number): number {
     return offset < this.text.length ? this.text.charCodeAt(offset) : 0
   }

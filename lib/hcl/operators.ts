@@ -61,7 +61,7 @@ function applyLogical(deciding: boolean, left: Value, right: Value): Value {
   const [a, b] = [booleanOf(left), booleanOf(right)]
   if (left instanceof Unknown && left.isError) return left
   if (a === deciding || b === deciding) return deciding
-  // Had it been read, it might have settled the result.
+  // If the unread operand were known, it might have decided the result.
   if (right instanceof Unknown && right.fault) return right.derived()
   if (left instanceof Unknown) return opaque(left)
   if (right instanceof Unknown) return opaque(right)

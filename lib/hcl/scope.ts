@@ -54,8 +54,8 @@ export class Budget {
   }
 
   /**
-   * Finds an unknown anywhere in a value, errors first. Visiting is paid for, and every deep operation visits
-   * first, so a value that doubles through shared references is refused before anything copies it.
+   * Finds an unknown anywhere in a value, errors first. Visiting counts against the budget, and every deep operation
+   * visits first, so a value that doubles through shared references is refused before anything copies it.
    */
   findUnknown(value: Value, depth = 0): Unknown | null {
     this.spend(1)

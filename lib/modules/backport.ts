@@ -30,12 +30,12 @@ export interface Backport {
 
 export interface Need {
   use: ModuleUse
-  /** Today's release, and then every stop and the target. */
+  /** Today's release, and then every intermediate version and the target. */
   today: Release | null
   route: readonly Release[]
 }
 
-/** Why no patch of the constraint alone can carry this use along the route, as a clause. */
+/** Why a change to the constraint alone cannot make this use work on all the releases, as a clause. */
 export function obstacleToBackport(modules: ModuleIndex, use: ModuleUse, route: readonly Release[]): string | null {
   if (use.link.kind === 'registry') return 'it is a registry module'
   if (modules.releaseOf(use) === null) return 'its ref is not a version tag'
@@ -69,7 +69,7 @@ function editsFor({ tree, link }: ModuleUse, releases: readonly Release[]): Edit
     })
 }
 
-/** Whether the use, moved to the backport, works on all the releases. */
+/** Whether the use, changed to the backport, works on all the releases. */
 export function isFreedBy({ edits, constraint }: Backport, use: ModuleUse, releases: readonly Release[]): boolean {
   return (
     obstacleInCode(use, releases) === null &&
@@ -103,7 +103,7 @@ export class BackportPlanner {
       needs.flatMap((need) => editsFor(need.use, releasesOf(need))),
       ({ file, line }) => `${file}:${line}`,
     )
-    // The highest floor that the edited files had is kept, unless a stack needs a lower one.
+    // The highest minimum version that the edited files had is kept, unless a stack needs a lower one.
     const oldFloors = edits.flatMap(({ was }) => lowerBoundOf(was) ?? []).sort(compareVersions)
     const needed = new Set(needs.flatMap(releasesOf).map(({ version }) => version))
     const floor = [...needed, ...oldFloors.slice(-1)].sort(compareVersions)[0]
@@ -117,7 +117,7 @@ export class BackportPlanner {
 
 type Proposal = Omit<Backport, 'diff' | 'commands'>
 
-/** For reading. The lines' own layout is not stored, so the commands make the change. */
+/** For display only. The layout of the original lines is not stored, so the commands make the real change. */
 function diffOf({ constraint, edits }: Proposal): string {
   const lines = edits.flatMap(({ file, line, was }) => [
     `--- a/${file}`,

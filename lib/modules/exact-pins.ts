@@ -3,7 +3,7 @@ import { cached, compareText } from '@/lib/common/collections'
 import type { FileEvidence } from '@/lib/fleet/model'
 import { pinnedBy } from '@/lib/terraform/constraint'
 
-/** A shared module that demands exactly one version, and so ties all of its users together. */
+/** A shared module that requires exactly one version, which forces all its callers to upgrade together. */
 export interface ExactPin {
   repo: string
   version: string

@@ -11,9 +11,11 @@ export interface InterfaceChange {
   name: string
   /** A clause, such as "`cidr` is a new required variable". */
   text: string
-  /** For a provider: all that the newer revision demands of it. */
+  /** For a provider: all that the newer revision requires of it. */
   constraints?: string[]
-  /** Set where only some callers mind: Terragrunt units, or those held to other versions of the provider. */
+  /**
+   * Set if only some callers are affected: Terragrunt units, or those constrained to other versions of the provider.
+   */
   onlyFor?: 'terragrunt' | 'other-provider-versions'
 }
 
@@ -24,7 +26,7 @@ export interface Caller {
   usedOutputs: ReadonlySet<string>
   isTerragrunt: boolean
   lockedProviders: Record<string, string> | null
-  /** What its own code demands of each provider. */
+  /** What its own code requires of each provider. */
   providerConstraints: ReadonlyMap<string, string[]>
 }
 
@@ -108,7 +110,7 @@ function floorOf(constraints: string[]): string {
   return floors.sort(compareVersions).at(-1) ?? '0'
 }
 
-/** Without a lock file, the version in use is not known, so a raised floor may mean a provider upgrade. */
+/** Without a lock file, the version in use is not known, so a higher minimum version may mean a provider upgrade. */
 function needsOtherProvider(caller: Caller, { name, constraints = [], onlyFor }: InterfaceChange): boolean {
   const locked = caller.lockedProviders?.[name]
   if (locked) return !constraints.every((text) => satisfies(locked, text))

@@ -10,7 +10,7 @@ import { movedBlockChanges } from './moved-block-changes'
 
 /** Every tag before a deleted block is tried. Of those before an added one, only the latest are. */
 const MAX_BEFORE_ADDITION = 12
-/** Shortening a way takes replays in the square of its length. */
+/** Removing needless intermediate tags takes a number of replays that is quadratic in their count. */
 const MAX_SHORTENED = 12
 
 /** One use of a module in one stack. */
@@ -31,15 +31,15 @@ export interface TagJumpPath {
   stops: IntermediateTag[]
   /** The objects that are lost all the same. */
   lost: number
-  /** The most objects whose fate is not known at any one stop. */
+  /** The largest number of objects with an unknown outcome at any one intermediate tag. */
   unknown: number
 }
 
 export interface TagJumpRange {
-  /** The position in the series of the first tag that may be a stop. */
+  /** The position in the series of the first tag that may be an intermediate tag. */
   first: number
   to: IntermediateTag
-  /** The binary before `to.using`, for stops that the new one cannot run. */
+  /** The binary before `to.using`, for intermediate tags that the new one cannot run. */
   earlier: Release | null
   resources: readonly StateResource[] | undefined
 }
@@ -58,8 +58,8 @@ export function replayStop(
 }
 
 /**
- * The fewest tags to apply first, in order, so that the jump loses as little as it can. That settles both a block
- * that a later tag deleted, and the ordering bug, which needs two moves in one plan.
+ * The fewest tags to apply first, in order, so that the jump destroys as little as possible. This handles both a
+ * `moved` block that a later tag deleted, and the ordering bug, which needs two moves in one plan.
  */
 export function shortestSafePath(subject: UseInStack, range: TagJumpRange): TagJumpPath {
   const candidates = candidatesFor(subject, range)
@@ -67,7 +67,7 @@ export function shortestSafePath(subject: UseInStack, range: TagJumpRange): TagJ
   const better = (best: TagJumpPath, path: TagJumpPath): TagJumpPath => (path.lost < best.lost ? path : best)
   const lossless = usefulAmong(subject, candidates, range, false)
   let best = better(tryPath([]), tryPath(lossless))
-  // A stop that loses something may still save more.
+  // An intermediate tag that destroys something may still save more objects than it destroys.
   if (best.lost > 0) best = better(best, tryPath(usefulAmong(subject, candidates, range, true)))
   // One later tag may hold the blocks of several earlier ones.
   if (best.stops.length > 1) {
@@ -90,7 +90,7 @@ function candidatesFor({ view, code, use }: UseInStack, { first, to, earlier }: 
     ...points.filter(({ deletesBlock }) => deletesBlock),
     ...points.filter(({ deletesBlock }) => !deletesBlock).slice(-MAX_BEFORE_ADDITION),
   ].sort((a, b) => a.position - b.position)
-  // A stack never goes back to its old binary, so that one takes every stop up to the last that needs it.
+  // A stack is never downgraded, so the old binary applies every intermediate tag up to the last one that needs it.
   const lastOnEarlier = tried.findLastIndex(({ before }) => earlier && !runs(before, to.using) && runs(before, earlier))
   return tried.flatMap(({ before }, index) => {
     const using = earlier && index <= lastOnEarlier ? earlier : to.using

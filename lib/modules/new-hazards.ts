@@ -8,13 +8,16 @@ import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import { isRemoteState } from '@/lib/terraform/module/survey'
 import type { Release } from '@/lib/terraform/version'
 
-// What another tag brings along beside its interface and its addresses.
+// What another tag changes besides the module's interface and resource addresses.
 
 export function triggersIn(tree: OutlineTree): Trigger[] {
   return unique(factsBehind(tree, 'triggers').map(({ trigger }) => trigger))
 }
 
-/** The names of the readers that cope with the stack's state on `using`, but not once the tag's checks are in it. */
+/**
+ * The names of the readers that can read the stack's state on `using`, but not once it has the results of the tag's
+ * checks.
+ */
 export function readersLockedOut(facts: StackFacts, tree: OutlineTree, using: Release): string[] {
   const without = facts.writes(using)
   const withTag = eitherOf(without, stateWrittenBy(using, triggersIn(tree)))

@@ -19,7 +19,7 @@ export interface PlannedTagJump {
   isUnsafeWithOld: boolean
 }
 
-/** For each step along the releases, which start with today's: the bump that it needs, if any. */
+/** For each step along the releases, which start with today's: the tag upgrade that it needs, if any. */
 export function tagJumpsAlong(subject: UseInStack, releases: readonly (Release | null)[]): (PlannedTagJump | null)[] {
   const { view, facts, code, use } = subject
   const route = releases.slice(1).filter((release) => release !== null)
@@ -38,7 +38,7 @@ export function tagJumpsAlong(subject: UseInStack, releases: readonly (Release |
     const oldCanRunIt = old !== null && old !== to && old.tool === to.tool && worksOn(tree, old)
     const withOld = oldCanRunIt ? tagJumpOf(view, facts, use, option, old, origin) : null
     const isUnsafeWithOld = withOld !== null && (origin.binary === null || losesMore(withOld, withNew))
-    // A bump that changes something is best applied on its own, so that each plan has one cause.
+    // A tag upgrade that changes something is applied separately, so that each plan has a single cause.
     const goesFirst = withOld?.errors.length === 0 && !isUnsafeWithOld && (withNew.moved > 0 || !isClean(withNew))
     const jump = goesFirst ? withOld : withNew
     applied = [...applied, ...jump.stops, { tag: option.name, using: jump.using }]
@@ -62,7 +62,7 @@ function chooseTag(subject: UseInStack, from: string | null, ahead: Release[], o
 }
 
 /**
- * Where a tag loses objects that no stop can save: a later one that loses none, as when a `moved` block was
+ * If a tag destroys objects that no intermediate tag can save: a later one that loses none, as when a `moved` block was
  * forgotten and came in a patch. The first of the releases is the one that plans it.
  */
 export function laterTagThatKeeps(

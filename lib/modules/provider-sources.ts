@@ -6,7 +6,7 @@ import { isAtLeast, type Release } from '@/lib/terraform/version'
 
 const DEFAULT_NAMESPACE = 'hashicorp/'
 
-/** The common ones. One that is missing here costs only a needless caution. */
+/** The common providers that HashiCorp publishes. One that is missing here only causes a needless warning. */
 const HASHICORPS_OWN = new Set([
   ...['aws', 'azuread', 'azurerm', 'google', 'google-beta', 'helm', 'kubernetes'],
   ...['consul', 'nomad', 'tfe', 'vault'],
@@ -14,8 +14,8 @@ const HASHICORPS_OWN = new Set([
 ])
 
 /**
- * From 0.13, a provider with no `source` is taken to be HashiCorp's, in each module on its own. These are the
- * providers for which that is likely to be wrong, if the move crosses that line.
+ * From 0.13, a provider with no `source` is taken to be HashiCorp's, in each module on its own. These are the providers
+ * for which that is likely to be wrong, if the upgrade crosses 0.13.
  */
 export function unsourcedProviders(tree: OutlineTree, from: Release, to: Release): string[] {
   if (isAtLeast(from.version, '0.13.0') || !isAtLeast(to.version, '0.13.0')) return []

@@ -14,7 +14,7 @@ export const OUTCOMES = ['loses', 'breaks', 'missing', 'refused', 'unknown', 'cl
 
 export type Outcome = (typeof OUTCOMES)[number]
 
-/** What one binary would make of one consumer's move to a tag. */
+/** What upgrading one consumer to a tag does, when one binary plans it. */
 export interface TagEffect {
   using: Release
   outcome: Outcome
@@ -80,7 +80,7 @@ export interface Costs {
   blocks: string
 }
 
-/** The details behind the effects, each said once. What a binary that cannot run the tag would do is beside the point. */
+/** The details behind the effects, each said once. Binaries that cannot run the tag are left out. */
 export function costsOf(effects: readonly TagEffect[]): Costs {
   const jumps = effects.flatMap(({ jump, runs }) => (jump && runs ? [jump] : []))
   const waysOut = jumps.flatMap(({ stops, using, to, atRisk }) => [

@@ -20,17 +20,17 @@ export interface TagJumpReplay {
   /** Tags to apply first, in order, to lose less. `stops` gives the binary for each. */
   via: string[]
   stops: IntermediateTag[]
-  /** How many of the objects are destroyed or at risk even with the stops. */
+  /** How many of the objects are destroyed or at risk even with the intermediate tags. */
   lostDespiteStops: number
-  /** The most objects whose fate is not known at any one stop. */
+  /** The largest number of objects with an unknown outcome at any one intermediate tag. */
   unknownAtStops: number
 }
 
-/** Where a stack stands when it jumps. */
+/** A stack's binary and applied tags at the time of a tag jump. */
 export interface Origin {
   /** The tags that it has applied since today. */
   applied: IntermediateTag[]
-  /** The binary that it is leaving, if stops may be applied with that one. */
+  /** The binary that it is being upgraded from, if intermediate tags may be applied with that one. */
   binary: Release | null
 }
 
@@ -49,7 +49,7 @@ export function replayJump(
     last === undefined
       ? view.replays.of(facts, using, { use, option: null })
       : replayStop(subject, { tag: last, using }, resources)
-  // Behind changed code, a count that was not known may be another one now, equally unknown.
+  // If the code changed, an unknown count may now have a different value, which is also unknown.
   const mayDiffer = ({ outcome, finalAddress }: InstanceResult): boolean =>
     outcome === 'unknown' && !hasSameCode && isBehind(code, use, finalAddress)
   const fates = newFates(losses, unchanged, mayDiffer)

@@ -13,7 +13,7 @@ import { type Origin, replayJump, type TagJumpReplay } from './tag-jump-replay'
 
 export const UNSEEN_REPLACEMENTS = 'Replacements caused by changed arguments cannot be seen, so read the plan.'
 
-/** What moving one module of one stack to another tag does, when `using` plans it. */
+/** What upgrading one module of one stack to another tag does, when `using` plans it. */
 export interface TagJump extends TagJumpReplay {
   from: string | null
   to: string
@@ -47,7 +47,10 @@ export function tagJumpOf(
   )
 }
 
-/** The binary, unless any apply with it would strand objects: a bump elsewhere in the stack may be waiting. */
+/**
+ * The binary, unless any apply with it could destroy objects through the ordering bug, as when another tag upgrade in
+ * the stack is not applied yet.
+ */
 export function binaryToApplyWith(view: FleetView, facts: StackFacts, binary: Release | null): Release | null {
   return binary && !view.replays.ofCurrentCode(facts, binary)?.atRisk.length ? binary : null
 }
@@ -75,12 +78,12 @@ export function loses({ destroyed, atRisk, errors }: TagJump): boolean {
   return destroyed.length + atRisk.length + errors.length > 0
 }
 
-/** It may cost more than it shows. */
+/** Whether it may have effects that could not be checked. */
 export function isUnsure({ wasReplayed, unknown, doubts }: TagJump): boolean {
   return !wasReplayed || unknown.length + doubts.length > 0
 }
 
-/** Nothing is known against it, and nothing that could be is unknown. */
+/** Whether it was fully checked, and no harmful effect was found. */
 export function isClean(jump: TagJump): boolean {
   return warningsOf(jump).length === 0
 }

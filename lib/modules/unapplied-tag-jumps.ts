@@ -7,7 +7,10 @@ import { describeStops, lossCount, shortestSafePath } from './intermediate-tags'
 
 const MAX_CALLS = 3
 
-/** For bumps that are merged but not applied: the earlier tags to apply first, as text without its last full stop. */
+/**
+ * For tag upgrades that are merged but not applied: the earlier tags to apply first, as text without its last full
+ * stop.
+ */
 export function describeIntermediateTags(view: FleetView, facts: StackFacts, using: Release): string | null {
   const code = facts.codeFor(using.tool)
   if (!code) return null

@@ -23,9 +23,9 @@ export interface Condensed {
 }
 
 /**
- * Statements cannot tell apart the keys and resources that none of them names, so one stand-in serves for all
- * of those. That makes it cheap to replay many orders. Where merging them changes the right result, as it can
- * when destinations are occupied, the state is left as it is.
+ * Statements cannot tell apart the keys and resources that none of them names, so one representative object serves for
+ * all of those. That makes it cheap to replay many orders. Where merging them changes the right result, as it can when
+ * destinations are occupied, the state is left as it is.
  */
 export function condense({ resources, order, objects, carriesNested }: CorrectRun): Condensed {
   const steps = order.flatMap(({ from, to }) => [...from, ...to])

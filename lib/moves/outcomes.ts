@@ -51,7 +51,7 @@ export function judgeObjects(
   return { instances: instances.sort((a, b) => compareText(a.address, b.address)), errors }
 }
 
-/** The faults that show only when a statement moves something, and the objects whose move cannot be vouched for. */
+/** The faults that show only when a statement moves something, and the objects whose move cannot be verified. */
 function checkMovesMade(
   movedBy: Map<Statement, ObjectId[]>,
   declarations: Declarations,

@@ -9,7 +9,7 @@ import type { ReplayInput } from './types'
 
 export type Slice = Omit<ReplayInput, 'using'>
 
-/** The blocks of one module that its `moved` blocks tie together, with the statements about them. */
+/** The blocks of one module that its `moved` blocks connect, with the statements about them. */
 interface Group {
   names: string[]
   moved: MovedBlock[]
@@ -23,9 +23,9 @@ const resourceIndexes = new WeakMap<readonly StateResource[], Map<string, StateR
 const expansionIndexes = new WeakMap<Expansions, Map<string, [string, Expansions[string]][]>>()
 
 /**
- * The part of a stack that a change behind one module call can reach: the call, and whatever `moved` blocks tie
- * to it. Statements about other addresses neither wait for these nor touch their objects, so the part replays as
- * it would in the whole, and a stack with thousands of calls is not replayed once for each.
+ * The part of a stack that a change behind one module call can reach: the call, and whatever `moved` blocks connect to
+ * it. Statements about other addresses neither wait for these nor touch their objects, so the part replays as it would
+ * in the whole, and a stack with thousands of calls is not replayed once for each.
  */
 export function sliceAt({ code, resources, expansions }: Slice, path: readonly string[]): Slice {
   if (path.length === 0) return { code, resources, expansions }

@@ -57,7 +57,7 @@ export function suggestMoves(
   return uniqueBy(suggestions, ({ module, block }) => `${module} ${block}`)
 }
 
-/** The pairs that share a trait with each other and with nothing else. */
+/** The pairs that share a property with each other and with nothing else. */
 function onlyMatches(
   lost: Resource[],
   created: Resource[],

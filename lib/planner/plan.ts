@@ -15,7 +15,7 @@ export interface Plan {
 export interface Effort {
   applies: number
   waves: number
-  /** Stacks that must switch binaries in step with another, and the most that must do so at once. */
+  /** Stacks that must switch binaries together with another, and the most that must do so at once. */
   movingTogether: number
   largestGroup: number
 }
@@ -36,7 +36,7 @@ export interface PartnerRequest {
   stacks: string[]
 }
 
-/** `unblock` is a small move that lets a producer go; `repair` leaves the version as it is. */
+/** `unblock` is a small upgrade of a reader that unblocks its producer; `repair` leaves the version as it is. */
 export type Purpose = 'target' | 'required-stop' | 'advised-stop' | 'unblock' | 'repair'
 
 export interface Step {
@@ -54,7 +54,7 @@ export interface Step {
   gaps: { rule: string; message: string }[]
   /** For a step of a group: the line that chooses the version for all its stacks, if that is why they are one. */
   sharedLine?: FileEvidence
-  /** The pin was bumped before the plan was made, so `from` is the release that last wrote the state. */
+  /** The pin was raised before the plan was made, so `from` is the release that last wrote the state. */
   isPinAhead?: boolean
   /** Providers whose address `state replace-provider` rewrites, where no apply on 0.13 can. */
   replacesProviders?: string[]

@@ -10,7 +10,10 @@ export type StepStatus = 'todo' | 'pinned' | 'confirmed' | 'gone'
 export interface StepProgress {
   step: Step
   status: StepStatus
-  /** Nothing more is asked of it. An apply with no changes leaves no trace, so a pin is enough, except at a required stop. */
+  /**
+   * The step is complete. An apply with no changes does not update the state, so a changed pin is enough, except for a
+   * required intermediate upgrade.
+   */
   isDone: boolean
   /** Why it is no longer safe as planned. */
   warnings: string[]
@@ -26,7 +29,7 @@ export interface Progress {
   gone: number
   /** The first wave with work left; null when there is none. */
   currentWave: number | null
-  /** Stacks that need the move and are in no step, as they came later. */
+  /** Stacks that need the upgrade and are in no step, because they appeared after the plan was saved. */
   newStacks: string[]
 }
 
@@ -49,7 +52,7 @@ export interface StepChecker {
   brokenIfAppliedNow(step: Step): string[]
 }
 
-/** Ticks off a saved plan against today's fleet, and tries its remaining steps on that fleet. */
+/** Marks the steps of a saved plan that today's fleet shows as done, and simulates the remaining ones on that fleet. */
 export function trackProgress(
   { plan, names }: Pick<Migration, 'plan' | 'names'>,
   view: FleetView,

@@ -101,7 +101,10 @@ export function filterStacks(
     : assessment.stacks.filter((stack) => tests.every((test) => test(stack)))
 }
 
-/** Each facet is counted under all the other parts of the filter, so that choosing a value does not hide its rivals. */
+/**
+ * Each facet is counted under all the other parts of the filter, so that choosing a value does not hide the
+ * alternatives.
+ */
 export function facetsOf(assessment: Assessment, filter: StackFilter = {}, migration?: Migration | null): Facets {
   const readers = facetReaders(assessment, migration)
   const tests = [...testsOf(assessment, filter, readers)]

@@ -21,7 +21,7 @@ interface Rewrite {
   before: StateFeatures | null
   /** The worst of what it may hold on the way and at the end. */
   after: StateFeatures
-  /** The first wave that shuts a reader out; null if there is none, or its move is not planned yet. */
+  /** The first wave that breaks a reader; null if there is none, or its upgrade is not planned yet. */
   wave: number | null
 }
 
@@ -67,7 +67,7 @@ export function noticeReport(scope: Scope): string {
   ])
 }
 
-/** Where tfleet.yaml says which states outsiders read, the others are none of their business. A filter overrules that. */
+/** If tfleet.yaml lists the states that outsiders read, the notice names only those. A filter overrides that. */
 function statesOfInterest({ stacks, isFiltered, assessment }: Scope): StackAssessment[] {
   const { partners, unknown_readers: unknownReaders } = assessment.view.policy
   const globs = [...unknownReaders, ...partners.flatMap(({ reads }) => reads)]

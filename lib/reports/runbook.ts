@@ -26,7 +26,7 @@ export function htmlReport(scope: Scope): string {
 function runbook(scope: Scope): Block[] {
   if (scope.onlyStack) return stackReport(scope, scope.onlyStack, graphFigure(scope))
   const plan = planSection(scope)
-  // Whoever asks for a wave is about to take it.
+  // A report on one wave is for carrying it out, so its plan comes first.
   const isAboutWave = !!scope.filter.wave?.length
   return [
     ...opening(scope),

@@ -1,6 +1,6 @@
 import { resourceBlocks, type SampleRelease, versionsFile } from './files'
 
-// The tag jump that destroys: tag 2 moves two resources into a module, and tag 3 gives that module `count`.
+// A tag jump that destroys objects: tag 2 moves two resources into a module, and tag 3 gives that module `count`.
 
 const ROUTING = ['aws_lb_listener_rule.app', 'aws_lb_target_group.app']
 const BALANCER = resourceBlocks(['aws_lb.main'])

@@ -1,7 +1,7 @@
 import { type Files, MODULE_HOST, resourceBlocks, type SampleRelease, type SampleRepo, versionsFile } from './files'
 import { stateFile } from './state-file'
 
-// The big old fleet: Terragrunt units on 0.12.17, spread over the tags of one monorepo that demands exactly that.
+// The big old fleet: Terragrunt units on 0.12.17, spread over the tags of one monorepo that requires exactly that.
 
 const BUCKET = 'example-core-state'
 const ENVIRONMENTS = ['dev', 'staging', 'prod']

@@ -23,7 +23,7 @@ export async function gatherFleet(
   const now = new Date().toISOString()
   const bench = await Workbench.open(config, cacheDirectory)
   try {
-    // A mistyped repo should not cost a whole bucket's download first.
+    // Repos are checked first, so that a mistyped one fails before a whole bucket is downloaded.
     await Promise.all(config.repos.map((source) => bench.openRepo(source)))
     const objects = await readBuckets(config, onProgress)
     const workspaces = new WorkspaceIndex(objects)

@@ -5,7 +5,7 @@ import type { SourceStatus, StateObject } from '@/lib/fleet/model'
 import type { Bucket, ListedObject } from '@/lib/sources/bucket'
 import type { UnreadableReason } from '@/lib/terraform/state/summary'
 
-/** These depend on rights, storage class or luck, which can change while the ETag stays. */
+/** These depend on permissions, storage class or transient errors, which can change while the ETag stays the same. */
 const PASSING_FAULTS: readonly UnreadableReason[] = ['failed', 'forbidden', 'archived']
 
 export function isPassingFault({ fault }: Pick<StateObject, 'fault'>): boolean {

@@ -28,7 +28,7 @@ export async function runTask(session: ScanSession, task: Task, onProgress?: Pro
   let progress: Omit<TaskProgress, 'source'> = { activity: 'starting', done: 0, total: 0 }
   let beat: Promise<void> | null = null
   const heartbeat = setInterval(() => {
-    // A beat that is lost costs at most the lease.
+    // A failed heartbeat is ignored: at worst the lease expires and the task is tried again.
     beat ??= reportProgress(db, task, progress)
       .catch(() => {})
       .finally(() => (beat = null))

@@ -33,7 +33,10 @@ export interface WorkerSetting extends Pick<ScanSetting, 'db' | 'cacheDirectory'
   readConfig(): CurrentConfig
 }
 
-/** Starts scans that are due and runs their tasks. Workers are equals: none leads, so any may die. */
+/**
+ * Starts scans that are due and runs their tasks. There is no leader, so any worker can fail without stopping the
+ * others.
+ */
 export class Worker {
   private session: ScanSession | null = null
   private task: Task | null = null

@@ -52,7 +52,7 @@ class FolderTree implements FileTree {
   }
 
   read(path: string): FileContent {
-    // Taken after the read, a fingerprint could vouch for an edit that the reader never saw.
+    // The fingerprint is taken before the read. Taken afterwards, it could include an edit that the read missed.
     this.fingerprint(parentPath(path))
     const entry = this.entry(path)
     if (entry?.kind === 'refused') return { problem: entry.problem }
@@ -99,7 +99,7 @@ class FolderTree implements FileTree {
         else listing.linkedDirectories.push(child.name)
       }
     } catch (error) {
-      // Looking empty would retire the stacks in it.
+      // This must fail: a folder that looked empty would have its stacks retired.
       throw new UserError(`Cannot list the folder ${folder}: ${causeOf(error)}.`)
     }
     listing.files.sort()

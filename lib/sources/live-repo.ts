@@ -63,7 +63,7 @@ async function openRemote({ source, ref }: RepoSource, cache: GitCache): Promise
     throw new UserError(`Cannot read the repo ${remoteUrl}: ${cause}.`)
   }
   const snapshot = await cache.fetch(source).catch((error: unknown) => fail(causeOf(error)))
-  // Yesterday's code must not pass for today's. The last good view is kept instead, with its age.
+  // A stale clone must not be reported as current code. The last good view is kept instead, with its age.
   if (snapshot.staleBecause) fail(snapshot.staleBecause)
   const repository = new GitRepository(snapshot, () => {
     snapshot.reportDamage()

@@ -21,7 +21,7 @@ export interface Task extends TaskRef {
 export interface RunningScan {
   id: number
   trigger: ScanTrigger
-  /** None of its tasks has shown a sign of life for as long as a lease lasts. */
+  /** None of its tasks has renewed its lease for the length of a lease. */
   isSilent: boolean
 }
 

@@ -61,8 +61,8 @@ export function ancestry(directory: string): string[] {
 }
 
 /**
- * Code builds absolute paths, so a tree is given a made-up place to stand. That keeps this machine's paths
- * out of every result, and whatever lies outside the place is out of reach.
+ * Code builds absolute paths, so a tree is mounted at a made-up path. That keeps this machine's paths out of every
+ * result, and whatever is outside that path is out of reach.
  */
 export class MountedTree {
   /** @param root the absolute path at which the tree appears */

@@ -61,7 +61,7 @@ function parseSource(written: string, version: string | null): ModuleSource {
   const address = withoutBrokenLogin(forced ? written.slice(forced.length + 2) : written.trim())
   const { query, ...parts } = split(address)
   const source = recognise(forced, parts, query, version)
-  // A slash too many makes a path of a URL.
+  // With an extra slash, a URL would be parsed as a path.
   const isPath = source?.kind === 'local' || source?.host === null
   if (isPath && /:.*@/.test(address.replace(/^file:|\?.*/gs, ''))) return { kind: 'other', ...parts, location: null }
   if (source?.kind === 'local')
@@ -121,7 +121,7 @@ function recognise(
   return null
 }
 
-/** A login that no client would take is dropped at once, before pieces of it pass for a host, a folder or a ref. */
+/** A malformed login is dropped first, so that no part of it is mistaken for a host, a folder or a ref. */
 function withoutBrokenLogin(source: string): string {
   const [, scheme, login, rest] = PASSWORD_IN_URL.exec(source) ?? []
   if (login && /[\s/?#@]/.test(login)) return `${scheme}${rest}`

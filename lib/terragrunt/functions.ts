@@ -58,7 +58,7 @@ function getEnv({ context: { env, budget } }: Caller, [name, fallback]: Value[])
   if (name instanceof Unknown) return name
   if (Object.hasOwn(env, text(name))) return env[text(name)] ?? ''
   if (fallback !== undefined) return fallback instanceof Unknown ? fallback : text(fallback)
-  // `try` gives it a default in other words. Anywhere else it must be set, or Terragrunt would not run.
+  // Inside `try`, the fallback acts as a default. Anywhere else it must be set, or Terragrunt would not run.
   return new Unknown(`the environment variable ${text(name)} is not set in tfleet.yaml`, budget.isAttempting)
 }
 

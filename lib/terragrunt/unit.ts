@@ -93,7 +93,7 @@ function binaryOf(binary: (Place & { text: string }) | null): Pick<Unit, 'tool' 
   const name = posix.basename(text)
   const tool = /tofu/i.test(name) ? 'opentofu' : /terraform/i.test(name) ? 'terraform' : null
   const version = text.match(/(?<![\d.])\d+\.\d+\.\d+(-(alpha|beta|rc)\d*)?/g)?.at(-1) ?? null
-  // `terraform0.12` is some version, and not the one that a version manager would pick.
+  // A binary such as `terraform0.12` is an unknown version, and not the one that a version manager would pick.
   const isVersioned = version !== null || (tool !== null && /\d/.test(name))
   return {
     tool,

@@ -30,7 +30,7 @@ export function assessView(view: FleetView, written: Target): Assessment {
   }
 }
 
-/** From today's fleet to the target. The same assessment always gives the same plan. */
+/** The plan from today's fleet to the target. The same assessment always gives the same plan. */
 export function planFor(assessment: Assessment): Plan {
   return cached(plans, assessment, () => assessment.target.plan(assessment))
 }

@@ -9,12 +9,12 @@ import { judge, type StackAssessment } from './judge'
 
 const HAZARD_RULES: readonly RuleId[] = Object.values(RULE_OF_HAZARD)
 
-/** Such a finding must not hide behind a good verdict. */
+/** Whether a finding is a problem today. Those are shown even when the verdict is `ready` or `done`. */
 export function isHazard({ rule, waived }: Finding): boolean {
   return HAZARD_RULES.includes(rule) && !waived
 }
 
-/** The gravest first: lost objects come before a broken read. */
+/** The most severe first: destroyed objects come before a broken read. */
 export function hazardFindings({ findings }: StackAssessment): Finding[] {
   return findings.filter(isHazard).sort((a, b) => HAZARD_RULES.indexOf(a.rule) - HAZARD_RULES.indexOf(b.rule))
 }

@@ -9,7 +9,7 @@ export interface RankedFix {
   /** The stack that the work is done on, if it is one stack. */
   stack: string | null
   rule: RuleId
-  /** The stacks that it takes a blocker from. */
+  /** The stacks for which it removes a blocker. */
   helps: string[]
   /** How many of those are then left with no blocker. */
   frees: number

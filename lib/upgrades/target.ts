@@ -8,8 +8,8 @@ import type { StackAssessment } from './judge'
 import type { RuleDescription } from './rule'
 
 /**
- * What a fleet is to be upgraded to. Pages, reports and saved migrations ask it, and know no kind of target themselves.
- * Its methods take and give versions as text, spelled as in `version`.
+ * What a fleet is to be upgraded to. Pages, reports and saved migrations use only this interface, so they work for
+ * every kind of target. Its methods take and give versions as text, spelled as in `version`.
  */
 export interface Target {
   /** As on the command line and in a saved plan: `1.9.8` or `tofu-1.9.1`. */

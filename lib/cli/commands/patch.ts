@@ -34,7 +34,7 @@ export async function patch(options: PatchOptions): Promise<void> {
   process.stderr.write(describePatch(result, hasColour(process.stderr)))
 }
 
-/** A source that gave nothing, or a mistyped hold or partner, hides what must not be upgraded yet. */
+/** An empty source, or a mistyped hold or partner, could hide a reason not to upgrade a stack yet. */
 function refuseUnsafeFleet(view: FleetView): void {
   const causes = [...view.fleet.sources.flatMap(({ error }) => error ?? []), ...mistypedSafeguards(view)]
   if (causes.length > 0) throw new UserError(`No patch was written. ${causes.join(' ')}`)

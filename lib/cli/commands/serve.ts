@@ -26,7 +26,7 @@ export interface ServeOptions extends SourceOptions, DataOptions {
   scan: boolean
 }
 
-/** A small fleet is whole when its URL is printed. A large one shows its progress on the page. */
+/** A small fleet is fully scanned by the time its URL is printed. A large one shows its progress on the page. */
 const FIRST_SCAN_PATIENCE_MS = 45_000
 
 export async function serve(given: ServeOptions): Promise<void> {

@@ -31,7 +31,7 @@ export function backendFilesBeside(tree: FileTree, directory: string): string[] 
   return foldersBeside(tree, directory).flatMap((folder) => backendFilesIn(tree, folder))
 }
 
-/** Files in the same places that give themselves away by their content, such as `state.config` or `env/prod.conf`. */
+/** Files in the same places that are recognised by their content, such as `state.config` or `env/prod.conf`. */
 export function s3SettingsBeside(tree: FileTree, directory: string, read: (file: string) => HclObject): string[] {
   const isS3Settings = (file: string): boolean => {
     const names = read(file).keys()
@@ -47,7 +47,8 @@ export function s3SettingsBeside(tree: FileTree, directory: string, read: (file:
       .map((name) => childPath(folder, name)),
   )
   const found = candidates.filter(isS3Settings)
-  // A broken file cannot give itself away, and its stack must not vanish for that. Other programs have such files too.
+  // A broken file cannot be recognised by its content, and its stack must not disappear because of that. Other programs
+  // use such file names too.
   const mayBeS3Settings = (file: string): boolean => {
     if (!read(file).missing || baseName(file).startsWith('.')) return false
     if (found.length > 0) return found.some((other) => posix.extname(other) === posix.extname(file))

@@ -204,7 +204,7 @@ function stillSensitive(inputs: Inputs, current: ModuleNode | null): Inputs {
   return Object.assign((name: string) => inputs(name), { masked })
 }
 
-/** The answer for one tag of a repo changes with all of its tags, so one probe does for them all. */
+/** A probe's answer changes whenever any tag of the repo does, so one probe covers all tags. */
 function probesBelow(tops: ModuleNode[]): Probe[] {
   const probes = new Map<string, Probe>()
   const nodes = new Set(tops)

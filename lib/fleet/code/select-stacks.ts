@@ -18,7 +18,7 @@ export interface RepoCode {
 
 /** Drops the folders that are only parents, modules or templates of other stacks. */
 export function selectStacks(repo: string, readings: readonly FolderReading[]): RepoCode {
-  // A file that includes or generates itself is broken, and must not vanish for it.
+  // A file that includes or generates itself is broken, and must still be reported as a stack.
   const used = new Set(readings.flatMap(({ path, uses }) => uses.filter((use) => !filesOfUnit(path).includes(use))))
   const isShared = ({ path }: FolderReading): boolean => filesOfUnit(path).some((file) => used.has(file))
   const unshared = readings.filter((reading) => !isShared(reading) && (reading.standsAlone || !used.has(reading.path)))

@@ -15,7 +15,7 @@ export function unreadVariableFiles(layers: InputLayers): FileProblem[] {
   return faultsOf(...layers).flatMap(({ place, message }) => (place ? [{ ...place, message }] : []))
 }
 
-/** What evaluation met on its way, but none of the stack's problems names. */
+/** Faults found during evaluation that none of the stack's problems reports yet. */
 export function otherFaults({ faults }: Budget, problems: FileProblem[], place: Place): FileProblem[] {
   const isNamed = (fault: Fault): boolean =>
     problems.some(({ file, message }) => file === fault.place?.file || message.includes(unread(fault).reason))

@@ -4,7 +4,7 @@ import { ModuleInstance, nodeFor, type RunContext } from '@/lib/terraform/module
 import type { Inputs } from '@/lib/terraform/module/scope'
 import { needsSurvey, surveyModule } from '@/lib/terraform/module/survey'
 import type { ModuleLink, ModuleNode } from '@/lib/terraform/module/tree'
-import { problemOf, type Place } from '@/lib/terragrunt/context'
+import { type Place, problemOf } from '@/lib/terragrunt/context'
 import type { ForecastRef, StackCode } from '../model'
 import type { RepoContext } from './repo-context'
 
@@ -14,7 +14,7 @@ export interface SurveySubject {
   root: ModuleNode
   inputs: Inputs
   run: RunContext
-  /** A Terragrunt source in another repo. The root's calls are then that repo's business, not the stack's. */
+  /** A Terragrunt source in another repo. The root's calls then belong to that repo, not to the stack. */
   remoteSource: ModuleLink | null
   /** The line of the live repo that stands for a line of the root module. */
   placeOf(position: Position): Place

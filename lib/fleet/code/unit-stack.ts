@@ -66,7 +66,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
   const dependencies = dependenciesOf(unit, problems)
   for (const { name, file, line, unknown } of unit.generated.filter(hidesDeclarations)) {
     const message = `the generated ${name} is not fully known: ${unknown?.reason}`
-    // A fault is already reported under its own name.
+    // A fault is already reported as a problem of its own.
     if (isModuleFile(name) && !unknown?.fault) problems.push({ file, line, message })
   }
   const placeOf = ({ file, line }: Position): Place => {

@@ -58,7 +58,7 @@ function decodeYaml(yaml: string, budget: Budget): unknown {
   if (error && error.code !== 'RESOURCE_EXHAUSTION') throw error
   if (error) throw new LimitError(`YAML nests deeper than the limit of ${LIMITS.nesting} levels`)
   const { data, size } = expandYaml(document)
-  // The text is already paid for, but not what its aliases add.
+  // The text already counts against the budget, but the expansion of its aliases does not.
   budget.spend(Math.max(0, size - yaml.length))
   return data
 }

@@ -44,7 +44,7 @@ export function wrongToday(scope: Scope): Block[] {
   const found = occurrencesWhere(scope, isHazard).sort(
     (a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity),
   )
-  // A broken read is a finding on both of its ends, and once is enough.
+  // A broken read is a finding on both the reader and the producer. It is listed once.
   const once = uniqueBy(found, ({ stack, finding: { rule, related, message } }) =>
     JSON.stringify(
       rule === 'broken-read' ? [stack, ...related.map((id) => scope.nameOf(id))].sort() : [stack, message],

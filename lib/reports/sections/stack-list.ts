@@ -17,7 +17,7 @@ export function versionLabel({ release, basis }: Pick<Versions, 'release' | 'bas
   return `${basis === 'state' ? '≥\u00a0' : ''}${formatRelease(release)}`
 }
 
-/** The findings that decide the verdict, and those that must not hide behind a good one. */
+/** The findings that decide the verdict, and those that are problems today whatever the verdict. */
 export function decidingFindings({ verdict, findings }: StackAssessment): Finding[] {
   return findings.filter(
     (finding) => isHazard(finding) || finding.severity === (verdict === 'unverified' ? 'gap' : 'blocker'),

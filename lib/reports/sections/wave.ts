@@ -115,7 +115,7 @@ function changesOf(actions: Action[]): string {
   )
 }
 
-/** What must not hide in a folded table. */
+/** Warnings that must be visible without unfolding the table. */
 export function cautions(scope: Scope, steps: Step[]): Block[] {
   const left = steps.filter((step) => scope.isOpen(step))
   const all = left.flatMap((step) => {
@@ -159,7 +159,7 @@ export function cautions(scope: Scope, steps: Step[]): Block[] {
   ]
 }
 
-/** Stacks with the same move and the same changes share a row. */
+/** Stacks with the same upgrade and the same changes share a row. */
 function stepTable(scope: Scope, steps: Step[]): Block[] {
   const cellsOf = (step: Step): Inline[] => {
     const progress = scope.progressOf(step)

@@ -26,7 +26,9 @@ import { refuseEmptied, refuseReplaced } from '../retirement'
 import { type ScanSession, sourceNamed } from '../session'
 import type { TaskRunner } from './task'
 
-/** What a killed worker loses, and the unit in which workers share a large bucket. */
+/**
+ * The size of a batch: the most work that a killed worker loses, and the unit in which workers share a large bucket.
+ */
 const OBJECTS_PER_TASK = 500
 const STATES_TO_RETRY = 3
 
@@ -76,7 +78,7 @@ function checkListing(source: StateSource, stored: KnownObject[], listed: Listed
   )
 }
 
-/** If its turn never comes, the object shows as unread, and not as absent. */
+/** If the scan ends before the object is read, it shows as unread and not as absent. */
 function notReadYet({ name, bucket }: StateSource, { key, size, modifiedAt }: Listed): StoredObject {
   const fault = { reason: 'failed', detail: 'The scan did not get as far as this object.' } as const
   return { source: name, bucket, key, size, modifiedAt, etag: '', settledBy: null, summary: null, fault }

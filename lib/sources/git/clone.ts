@@ -22,7 +22,7 @@ const FETCH_OPTIONS = [
   '--prune',
   '--no-tags',
   '--no-recurse-submodules',
-  // Silence is how a hanging remote is known, so the fetch has to talk, and the silent gc runs apart.
+  // A hanging remote is detected by its silence, so the fetch must print progress, and the silent gc runs separately.
   '--progress',
   '--no-auto-gc',
   // FETCH_HEAD would record the URL.

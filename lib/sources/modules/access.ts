@@ -72,7 +72,7 @@ function rewrite(prefix: string, replacement: string, rest: string): Location {
   const slash = rest && /[/:]$/.test(prefix) && !/[/:]$/.test(replacement) ? '/' : ''
   const base = replacement + slash
   const folder = localPathOf(base)
-  // What follows a bare host could lengthen its name, or turn it into a user's.
+  // Text appended to a bare host could extend the host name, or turn it into a user name.
   const changesHost = folder === null && parseRemote(base + rest)?.host !== parseRemote(`${base}/x`)?.host
   if (climbs(rest) || changesHost) throw new UserError('its path leads out of the mirror')
   return folder === null ? { kind: 'remote', url: base + rest } : { kind: 'folder', path: folder + rest }

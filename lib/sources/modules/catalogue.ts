@@ -86,7 +86,7 @@ export class ModuleCatalogue implements ModuleLibrary {
       return repository && tag ? [this.download(repository, [tag])] : []
     })
     await Promise.all(wanted)
-    // They stay until now, so that a caller who comes in between waits for them too.
+    // They are removed only now, so that a caller that comes during the fetch waits for them too.
     const fetched = new Set(sources)
     for (const [key, source] of this.pending) if (fetched.has(source)) this.pending.delete(key)
     return true
@@ -131,7 +131,7 @@ export class ModuleCatalogue implements ModuleLibrary {
     this.gitModules.close()
   }
 
-  /** One round at a time, so that two callers never make two objects of one repo. */
+  /** One fetch round at a time, so that two callers never create two objects for one repo. */
   private fetch(sources: RemoteSource[]): Promise<unknown> {
     return (this.lastFetch = this.lastFetch.then(() => {
       const untried = sources.filter(

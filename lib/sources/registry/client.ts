@@ -52,7 +52,7 @@ export class RegistryClient {
     return /^\.{0,2}\//.test(location) ? webUrl(location, answer.url).href : location
   }
 
-  /** As with Terraform, the registry's token does not go along. */
+  /** As with Terraform, the registry's token is not sent with this request. */
   async archive(url: URL, isMirror: boolean): Promise<Buffer> {
     const authorize = (next: URL): null => {
       if (!isMirror || next.origin !== url.origin) this.checkAllowed(next)

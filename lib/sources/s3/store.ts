@@ -7,7 +7,9 @@ import { createClient, endpointOf, initialRegion } from './client'
 import { answerOf, type Attempted, explainDownload, explainListing, isWrongRegion, TransferFault } from './faults'
 import { DEFAULT_PATIENCE, type Patience, type Watch, withRetries } from './retry'
 
-/** After so many objects in a row without any answer, waiting out each of the rest would take hours. */
+/**
+ * After this many objects in a row get no answer, the bucket is given up: waiting for each timeout would take hours.
+ */
 const MAX_UNANSWERED = 50
 
 type Connection = Attempted & { client: S3Client }

@@ -33,7 +33,7 @@ interface Hold {
 const MAX_SOCKET_PATH_BYTES = 100
 const POLL_MS = 50
 const RESTART_PAUSE_MS = 500
-/** A database that could not open needs someone's help, and each try costs a second of CPU. */
+/** A database that could not open needs manual repair, and each attempt costs a second of CPU. */
 const FAILED_PAUSE_MS = 5000
 const MAX_FAILED_STARTS = 3
 
@@ -120,7 +120,7 @@ async function holdKeeper(socketPath: string, command: KeeperCommand, directory:
       throw new UserError(describeFault(directory, 'cannot be opened', { cause: 'disk-full', detail: '' }))
     // A keeper that finds another one running leaves with 0.
     if (keeper && keeper.exitCode !== 0) failedStarts++
-    // Detached, so that Ctrl-C reaches only its users, who then let go in good order.
+    // Detached, so that Ctrl-C reaches only the processes that use it, which then disconnect cleanly.
     keeper = spawn(process.execPath, [...command, directory], { detached: true, stdio: 'ignore' })
     keeper.unref()
   }

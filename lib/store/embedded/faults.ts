@@ -25,7 +25,7 @@ export function faultOfError(error: unknown): Fault {
   return faultOf(FILE_ERRORS.get(error.errno) ?? `file error ${String(error.errno)}`, 'other')
 }
 
-/** @param otherwise the cause, unless the detail names one that lies outside the database */
+/** @param otherwise the cause to report, unless the detail names one outside the database */
 export function faultOf(detail: string, otherwise: 'damaged' | 'other'): Fault {
   if (DISK_FULL.test(detail)) return { cause: 'disk-full', detail }
   if (NO_ACCESS.test(detail)) return { cause: 'no-access', detail }

@@ -110,7 +110,7 @@ class Users {
     for (const socket of [...this.served, ...this.waiting]) socket.write(`${JSON.stringify(status)}\n`)
   }
 
-  /** Resolves when the last user has left. Those who come later are not greeted, and start a new keeper. */
+  /** Resolves when the last user has disconnected. A later one gets no greeting, and starts a new keeper. */
   serve(greeting: Status): Promise<void> {
     let hasServed = false
     return new Promise((finish) => {

@@ -78,7 +78,7 @@ export function parseRelease(text: string): Release {
   return release(tool, parsed.segments.length === 2 ? (latest ?? full) : full)
 }
 
-/** A release to move to. It may be newer than the tables, but not a series that never existed. */
+/** A release to upgrade to. It may be newer than the tables, but not a series that never existed. */
 export function parseTargetRelease(text: string): Release {
   const target = parseRelease(text)
   const { tool, version } = target

@@ -18,7 +18,9 @@ export interface StateDescription {
 export type ReadRule =
   'state-format' | 'newer-version' | 'check-results' | 'validation-results' | 'ephemeral-results' | 'encryption'
 
-/** `output` is `terraform output`, and `own` a plan on the stack itself. Each is stricter than the one before. */
+/**
+ * `output` is `terraform output`, and `own` a plan on the stack itself. Each rejects more states than the one before.
+ */
 export type ReadMethod = 'remote-state' | 'output' | 'own'
 
 const CHECKS_WRITER_WHEN = {
@@ -46,7 +48,7 @@ export const TRIGGER_OF_RULE: Partial<Record<ReadRule, Trigger>> = {
   encryption: 'encrypted',
 }
 
-/** The rule by which the read fails, or null. An OpenTofu reader of encrypted state is taken to have the key. */
+/** Why the read fails, or null. An OpenTofu reader of encrypted state is taken to have the key. */
 export function readFailure(
   reader: Release,
   state: StateDescription,

@@ -51,7 +51,7 @@ export function constantOf(expression: Expression | undefined): Value | undefine
   return expression && evaluate(expression, constantScope())
 }
 
-/** Of a variable's block. What is not plainly false counts. */
+/** Takes a variable's block. Any value other than a literal `false` counts as sensitive. */
 export function isSensitive(variable: Body): boolean {
   const flag = attributeOf(variable, 'sensitive')
   return flag !== undefined && booleanOf(constantOf(flag.value)) !== false

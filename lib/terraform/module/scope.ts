@@ -110,7 +110,10 @@ export class ModuleScope implements Scope {
     return { key: null, scope: withNames(this, names) }
   }
 
-  /** Only keys can give a value away. So a sensitive variable may decide a count, or choose among keys in the code. */
+  /**
+   * Only instance keys are stored, so only they can leak a value. A sensitive variable may therefore decide a count, or
+   * choose among keys written in the code.
+   */
   private expandMasked(body: Body, expression: Expression, unmasked: ModuleScope): BlockInstance[] | Unknown {
     const instances = unmasked.expand(body)
     if (instances instanceof Unknown) return instances

@@ -15,7 +15,7 @@ import { routeOf } from './plan/route'
 
 /** What adopting a later tag costs the stacks on one tag, summed. */
 export interface AdoptionCost {
-  /** More than one where stacks differ in their nearest tag, or a stop on the way needs a tag of its own. */
+  /** More than one where stacks differ in their nearest tag, or an intermediate version needs a tag of its own. */
   tags: string[]
   stacksBroken: number
   breakingChanges: number
@@ -27,7 +27,10 @@ export interface AdoptionCost {
   stacksLeft: number
 }
 
-/** One ref in use that does not work on the way to the target: backport or adopt? */
+/**
+ * One ref in use that does not work on the target or on an intermediate version, with the advice to backport or
+ * upgrade.
+ */
 export interface TagRow {
   repo: string
   ref: string | null
@@ -61,7 +64,7 @@ export function tagRowKey({ link: { repo, tag, ref } }: Pick<ModuleUse, 'link'>)
   return `${repo}\n${tag ?? ref}`
 }
 
-/** Ranked by stacks freed. */
+/** Ranked by the number of stacks that each row unblocks. */
 export function tagTable(assessment: Assessment): TagRow[] {
   return cached(tables, assessment, () => heldRefs(assessment).map(rowOf))
 }
@@ -128,12 +131,12 @@ function rowOf({ uses, stacks, stacksFreed, backport, gainsFromBackport }: HeldR
   }
 }
 
-/** What the same code would lose, a backport would lose too. */
+/** If the tag's code is the same, a backport would destroy the same objects, so they do not count against the tag. */
 function isAsGoodAsBackport(jump: TagJump): boolean {
   return jump.hasSameCode ? jump.breaking.length === 0 : isClean(jump)
 }
 
-/** The jumps that a plan without a backport makes. Null when some release on the way has no tag. */
+/** The tag upgrades that a plan without a backport makes. Null when no tag works on one of the releases. */
 function jumpsOfAdoption(held: HeldUse): TagJump[] | null {
   const jumps = tagJumpsAlong(held, [held.today, ...held.route]).flatMap((planned) => (planned ? [planned.jump] : []))
   return jumps.every((jump) => jump !== null) ? jumps : null
@@ -141,7 +144,7 @@ function jumpsOfAdoption(held: HeldUse): TagJump[] | null {
 
 function nearestOf({ view, code, use, destination }: HeldUse): TagOption | null {
   const nearest = view.modules.firstWorking(code, use, use.link.tag, [destination])
-  // The tag in use may work on the destination, and be held at a stop.
+  // The tag in use may work on the destination and still reject an intermediate version.
   return nearest?.name === use.link.tag ? null : nearest
 }
 

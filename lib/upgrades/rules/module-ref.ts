@@ -28,7 +28,7 @@ function doubtsAbout({ kind, repo, ref, refKind, tag }: OutlineLink, modules: Mo
   const staleBecause = modules.repos.get(repo ?? '')?.staleBecause
   if (staleBecause) {
     const message = `\`${repo}\` was read from an earlier copy: ${staleBecause}`
-    // A tag or a commit is taken to stay what it was. A branch or a range is not.
+    // A tag or a commit is assumed not to change. A branch or a range can.
     const severity = followsBranch || followsRange ? 'gap' : 'note'
     doubts.push({ severity, message, remedy: 'Scan again once it can be reached.' })
   }
@@ -41,7 +41,7 @@ export const moduleRef: Rule = {
   findsGaps: true,
   check({ view, code }) {
     if (!code) return []
-    // The calls include those that modules make in turn. What could not be read at all is `unread-module`'s.
+    // The calls include nested ones. `unread-module` reports those that could not be read at all.
     const calls = [...code.uses.filter(({ kind }) => kind === 'terragrunt-source'), ...code.all('outerCalls')]
     const byRef = groupBy(
       calls.filter(({ tree }) => tree),

@@ -9,7 +9,7 @@ export interface GraphAnswer extends Graph {
 /** GET /api/v1/graph/stacks/ID. In its texts, code and names may stand between backticks. */
 export interface StackAnswer {
   nextAction: string
-  /** What is wrong today, and must not hide behind the verdict. */
+  /** A problem that exists today, which is shown whatever the verdict. */
   hazard: string | null
   whatIf: WhatIf
 }

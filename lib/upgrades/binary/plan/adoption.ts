@@ -4,7 +4,7 @@ import type { Step } from '@/lib/planner/plan'
 import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
 import { releaseFrom } from '@/lib/terraform/version'
 
-/** The triggers that the steps' module tags bring to stacks with readers, beyond those that were reckoned with. */
+/** The state features that the steps' module tags add to stacks with readers, apart from those already planned for. */
 export function triggersAdoptedIn(
   view: FleetView,
   steps: readonly Step[],

@@ -4,7 +4,10 @@ import type { Effort } from '@/lib/planner/plan'
 import type { PlanNode, ReadConstraint } from './nodes'
 import { Positions } from './positions'
 
-/** Every stack takes only the stops that it needs itself, so those joined by a read that would break must go in step. */
+/**
+ * The all-at-once plan: each stack takes only its own required upgrades, so two stacks whose read would break must be
+ * upgraded together.
+ */
 export function allAtOnce(nodes: readonly PlanNode[]): Effort {
   const start = new Positions()
   const breaking = new Set<ReadConstraint>(

@@ -8,7 +8,10 @@ import { UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
 import type { Action } from '@/lib/planner/plan'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 
-/** The tag bumps of one module along a stack's steps. `releases` starts with today's; the result has one list a step. */
+/**
+ * The tag upgrades of one module over a stack's steps. `releases` starts with today's; the result has one list per
+ * step.
+ */
 export function moduleActions(
   subject: UseInStack & { backport: Backport | undefined },
   releases: readonly Release[],

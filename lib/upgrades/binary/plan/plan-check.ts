@@ -13,7 +13,7 @@ import { blockingConstraints } from '../rules/required-version'
 
 const MAX_NAMED_CONSTRAINTS = 3
 
-/** Carries out what is left of a saved plan on today's fleet, on paper, and says what would go wrong. */
+/** Simulates the remaining steps of a saved plan on today's fleet, and says what would go wrong. */
 export class PlanCheck {
   private readonly releases = new Map<Reader, Release>()
   private readonly states = new Map<StackFacts, StateFeatures>()
@@ -52,7 +52,10 @@ export class PlanCheck {
     return warnings
   }
 
-  /** For a step whose pin is in place: the readers that have not yet moved out of its way. */
+  /**
+   * For a step whose pin is already changed: the readers that have not been upgraded yet, and that its apply would
+   * break.
+   */
   brokenIfAppliedNow({ stack, to }: Step): string[] {
     const facts = this.view.byId.get(stack)
     const state = facts?.mayWrite(releaseFrom(to))

@@ -32,7 +32,7 @@ function planWith(assessment: Assessment, target: Release, adopted: Map<string, 
   const backports = new Map(proposed.map((backport) => [`${backport.repo}\n${backport.from}`, backport]))
   const steps = stepsOf(assessment, upgrades, backports)
 
-  // A newer tag can bring a validation that breaks a reader, and the order was made without knowing of it.
+  // A newer tag can add a validation that breaks a reader. The draft was ordered without it, so plan again.
   const unforeseen = triggersAdoptedIn(view, steps, adopted)
   for (const [stack, trigger] of unforeseen) adopted.set(stack, unique([...(adopted.get(stack) ?? []), trigger]))
   if (unforeseen.length > 0) return planWith(assessment, target, adopted)
@@ -49,7 +49,10 @@ function planWith(assessment: Assessment, target: Release, adopted: Map<string, 
   }
 }
 
-/** A partner's move is a request, due before the next wave. A wave of requests alone is no wave. */
+/**
+ * A partner's upgrade is a request that is due before the next wave, so a wave with only requests is merged into the
+ * next.
+ */
 function numberUpgrades(waves: PlannedUpgrade[][]): NumberedUpgrade[] {
   const groupNames = new Map<readonly PlanNode[], string>()
   let number = 0

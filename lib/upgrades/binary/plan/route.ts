@@ -23,7 +23,10 @@ export function availableReleases({ plan: { releases } }: Policy): readonly Rele
   return releases ? cached(approved, releases, () => releases.map(releaseFrom).sort(compareReleases)) : PATCHES
 }
 
-/** Where the stack really stands. A pin that refuses the stack's provider addresses has never run it. */
+/**
+ * The release that the stack really runs. A pinned release that rejects the stack's provider addresses cannot have
+ * applied it.
+ */
 export function actualRelease(facts: StackFacts): Release | null {
   const { effective, stateRelease } = facts.versions
   const neverRan = effective && refusesProviders(facts, effective)
@@ -36,7 +39,7 @@ export function canRun(facts: StackFacts, release: Release): boolean {
   return !facts.failureOnOwnState(release) && facts.producers.every(canRead)
 }
 
-/** The code was rewritten for the pin, in a way that the stop would have it undo. */
+/** The code was already rewritten for the pinned release, and the intermediate version would reject it. */
 function usesNewerFeatures(facts: StackFacts, start: Release, stop: Release): boolean {
   const { code, versions } = facts
   const rejects = (release: Release | null, feature: FeatureId): boolean =>
@@ -51,8 +54,8 @@ function usesNewerFeatures(facts: StackFacts, start: Release, stop: Release): bo
 }
 
 /**
- * The stops that the stack needs for its own sake, ending with the destination; or why there is no such way.
- * Where no 0.13 release will do, the route has none, and `state replace-provider` takes its place.
+ * The intermediate versions that the stack itself requires, ending with the destination; or why it cannot get there. If
+ * no 0.13 release is usable, the route skips 0.13 and uses `state replace-provider` instead.
  */
 export function routeOf(facts: StackFacts, destination: Release, policy: Policy): Stop[] | string {
   const start = actualRelease(facts)

@@ -35,7 +35,10 @@ function gapsOf(view: FleetView, facts: StackFacts, target: Release): Finding[] 
   return findings.filter(({ severity }) => severity === 'gap')
 }
 
-/** An apply with no changes leaves no trace, so a pin counts unless that apply could fail or break a reader. */
+/**
+ * An apply with no changes does not update the state, so a changed pin counts as done unless that apply could fail or
+ * break a reader.
+ */
 function isPinEnough(view: FleetView, step: Step, facts: StackFacts): boolean {
   const to = releaseFrom(step.to)
   if (step.purpose === 'required-stop' || refusesProviders(facts, to)) return false
@@ -46,7 +49,7 @@ function isPinEnough(view: FleetView, step: Step, facts: StackFacts): boolean {
 function statusOf(view: FleetView, step: Step, facts: StackFacts): StepStatus {
   const to = releaseFrom(step.to)
   const { release, basis, stateRelease, isPinUnread } = facts.versions
-  // Once a stack is on OpenTofu, its Terraform stops lie behind it.
+  // Once a stack is on OpenTofu, its intermediate Terraform upgrades count as done.
   const isPast = (current: Release | null): boolean =>
     hasReached(current, to) || (step.purpose !== 'target' && current?.tool === 'opentofu' && to.tool === 'terraform')
   if (!release || !isPast(release) || (isPinUnread && !facts.waives('unreadable-code'))) return 'todo'
@@ -54,7 +57,7 @@ function statusOf(view: FleetView, step: Step, facts: StackFacts): StepStatus {
   if (!areChangesVisible(view, step, facts)) return 'todo'
 
   const awaitsRewrite = facts.legacyProviders.length > 0 && isAtLeast(to.version, STOPS.rewriteProviders)
-  // Any release from 0.13 on can have rewritten the addresses, and with none left the stop has done its work.
+  // Any release from 0.13 on can have rewritten the addresses, and once none is left this step is not needed.
   const hasRewritten =
     step.purpose === 'required-stop' && !!stateRelease && isAtLeast(stateRelease.version, seriesOf(to.version))
   if (!awaitsRewrite && (isPast(stateRelease) || hasRewritten)) return 'confirmed'

@@ -58,7 +58,7 @@ export function stepsOf(
   })
 }
 
-/** A pin that ran ahead of the state is not where the stack really stands. */
+/** If the pin was raised but never applied, the step starts from the release that wrote the state. */
 function startOf(
   { versions: { stateRelease, release, effective } }: StackFacts,
   actual: Release,
@@ -95,7 +95,7 @@ function reasonFor(purpose: Purpose, { node, from, to, group }: NumberedUpgrade)
   return reasons[purpose]() + together
 }
 
-/** For each reader, its last move before which it could not have read what this step writes. */
+/** For each reader, the upgrade that first lets it read what this step writes. */
 function waitsOf(
   upgrade: NumberedUpgrade,
   byNode: Map<PlanNode, NumberedUpgrade[]>,

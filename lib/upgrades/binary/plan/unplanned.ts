@@ -22,7 +22,10 @@ export function unplannedOf(
   })
 }
 
-/** A stack that has arrived takes no step, and stays blocked unless the plan moves the other end of the read. */
+/**
+ * A stack that already runs the target has no step, and stays blocked unless the plan upgrades the other stack of the
+ * read.
+ */
 function leftBroken({ verdict }: StackAssessment, node: PlanNode, positions: Positions): string | null {
   if (verdict === 'done' || !node.heldBecause) return null
   const broken = [...node.readers, ...node.producers].find(

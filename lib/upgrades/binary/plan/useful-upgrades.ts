@@ -5,18 +5,18 @@ import type { Release } from '@/lib/terraform/version'
 import { type PlanNode, type Position, releasesOf, stateAfterUpgrade } from './nodes'
 import { canAlwaysRead, type Positions } from './positions'
 
-/** A state that a reader may be asked to cope with. */
+/** A state that a reader may have to read at some point of the plan. */
 interface Demand {
   stateFeatures: StateFeatures
   method: ReadMethod
 }
 
-/** Tells which of a reader's moves would be of any use to its producers. */
+/** Finds the upgrades of a reader that would unblock one of its producers. */
 export class UsefulUpgrades {
   private readonly statesByProducer = new Map<PlanNode, StateFeatures[]>()
   private readonly demandsByReader = new Map<PlanNode, Demand[]>()
 
-  /** @param inPlay the movers that may move at all */
+  /** @param inPlay the nodes that the plan may upgrade */
   constructor(
     private readonly positions: Positions,
     private readonly upgradable: ReadonlySet<PlanNode>,
@@ -26,7 +26,7 @@ export class UsefulUpgrades {
     return this.unmet(node, this.positions.of(node)) > 0
   }
 
-  /** Nearest first. Each one copes with more than the mover does now, and with more than every nearer one. */
+  /** Nearest first. Each can read more of those states than the node's current release, and than every nearer one. */
   usefulIntermediates(node: PlanNode): Release[] {
     let fewest = this.unmet(node, this.positions.of(node))
     const useful: Release[] = []

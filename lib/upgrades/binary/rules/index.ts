@@ -76,5 +76,5 @@ export const BINARY_RULES: readonly BinaryRule[] = [
   newerTarget,
 ]
 
-/** The others never give a gap. Leaving them out saves working out their remedies. */
+/** The other rules never give a gap, so they are skipped to save working out their remedies. */
 export const RULES_WITH_GAPS: readonly BinaryRule[] = BINARY_RULES.filter(({ findsGaps }) => findsGaps)

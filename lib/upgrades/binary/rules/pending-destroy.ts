@@ -15,7 +15,7 @@ function named(addresses: string[]): string {
   return listOf(addresses.map((address) => `\`${address}\``))
 }
 
-/** Releases differ in a few moves and removals, so the move itself can be what destroys. */
+/** Releases handle a few `moved` and `removed` blocks differently, so the upgrade itself can destroy objects. */
 function destroyedByUpgrade({ view, facts, to }: BinaryUpgrade): string[] {
   const destroyed = addressesOf(view.replays.ofCurrentCode(facts, to)?.destroyed)
   if (destroyed.length === 0) return []

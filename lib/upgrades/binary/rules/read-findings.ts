@@ -58,7 +58,7 @@ export function upgradeReader({ reader }: Read, { fix: to }: ReadFailure): { rem
   return { remedy: `${fixTitle(fix)} first.${dormancy || unpinned}`, fix }
 }
 
-/** For a read that works today and would fail once the producer has moved. */
+/** For a read that works today and would fail once the producer is upgraded. */
 export function readerWouldBreak(upgrade: BinaryUpgrade, read: Read): FindingDraft[] {
   const { reader, method } = read
   const { failure } = read.ifProducerRuns(upgrade.to)
@@ -112,7 +112,10 @@ function otherWaysOut(
   }
 }
 
-/** For a read that works today and would fail once the reader has moved. Tolerance is not monotonic. */
+/**
+ * For a read that works today and would fail once the reader is upgraded. A newer release can fail where an older one
+ * works.
+ */
 export function producerWouldBeUnreadable({ view, to }: BinaryUpgrade, read: Read): FindingDraft[] {
   const { producer } = read
   const { failure } = read.ifReaderRuns(to)

@@ -7,7 +7,7 @@ export const refusedMoves: BinaryRule = {
   title: 'The target rejects a moved or removed block',
   check: ({ view, facts, to }) =>
     (view.replays.ofCurrentCode(facts, to)?.errors ?? [])
-      // A release that lacks such blocks altogether is the language rule's finding.
+      // If the release does not support these blocks at all, the `language` rule reports it.
       .filter(({ summary }) => summary !== 'Unsupported block type')
       .slice(0, MAX_EVIDENCE)
       .map(({ summary, detail }): FindingDraft => ({

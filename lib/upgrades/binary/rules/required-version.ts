@@ -11,7 +11,7 @@ import type { Fix } from '../../fix'
 import { type FindingDraft, MAX_EVIDENCE } from '../../rule'
 import type { BinaryRule, BinaryUpgrade } from '../upgrade'
 
-/** No tag is named without what it would destroy. `tag-jump` gives the details. */
+/** Whenever a tag is recommended, say what it would destroy. `tag-jump` gives the details. */
 function lossOf(suggestions: SuggestedTagJump[], tag: string): string {
   const lost = suggestions.flatMap(({ jump }) => (jump.to === tag ? [...jump.destroyed, ...jump.atRisk] : []))
   return lost.length > 0 ? ` Upgrading to \`${tag}\` can destroy ${plural(new Set(lost).size, 'object')}.` : ''

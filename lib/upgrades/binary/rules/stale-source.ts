@@ -8,7 +8,7 @@ function comesFrom({ stack }: StackFacts, { kind, name }: SourceStatus): boolean
   return kind === 'repo' ? stack.code?.repo === name : stack.state?.source === name
 }
 
-/** Why the source's age matters to this move, if it does. */
+/** Why the source's age matters to this upgrade, if it does. */
 function bearingOn({ facts, to, mayWrite }: BinaryUpgrade, source: SourceStatus): string | null {
   if (comesFrom(facts, source)) return 'This stack may have changed since.'
   if (facts.producers.some(({ producer, method }) => comesFrom(producer, source) && failureOnHardestState(to, method)))

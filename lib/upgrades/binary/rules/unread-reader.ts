@@ -15,7 +15,7 @@ export const unreadReader: BinaryRule = {
     const before = facts.stored ?? (effective && facts.writes(effective))
     if (!before || before === mayWrite) return []
     const lockedOut = view.unreadReaders.lockedOut(before, mayWrite)
-    // A reader that is known is another rule's finding.
+    // Other rules report on readers that are known.
     const known = new Set([facts, ...facts.readers.map(({ reader }) => reader.facts)].filter(Boolean))
     const readers = lockedOut
       .slice(0, MAX_NAMED_READERS + known.size)
