@@ -46,7 +46,7 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
             </tr>
           </thead>
           <tbody>
-            {paged.items.map(({ key, title, stack, helps, frees }) => (
+            {paged.items.map(({ key, title, stack, helps, unblocks }) => (
               <tr key={key}>
                 <th scope="row" className="wrap-anywhere">
                   <Link
@@ -62,7 +62,7 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
                   </Link>
                 </td>
                 <td className="text-right tabular-nums">
-                  {frees > 0 ? plural(frees, 'stack') : <span className="text-muted">–</span>}
+                  {unblocks > 0 ? plural(unblocks, 'stack') : <span className="text-muted">–</span>}
                 </td>
               </tr>
             ))}

@@ -11,11 +11,11 @@ import type { Board } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
 import type { VersionChanges } from '@/lib/store/history'
 import { type Assessment, planFor } from '@/lib/upgrades'
+import { BlockingReaders } from './blocking-readers'
 import { BurnDown } from './burn-down'
 import { EvidenceCard } from './evidence-card'
 import { Fixes } from './fixes'
 import { FleetMap } from './fleet-map'
-import { FragileReaders } from './fragile-readers'
 import { Hazards } from './hazards'
 import { Migrations } from './migrations'
 import { Progress } from './progress'
@@ -67,7 +67,7 @@ export function Overview({
         <Hazards {...lists} />
         {hasNoCode(view) ? (
           <>
-            <FragileReaders {...lists} />
+            <BlockingReaders {...lists} />
             <FleetMap assessment={assessment} />
             <Progress assessment={assessment} />
             <Fixes {...lists} />
@@ -75,7 +75,7 @@ export function Overview({
         ) : (
           <>
             <Fixes {...lists} />
-            <FragileReaders {...lists} />
+            <BlockingReaders {...lists} />
           </>
         )}
       </Columns>

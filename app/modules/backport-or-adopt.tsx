@@ -56,7 +56,7 @@ export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLS
 }
 
 function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNode {
-  const { repo, ref, stacks, stacksFreed, backport, whyNoBackport, stacksBeyondBackport, advice } = row
+  const { repo, ref, stacks, stacksUnblocked, backport, whyNoBackport, stacksBeyondBackport, advice } = row
   const id = tagRowId(row)
   const isOpen = params.get('backport') === id
   const Chevron = isOpen ? ChevronUp : ChevronDown
@@ -73,7 +73,7 @@ function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNo
           <Link href={stacksHref({ module: id })} className="link">
             {plural(stacks.length, 'stack')}
           </Link>
-          <div className="text-xs text-muted">unblocks {formatNumber(stacksFreed)}</div>
+          <div className="text-xs text-muted">unblocks {formatNumber(stacksUnblocked)}</div>
         </td>
         <td>{ADVICE[advice]}</td>
         <td className="max-w-64 wrap-anywhere">

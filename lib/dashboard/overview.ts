@@ -1,4 +1,4 @@
-import { type FleetView, fragileReaders, hazards } from '@/lib/analysis'
+import { blockingReaders, type FleetView, hazards } from '@/lib/analysis'
 import { plural } from '@/lib/common/text'
 import { type Assessment, countOf, rankFixes } from '@/lib/upgrades'
 import { memoize } from './memo'
@@ -9,8 +9,8 @@ export const fixesOf = memoize(({ stacks }: Assessment, byReach?: boolean) => {
   return byReach ? fixes.sort((a, b) => b.helps.length - a.helps.length) : fixes
 })
 
-export const fragileReadersOf = memoize(({ view, target }: Assessment) =>
-  target.binary ? fragileReaders(view, target.binary) : [],
+export const blockingReadersOf = memoize(({ view, target }: Assessment) =>
+  target.binary ? blockingReaders(view, target.binary) : [],
 )
 export const hasNoCode = memoize(({ stackFacts }: FleetView) => stackFacts.every(({ code }) => !code))
 

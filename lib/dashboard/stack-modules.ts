@@ -9,7 +9,7 @@ export interface ModuleAdvice {
   /** Null when the module could not be read. */
   admitsAlready: boolean | null
   /** The nearest tag that admits the destination and the latest one, unless that is the tag in use. */
-  offers: { tag: string; role: 'nearest' | 'latest' | 'nearest and latest'; effects: TagEffect[] }[]
+  candidateTags: { tag: string; role: 'nearest' | 'latest' | 'nearest and latest'; effects: TagEffect[] }[]
   hasNoTag: boolean
   /** The tags that admit both today's version and the destination. */
   bridging: string[]
@@ -34,7 +34,7 @@ export function usesOf({ facts, destination }: StackAssessment): ModuleUse[] {
 
 export function adviceOn(view: FleetView, { facts, destination }: StackAssessment, use: ModuleUse): ModuleAdvice {
   const code = facts.codeFor(destination.tool)
-  if (!code || !use.tree) return { admitsAlready: null, offers: [], hasNoTag: false, bridging: [] }
+  if (!code || !use.tree) return { admitsAlready: null, candidateTags: [], hasNoTag: false, bridging: [] }
   const { admitsAlready, nearest, latest } = view.modules.adviceFor(code, use, destination)
   const isOneTag = nearest?.name === latest?.name
   const candidates = [
@@ -44,7 +44,7 @@ export function adviceOn(view: FleetView, { facts, destination }: StackAssessmen
   const today = facts.versions.effective
   return {
     admitsAlready,
-    offers: candidates.flatMap(({ tag, role }) =>
+    candidateTags: candidates.flatMap(({ tag, role }) =>
       tag && tag !== use.link.tag ? [{ tag, role, effects: effectsOf(view, facts, use, tag, destination) }] : [],
     ),
     hasNoTag: !admitsAlready && !nearest,

@@ -61,7 +61,7 @@ export function subfoldersInUse(stacks: readonly StackCode[], outlines: Outlines
 }
 
 /** The modules of the latest tag, for a repo that is configured but not used. */
-export function subfoldersOffered(repository: ModuleRepository): string[] {
+export function latestSubfolders(repository: ModuleRepository): string[] {
   const latest = repository.tags.at(-1)
   const modulePackage = latest && repository.open(latest)
   if (!modulePackage) return []

@@ -70,7 +70,7 @@ function editsFor({ tree, link }: ModuleUse, releases: readonly Release[]): Edit
 }
 
 /** Whether the use, changed to the backport, works on all the releases. */
-export function isFreedBy({ edits, constraint }: Backport, use: ModuleUse, releases: readonly Release[]): boolean {
+export function isUnblockedBy({ edits, constraint }: Backport, use: ModuleUse, releases: readonly Release[]): boolean {
   return (
     obstacleInCode(use, releases) === null &&
     releases.every(({ version }) => satisfies(version, constraint)) &&

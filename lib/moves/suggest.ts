@@ -20,7 +20,7 @@ interface Resource {
 }
 
 /** What a renamed resource has in common with its old self, the surest first. */
-const TRAITS: ((resource: Resource) => unknown)[] = [
+const SHARED_PROPERTIES: ((resource: Resource) => unknown)[] = [
   ({ address }) => address.at(-1)?.name,
   ({ address }) => `${formatAddress(address.slice(0, -1))} ${typeOf(address.at(-1))}`,
   ({ address }) => typeOf(address.at(-1)),
@@ -48,10 +48,10 @@ export function suggestMoves(
     .filter(({ address, keys }) => keys?.length !== 0 && !occupied.has(formatAddress(address)))
 
   const pairs: [Resource, Resource][] = []
-  for (const traitOf of TRAITS) {
+  for (const propertyOf of SHARED_PROPERTIES) {
     const taken = new Set(pairs.flat())
     const remaining = (resources: Resource[]): Resource[] => resources.filter((resource) => !taken.has(resource))
-    for (const pair of onlyMatches(remaining(lost), remaining(created), traitOf)) pairs.push(pair)
+    for (const pair of onlyMatches(remaining(lost), remaining(created), propertyOf)) pairs.push(pair)
   }
   const suggestions = pairs.flatMap(([from, to]) => blockFor(from, to) ?? [])
   return uniqueBy(suggestions, ({ module, block }) => `${module} ${block}`)
@@ -61,11 +61,11 @@ export function suggestMoves(
 function onlyMatches(
   lost: Resource[],
   created: Resource[],
-  traitOf: (resource: Resource) => unknown,
+  propertyOf: (resource: Resource) => unknown,
 ): [Resource, Resource][] {
-  const candidates = groupBy(created, traitOf)
-  return [...groupBy(lost, traitOf)].flatMap(([trait, [from, ...rivals]]) => {
-    const [to, ...others] = candidates.get(trait) ?? []
+  const candidates = groupBy(created, propertyOf)
+  return [...groupBy(lost, propertyOf)].flatMap(([property, [from, ...rivals]]) => {
+    const [to, ...others] = candidates.get(property) ?? []
     return from && to && rivals.length + others.length === 0 ? [[from, to]] : []
   })
 }

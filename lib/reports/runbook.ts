@@ -4,12 +4,12 @@ import { printMarkdown } from './document/markdown'
 import type { Block } from './document/model'
 import { graphFigure } from './graph'
 import type { Scope } from './scope'
-import { blindSpots } from './sections/blind-spots'
 import { obstacles, remarks, wrongToday } from './sections/findings'
 import { moduleTags } from './sections/modules'
 import { opening } from './sections/opening'
 import { planSection } from './sections/plan'
-import { fragileReaderTable } from './sections/readers'
+import { blockingReaderTable } from './sections/readers'
+import { scanProblems } from './sections/scan-problems'
 import { stackList } from './sections/stack-list'
 import { summary } from './sections/summary'
 import { versionChart } from './sections/versions'
@@ -33,13 +33,13 @@ function runbook(scope: Scope): Block[] {
     ...summary(scope),
     ...wrongToday(scope),
     ...(isAboutWave ? plan : []),
-    ...fragileReaderTable(scope),
+    ...blockingReaderTable(scope),
     ...titled(heading(2, 'The fleet today'), [...versionChart(scope), ...graphFigure(scope)]),
     ...obstacles(scope),
     ...moduleTags(scope),
     ...(isAboutWave ? [] : plan),
     ...remarks(scope),
-    ...blindSpots(scope.problems),
+    ...scanProblems(scope.problems),
     ...stackList(scope),
   ]
 }

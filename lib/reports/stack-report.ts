@@ -24,12 +24,12 @@ import {
 } from './document/build'
 import type { Block, Inline, ListItem } from './document/model'
 import type { Scope } from './scope'
-import { blindSpots } from './sections/blind-spots'
 import { adviceOn } from './sections/findings'
 import { hazardAlerts } from './sections/hazards'
 import { backportBlocks } from './sections/modules'
 import { opening } from './sections/opening'
 import { procedureBlocks, rollbackBlocks } from './sections/procedure'
+import { scanProblems } from './sections/scan-problems'
 import { versionLabel } from './sections/stack-list'
 import { waiverBlocks } from './sections/waiver'
 import { progressLabel } from './sections/wave'
@@ -58,7 +58,7 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
     ...titled(heading(2, `Steps to ${scope.target}`), route(scope, facts)),
     ...titled(heading(2, 'Readers and producers'), neighbours.length > 0 ? [...figure, ...neighbours] : []),
     ...titled(heading(2, 'Modules'), moduleTable(scope, stack)),
-    ...blindSpots(scope.problems),
+    ...scanProblems(scope.problems),
   ]
 }
 

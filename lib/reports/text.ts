@@ -3,10 +3,10 @@ import { aside, heading, item, leftOut, list, prose, strong, titled } from './do
 import type { Block } from './document/model'
 import { printTerminal } from './document/terminal'
 import type { Scope } from './scope'
-import { blindSpots } from './sections/blind-spots'
 import { obstacles, wrongToday } from './sections/findings'
 import { opening } from './sections/opening'
 import { unplanned } from './sections/plan'
+import { scanProblems } from './sections/scan-problems'
 import { stackTable } from './sections/stack-list'
 import { summary } from './sections/summary'
 import { cautions, describeDone, describeUpgrades, waveBlocks } from './sections/wave'
@@ -29,7 +29,7 @@ function fleetSummary(scope: Scope): Block[] {
     ...wrongToday(scope),
     ...obstacles(scope),
     ...titled(heading(2, 'Plan'), [...waves(scope), ...unplanned(scope)]),
-    ...blindSpots(scope.problems),
+    ...scanProblems(scope.problems),
     ...titled(heading(2, 'Stacks'), listsStacks ? stackTable(scope, Infinity) : []),
     aside(
       prose(

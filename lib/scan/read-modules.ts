@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises'
 import { uniqueBy } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import { UserError } from '@/lib/common/errors'
-import { cataloguedOutlinesOf, catalogueRepo, subfoldersOffered, walkLinks } from '@/lib/fleet/catalogue'
+import { cataloguedOutlinesOf, catalogueRepo, latestSubfolders, walkLinks } from '@/lib/fleet/catalogue'
 import { describeResolution } from '@/lib/fleet/code/freshness'
 import type { ModuleRepo, SourceStatus } from '@/lib/fleet/model'
 import { READER_VERSION } from '@/lib/fleet/reader-version'
@@ -73,7 +73,7 @@ export async function readConfiguredModules(bench: Workbench, earlier: CodeReadi
   }
   for (const repository of catalogue.configuredRepositories()) {
     await catalogue.download(repository, repository.tags)
-    moduleRepos.push(await readModuleRepo(bench, repository, subfoldersOffered(repository), earlier))
+    moduleRepos.push(await readModuleRepo(bench, repository, latestSubfolders(repository), earlier))
   }
   const outlines = new Map([...earlier.outlines, ...reader.outlines.outlines])
   return completeReading(bench, { folders: [], moduleRepos, outlines, forecasts: new Map() }, earlier)

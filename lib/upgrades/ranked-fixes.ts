@@ -12,7 +12,7 @@ export interface RankedFix {
   /** The stacks for which it removes a blocker. */
   helps: string[]
   /** How many of those are then left with no blocker. */
-  frees: number
+  unblocks: number
 }
 
 /** The work that clears the most blockers, first. */
@@ -30,17 +30,17 @@ export function rankFixes(stacks: readonly StackAssessment[]): RankedFix[] {
         stack: stackOfFix(fix),
         rule,
         helps: [],
-        frees: 0,
+        unblocks: 0,
       }))
       if (entry.helps.at(-1) === facts.id) continue
       entry.helps.push(facts.id)
-      entry.frees += Number(isOnlyFix)
+      entry.unblocks += Number(isOnlyFix)
     }
   }
   // Two repos can have files of one path.
   for (const namesakes of groupBy(ranked.values(), ({ title }) => title).values())
     if (namesakes.length > 1) for (const fix of namesakes) fix.title = fix.key
   return [...ranked.values()].sort(
-    (a, b) => b.frees - a.frees || b.helps.length - a.helps.length || compareText(a.title, b.title),
+    (a, b) => b.unblocks - a.unblocks || b.helps.length - a.helps.length || compareText(a.title, b.title),
   )
 }

@@ -118,7 +118,7 @@ describe('tag advice', () => {
     const stack = stackNamed(assessment, 'a')
     expect(adviceOn(assessment.view, stack, usesOf(stack)[0])).toMatchObject({
       admitsAlready: false,
-      offers: [
+      candidateTags: [
         { tag: 'v1.1.0', role: 'nearest' },
         { tag: 'v2.0.0', role: 'latest' },
       ],

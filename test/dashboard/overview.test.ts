@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { nextActionOf } from '@/lib/dashboard/next-action'
-import { fixesOf, fragileReadersOf, hasNoCode, hazardsOf, standingOf } from '@/lib/dashboard/overview'
+import { blockingReadersOf, fixesOf, hasNoCode, hazardsOf, standingOf } from '@/lib/dashboard/overview'
 import { matchingStacks } from '@/lib/dashboard/stack-list'
 import { versionBars } from '@/lib/dashboard/version-spread'
 import { MODULES, scanSample, stackNamed } from '../support/fleet'
@@ -32,7 +32,7 @@ describe('the overview', () => {
       safe: { version: '1.5.7', code: null, reads: ['network'] },
     })
     expect(hasNoCode(assessment.view)).toBe(true)
-    expect(fragileReadersOf(assessment).map(({ reader, protectedBy }) => [reader.name, protectedBy.version])).toEqual([
+    expect(blockingReadersOf(assessment).map(({ reader, protectedBy }) => [reader.name, protectedBy.version])).toEqual([
       ['billing', '1.3.10'],
     ])
   })
@@ -48,8 +48,8 @@ describe('the overview', () => {
 
   it('ranks fixes by the stacks that they free, or by those that they touch', async () => {
     const assessment = (await scanSample()).assess('1.9.8')
-    expect(fixesOf(assessment, true)[0]).toMatchObject({ title: 'Apply once with 0.13', frees: 0 })
-    expect(fixesOf(assessment)[0].frees).toBeGreaterThan(0)
+    expect(fixesOf(assessment, true)[0]).toMatchObject({ title: 'Apply once with 0.13', unblocks: 0 })
+    expect(fixesOf(assessment)[0].unblocks).toBeGreaterThan(0)
   })
 
   it('counts a fleet of many releases by series', async () => {

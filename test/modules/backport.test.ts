@@ -139,7 +139,7 @@ describe('a backport', () => {
   })
 })
 
-it('frees a fleet of 500 units on 70 tags, none of which has a breaking change afterwards', async () => {
+it('unblocks a fleet of 500 units on 70 tags, none of which has a breaking change afterwards', async () => {
   const MODULES = ['vpc', 'dns', 'db', 'app']
   const tagAt = (index) => `v0.${Math.floor(index / 3)}.${index % 3}`
   // Every tenth tag renames a variable and a resource, so each old tag is some breaking changes from a new one.
@@ -170,7 +170,7 @@ it('frees a fleet of 500 units on 70 tags, none of which has a breaking change a
 
   const before = scanned.assess('1.9.8')
   const table = tagTable(before)
-  expect(table.map(({ stacksFreed }) => stacksFreed)).toEqual([...Array(10).fill(8), ...Array(60).fill(7)])
+  expect(table.map(({ stacksUnblocked }) => stacksUnblocked)).toEqual([...Array(10).fill(8), ...Array(60).fill(7)])
   for (const { advice, stacks, nearest } of table) {
     const count = stacks.length
     expect(advice).toBe('backport')

@@ -53,7 +53,7 @@ it('does not advise adopting when no tag works on a required stop', async () => 
   expect(await adviceFor(tags, { version: '0.12.17' })).toEqual([expect.stringMatching(/^Release a tag/)])
 })
 
-it('backports for the modules of a tag that it frees, and moves the others on', async () => {
+it('backports for the modules of a tag that it unblocks, and moves the others on', async () => {
   const tags = {
     'v1.0.0': { 'a/main.tf': requires('< 0.15'), 'b/main.tf': requires('< 0.15') + output('x', 'list(1)') },
     'v2.0.0': { 'a/main.tf': variable('x'), 'b/main.tf': '' },
@@ -73,7 +73,7 @@ it('ranks by the stacks that a tag alone holds, and gives no two backports one n
   const stacks = { one: both, two: both, three: caller({ ref: 'v1.0.0' }) }
   const tags = { 'v1.0': OLD, 'v1.0.0': { 'README.md': '' }, 'v3.0.0': { 'README.md': '3' } }
   const table = tagTable((await scanFleet(fleetOf(stacks, { modules: { svc: tags } }))).assess('1.9.8'))
-  expect(table.map(({ ref, stacks, stacksFreed }) => [ref, stacks.length, stacksFreed])).toEqual([
+  expect(table.map(({ ref, stacks, stacksUnblocked }) => [ref, stacks.length, stacksUnblocked])).toEqual([
     ['v1.0.0', 1, 1],
     ['v1.0', 2, 0],
     ['v3.0.0', 2, 0],

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { fragileReaders } from '@/lib/analysis/fragile-readers'
+import { blockingReaders } from '@/lib/analysis/blocking-readers'
 import { filterStacks } from '@/lib/reports/filter'
 import { newestKnown } from '@/lib/terraform/compatibility/releases'
 import { formatRelease } from '@/lib/terraform/version'
@@ -18,7 +18,7 @@ const STACKS = {
 
 it('ranks the fixes by the stacks that they free', async () => {
   const ranked = rankFixes((await assessStacks('1.9.8', STACKS)).stacks)
-  expect(ranked.map(({ title, frees, helps }) => [title, frees, helps.length])).toEqual([
+  expect(ranked.map(({ title, unblocks, helps }) => [title, unblocks, helps.length])).toEqual([
     ['Upgrade `app` to 1.5.7', 1, 2],
     ['Upgrade `batch` to 1.3.10', 0, 1],
   ])
@@ -26,7 +26,7 @@ it('ranks the fixes by the stacks that they free', async () => {
 
 it('lists the fragile readers, those that hold back the most first', async () => {
   const { view, target } = await assessStacks('1.9.8', STACKS)
-  const rows = fragileReaders(view, target.binary).map(({ reader, protectedBy, producers }) => [
+  const rows = blockingReaders(view, target.binary).map(({ reader, protectedBy, producers }) => [
     reader.name,
     protectedBy.version,
     producers.length,
@@ -57,7 +57,7 @@ it('tells apart the same fix in two repos, and still filters by its title', asyn
   const assessment = (await scanFleet({ files, config: 'repos: [live/one, live/two]' })).assess('1.9.8')
   const ranked = rankFixes(assessment.stacks)
   const matching = (fix: string) => filterStacks(assessment, { fix: [fix] }).length
-  expect(ranked.map(({ title, frees }) => [title, frees, matching(title)])).toEqual([
+  expect(ranked.map(({ title, unblocks }) => [title, unblocks, matching(title)])).toEqual([
     ['Change the constraint in `app/main.tf` of `one`', 1, 1],
     ['Change the constraint in `app/main.tf` of `two`', 1, 1],
   ])

@@ -35,7 +35,7 @@ export function Modules({ assessment: { view }, stack, params }: SectionProps): 
 
 function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; use: ModuleUse }): ReactNode {
   const { repo, url, subdir, tag, problem } = use.link
-  const { admitsAlready, offers, hasNoTag, bridging } = adviceOn(view, stack, use)
+  const { admitsAlready, candidateTags, hasNoTag, bridging } = adviceOn(view, stack, use)
   const destination = formatRelease(stack.destination)
   const name = [repo ?? url, subdir].filter(Boolean).join('//')
   const admission = admitsAlready ? (
@@ -65,15 +65,15 @@ function Use({ view, stack, use }: { view: FleetView; stack: StackAssessment; us
         </p>
       )}
       {hasNoTag && <p>No later tag that was read allows {destination}.</p>}
-      {offers.map(({ tag: offered, role, effects }) => (
-        <div key={offered} className="mt-1 grid grid-cols-[9rem_minmax(0,1fr)] gap-3">
+      {candidateTags.map(({ tag: candidate, role, effects }) => (
+        <div key={candidate} className="mt-1 grid grid-cols-[9rem_minmax(0,1fr)] gap-3">
           <div>
             <Link
-              href={compareHref(repo ?? '', subdir ?? '', tag, offered)}
+              href={compareHref(repo ?? '', subdir ?? '', tag, candidate)}
               title="Compare the tags"
               className="link font-mono text-xs"
             >
-              {offered}
+              {candidate}
             </Link>{' '}
             <span className="block text-xs text-muted">{role}</span>
           </div>

@@ -6,7 +6,6 @@ import type { Board } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
 import type { StackEvent } from '@/lib/store/history'
 import { Answer } from './answer'
-import { BlindSpots } from './blind-spots'
 import { AboutCard, ProvidersCard, VersionCard } from './fact-cards'
 import { Findings } from './findings'
 import { History } from './history'
@@ -15,6 +14,7 @@ import { Modules } from './modules'
 import { Reads } from './reads'
 import { Replay } from './replay'
 import { Route } from './route-card'
+import { ScanProblems } from './scan-problems'
 import type { SectionProps } from './section-props'
 
 interface ReadinessProps extends SectionProps {
@@ -48,7 +48,7 @@ export function Readiness({ events, migrations, ...section }: ReadinessProps): R
             <VersionCard {...section} />
             <AboutCard {...section} />
             <ProvidersCard {...section} />
-            <BlindSpots {...section} />
+            <ScanProblems {...section} />
             {events && <History events={events} />}
           </>
         }

@@ -1,4 +1,4 @@
-import { fragileReaders } from '@/lib/analysis'
+import { blockingReaders } from '@/lib/analysis'
 import { formatRelease } from '@/lib/terraform/version'
 import { abridged, code, heading, inline, names, paragraph, table, titled } from '../document/build'
 import type { Block } from '../document/model'
@@ -6,17 +6,17 @@ import type { Scope } from '../scope'
 
 const LIMITS = { shown: 10, folded: 200, rest: '`--filter rule=reader-breaks` lists them all' }
 
-export function fragileReaderTable(scope: Scope): Block[] {
+export function blockingReaderTable(scope: Scope): Block[] {
   const { view, target } = scope.assessment
-  const fragile = (target.binary ? fragileReaders(view, target.binary) : []).filter(
+  const blocking = (target.binary ? blockingReaders(view, target.binary) : []).filter(
     ({ reader, producers }) => scope.includes(reader.id) || producers.some(({ id }) => scope.includes(id)),
   )
-  if (fragile.length === 0) return []
+  if (blocking.length === 0) return []
   return titled(heading(2, 'Readers to upgrade first'), [
     paragraph(
       `Each of these could fail to read a state once ${scope.target} has written it. A small upgrade prevents that.`,
     ),
-    ...abridged(fragile, LIMITS, (some) =>
+    ...abridged(blocking, LIMITS, (some) =>
       table(
         ['Reader', 'Runs', 'Safe from', 'Reads'],
         some.map(({ reader, release, protectedBy, producers }) => [

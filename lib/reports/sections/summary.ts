@@ -98,8 +98,8 @@ function asks(requests: (PartnerRequest & { number: number })[]): ListItem[] {
 /** Work on one stack that clears the last blocker of others. */
 function quickFixes({ stacks, onlyWave }: Scope): Block[] {
   if (onlyWave) return []
-  const fixes = rankFixes(stacks).filter(({ stack, frees }) => stack !== null && frees > 0)
-  const texts = fixes.slice(0, MAX_FIXES).map(({ title, frees }) => `${title} (unblocks ${formatNumber(frees)}).`)
+  const fixes = rankFixes(stacks).filter(({ stack, unblocks }) => stack !== null && unblocks > 0)
+  const texts = fixes.slice(0, MAX_FIXES).map(({ title, unblocks }) => `${title} (unblocks ${formatNumber(unblocks)}).`)
   return texts.length > 0
     ? [paragraph(strong('Small fixes that unblock the most stacks:'), ' ', prose(texts.join(' ')))]
     : []

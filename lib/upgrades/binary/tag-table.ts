@@ -36,7 +36,7 @@ export interface TagRow {
   ref: string | null
   stacks: string[]
   /** Of those, the stacks that no other module ref holds back. */
-  stacksFreed: number
+  stacksUnblocked: number
   backport: Backport | null
   /** Why a constraint alone is not enough for `stacksBeyondBackport`. Without a backport, that is all of them. */
   whyNoBackport: string | null
@@ -52,7 +52,7 @@ interface HeldUse extends Need, UseInStack {
 }
 
 /** A ref that holds stacks back, and as much of its row as a plan needs. */
-interface HeldRef extends Pick<TagRow, 'stacks' | 'stacksFreed' | 'backport'> {
+interface HeldRef extends Pick<TagRow, 'stacks' | 'stacksUnblocked' | 'backport'> {
   uses: (HeldUse & { obstacle: string | null })[]
   gainsFromBackport: boolean
 }
@@ -91,12 +91,12 @@ export function heldRefs(assessment: Assessment): HeldRef[] {
         return {
           uses,
           stacks: stackFacts.map(({ id }) => id),
-          stacksFreed: stackFacts.filter((facts) => heldByOneRef.has(facts)).length,
+          stacksUnblocked: stackFacts.filter((facts) => heldByOneRef.has(facts)).length,
           backport,
           gainsFromBackport: backport !== null && patchable.some(gains),
         }
       })
-      .sort((a, b) => b.stacksFreed - a.stacksFreed || b.stacks.length - a.stacks.length)
+      .sort((a, b) => b.stacksUnblocked - a.stacksUnblocked || b.stacks.length - a.stacks.length)
   })
 }
 
@@ -113,7 +113,7 @@ function heldUses({ view, stacks, target }: Assessment): HeldUse[] {
   })
 }
 
-function rowOf({ uses, stacks, stacksFreed, backport, gainsFromBackport }: HeldRef): TagRow {
+function rowOf({ uses, stacks, stacksUnblocked, backport, gainsFromBackport }: HeldRef): TagRow {
   const { repo, tag, ref } = required(uses[0]).use.link
   const judged = uses.map((held) => ({ held, adoption: jumpsOfAdoption(held) }))
   const unpatchable = uses.filter(({ obstacle }) => obstacle !== null)
@@ -121,7 +121,7 @@ function rowOf({ uses, stacks, stacksFreed, backport, gainsFromBackport }: HeldR
     repo: required(repo),
     ref: tag ?? ref,
     stacks,
-    stacksFreed,
+    stacksUnblocked,
     backport,
     whyNoBackport: unpatchable[0]?.obstacle ?? null,
     stacksBeyondBackport: unique(unpatchable.map(({ facts }) => facts.id)),

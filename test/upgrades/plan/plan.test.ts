@@ -67,7 +67,7 @@ describe('order', () => {
     ])
   })
 
-  it('frees a producer through a cycle whose own members cannot arrive', async () => {
+  it('unblocks a producer through a cycle whose own members cannot arrive', async () => {
     const stacks = {
       a: { ...fragile('b', 'net'), version: '0.13.0' },
       b: { ...fragile('a'), version: '0.13.0' },

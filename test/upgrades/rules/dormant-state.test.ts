@@ -30,7 +30,7 @@ it('is quiet for a dormant state that holds nobody back', async () => {
   expect(dormancyIn((await scanStacks(fleet('1.5.7'))).assess('1.9.8', inDays(181)))).toEqual([])
 })
 
-it('frees the producer once the state is retired, but retires no stack that has code', async () => {
+it('unblocks the producer once the state is retired, but retires no stack that has code', async () => {
   expect(verdictsOf(await assessStacks('1.9.8', fleet('1.5.6'), 'retired: ["*"]'))).toEqual({ net: 'ready' })
 })
 

@@ -1,6 +1,6 @@
 import { describeUse, worksOn } from '@/lib/analysis/admission'
 import type { ModuleUse } from '@/lib/fleet/code-view'
-import { type Backport, isFreedBy } from '@/lib/modules/backport'
+import { type Backport, isUnblockedBy } from '@/lib/modules/backport'
 import { describeStops, type UseInStack } from '@/lib/modules/intermediate-tags'
 import { type PlannedTagJump, tagJumpsAlong } from '@/lib/modules/planned-tag-jumps'
 import { describeUnsourced, unsourcedProviders } from '@/lib/modules/provider-sources'
@@ -18,7 +18,7 @@ export function moduleActions(
 ): Action[][] {
   const { view, code, use, backport } = subject
   const steps = releases.slice(1)
-  const takesBackport = backport && isFreedBy(backport, use, steps)
+  const takesBackport = backport && isUnblockedBy(backport, use, steps)
   const firstHeld = steps.findIndex((to) => use.tree && !worksOn(use.tree, to))
   const plannedJumps = takesBackport ? [] : tagJumpsAlong(subject, releases)
   let { tree } = use

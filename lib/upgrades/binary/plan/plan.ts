@@ -38,14 +38,14 @@ function planWith(assessment: Assessment, target: Release, adopted: Map<string, 
   if (unforeseen.length > 0) return planWith(assessment, target, adopted)
 
   const waves = wavesOf(assessment, steps, upgrades)
-  const arrives = (node: PlanNode): boolean => node.start.route.length > 0 && !ordering.positions.nextStop(node)
+  const reachesTarget = (node: PlanNode): boolean => node.start.route.length > 0 && !ordering.positions.nextStop(node)
   return {
     target: formatRelease(target),
     releases: releasesUsed(proposed, steps),
     waves,
     unplanned: unplannedOf(assessment, planNodes, ordering),
     notes: notesOn(assessment, steps),
-    comparison: { allAtOnce: allAtOnce(planNodes.nodes.filter(arrives)), phased: phased(waves) },
+    comparison: { allAtOnce: allAtOnce(planNodes.nodes.filter(reachesTarget)), phased: phased(waves) },
   }
 }
 

@@ -73,7 +73,7 @@ function reasonFor(purpose: Purpose, { node, from, to, group }: NumberedUpgrade)
   const together = group
     ? ` The ${group.length} stacks of its group read each other: switch all their binaries before any of them applies.`
     : ''
-  const freed = (): string[] =>
+  const unblocked = (): string[] =>
     node.producers
       .filter((constraint) =>
         constraint.producer.start.route.some(
@@ -90,7 +90,7 @@ function reasonFor(purpose: Purpose, { node, from, to, group }: NumberedUpgrade)
         ? 'A required intermediate upgrade: only 0.12 can convert code from 0.11.'
         : 'A required intermediate upgrade: an apply on 0.13 rewrites its provider addresses. 0.12.26 is not needed first.',
     unblock: () =>
-      `A small upgrade, so that this stack can still read ${listOf(freed(), 3) || 'the states that it reads'} after the upgrade there.`,
+      `A small upgrade, so that this stack can still read ${listOf(unblocked(), 3) || 'the states that it reads'} after the upgrade there.`,
   }
   return reasons[purpose]() + together
 }

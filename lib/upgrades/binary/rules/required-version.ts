@@ -47,10 +47,10 @@ function remedyForModule(upgrade: BinaryUpgrade, code: CodeView, uses: ModuleUse
   const backport = obstacleToBackport(modules, use, [to]) ? '' : ', or backport a wider constraint'
   const isAtTag = modules.releaseOf(use) !== null
   if (!first) {
-    const blindSpot = modules.unreadTagsOf(use, to.tool)
+    const unreadTags = modules.unreadTagsOf(use, to.tool)
     const which = isAtTag ? 'later tag' : 'latest tag'
-    return blindSpot
-      ? `${blindSpot} No ${which} that was read allows ${target}.`
+    return unreadTags
+      ? `${unreadTags} No ${which} that was read allows ${target}.`
       : `No ${which} allows ${target}. Release one with a wider constraint.`
   }
 

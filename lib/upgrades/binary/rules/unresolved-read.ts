@@ -12,11 +12,11 @@ import type { BinaryRule } from '../upgrade'
 /** Thousands of stacks can share one cause; the problem list names all the readers. */
 const MAX_NAMED_READERS = 25
 
-const fragileByView = new WeakMap<FleetView, Map<StateFeatures, PatternIndex<OpenRead>>>()
+const blockingByView = new WeakMap<FleetView, Map<StateFeatures, PatternIndex<OpenRead>>>()
 
-function fragileReads(view: FleetView, state: StateFeatures): PatternIndex<OpenRead> {
+function blockingReads(view: FleetView, state: StateFeatures): PatternIndex<OpenRead> {
   return cached(
-    cached(fragileByView, view, () => new Map()),
+    cached(blockingByView, view, () => new Map()),
     state,
     () =>
       new PatternIndex(
@@ -37,7 +37,7 @@ export const unresolvedRead: BinaryRule = {
   check({ view, facts, mayWrite }) {
     const { location } = facts.stack
     if (!location || mayWrite === facts.stored) return []
-    const reads = fragileReads(view, mayWrite)
+    const reads = blockingReads(view, mayWrite)
       .naming(location)
       .filter(({ readers }) => readers.some(({ reader }) => reader !== facts))
     const sites = reads

@@ -7,7 +7,7 @@ const LIMITS = { shown: 6, folded: 100, rest: '`--format json` has them all' }
 const MAX_NAMES = 3
 
 /** What the scan could not read or resolve, once for each cause. */
-export function blindSpots(problems: readonly Problem[]): Block[] {
+export function scanProblems(problems: readonly Problem[]): Block[] {
   const causes = [...groupBy(problems, ({ message, remedy, snippet }) => `${message} ${remedy} ${snippet}`).values()]
   return titled(
     heading(2, 'Scan problems'),

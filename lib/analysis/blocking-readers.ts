@@ -6,7 +6,7 @@ import type { Reader, StackFacts } from './stack-facts'
 import { hasReached } from './versions'
 
 /** A reader that an upgrade of its producers would break, or could break as far as is known. */
-export interface FragileReader {
+export interface BlockingReader {
   reader: Reader
   release: Release
   protectedBy: Release | null
@@ -14,20 +14,20 @@ export interface FragileReader {
 }
 
 /** Those that hold back the most producers first. */
-export function fragileReaders({ stackFacts }: FleetView, target: Release): FragileReader[] {
-  const fragile = new Map<Reader, FragileReader>()
+export function blockingReaders({ stackFacts }: FleetView, target: Release): BlockingReader[] {
+  const blocking = new Map<Reader, BlockingReader>()
   for (const producer of stackFacts.filter(({ versions }) => !hasReached(versions.release, target))) {
     for (const read of producer.readers) {
       const failure = worstFailureOf(read.ifProducerRuns(target))
       if (!failure) continue
       const [{ reader }, { release, fix }] = [read, failure]
-      const entry = fragile.get(reader) ?? { reader, release, protectedBy: fix, producers: [] }
+      const entry = blocking.get(reader) ?? { reader, release, protectedBy: fix, producers: [] }
       if (fix && entry.protectedBy && hasReached(fix, entry.protectedBy)) entry.protectedBy = fix
       entry.producers.push(producer)
-      fragile.set(reader, entry)
+      blocking.set(reader, entry)
     }
   }
-  return [...fragile.values()].sort(
+  return [...blocking.values()].sort(
     (a, b) => b.producers.length - a.producers.length || compareText(a.reader.name, b.reader.name),
   )
 }

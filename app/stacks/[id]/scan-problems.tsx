@@ -10,7 +10,7 @@ import type { SectionProps } from './section-props'
 
 const SHOWN = 3
 
-export function BlindSpots({ assessment: { view }, stack: { facts } }: SectionProps): ReactNode {
+export function ScanProblems({ assessment: { view }, stack: { facts } }: SectionProps): ReactNode {
   const problems = problemsOf(view, facts)
   if (problems.length === 0) return null
   return (

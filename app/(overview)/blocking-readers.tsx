@@ -3,15 +3,21 @@ import { StackLink, StackLinks } from '@/components/stack-link'
 import { Card, Nothing } from '@/components/ui/card'
 import { Pagination } from '@/components/ui/pagination'
 import { Version } from '@/components/version'
-import { fragileReadersOf } from '@/lib/dashboard/overview'
+import { blockingReadersOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { stackHref } from '@/lib/dashboard/urls'
 import type { Assessment } from '@/lib/upgrades'
 
-export function FragileReaders({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
+export function BlockingReaders({
+  assessment,
+  params,
+}: {
+  assessment: Assessment
+  params: URLSearchParams
+}): ReactNode {
   const { view, target } = assessment
   if (!target.binary) return null
-  const paged = paginate(fragileReadersOf(assessment), params.get('readers'), 6)
+  const paged = paginate(blockingReadersOf(assessment), params.get('readers'), 6)
   return (
     <Card
       id="readers"
