@@ -7,6 +7,7 @@ import { locationUrl } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
 import { JudgedRead } from './judged-read'
 import { ModuleIndex } from './module-index'
+import { ProviderIndex } from './provider-index'
 import type { EdgeStatus } from './read-outcome'
 import { Replays } from './replays'
 import { dayOf, isRetired } from './selection'
@@ -42,6 +43,7 @@ export class FleetView {
   /** Sources that were never read, or not for longer than the policy allows. */
   readonly staleSources: SourceStatus[]
   readonly modules: ModuleIndex
+  readonly providers: ProviderIndex
   readonly replays: Replays
   /** `YYYY-MM-DD` */
   readonly today: string
@@ -73,6 +75,7 @@ export class FleetView {
       ({ kind, readAt }) => kind !== 'modules' && (!readAt || now.getTime() - Date.parse(readAt) > policy.stale_after),
     )
     this.modules = new ModuleIndex(fleet)
+    this.providers = new ProviderIndex(fleet, this.stackFacts)
     this.replays = new Replays(fleet, this.modules)
   }
 

@@ -5,6 +5,7 @@ import type { Stack } from '@/lib/fleet/model'
 import { KNOWN_RELEASES } from '@/lib/terraform/compatibility/releases'
 import { checkRequiredVersion } from '@/lib/terraform/compatibility/required-version'
 import { FIRST_OPENTOFU } from '@/lib/terraform/compatibility/span'
+import { toolOfLockFile } from '@/lib/terraform/lock-file'
 import { releasesAdmittedBy } from '@/lib/terraform/pins/floating'
 import {
   compareVersions,
@@ -43,7 +44,7 @@ const possibleByEvidence = new Map<string, readonly Release[]>()
 
 export function toolOf({ code, state }: Stack): Tool | null {
   const inState = state?.fault?.reason === 'encrypted' ? 'opentofu' : state?.summary?.tool
-  return code?.tool ?? inState ?? (code?.pin?.version ? 'terraform' : null)
+  return code?.tool ?? inState ?? (code?.pin?.version ? 'terraform' : toolOfLockFile(code?.lockedProviders ?? null))
 }
 
 export function versionsOf(stack: Stack, code: CodeView | null, attestation: Attestation | undefined): Versions {

@@ -1,10 +1,19 @@
+import { lockedFor } from '@/lib/terraform/lock-file'
 import type { Position } from '@/lib/terraform/module/files'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
 import { asOneModule, beneath, type OutlineTree, outlineTree, withChild } from '@/lib/terraform/module/outline-tree'
 import type { Tool } from '@/lib/terraform/version'
 import { inRepo } from './evidence'
 import type { FileEvidence, StackCode } from './model'
-import { type CodePackage, evidenceIn, factsOf, folderOf, type PackageFacts, packagesBehind } from './packages'
+import {
+  type CodePackage,
+  evidenceIn,
+  factsOf,
+  folderOf,
+  modulesIn,
+  type PackageFacts,
+  packagesBehind,
+} from './packages'
 
 /** A source that the live repo's own code names and so can change: a Terragrunt source, or a module call. */
 export interface ModuleUse {
@@ -23,6 +32,15 @@ export interface ModuleUse {
 
 export type Located<Item> = Item & { evidence: FileEvidence; use: ModuleUse | null }
 
+/** One module of a stack's tree, and the place to which its positions are relative. */
+export interface ModuleInStack extends Pick<CodePackage, 'tree' | 'repo' | 'module' | 'directory'> {
+  use: ModuleUse | null
+  /** It is the stack's own folder, with the files that Terragrunt generates there. */
+  isOwn: boolean
+  /** A unit's own files and its source are one module to Terraform. For each, this is the other. */
+  sibling: OutlineTree | null
+}
+
 /** A stack's code as one tool loads it. */
 export class CodeView {
   readonly uses: ModuleUse[] = []
@@ -31,6 +49,8 @@ export class CodeView {
   private readonly ownPackages: CodePackage[] = []
   /** Every target asks for the same facts again. */
   private readonly facts: Partial<Record<keyof PackageFacts, unknown[]>> = {}
+  private allModules: ModuleInStack[] | undefined
+  private locks: Record<string, string> | undefined
   private wasAllRead: boolean | undefined
 
   constructor(
@@ -62,6 +82,37 @@ export class CodeView {
   get isComplete(): boolean {
     return (this.wasAllRead ??=
       this.code.problems.length === 0 && this.all('errors').length === 0 && this.unreadModules().length === 0)
+  }
+
+  /** The versions that the lock file gives this tool, by provider. Null without a lock file. */
+  get lockedProviders(): Record<string, string> | null {
+    const registryOf = (name: string): string | undefined =>
+      this.all('providers').find((provider) => provider.name === name && provider.registry)?.registry
+    const entries = this.code.lockedProviders
+    return entries && (this.locks ??= lockedFor(this.tool, entries, registryOf))
+  }
+
+  /** Every module of the tree that was read. */
+  modules(): ModuleInStack[] {
+    return (this.allModules ??= [
+      ...this.ownPackages.flatMap((codePackage) => this.modulesOf(codePackage, null, this.source)),
+      ...this.uses.flatMap((use) => (use.tree ? this.modulesBehind(use, use.tree, use.link) : [])),
+    ])
+  }
+
+  /** The modules that a use would bring with this revision, of which `effective` has been applied. */
+  modulesBehind(use: ModuleUse, tree: OutlineTree, link: OutlineLink): ModuleInStack[] {
+    const source = use.kind === 'terragrunt-source' ? tree : null
+    return packagesBehind(tree, link).flatMap((codePackage) => this.modulesOf(codePackage, use, source))
+  }
+
+  private modulesOf(codePackage: CodePackage, use: ModuleUse | null, source: OutlineTree | null): ModuleInStack[] {
+    const { repo, module } = codePackage
+    return modulesIn(codePackage.tree, codePackage.directory).map(({ tree, directory }) => {
+      const isOwn = codePackage === this.ownPackages[0] && directory === codePackage.directory
+      const sibling = isOwn ? source : tree === source ? this.own : null
+      return { tree, repo, module, directory, use, isOwn, sibling }
+    })
   }
 
   /** One kind of fact from the whole module tree. */
@@ -114,7 +165,7 @@ export class CodeView {
   }
 
   private addOwn(tree: OutlineTree, directory: string): void {
-    const codePackage = { facts: factsOf(tree), repo: this.code.repo, module: null, directory }
+    const codePackage = { tree, facts: factsOf(tree), repo: this.code.repo, module: null, directory }
     this.ownPackages.push(codePackage)
     for (const call of codePackage.facts.outerCalls) {
       const { path, link, tree: called, usedOutputs } = call

@@ -2,6 +2,7 @@ import type { FeatureUse } from '@/lib/terraform/module/features'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
 import type { Expansions } from '@/lib/terraform/module/survey'
 import type { Pin } from '@/lib/terraform/pins/pin'
+import type { PackedSchema } from '@/lib/terraform/provider/schema'
 import type { ReadTarget, StateLocation } from '@/lib/terraform/state/location'
 import type { StateRead, StateSummary, UnreadableReason } from '@/lib/terraform/state/summary'
 import type { Tool } from '@/lib/terraform/version'
@@ -19,6 +20,23 @@ export interface Fleet {
   moduleRepos: ModuleRepo[]
   problems: Problem[]
   sources: SourceStatus[]
+  /** Only for providers of which the scan learnt something. */
+  providers?: ProviderFacts[]
+}
+
+/** What is known of a provider beyond the code that uses it and the schemas that tfleet ships. */
+export interface ProviderFacts {
+  source: string
+  /** The newest patch of each minor, oldest first, as the registry last listed them. */
+  releases: ProviderRelease[]
+  /** From `--provider-schema` and tfleet.yaml. */
+  schemas: PackedSchema[]
+}
+
+export interface ProviderRelease {
+  version: string
+  /** The lowest major version of the plugin protocol that it speaks, if the registry says. */
+  protocol: number | null
 }
 
 /** One state object and the code that owns it. Either half may be missing. */

@@ -25,8 +25,15 @@ export interface PackageFacts {
   outerCalls: OuterCall[]
 }
 
+/** The top module of a package, or a local module that it calls. */
+export interface PackageModule {
+  tree: OutlineTree
+  directory: string
+}
+
 /** Facts, and the place in a repo to which their positions are relative. */
 export interface CodePackage extends Pick<FileEvidence, 'repo' | 'module'> {
+  tree: OutlineTree
   facts: PackageFacts
   directory: string
 }
@@ -78,6 +85,18 @@ export function factsOf(top: OutlineTree): PackageFacts {
   })
 }
 
+/** Each once, the top module first. */
+export function modulesIn(top: OutlineTree, directory: string): PackageModule[] {
+  const modules = new Map([[directory, top]])
+  for (const [folder, { outline, children }] of modules) {
+    for (const { name, link } of outline.calls) {
+      const tree = link.kind === 'local' && children.get(name)
+      if (tree) cached(modules, folderOf(folder, link), () => tree)
+    }
+  }
+  return [...modules].map(([folder, tree]) => ({ tree, directory: folder }))
+}
+
 export function folderOf(directory: string, { url, subdir }: OutlineLink): string {
   return posix.join(directory, url, subdir ?? '').replace(/\/$/, '')
 }
@@ -93,13 +112,16 @@ export function packagesBehind(
     () => {
       const facts = factsOf(tree)
       const nested = facts.outerCalls.flatMap((call) => (call.tree ? packagesBehind(call.tree, call.link) : []))
-      return [{ facts, repo: repo ?? '', module: { ref: tag ?? ref }, directory: subdir ?? '.' }, ...new Set(nested)]
+      return [
+        { tree, facts, repo: repo ?? '', module: { ref: tag ?? ref }, directory: subdir ?? '.' },
+        ...new Set(nested),
+      ]
     },
   )
 }
 
 export function evidenceIn(
-  { repo, module, directory }: Omit<CodePackage, 'facts'>,
+  { repo, module, directory }: Pick<CodePackage, 'repo' | 'module' | 'directory'>,
   { file, line }: Position,
 ): FileEvidence {
   return { kind: 'file', repo, module, file: file.startsWith('/') ? file.slice(1) : posix.join(directory, file), line }

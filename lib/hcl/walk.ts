@@ -11,7 +11,7 @@ export function walkExpression(root: Expression, visit: (expression: Expression)
   }
 }
 
-function childrenOf(expression: Expression): (Expression | null)[] {
+export function childrenOf(expression: Expression): (Expression | null)[] {
   switch (expression.kind) {
     case 'literal':
     case 'variable':

@@ -15,7 +15,7 @@ export function callerOf(view: FleetView, facts: StackFacts, code: CodeView, use
     // A Terragrunt source is the root module, so its outputs are the stack's.
     usedOutputs: isTerragrunt ? outputsReadByOthers(view, facts) : new Set(use.usedOutputs),
     isTerragrunt,
-    lockedProviders: code.code.lockedProviders,
+    lockedProviders: code.lockedProviders,
     providerConstraints: cached(constraintsByCode, code, () =>
       constraintsByProvider(code.all('providers').filter((provider) => !provider.use)),
     ),

@@ -36,6 +36,13 @@ const stack = z.object({
   backend: z.object({ bucket: z.string(), key: z.string() }).nullable(),
   source: moduleRef.nullable().describe('Terragrunt’s terraform.source'),
   modules: z.array(moduleRef.extend({ address: z.string() })).describe('Git and registry module calls'),
+  providers: z.array(
+    z.object({
+      source: z.string().describe('NAMESPACE/NAME on the public registries, else with the host'),
+      locked: text.describe('By the lock file’s entry for the registry of the stack’s tool'),
+      constraints: z.array(z.string()).describe('Of the stack and all of its modules'),
+    }),
+  ),
   tool: z.enum(['terraform', 'opentofu']).nullable(),
   version: text.describe('The pin, else the attested version, else the state’s, which is only a lower bound'),
   current: text.describe('The version of what the target names: the binary, a provider or a module'),

@@ -1,3 +1,4 @@
+import { providerUsesOf } from '@/lib/analysis/provider-use'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { describeEvidence } from '@/lib/fleet/evidence'
 import type { Step } from '@/lib/planner'
@@ -80,6 +81,7 @@ function stackOf(
     modules: uses
       .filter(({ kind, link }) => kind === 'module-call' && (link.kind === 'git' || link.kind === 'registry'))
       .map((use) => ({ address: use.address, ...refOf(use.link, use) })),
+    providers: providerUsesOf(facts).map(({ name: source, locked, constraints }) => ({ source, locked, constraints })),
     tool: versions.tool,
     version: versions.release?.version ?? null,
     current: target.binary ? (versions.release?.version ?? null) : current,

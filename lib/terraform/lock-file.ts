@@ -1,9 +1,9 @@
 import { attributeOf, blocksOf, literalText, type SyntaxProblem } from '@/lib/hcl/ast'
 import { childPath, type FileTree } from './file-tree'
 import { parseFile } from './module/files'
-import { exactVersion } from './version'
+import { exactVersion, type Tool } from './version'
 
-const LOCK_FILE = '.terraform.lock.hcl'
+export const LOCK_FILE = '.terraform.lock.hcl'
 
 /** `namespace/name` on either public registry, else the full address. */
 export function providerName(source: string): string {
@@ -14,8 +14,40 @@ export function providerName(source: string): string {
   return name.includes('/') ? name : `hashicorp/${name}`
 }
 
+const TOFU_REGISTRY = 'registry.opentofu.org'
+
+/** A lock file can hold one provider at two versions, one for each tool's registry. */
+function lockKey(source: string): string {
+  return source.toLowerCase().startsWith(`${TOFU_REGISTRY}/`) ? source.toLowerCase() : providerName(source)
+}
+
+/**
+ * The entries that a tool uses, by `providerName`.
+ * @param registryOf the registry that the code names for a provider, if it names one
+ */
+export function lockedFor(
+  tool: Tool,
+  entries: Record<string, string>,
+  registryOf: (name: string) => string | undefined,
+): Record<string, string> {
+  const used = Object.entries(entries).flatMap(([key, version]) => {
+    const name = providerName(key)
+    const registry = registryOf(name)
+    const isPublic = name.split('/').length === 2
+    const wantsTofus = registry ? registry === TOFU_REGISTRY : tool === 'opentofu'
+    return !isPublic || wantsTofus === key.startsWith(`${TOFU_REGISTRY}/`) ? [[name, version] as const] : []
+  })
+  return Object.fromEntries(used)
+}
+
+/** The tool that wrote a lock file, if all of its public providers come from OpenTofu's registry. */
+export function toolOfLockFile(entries: Record<string, string> | null): Tool | null {
+  const keys = Object.keys(entries ?? {}).filter((key) => providerName(key).split('/').length === 2)
+  return keys.length > 0 && keys.every((key) => key.startsWith(`${TOFU_REGISTRY}/`)) ? 'opentofu' : null
+}
+
 export interface LockFile {
-  /** The locked version of each provider, or null when the folder has no lock file. */
+  /** The locked version of each provider, or null when the folder has no lock file. `lockedFor` reads it. */
   providers: Record<string, string> | null
   problems: (SyntaxProblem & { file: string })[]
 }
@@ -26,7 +58,7 @@ export function readLockFile(tree: FileTree, directory: string): LockFile {
   const { body, errors } = parseFile(file, tree.read(file))
   const locked = blocksOf(body, 'provider').flatMap(({ labels: [source], body: provider, line }) => {
     const version = exactVersion(literalText(attributeOf(provider, 'version')?.value) ?? '')
-    if (source && version) return [[providerName(source), version] as const]
+    if (source && version) return [[lockKey(source), version] as const]
     errors.push({ line, message: 'a provider block names no provider or no version' })
     return []
   })

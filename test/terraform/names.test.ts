@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { formatAddress, parseAddress } from '@/lib/terraform/address'
 import { hasUpperBound, lowerBoundOf, pinnedBy } from '@/lib/terraform/constraint'
 import { resolvePath } from '@/lib/terraform/file-tree'
-import { readLockFile } from '@/lib/terraform/lock-file'
+import { lockedFor, readLockFile } from '@/lib/terraform/lock-file'
 import { identifyingParts, parseModuleSource } from '@/lib/terraform/module-source'
 import { sortTags, tagsFrom } from '@/lib/terraform/tags'
 import { memoryTree } from '../support/memory-tree'
@@ -171,7 +171,9 @@ test('a lock file gives each provider’s version', () => {
   const tree = memoryTree({
     'a/.terraform.lock.hcl': entry('registry.opentofu.org/hashicorp/aws') + entry('host.test/Acme/x'),
   })
-  expect(readLockFile(tree, 'a').providers).toEqual({ 'hashicorp/aws': '5.1.0', 'host.test/acme/x': '5.1.0' })
+  const usedBy = (tool) => lockedFor(tool, readLockFile(tree, 'a').providers, () => undefined)
+  expect(usedBy('opentofu')).toEqual({ 'hashicorp/aws': '5.1.0', 'host.test/acme/x': '5.1.0' })
+  expect(usedBy('terraform')).toEqual({ 'host.test/acme/x': '5.1.0' })
   expect(readLockFile(tree, '.').providers).toBeNull()
 })
 

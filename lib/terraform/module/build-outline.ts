@@ -5,12 +5,14 @@ import { booleanOf } from '@/lib/hcl/values'
 import { referencesIn, walkAttributes } from '@/lib/hcl/walk'
 import { type Address, addressOf } from '../address'
 import type { FeatureId } from '../compatibility/features'
-import { providerName } from '../lock-file'
 import { identifyingParts } from '../module-source'
+import { SchemaUseReader } from '../provider/read-uses'
+import { providersOf } from '../provider/requirements'
+import type { SchemaUses } from '../provider/schema-uses'
 import { constantOf, type Declaration, type ModuleConfig } from './config'
 import { factsOf, type FeatureUse } from './features'
 import { positionIn } from './files'
-import { ANY_OUTPUT, type Outline, type OutlineLink, type OutlineProvider, type OutlineResource } from './outline'
+import { ANY_OUTPUT, type Outline, type OutlineLink, type OutlineResource } from './outline'
 import { repeatOf } from './scope'
 import { isRemoteState } from './survey'
 import { isRemote, type ModuleLink, type ModuleNode } from './tree'
@@ -34,10 +36,11 @@ export class OutlineBuilder {
   readonly outlines = new Map<string, Outline>()
   private readonly ids = new WeakMap<ModuleNode, string>()
   private readonly ownParts = new WeakMap<ModuleConfig, OwnPart>()
+  private readonly schemaUses = new SchemaUseReader()
 
   idOf(node: ModuleNode): string {
     return cached(this.ids, node, () => {
-      const own = cached(this.ownParts, node.config, () => ownPartOf(node.config))
+      const own = cached(this.ownParts, node.config, () => ownPartOf(node.config, this.schemaUses.usesOf(node.config)))
       const calls = [...node.config.calls].flatMap(([name, { file, line, body }]) => {
         const link = node.calls.get(name)
         const passed = [
@@ -88,7 +91,7 @@ export class OutlineBuilder {
   }
 }
 
-function ownPartOf(config: ModuleConfig): OwnPart {
+function ownPartOf(config: ModuleConfig, schemaUses: SchemaUses[]): OwnPart {
   const { usedOutputs, remoteOutputs } = outputUses(config)
   const outline: Outline = {
     files: config.files.map(({ name }) => name),
@@ -121,6 +124,7 @@ function ownPartOf(config: ModuleConfig): OwnPart {
     errors: config.files.flatMap((file) =>
       file.hcl.errors.slice(0, 1).map(({ message, line }) => ({ message, ...positionIn(file, line) })),
     ),
+    schemaUses,
     forTofu: null,
   }
   return { outline, digest: digest(JSON.stringify(outline)), usedOutputs }
@@ -148,21 +152,6 @@ function featuresOf(config: ModuleConfig): FeatureUse[] {
   const uses = config.files.flatMap((file) => factsOf(file).features)
   const present = new Set<FeatureId | undefined>(uses.map(({ feature }) => feature))
   return uses.filter(({ feature }) => !present.has(ADMITTED_BY[feature]))
-}
-
-/** Declared providers, and those that a resource's type implies. */
-function providersOf(config: ModuleConfig): OutlineProvider[] {
-  const providers = new Map<string, OutlineProvider>()
-  for (const [name, { source, constraints, file, line }] of config.providers) {
-    providers.set(name, { name: providerName(source ?? name), constraints, file, line })
-  }
-  for (const [address, { body, file, line }] of config.resources) {
-    const [name = ''] = address.replace(/^data\./, '').split(/[_.]/)
-    if (!attributeOf(body, 'provider'))
-      cached(providers, name, () => ({ name: providerName(name), constraints: [], file, line }))
-  }
-  providers.delete('terraform')
-  return [...providers.values()]
 }
 
 function resourceOf([name, { file, line, body }]: [string, Declaration]): OutlineResource {

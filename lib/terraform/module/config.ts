@@ -9,7 +9,7 @@ import {
 } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import { constantScope } from '@/lib/hcl/functions'
-import { booleanOf, memberOf, textOf, type Value } from '@/lib/hcl/values'
+import { booleanOf, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
 import { isOverrideFile, type ModuleFile, type Position, positionIn } from './files'
 
 export interface Declaration extends Position {
@@ -26,7 +26,9 @@ export interface VersionConstraint extends Position {
 
 export interface ProviderRequirement extends Position {
   source: string | null
-  constraints: string[]
+  constraints: VersionConstraint[]
+  isOverride?: true
+  hasUnknownConstraint?: true
 }
 
 /** One module's declarations, with override files merged in. It holds expressions, so it is never stored. */
@@ -104,7 +106,7 @@ function addBlock(config: ModuleConfig, file: ModuleFile, block: Block): void {
     case 'removed':
       return void config[block.type].push(declaration)
     case 'provider':
-      return addProvider(config, name, declaration, null, textOf(constantOf(attributeOf(block.body, 'version')?.value)))
+      return addProvider(config, name, declaration, null, constantOf(attributeOf(block.body, 'version')?.value))
     case 'terraform':
       return addSettings(config, file, block.body)
   }
@@ -136,8 +138,9 @@ function addSettings(config: ModuleConfig, file: ModuleFile, settings: Body): vo
     for (const requirement of body.attributes) {
       if (isOverrideFile(file.name)) config.providers.delete(requirement.name)
       const value = constantOf(requirement.value)
-      const [source, version] = [textOf(memberOf(value, 'source')), textOf(value) ?? textOf(memberOf(value, 'version'))]
+      const [source, version] = [textOf(memberOf(value, 'source')), textOf(value) ?? memberOf(value, 'version')]
       addProvider(config, requirement.name, positionIn(file, requirement.line), source, version)
+      if (isOverrideFile(file.name)) Object.assign(config.providers.get(requirement.name) ?? {}, { isOverride: true })
     }
   }
 }
@@ -152,10 +155,12 @@ function addProvider(
   name: string,
   { file, line }: Position,
   source: string | null,
-  version: string | null,
+  version: Value | undefined,
 ): void {
   const requirement = config.providers.get(name) ?? { file, line, source: null, constraints: [] }
   requirement.source ??= source
-  if (version) requirement.constraints.push(version)
+  const text = textOf(version)
+  if (text) requirement.constraints.push({ text, file, line })
+  if (version instanceof Unknown) requirement.hasUnknownConstraint = true
   config.providers.set(name, requirement)
 }

@@ -42,17 +42,19 @@ export function withChild(
 export function beneath(own: Outline, source: OutlineTree): OutlineTree {
   const { outline } = source
   const replaced = own.files.filter((file) => outline.files.includes(file))
-  if (replaced.length === 0 && !own.overridesConstraints) return source
+  const overridden = own.providers.flatMap(({ name, isOverride }) => (isOverride ? [name] : []))
+  if (replaced.length + overridden.length === 0 && !own.overridesConstraints) return source
   return cached(
     cached(filtered, source, () => new Map()),
-    `${replaced.join('/')} ${own.overridesConstraints}`,
+    `${replaced.join('/')} ${own.overridesConstraints} ${overridden.join()}`,
     () => {
       const keep = <Item extends Position>(items: Item[]): Item[] =>
         items.filter(({ file }) => !replaced.includes(file))
       const remaining: Outline = {
         ...outline,
         constraints: own.overridesConstraints ? [] : keep(outline.constraints),
-        providers: keep(outline.providers),
+        providers: keep(outline.providers).filter(({ name }) => !overridden.includes(name)),
+        schemaUses: outline.schemaUses && keep(outline.schemaUses),
         resources: keep(outline.resources),
         calls: keep(outline.calls),
         moved: keep(outline.moved),

@@ -1,5 +1,6 @@
 import type { Address } from '../address'
 import type { SourceParts } from '../module-source'
+import type { SchemaUses } from '../provider/schema-uses'
 import type { Tool } from '../version'
 import type { VersionConstraint } from './config'
 import type { FeatureUse, TriggerUse } from './features'
@@ -28,6 +29,8 @@ export interface Outline {
   /** The outputs that it takes from each `terraform_remote_state` block, by the block's name. */
   remoteOutputs: Record<string, string[]>
   errors: (Position & { message: string })[]
+  /** Missing from an outline that the first release stored. */
+  schemaUses?: SchemaUses[]
   /** The outline that OpenTofu sees, if it is another. */
   forTofu: string | null
 }
@@ -46,6 +49,16 @@ export interface OutlineVariable {
 export interface OutlineProvider extends Position {
   name: string
   constraints: string[]
+  /** Where each constraint stands, if some are not at the position of the whole. */
+  constraintsAt?: Position[]
+  /** What the module calls it, if that is not the last part of `name`. */
+  localName?: string
+  /** The host of a public registry, if the source spells it out. Otherwise each tool uses its own. */
+  registry?: string
+  /** An override file declares it, and so replaces what the other files require of it. */
+  isOverride?: true
+  /** It has a constraint that could not be worked out, as in a generated file. */
+  hasUnknownConstraint?: true
 }
 
 export interface OutlineResource extends Position {

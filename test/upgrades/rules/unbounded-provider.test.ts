@@ -7,7 +7,7 @@ const LOCK = { '.terraform.lock.hcl': 'provider "registry.terraform.io/hashicorp
 
 it.each([
   ['>= 4.0', ['warning']],
-  ['~> 4', ['warning']],
+  ['~> 4', []],
   ['~> 4.0', []],
   ['>= 4.0, < 5', []],
 ])('the constraint %j gives %j', async (constraint, severities) => {
