@@ -4,7 +4,7 @@ import { Card } from '@/components/ui/card'
 import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import type { FleetView } from '@/lib/analysis'
-import { formatNumber, plural } from '@/lib/common/text'
+import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { moduleReposOf } from '@/lib/dashboard/module-usage'
 import { paginate } from '@/lib/dashboard/paging'
 import { compareHref, stacksHref, tagsHref } from '@/lib/dashboard/urls'
@@ -42,7 +42,7 @@ export function Repos({ view, params }: { view: FleetView; params: URLSearchPara
               <td>{formatNumber(modules.length)}</td>
               <td>{formatNumber(refs.length)}</td>
               <td>{catalogue ? formatNumber(catalogue.tags.length) : <Pill tone="warning">Not read</Pill>}</td>
-              <td className="font-mono">{latest ?? '–'}</td>
+              <td className="font-mono">{listOf(latest, 3) || '–'}</td>
               <td className="text-right whitespace-nowrap">
                 {(catalogue?.tags.length ?? 0) > 1 && (
                   <Link href={compareHref(id, null, null, null)} className="link">

@@ -13,7 +13,7 @@ import type { Assessment } from '@/lib/upgrades'
 import { Filters } from './filters'
 
 export function StackList({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
-  const { filter, errors } = readFilter(params)
+  const { filter, errors } = readFilter(params, assessment.target.text)
   const stacks = matchingStacks(assessment, filter)
   const all = plural(assessment.stacks.length, 'stack')
   const shown = isFiltered(filter) ? `${formatNumber(stacks.length)} of ${all}` : all

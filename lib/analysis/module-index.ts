@@ -83,6 +83,12 @@ export class ModuleIndex {
     return runOf(a) === runOf(b)
   }
 
+  /** See `CatalogueTag.defaults`. Null for what is no tag, or was not read. */
+  defaultsAt(repo: string | null, subdir: string | null, tag: string | null): Map<string, number> | null {
+    const numbers = entryFor(subdir, this.tagOf(repo, tag)?.defaults)
+    return numbers && new Map(Object.entries(numbers))
+  }
+
   /** The module at every tag of a use's series, oldest first, and the position of the use's own tag. */
   optionsFor(use: ModuleUse, tool: Tool, from: string | null = use.link.tag): { options: TagOption[]; start: number } {
     const { series, start } = this.seriesFrom(use, tool, from)
@@ -192,6 +198,6 @@ export class ModuleIndex {
 }
 
 /** A subfolder can be called anything, `constructor` too. */
-function entryFor(subdir: string | null, bySubdir: Record<string, string> = {}): string | null {
+function entryFor<Entry>(subdir: string | null, bySubdir: Record<string, Entry> = {}): Entry | null {
   return (Object.hasOwn(bySubdir, subdir ?? '') && bySubdir[subdir ?? '']) || null
 }

@@ -43,8 +43,32 @@ export class RepoTags {
 
   /** The series for a ref that names none: the module's own, the repo's only one, or the one without a prefix. */
   usualSeries(subdir: string | null): string {
-    const own = this.prefixes.find((prefix) => subdir && baseName(prefix.slice(0, -1)) === baseName(subdir))
-    return own ?? (this.prefixes.length === 1 ? this.prefixes[0] : '') ?? ''
+    return this.seriesNamedAfter(subdir) ?? (this.prefixes.length === 1 ? this.prefixes[0] : '') ?? ''
+  }
+
+  /** `aws/vpc/` or `aws-vpc-` for the folder `modules/aws/vpc`, else `vpc/`. The longest match wins. */
+  seriesNamedAfter(subdir: string | null): string | null {
+    if (!subdir) return null
+    const folders = subdir.split('/')
+    const names = folders.flatMap((_, index) => ['/', '-'].map((separator) => folders.slice(index).join(separator)))
+    const exact = names.map((name) => this.prefixes.find((prefix) => prefix.slice(0, -1) === name)).find(Boolean)
+    const alike = this.prefixes.filter((prefix) => baseName(prefix.slice(0, -1)) === baseName(subdir))
+    return exact ?? (alike.length === 1 ? alike[0] : null) ?? null
+  }
+
+  /**
+   * The latest release of a series. A pre-release counts only if there is no other.
+   * @param subdir leaves out the tags from which that module is known to be gone
+   */
+  newestIn(series: string, subdir?: string): string | null {
+    const all = this.releasesIn(series)
+    // A registry version that was not downloaded has no commit and no outlines.
+    const having = all.filter(
+      ({ commit, outlines }) =>
+        subdir === undefined || Object.hasOwn(outlines, subdir) || (!commit && Object.keys(outlines).length === 0),
+    )
+    const tags = having.length > 0 ? having : all
+    return (tags.findLast(({ name }) => !parseTagName(name).prerelease) ?? tags.at(-1))?.name ?? null
   }
 
   /** Oldest first, without floating tags. */

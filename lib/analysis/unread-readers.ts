@@ -48,6 +48,10 @@ export class UnreadReaders {
     )
   }
 
+  all(): UnreadReader[] {
+    return this.thatMayRun(() => true)
+  }
+
   thatMayFailOn(states: readonly StateFeatures[]): UnreadReader[] {
     return this.thatMayRun((release) => states.some((state) => failureOf(release, state, 'remote-state')))
   }

@@ -23,10 +23,13 @@ export function questionOf(options: Omit<ReportOptions, 'format'>): Question {
   const target = written ? parseTarget(written) : null
   if (migration && target && target.text !== migration.plan.target)
     throw new UserError(`${plan} is for ${migration.plan.target}, not for ${target.text}.`)
-  return { target, migration, filter: filterOf(options) }
+  return { target, migration, filter: filterOf(options, target?.text ?? null) }
 }
 
-function filterOf({ filter = [], wave, stack = [] }: Omit<ReportOptions, 'format'>): StackFilter {
+function filterOf(
+  { filter = [], wave, stack = [] }: Omit<ReportOptions, 'format'>,
+  target: string | null,
+): StackFilter {
   const params = new URLSearchParams(stack.map((name) => ['stack', name]))
   if (wave) params.append('wave', String(wave))
   for (const pair of filter) {
@@ -35,7 +38,7 @@ function filterOf({ filter = [], wave, stack = [] }: Omit<ReportOptions, 'format
       throw new UserError(`--filter "${pair}" is not NAME=VALUE. The names are ${listOf(FILTER_NAMES, Infinity)}.`)
     params.append(name, value)
   }
-  return parseFilter(params)
+  return parseFilter(params, target)
 }
 
 export function targetOf({ target }: Question, policy: Policy): Target {

@@ -1,5 +1,5 @@
-import { admits, type FleetView, type StackFacts, type TagOption } from '@/lib/analysis'
-import { compareText, groupBy, unique } from '@/lib/common/collections'
+import { admits, type FleetView, seriesOfModule, type StackFacts, type TagOption } from '@/lib/analysis'
+import { compareText, groupBy, required, unique } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import type { CatalogueTag, ModuleRepo } from '@/lib/fleet/model'
@@ -25,7 +25,8 @@ export interface RepoUsage {
   /** The subfolders in use; '' is the top. */
   modules: string[]
   refs: string[]
-  latest: string | null
+  /** That of each tag series that these modules have. */
+  latest: string[]
 }
 
 export interface RefRow {
@@ -44,7 +45,8 @@ function countStacks(consumers: readonly Consumer[]): number {
 }
 
 /** Every module repo that is used or listed, the most used first. */
-export const moduleReposOf = memoize(({ stackFacts, modules }: FleetView): RepoUsage[] => {
+export const moduleReposOf = memoize((view: FleetView): RepoUsage[] => {
+  const { stackFacts, modules } = view
   const all = stackFacts.flatMap((facts) => (facts.code?.uses ?? []).map((use) => ({ facts, use, ref: refOf(use) })))
   const byRepo = groupBy(all, ({ use }) => use.link.repo)
   return unique([...byRepo.keys(), ...modules.repos.keys()])
@@ -54,25 +56,37 @@ export const moduleReposOf = memoize(({ stackFacts, modules }: FleetView): RepoU
       const catalogue = modules.repos.get(id) ?? null
       const used = unique(consumers.map(({ use }) => use.link.subdir ?? ''))
       const catalogued = (): string[] => unique(catalogue?.tags.flatMap(({ outlines }) => Object.keys(outlines)) ?? [])
+      const folders = (used.length > 0 ? used : catalogued()).sort(compareText)
       return {
         id,
         catalogue,
         consumers,
         stackCount: countStacks(consumers),
-        modules: (used.length > 0 ? used : catalogued()).sort(compareText),
+        modules: folders,
         refs: unique(consumers.map(({ ref }) => ref)),
-        latest: latestOf(catalogue?.tags ?? []),
+        latest: latestOf(view, id, folders),
       }
     })
     .sort((a, b) => b.stackCount - a.stackCount || compareText(a.id, b.id))
 })
 
-function latestOf(tags: readonly CatalogueTag[]): string | null {
-  const isRelease = ({ name }: CatalogueTag): boolean => {
-    const { version, prerelease } = parseTagName(name)
-    return version !== null && !prerelease
-  }
-  return (tags.findLast(isRelease) ?? tags.at(-1))?.name ?? null
+/** A repo with a tag series for each module has several. */
+function latestOf(view: FleetView, repo: string, modules: readonly string[]): string[] {
+  const bySeries = groupBy(modules, (module) => seriesOfModule(view, repo, module))
+  const tags = view.modules.tagsOf(repo)
+  return [...bySeries].flatMap(
+    ([series, [first, second]]) => tags.newestIn(series, second === undefined ? first : undefined) ?? [],
+  )
+}
+
+/** The latest tag of the modules that a ref is a release of. Null if that is not one tag. */
+export function latestAfter({ latest }: RepoUsage, ref: string): string | null {
+  const { prefix, version } = parseTagName(ref)
+  const isOfNoSeries = version === null || prefix === ''
+  return (
+    latest.find((tag) => parseTagName(tag).prefix === prefix) ??
+    (isOfNoSeries && latest.length === 1 ? required(latest[0]) : null)
+  )
 }
 
 /** The repo, narrowed to one of its modules if one is named. */
@@ -87,7 +101,7 @@ export const usageOf = memoize((view: FleetView, repo: string, module: string | 
     stackCount: countStacks(consumers),
     modules: [module],
     refs: unique(consumers.map(({ ref }) => ref)),
-    latest: latestOf(usage.catalogue?.tags.filter(({ outlines }) => Object.hasOwn(outlines, module)) ?? []),
+    latest: latestOf(view, repo, [module]),
   }
 })
 

@@ -29,19 +29,22 @@ export const MOST_CHOICES = 100
 const facetsUnder = memoize((assessment: Assessment, filter: StackFilter) => facetsOf(assessment, filter))
 
 /** Each part that cannot be read is left out and explained, so that the rest still applies and it can be removed. */
-export function readFilter(params: URLSearchParams): { filter: StackFilter; errors: string[] } {
+export function readFilter(
+  params: URLSearchParams,
+  target: string | null = null,
+): { filter: StackFilter; errors: string[] } {
   const accepted = new URLSearchParams()
   const errors: string[] = []
   for (const [name, value] of params) {
     try {
-      parseFilter(new URLSearchParams([[name, value]]))
+      parseFilter(new URLSearchParams([[name, value]]), target)
       accepted.append(name, value)
     } catch (error) {
       if (!(error instanceof UserError)) throw error
       errors.push(error.message)
     }
   }
-  return { filter: parseFilter(accepted), errors }
+  return { filter: parseFilter(accepted, target), errors }
 }
 
 export function choicesOf(assessment: Assessment, filter: StackFilter, name: FacetName): FacetChoice[] {

@@ -1,19 +1,29 @@
-import type { FleetView } from '@/lib/analysis'
+import { type FleetView, isTagOfAnotherModule } from '@/lib/analysis'
 import { compareText } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import {
+  changedDefaults,
   effectsOf,
   type InterfaceChange,
   interfaceChanges,
   type Outcome,
   OUTCOMES,
+  resourceChanges,
   type TagEffect,
 } from '@/lib/modules'
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import type { Tool } from '@/lib/terraform/version'
 import type { Assessment } from '@/lib/upgrades'
 import { memoize } from './memo'
-import { binaryToShow, constraintsOf, type Consumer, refRowsOf, type RepoUsage, usageOf } from './module-usage'
+import {
+  binaryToShow,
+  constraintsOf,
+  type Consumer,
+  latestAfter,
+  refRowsOf,
+  type RepoUsage,
+  usageOf,
+} from './module-usage'
 
 /** How one module differs between two tags, whoever calls it. */
 export interface ModuleDifference {
@@ -53,7 +63,10 @@ export const compareTags = memoize(
     const usage = usageOf(view, repo, module)
     if (!usage || !view.modules.tagOf(repo, from) || !view.modules.tagOf(repo, to)) return null
     const consumers = usage.consumers
-      .filter(({ ref }) => ref !== to && (everyConsumer || ref === from))
+      .filter(
+        ({ ref, use }) =>
+          ref !== to && (ref === from || (everyConsumer && !isTagOfAnotherModule(view, repo, use.link.subdir, to))),
+      )
       .map((consumer): ConsumerEffect => {
         const { facts, use } = consumer
         const effects = effectsOf(view, facts, use, to, byId.get(facts.id)?.destination ?? binary)
@@ -61,7 +74,9 @@ export const compareTags = memoize(
       })
       .sort((a, b) => OUTCOMES.indexOf(a.worst) - OUTCOMES.indexOf(b.worst) || compareText(a.facts.name, b.facts.name))
     return {
-      modules: usage.modules.flatMap((name) => differenceOf(view, repo, name, [from, to], binary.tool)),
+      modules: usage.modules
+        .filter((name) => !isTagOfAnotherModule(view, repo, name, to))
+        .flatMap((name) => differenceOf(view, repo, name, [from, to], binary.tool)),
       consumers,
     }
   },
@@ -87,7 +102,19 @@ function differenceOf(
       module,
       status: !from ? 'added' : !to ? 'removed' : from.outline === to.outline ? 'same' : 'changed',
       constraints: { from: constraintsOf(from ? [from] : []), to: constraintsOf(to ? [to] : []) },
-      changes: from && to ? interfaceChanges(from.tree, to.tree) : [],
+      changes:
+        from && to
+          ? [
+              ...interfaceChanges(from.tree, to.tree),
+              ...(changedDefaults(
+                modules,
+                { repo, subdir: module },
+                { ...from, tag: from.name },
+                { ...to, tag: to.name },
+              ) ?? []),
+              ...resourceChanges(from.tree, to.tree),
+            ]
+          : [],
       movedBlocks: { from: countMovedBlocks(from?.tree), to: countMovedBlocks(to?.tree) },
     },
   ]
@@ -102,8 +129,13 @@ function countMovedBlocks(top: OutlineTree | undefined): number {
 /** The oldest tag in use and the latest: the longest jump that anyone faces. */
 export function defaultTags(usage: RepoUsage): { from: string; to: string } | null {
   const tags = refRowsOf(usage).filter(({ tag }) => tag)
-  const oldest = tags.findLast(({ stackCount }) => stackCount > 0) ?? tags.at(-1)
-  return oldest && usage.latest ? { from: oldest.ref, to: usage.latest } : null
+  const jumps = tags.flatMap(({ ref, stackCount }) => {
+    const to = latestAfter(usage, ref)
+    return to ? [{ from: ref, to, stackCount }] : []
+  })
+  const inUse = jumps.filter(({ stackCount }) => stackCount > 0)
+  const oldest = inUse.findLast(({ from, to }) => from !== to) ?? inUse.at(-1) ?? jumps.at(-1)
+  return oldest ? { from: oldest.from, to: oldest.to } : null
 }
 
 const MOST_UNUSED_CHOICES = 100

@@ -1,8 +1,9 @@
-import { cached, compareText } from '@/lib/common/collections'
+import { cached, compareText, groupBy, required } from '@/lib/common/collections'
 import { childPath, type FileTree } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
 import type { ModuleRepository } from '@/lib/terraform/module/library'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
+import { DefaultRevisions } from './default-revisions'
 import type { CatalogueTag, Fleet, ModuleRepo, StackCode } from './model'
 import type { ModuleReader } from './module-reader'
 import { SameCodeRuns } from './same-code'
@@ -94,11 +95,12 @@ export function catalogueRepo(
 
   const earlierTags = new Map(earlier?.tags.map((tag) => [tag.name, tag]))
   const runs = new SameCodeRuns()
+  const defaults = new DefaultRevisions()
   const tags = loaded.map(({ tag: { name, commit, date }, nodes }) => {
     const before = earlierTags.get(name)
     const movedFrom = (before?.commit === commit ? before.movedFrom : before?.commit) ?? null
     const outlines = Object.fromEntries(nodes.map(({ subdir, node }) => [subdir, reader.outlines.idOf(node)]))
-    return { name, commit, date, movedFrom, outlines, sameCodeAs: runs.add(name, nodes) }
+    return { name, commit, date, movedFrom, outlines, sameCodeAs: runs.add(name, nodes), defaults: defaults.add(nodes) }
   })
   return { id: repository.id, kind: repository.kind, staleBecause: repository.staleBecause, tags }
 }
@@ -120,5 +122,31 @@ export function mergeCatalogues(copies: readonly ModuleRepo[]): ModuleRepo[] {
     }
     merged.set(copy.id, first ? { ...first, tags: first.tags.map(withCopy) } : copy)
   }
-  return [...merged.values()].sort((a, b) => compareText(a.id, b.id))
+  const byRepo = groupBy(copies, ({ id }) => id)
+  return [...merged.values()]
+    .map((repo) => withDefaultsOf(required(byRepo.get(repo.id)), repo))
+    .sort((a, b) => compareText(a.id, b.id))
+}
+
+/** Each copy numbers defaults in its own way, so those of a subfolder all come from the copy that read the most tags. */
+function withDefaultsOf(copies: readonly ModuleRepo[], repo: ModuleRepo): ModuleRepo {
+  if (copies.length === 1) return repo
+  const fullest = new Map<string, Map<string, Record<string, number>>>()
+  for (const { tags } of copies) {
+    const bySubdir: typeof fullest = new Map()
+    for (const { name, commit, defaults = {} } of tags) {
+      for (const [subdir, numbers] of Object.entries(defaults))
+        cached(bySubdir, subdir, () => new Map()).set(`${name} ${commit}`, numbers)
+    }
+    for (const [subdir, byTag] of bySubdir)
+      if (byTag.size > (fullest.get(subdir)?.size ?? 0)) fullest.set(subdir, byTag)
+  }
+  const tags = repo.tags.map((tag) => {
+    const defaults = [...fullest].flatMap(([subdir, byTag]) => {
+      const numbers = byTag.get(`${tag.name} ${tag.commit}`)
+      return numbers ? [[subdir, numbers] as const] : []
+    })
+    return { ...tag, defaults: Object.fromEntries(defaults) }
+  })
+  return { ...repo, tags }
 }

@@ -1,7 +1,15 @@
+import { posix } from 'node:path'
 import { lockedFor } from '@/lib/terraform/lock-file'
 import type { Position } from '@/lib/terraform/module/files'
-import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
-import { asOneModule, beneath, type OutlineTree, outlineTree, withChild } from '@/lib/terraform/module/outline-tree'
+import type { CallDetails, OutlineLink, Outlines } from '@/lib/terraform/module/outline'
+import {
+  asOneModule,
+  beneath,
+  type OutlineTree,
+  outlineTree,
+  withChild,
+  withLink,
+} from '@/lib/terraform/module/outline-tree'
 import type { Tool } from '@/lib/terraform/version'
 import { inRepo } from './evidence'
 import type { FileEvidence, StackCode } from './model'
@@ -23,11 +31,15 @@ export interface ModuleUse {
   path: string[]
   link: OutlineLink
   evidence: FileEvidence
+  /** The folder of the module that makes the call, or of the unit. */
+  directory: string
   /** Null when the module could not be read. */
   tree: OutlineTree | null
   /** The variables that it is given; null when they are not all known. */
   arguments: string[] | null
   usedOutputs: string[]
+  /** Of a module call. Absent from code that an earlier release stored. */
+  details?: CallDetails
 }
 
 export type Located<Item> = Item & { evidence: FileEvidence; use: ModuleUse | null }
@@ -44,8 +56,9 @@ export interface ModuleInStack extends Pick<CodePackage, 'tree' | 'repo' | 'modu
 /** A stack's code as one tool loads it. */
 export class CodeView {
   readonly uses: ModuleUse[] = []
-  private readonly own: OutlineTree | null
-  private readonly source: OutlineTree | null
+  /** The files in its folder, generated ones included, and what is left of its Terragrunt source beneath them. */
+  readonly own: OutlineTree | null
+  readonly source: OutlineTree | null
   private readonly ownPackages: CodePackage[] = []
   /** Every target asks for the same facts again. */
   private readonly facts: Partial<Record<keyof PackageFacts, unknown[]>> = {}
@@ -56,11 +69,12 @@ export class CodeView {
   constructor(
     readonly code: StackCode,
     readonly tool: Tool,
-    outlines: Outlines,
+    private readonly outlines: Outlines,
+    trees = [code.outline, code.source?.link.outline ?? null].map((id) => outlineTree(tool, outlines, id)),
   ) {
     const { repo, path, source } = code
-    this.own = outlineTree(tool, outlines, code.outline)
-    this.source = this.beneathOwn(outlineTree(tool, outlines, source?.link.outline ?? null))
+    this.own = trees[0] ?? null
+    this.source = this.beneathOwn(trees[1] ?? null)
     if (this.own) this.addOwn(this.own, path)
     if (source?.link.kind === 'local' && this.source) this.addOwn(this.source, folderOf(path, source.link))
     else if (source) {
@@ -71,6 +85,7 @@ export class CodeView {
         path: [],
         link: source.link,
         evidence,
+        directory: path,
         tree: this.source,
         arguments: code.inputs,
         usedOutputs: [],
@@ -145,6 +160,21 @@ export class CodeView {
     return change && change.use.kind === 'module-call' ? withChild(root, change.use.path, change.tree) : root
   }
 
+  /** The code as it would be with other revisions behind some of its uses. Its expansions stay today's. */
+  withRevisions(changes: readonly { use: ModuleUse; link: OutlineLink; tree: OutlineTree }[]): CodeView {
+    if (changes.length === 0) return this
+    let { code } = this
+    let trees = [this.own, this.source]
+    for (const { use, link, tree } of changes) {
+      if (use.kind === 'module-call') trees = trees.map((top) => top && withLink(top, use.path, link, tree))
+      else {
+        code = { ...code, source: code.source && { ...code.source, link } }
+        trees[1] = tree
+      }
+    }
+    return new CodeView(code, this.tool, this.outlines, trees)
+  }
+
   /** Whether the unit's own files, rather than its source, declare this resource or `module.name`. */
   declaresItself(name: string): boolean {
     const outline = this.own?.outline
@@ -176,9 +206,11 @@ export class CodeView {
         path,
         link,
         evidence: evidenceIn(codePackage, call),
+        directory: posix.join(directory, call.directory),
         tree: called,
         arguments: call.arguments,
         usedOutputs,
+        details: call.details,
       })
     }
   }

@@ -162,6 +162,11 @@ export interface CatalogueTag {
   outlines: Record<string, string>
   /** For a subfolder whose code is as in the tag before, `terraform` blocks aside: the first tag of that run. */
   sameCodeAs?: Record<string, string>
+  /**
+   * By subfolder, then by variable or optional attribute (`rules.port`): which of its distinct defaults this tag has.
+   * The first, 0, is left out. Absent from a tag that an earlier release stored.
+   */
+  defaults?: Record<string, Record<string, number>>
 }
 
 export type ProblemKind =

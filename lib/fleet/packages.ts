@@ -6,12 +6,15 @@ import type { FeatureUse, TriggerUse } from '@/lib/terraform/module/features'
 import type { Position } from '@/lib/terraform/module/files'
 import type { Outline, OutlineCall, OutlineLink, OutlineProvider } from '@/lib/terraform/module/outline'
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
+import { faultsOfCall, type WrongCall } from '@/lib/terraform/module/wrong-calls'
 import type { FileEvidence } from './model'
 
 /** A call that leaves the package, or leads nowhere. */
 export interface OuterCall extends OutlineCall {
   /** The names of the calls from the package's top module down to this one. */
   path: string[]
+  /** The folder of the module that makes it. */
+  directory: string
   tree: OutlineTree | null
 }
 
@@ -23,6 +26,7 @@ export interface PackageFacts {
   providers: OutlineProvider[]
   errors: Outline['errors']
   outerCalls: OuterCall[]
+  wrongCalls: (WrongCall & Pick<OuterCall, 'path'>)[]
 }
 
 /** The top module of a package, or a local module that it calls. */
@@ -53,6 +57,7 @@ export function factsOf(top: OutlineTree): PackageFacts {
       providers: [],
       errors: [],
       outerCalls: [],
+      wrongCalls: [],
     }
     const seen = new Set<string>()
     let visits = 0
@@ -71,12 +76,17 @@ export function factsOf(top: OutlineTree): PackageFacts {
         facts.triggers.push(...outline.triggers.map(rebase))
         facts.providers.push(...outline.providers.map(rebase))
         facts.errors.push(...outline.errors.map(rebase))
+        for (const call of outline.calls) {
+          const called = children.get(call.name)?.outline
+          for (const fault of called ? faultsOfCall(outline, call, called) : [])
+            facts.wrongCalls.push({ ...rebase(fault), path: [...path, call.name] })
+        }
       }
       seen.add(directory)
       for (const call of outline.calls) {
         const tree = children.get(call.name) ?? null
         if (tree && call.link.kind === 'local') visit(tree, folderOf(directory, call.link), [...path, call.name])
-        else facts.outerCalls.push({ ...rebase(call), path: [...path, call.name], tree })
+        else facts.outerCalls.push({ ...rebase(call), path: [...path, call.name], directory, tree })
       }
     }
 

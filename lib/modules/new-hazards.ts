@@ -2,11 +2,13 @@ import { factsBehind } from '@/lib/analysis/admission'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { eitherOf, stateWrittenBy } from '@/lib/analysis/state-features'
 import { unique } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
 import { modulesIn } from '@/lib/moves/declarations'
 import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import { isRemoteState } from '@/lib/terraform/module/survey'
 import type { Release } from '@/lib/terraform/version'
+import type { Caller } from './interface-changes'
 
 // What another tag changes besides the module's interface and resource addresses.
 
@@ -38,11 +40,26 @@ export function doubtsAbout(from: OutlineTree | null, to: OutlineTree): string[]
   return [
     (!from || factsBehind(from, 'errors').length > 0) &&
       'The code in use could not be read in full, so what the change breaks is not known.',
+    [from, to].some((tree) => tree && !tree.outline.providerAliases) &&
+      'An earlier release of tfleet read the module, so provider aliases and sensitive outputs are compared only after the next scan.',
     factsBehind(to, 'errors').length > 0 && 'A file of the tag does not parse.',
     unread &&
       `The tag calls \`${unread.link.repo ?? unread.name}\`, which could not be read and may not allow this version.`,
     newRead && `It adds a read of another state, \`${newRead}\`, which is checked only once the change is merged.`,
   ].filter((doubt) => typeof doubt === 'string')
+}
+
+/** For two revisions whose defaults could not be compared. */
+export function doubtsAboutDefaults({ arguments: passed }: Caller, from: OutlineTree, to: OutlineTree): string[] {
+  const optionalBefore = new Set(from.outline.variables.flatMap(({ name, required }) => (required ? [] : [name])))
+  const reliedOn = to.outline.variables
+    .filter(
+      ({ name, required, type }) =>
+        type.includes('optional(') || (!required && optionalBefore.has(name) && !passed?.includes(name)),
+    )
+    .map(({ name }) => `\`${name}\``)
+  if (reliedOn.length === 0) return []
+  return [`Defaults are compared only between tags, so it is not known whether those of ${listOf(reliedOn, 3)} change.`]
 }
 
 function readsIn(root: OutlineTree): string[] {

@@ -1,10 +1,12 @@
 import { worksOn } from '@/lib/analysis/admission'
 import type { FleetView } from '@/lib/analysis/fleet-view'
+import { isTagOfAnotherModule } from '@/lib/analysis/module-series'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import type { SuggestedMove } from '@/lib/moves/suggest'
+import { parseTagName } from '@/lib/terraform/tags'
 import type { Release } from '@/lib/terraform/version'
 import { describeStops } from './intermediate-tags'
 import { isClean, isUnsure, loses, type TagJump, tagJumpOf, warningsOf } from './tag-jump'
@@ -32,6 +34,12 @@ export function effectOf(
   tag: string,
   using: Release,
 ): TagEffect {
+  if (
+    link.repo &&
+    isTagOfAnotherModule(view, link.repo, link.subdir, tag) &&
+    parseTagName(tag).prefix !== parseTagName(link.tag ?? '').prefix
+  )
+    return { using, outcome: 'missing', label: 'A tag of another module', jump: null, runs: false }
   // OpenTofu may load other files than Terraform, so the call is looked up as this binary sees it.
   const code = facts.codeFor(using.tool)
   const use = code?.uses.find((candidate) => candidate.address === address)

@@ -14,6 +14,8 @@ export interface TagJumpReplay {
   forgotten: string[]
   atRisk: string[]
   unknown: string[]
+  /** Why the first of `unknown` is. */
+  unknownBecause: string | null
   moved: number
   errors: MoveError[]
   suggestions: SuggestedMove[]
@@ -72,6 +74,7 @@ export function replayJump(
     forgotten: having('forgotten'),
     atRisk,
     unknown: having('unknown'),
+    unknownBecause: fates.find(({ outcome }) => outcome === 'unknown')?.reason ?? null,
     moved: moves.length,
     errors: losses?.errors ?? [],
     suggestions: destroyed.length > 0 ? (losses?.suggestions ?? []) : [],

@@ -6,9 +6,11 @@ import { listOf, plural } from '@/lib/common/text'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import { callerOf } from './caller'
-import { breakingFor, type InterfaceChange, interfaceChanges } from './interface-changes'
+import { changedDefaults } from './changed-defaults'
+import { type BreakingChange, breakingFor, interfaceChanges } from './interface-changes'
 import type { UseInStack } from './intermediate-tags'
-import { doubtsAbout, readersLockedOut } from './new-hazards'
+import { doubtsAbout, doubtsAboutDefaults, readersLockedOut } from './new-hazards'
+import { type RemovedResource, removedResources } from './removed-resources'
 import { type Origin, replayJump, type TagJumpReplay } from './tag-jump-replay'
 
 export const UNSEEN_REPLACEMENTS = 'Replacements caused by changed arguments cannot be seen, so read the plan.'
@@ -20,7 +22,9 @@ export interface TagJump extends TagJumpReplay {
   using: Release
   /** The two tags differ in nothing but comments, layout and `terraform` blocks. */
   hasSameCode: boolean
-  breaking: InterfaceChange[]
+  breaking: BreakingChange[]
+  /** Only where there was no replay: the resources that the code alone shows to be lost. */
+  removed: RemovedResource[]
   /** The names of the readers that could not parse the stack's state with the new tag's checks in it. */
   readersLockedOut: string[]
   /** Sentences on what could not be compared. */
@@ -62,15 +66,24 @@ function judgeJump(subject: UseInStack, option: TagOption, using: Release, origi
   const lastTree = last === undefined ? null : view.modules.optionAt(repo, subdir, last, code.tool)?.tree
   const [before, after] = [lastTree ? code.effective(use, lastTree) : use.tree, code.effective(use, option.tree)]
   const hasSameCode = view.modules.hasSameCode(use, last ?? today, option.name)
+  const caller = callerOf(view, facts, code, use)
+  const defaults =
+    !before || hasSameCode
+      ? []
+      : changedDefaults(view.modules, use.link, { tag: last ?? today, tree: before }, { tag: option.name, tree: after })
+  const replay = replayJump(subject, { tag: option.name, using }, origin, hasSameCode)
   return {
     from: last ?? today ?? ref,
     to: option.name,
     using,
     hasSameCode,
-    breaking: before ? breakingFor(callerOf(view, facts, code, use), interfaceChanges(before, after)) : [],
+    breaking: before ? breakingFor(caller, [...interfaceChanges(before, after), ...(defaults ?? [])]) : [],
+    removed: before && !replay.wasReplayed ? removedResources(before, after) : [],
     readersLockedOut: readersLockedOut(facts, after, using),
-    doubts: hasSameCode ? [] : doubtsAbout(before, after),
-    ...replayJump(subject, { tag: option.name, using }, origin, hasSameCode),
+    doubts: hasSameCode
+      ? []
+      : [...doubtsAbout(before, after), ...(before && !defaults ? doubtsAboutDefaults(caller, before, after) : [])],
+    ...replay,
   }
 }
 
@@ -111,6 +124,7 @@ export function warningsOf(jump: TagJump): string[] {
       `It adds checks that ${binary} records in the state, which ${quoted(jump.readersLockedOut)} may not be able to read without being upgraded first.`,
     forgotten.length > 0 && `Terraform would stop managing, but not destroy, ${objects(forgotten)}.`,
     unknown.length > 0 && `It is not known what becomes of ${objects(unknown)}.`,
+    jump.removed.length > 0 && describeRemoved(jump.removed),
     !jump.wasReplayed && 'Without its state and all of its code, it is not known what it would destroy.',
     ...jump.doubts,
   ].filter((warning) => warning !== false)
@@ -118,6 +132,11 @@ export function warningsOf(jump: TagJump): string[] {
 
 export function describeOrderingBug({ using, atRisk, stops }: TagJump): string {
   return `${stops.length > 0 ? 'Without an intermediate tag, the' : 'The'} \`moved\` block ordering bug of ${formatRelease(using)} can destroy ${objects(atRisk)}.`
+}
+
+export function describeRemoved(removed: readonly RemovedResource[]): string {
+  const addresses = removed.map(({ address }) => address)
+  return `No \`moved\` or \`removed\` block keeps the objects of ${plural(addresses.length, 'resource')}: ${quoted(addresses)}.`
 }
 
 function objects(addresses: string[]): string {

@@ -23,7 +23,7 @@ export const migrationName = z
 
 const line = z.string().regex(/^[^\r\n]*$/)
 /** A target or a version. Commands quote it, and its kind of target checks the rest. */
-const versionText = z.string().regex(/^[\w.,~+/:@-]+$/)
+const versionText = z.string().regex(/^[\p{L}\p{N}_.,~+/:@#&=<>!-]+$/u)
 const place = { file: z.string(), line: z.int() }
 const evidence = z
   .object({

@@ -4,7 +4,8 @@ import { listOf } from '@/lib/common/text'
 import type { Migration, Plan } from '@/lib/planner'
 import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
 import { locationUrl } from '@/lib/terraform/state/location'
-import { parseVersion, releaseFrom } from '@/lib/terraform/version'
+import { parseTagName } from '@/lib/terraform/tags'
+import { parseVersion } from '@/lib/terraform/version'
 import { type Assessment, fixKey, fixTitle, planFor, RULES, type StackAssessment, type Target } from '@/lib/upgrades'
 import { VERDICTS } from '@/lib/upgrades/verdicts'
 import { STACK_SET_NAMES, STACK_SETS } from './stack-sets'
@@ -39,16 +40,16 @@ type ValuesOf = (stack: StackAssessment) => readonly string[]
 const wavesByPlan = new WeakMap<Plan, Map<string, string[]>>()
 
 /** Other parameters, such as `target`, and empty values are ignored. */
-export function parseFilter(params: URLSearchParams): StackFilter {
+export function parseFilter(params: URLSearchParams, target = params.get('target')): StackFilter {
   const filter: StackFilter = {}
   for (const name of FILTER_NAMES) {
     const values = params.getAll(name).filter((value) => value.trim() !== '')
-    if (values.length > 0) filter[name] = unique(values.map((value) => checkedValue(name, value)))
+    if (values.length > 0) filter[name] = unique(values.map((value) => checkedValue(name, value, target)))
   }
   return filter
 }
 
-function checkedValue(name: FilterName, written: string): string {
+function checkedValue(name: FilterName, written: string, target: string | null): string {
   if (written.length > MAX_VALUE_LENGTH) throw new UserError(`A value of the filter "${name}" is too long.`)
   const value = written.trim()
   const refuse = (advice: string): never => {
@@ -69,20 +70,29 @@ function checkedValue(name: FilterName, written: string): string {
         ? value
         : refuse(`Give a number from 1, or "${UNPLANNED}".`)
     case 'version':
-      return versionTest(value) ? value : refuse('Write it as 1.5.7, 1.5, tofu-1.9.1, "< 1.5.7" or "unknown".')
+      // A module may be at any branch or commit.
+      return versionTest(value) || target?.startsWith('module:')
+        ? value
+        : refuse('Write it as 1.5.7, 1.5, tofu-1.9.1, "< 1.5.7" or "unknown".')
     default:
       return written
   }
 }
 
-/** A bare version names one tool's release or series. A range compares the number, whichever the tool. */
+/**
+ * A bare version names one tool's release or series, and a tag names itself or its series: `vpc/v1.2`. A range compares
+ * the number, whichever the tool or the tag's prefix. Null for anything else.
+ */
 function versionTest(value: string): ((version: string) => boolean) | null {
   if (value === UNKNOWN_VERSION) return (version) => version === value
-  if (parseVersion(value.replace(/^tofu-/, ''))) {
-    const wanted = value.replace(/^(tofu-)?v/, '$1')
-    return (version) => version === wanted || version.startsWith(`${wanted}.`)
+  if (parseConstraint(value) && !parseVersion(value))
+    return (version) => satisfies(parseTagName(version).version ?? '', value)
+  const wanted = parseTagName(value.replace(/^tofu-(?=\d+$)/, 'tofu-v'))
+  if (wanted.version === null) return null
+  return (written) => {
+    const { prefix, version } = parseTagName(written)
+    return prefix === wanted.prefix && `${version}.`.startsWith(`${wanted.version}.`)
   }
-  return parseConstraint(value) && ((version) => satisfies(releaseFrom(version).version, value))
 }
 
 export function isFiltered(filter: StackFilter): boolean {
@@ -210,7 +220,7 @@ function testOf(
       return ({ facts }) => ids.has(facts.id)
     }
     case 'version': {
-      const tests = values.flatMap((value) => versionTest(value) ?? [])
+      const tests = values.map((value) => versionTest(value) ?? ((version: string) => version === value))
       return (stack) => readers.version(stack).some((version) => tests.some((test) => test(version)))
     }
     case 'module':

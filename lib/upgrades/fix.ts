@@ -13,11 +13,22 @@ export type Fix =
   /** `repo` is the module repo, and null for the stack's own code. */
   | { kind: 'remove-feature'; feature: FeatureId; repo: string | null }
   | { kind: 'choose-target'; release: Release; inPlaceOf: Release }
+  | { kind: 'correct-call'; at: FileEvidence }
+  /** `module` is a repo, with its subfolder if it has one. */
+  | {
+      kind: 'adapt-callers' | 'pass-old-defaults' | 'keep-objects' | 'stop-reading-outputs'
+      module: string
+      tag: string
+    }
+  | { kind: 'apply-tags-first'; module: string; tags: string[] }
+  /** `what` is "the binary" or a provider. */
+  | { kind: 'upgrade-for-module'; what: string; module: string; tag: string }
+  | { kind: 'release-calling-module'; module: string; called: string }
   | { kind: 'convert-with-0.12' | 'apply-with-0.13' | 'avoid-ordering-bug' }
 
 /** Equal for the same work. It reads like a title, since it shows as the value of a filter. */
 export function fixKey(fix: Fix): string {
-  return fix.kind === 'change-constraint' ? `${fixTitle(fix)} of \`${fix.at.repo}\`` : fixTitle(fix)
+  return 'at' in fix ? `${fixTitle(fix)} of \`${fix.at.repo}\`` : fixTitle(fix)
 }
 
 /** @param isShort names a module repo without its host, for a table */
@@ -39,6 +50,22 @@ export function fixTitle(fix: Fix, { isShort = false } = {}): string {
       return `Remove ${featureOf(fix.feature).what}${fix.repo === null ? '' : ` from \`${fix.repo}\``}`
     case 'choose-target':
       return `Choose ${formatRelease(fix.release)} in place of ${formatRelease(fix.inPlaceOf)}`
+    case 'correct-call':
+      return `Correct the module call at \`${fix.at.file}:${fix.at.line}\``
+    case 'adapt-callers':
+      return `Adapt the callers of \`${repoName(fix.module)}\` to \`${fix.tag}\``
+    case 'pass-old-defaults':
+      return `Set the inputs whose defaults change in \`${repoName(fix.module)}\` at \`${fix.tag}\``
+    case 'stop-reading-outputs':
+      return `Stop reading the outputs that \`${repoName(fix.module)}\` lacks at \`${fix.tag}\``
+    case 'keep-objects':
+      return `Keep the objects that \`${repoName(fix.module)}\` at \`${fix.tag}\` would destroy`
+    case 'apply-tags-first':
+      return `Apply \`${fix.tags.join('`, then `')}\` of \`${repoName(fix.module)}\` first`
+    case 'upgrade-for-module':
+      return `Upgrade ${fix.what} for \`${repoName(fix.module)}\` at \`${fix.tag}\``
+    case 'release-calling-module':
+      return `Release a tag of \`${repoName(fix.module)}\` that calls \`${repoName(fix.called)}\``
     case 'convert-with-0.12':
       return 'Convert the code with 0.12 and apply'
     case 'apply-with-0.13':

@@ -2,11 +2,12 @@ import { unique } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { binaryUpgrades } from './binary/target'
+import { moduleUpgrades } from './module/target'
 import type { RuleDescription } from './rule'
 import type { Target, UpgradeKind } from './target'
 
 /** The binary comes last, since its targets have no prefix. */
-const KINDS: readonly UpgradeKind[] = [binaryUpgrades]
+const KINDS: readonly UpgradeKind[] = [moduleUpgrades, binaryUpgrades]
 
 /** The rules of every kind, in the order in which findings of one severity are shown. */
 export const RULES: readonly RuleDescription[] = unique(KINDS.flatMap(({ rules }) => rules))

@@ -12,6 +12,7 @@ import { findMigration, listMigrations } from '@/lib/store/saved-migrations'
 import { loadSnapshot } from '@/lib/store/snapshot'
 import { assess } from '@/lib/upgrades/assess'
 import { parseTarget } from '@/lib/upgrades/kinds'
+import type { Assessment } from '@/lib/upgrades/target'
 import { bundledCli, tfleet } from '../support/cli'
 import { temporaryDirectory, writeFiles } from '../support/temporary'
 
@@ -29,6 +30,20 @@ function approvedPlanOf({ plan: { waves, releases, unplanned } }: Report) {
     steps: steps.map(({ progress, ...step }) => step),
   }))
   return { waves: steps, releases, unplanned }
+}
+
+/** A release did not store what later rules need. Until the next scan that is a gap, and changes no other verdict. */
+function untilNextScan(report, { byId }: Assessment) {
+  const awaitsScan = ({ id, verdict }) =>
+    verdict === 'ready' &&
+    byId.get(id)!.findings.some(({ severity, remedy }) => severity === 'gap' && remedy === 'Scan again.')
+  const count = report.stacks.filter(awaitsScan).length
+  const { ready, unverified } = report.summary
+  return {
+    ...report,
+    summary: { ...report.summary, ready: ready - count, unverified: unverified + count },
+    stacks: report.stacks.map((stack) => (awaitsScan(stack) ? { ...stack, verdict: 'unverified' } : stack)),
+  }
 }
 
 describe.each(readdirSync(FOLDER))('what release %s wrote', (release) => {
@@ -53,7 +68,7 @@ describe.each(readdirSync(FOLDER))('what release %s wrote', (release) => {
       const { fleet, policy } = (await loadSnapshot(db))!
       const assessment = assess(fleet, parseTarget('1.9.8'), policy, new Date(answers.writtenAt))
       const report = JSON.parse((await renderReport('json', { assessment })).body)
-      expect(factsOf(report)).toMatchObject(factsOf(answers.report))
+      expect(factsOf(report)).toMatchObject(factsOf(untilNextScan(answers.report, assessment)))
 
       const history: Record<string, unknown> = {}
       for (const { id } of await db.stack.findMany({ select: { id: true } })) history[id] = await eventsOf(db, id)

@@ -16,9 +16,9 @@ it('has one file, one test file and one documented entry for every rule, and non
   const entries = [...doc('rules.md').matchAll(/^### (.+)$/gm)].map(([, id]) => id)
   expect([tests.sort(), entries.sort()]).toEqual([ids, ids])
   expect(RULE_IDS).toEqual(ids)
-  expect(['rules', 'binary/rules'].flatMap((folder) => readdirSync(join(root, 'lib/upgrades', folder)))).toEqual(
-    expect.arrayContaining(ids.map((id) => `${id}.ts`)),
-  )
+  expect(
+    ['rules', 'binary/rules', 'module/rules'].flatMap((folder) => readdirSync(join(root, 'lib/upgrades', folder))),
+  ).toEqual(expect.arrayContaining(ids.map((id) => `${id}.ts`)))
 })
 
 it('documents every boundary with its evidence', () => {

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { Callout } from '@/components/ui/callout'
 import { Page } from '@/components/ui/page'
 import { Picker } from '@/components/ui/picker'
-import type { RepoUsage } from '@/lib/dashboard/module-usage'
+import { latestAfter, type RepoUsage } from '@/lib/dashboard/module-usage'
 import { compareTags, defaultTags, summariseComparison, tagChoices } from '@/lib/dashboard/tag-comparison'
 import { moduleParam, tagsHref } from '@/lib/dashboard/urls'
 import type { Assessment } from '@/lib/upgrades'
@@ -23,7 +23,7 @@ export function Comparison({ assessment, usage, params }: ComparisonProps): Reac
   const subfolder = moduleParam(params)
   const defaults = defaultTags(usage)
   const from = params.get('from') || defaults?.from || ''
-  const to = params.get('to') || defaults?.to || ''
+  const to = params.get('to') || latestAfter(usage, from) || defaults?.to || ''
   const comparison = compareTags(assessment, {
     repo,
     module: subfolder,

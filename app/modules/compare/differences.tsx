@@ -11,7 +11,7 @@ export function Differences({ modules, params }: { modules: ModuleDifference[]; 
   return (
     <Card id="differences" title="What changes in the modules" hint="Every change that could break some caller.">
       {paged.total === 0 ? (
-        <Nothing>Neither tag has the module.</Nothing>
+        <Nothing>Neither tag has the module, or the newer one is a release of another.</Nothing>
       ) : (
         <table className="data-table">
           <thead>
@@ -20,7 +20,7 @@ export function Differences({ modules, params }: { modules: ModuleDifference[]; 
               <th scope="col">required_version</th>
               <th scope="col">moved blocks</th>
               <th scope="col" className="w-1/2">
-                Variables, outputs and providers
+                Variables, outputs, providers and resources
               </th>
             </tr>
           </thead>

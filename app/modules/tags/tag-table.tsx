@@ -10,6 +10,7 @@ import {
   admissionAt,
   binaryToShow,
   constraintsOf,
+  latestAfter,
   optionsAt,
   type RefRow,
   releasesToShow,
@@ -57,12 +58,13 @@ function Row({ assessment, usage, params, row: { ref, tag, stackCount } }: TagsP
   const { view } = assessment
   const target = binaryToShow(assessment)
   const options = optionsAt(view, usage, ref, target.tool)
+  const latest = latestAfter(usage, ref)
   const constraints = options.length > 0 ? listOf(constraintsOf(options), 3) || 'any' : '–'
   return (
     <tr>
       <th scope="row" className="wrap-anywhere">
         <span className="mr-1 font-mono font-semibold">{ref}</span>{' '}
-        {ref === usage.latest && <Pill tone="accent">Latest</Pill>}{' '}
+        {usage.latest.includes(ref) && <Pill tone="accent">Latest</Pill>}{' '}
         {!tag && usage.catalogue && <Pill tone="warning">Not a tag</Pill>}{' '}
         {tag?.movedFrom && <Pill tone="danger">Moved from {tag.movedFrom.slice(0, 7)}</Pill>}
       </th>
@@ -86,9 +88,9 @@ function Row({ assessment, usage, params, row: { ref, tag, stackCount } }: TagsP
         </td>
       ))}
       <td className="text-right whitespace-nowrap">
-        {tag && usage.latest && ref !== usage.latest && (
+        {tag && latest && ref !== latest && (
           <Link
-            href={compareHref(usage.id, subfolder, ref, usage.latest)}
+            href={compareHref(usage.id, subfolder, ref, latest)}
             aria-label={`Compare with latest: ${ref}`}
             className="link"
           >

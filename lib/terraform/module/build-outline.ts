@@ -9,10 +9,11 @@ import { identifyingParts } from '../module-source'
 import { SchemaUseReader } from '../provider/read-uses'
 import { providersOf } from '../provider/requirements'
 import type { SchemaUses } from '../provider/schema-uses'
+import { callDetailsOf, moduleInterfaceOf, outputsNamedBy } from './call-interface'
 import { constantOf, type Declaration, type ModuleConfig } from './config'
 import { factsOf, type FeatureUse } from './features'
 import { positionIn } from './files'
-import { ANY_OUTPUT, type Outline, type OutlineLink, type OutlineResource } from './outline'
+import { ANY_OUTPUT, type CallDetails, type Outline, type OutlineLink, type OutlineResource } from './outline'
 import { repeatOf } from './scope'
 import { isRemoteState } from './survey'
 import { isRemote, type ModuleLink, type ModuleNode } from './tree'
@@ -29,6 +30,7 @@ interface OwnPart {
   outline: Outline
   digest: string
   usedOutputs: Map<string, string[]>
+  details: Map<string, CallDetails>
 }
 
 /** Turns module trees into outlines, and collects each distinct one. */
@@ -53,6 +55,7 @@ export class OutlineBuilder {
           line,
           repeat: repeatOf(body),
           arguments: passed.filter((argument) => !META_ARGUMENTS.has(argument)),
+          details: own.details.get(name),
         }
         return link
           ? [{ ...call, usedOutputs: unique(own.usedOutputs.get(name) ?? []).sort(), link: this.linkOf(link) }]
@@ -103,6 +106,7 @@ function ownPartOf(config: ModuleConfig, schemaUses: SchemaUses[]): OwnPart {
       type: formatType(attributeOf(body, 'type')?.value),
     })),
     outputs: [...config.outputs.keys()],
+    ...moduleInterfaceOf(config),
     providers: providersOf(config),
     resources: [...config.resources].map(resourceOf),
     calls: [],
@@ -127,7 +131,7 @@ function ownPartOf(config: ModuleConfig, schemaUses: SchemaUses[]): OwnPart {
     schemaUses,
     forTofu: null,
   }
-  return { outline, digest: digest(JSON.stringify(outline)), usedOutputs }
+  return { outline, digest: digest(JSON.stringify(outline)), usedOutputs, details: callDetailsOf(config) }
 }
 
 function outputUses(config: ModuleConfig): Record<'usedOutputs' | 'remoteOutputs', Map<string, string[]>> {
@@ -137,8 +141,10 @@ function outputUses(config: ModuleConfig): Record<'usedOutputs' | 'remoteOutputs
     if (block.type === 'moved' || block.type === 'removed') continue
     walkAttributes(block.body, ({ name, value }) => {
       if (name === 'depends_on' || (block.type === 'import' && name === 'to')) return
-      for (const [root, second, third, ...rest] of referencesIn(value)) {
-        if (root === 'module' && second) append(uses.usedOutputs, second, third ?? ANY_OUTPUT)
+      for (const names of referencesIn(value)) {
+        const [root, second, third, ...rest] = names
+        if (root === 'module' && second)
+          for (const output of outputsNamedBy(names, config.calls)) append(uses.usedOutputs, second, output)
         // 0.11 had no `outputs` step.
         const output = rest[0] === 'outputs' ? rest[1] : rest[0]
         if (second === 'terraform_remote_state' && third) append(uses.remoteOutputs, third, output ?? ANY_OUTPUT)

@@ -1,7 +1,7 @@
 import { cached } from '@/lib/common/collections'
 import type { Tool } from '../version'
 import type { Position } from './files'
-import { type Outline, outlineFor, type Outlines } from './outline'
+import { type Outline, outlineFor, type OutlineLink, type Outlines } from './outline'
 
 /** An outline with its calls followed. A child is null where the module could not be read. */
 export interface OutlineTree {
@@ -36,6 +36,20 @@ export function withChild(
   const child = tree.children.get(name)
   const replaced = rest.length === 0 ? replacement : child && withChild(child, rest, replacement)
   return { outline: tree.outline, children: new Map(tree.children).set(name, replaced ?? null) }
+}
+
+/** The tree with the call at the end of a path of call names leading elsewhere. Without that call, it stays as it is. */
+export function withLink(
+  tree: OutlineTree,
+  [name, ...rest]: readonly string[],
+  link: OutlineLink,
+  called: OutlineTree,
+): OutlineTree {
+  if (name === undefined || !tree.children.has(name)) return tree
+  const child = tree.children.get(name)
+  if (rest.length > 0) return child ? withChild(tree, [name], withLink(child, rest, link, called)) : tree
+  const calls = tree.outline.calls.map((call) => (call.name === name ? { ...call, link } : call))
+  return { outline: { ...tree.outline, calls }, children: new Map(tree.children).set(name, called) }
 }
 
 /** What remains of a Terragrunt source once the unit's own files are copied over it. */

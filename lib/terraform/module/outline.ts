@@ -19,6 +19,9 @@ export interface Outline {
   overridesConstraints: boolean
   variables: OutlineVariable[]
   outputs: string[]
+  /** These two are absent from an outline that an earlier release stored. */
+  sensitiveOutputs?: string[]
+  providerAliases?: Record<string, AliasRole>
   providers: OutlineProvider[]
   resources: OutlineResource[]
   calls: OutlineCall[]
@@ -86,6 +89,24 @@ export interface OutlineCall extends Position {
   repeat: Repeat
   arguments: string[]
   usedOutputs: string[]
+  /** Absent from an outline that an earlier release stored. */
+  details?: CallDetails
+}
+
+/** `required`: the caller must pass it. `empty`: a provider block without settings stands in unless the caller does. */
+export type AliasRole = 'required' | 'empty' | 'configured'
+
+export interface CallDetails {
+  /** The aliases that `providers` passes, as the called module names them: `aws.east`. */
+  providers: string[]
+  /** The outputs without which the caller cannot plan: no `try` or condition stands around the reference. */
+  neededOutputs: NeededOutput[]
+  /** Those that reach an output that is not sensitive, a `for_each` or another module. */
+  exposedOutputs: string[]
+}
+
+export interface NeededOutput extends Position {
+  name: string
 }
 
 /** An address is null where the block's expression is not one. */

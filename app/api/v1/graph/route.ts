@@ -17,7 +17,7 @@ const answerText = memoize((assessment: Assessment, filter: StackFilter): string
 
 export function GET(request: Request): Promise<Response> {
   return withAssessment(request, ({ assessment }) => {
-    const text = answerText(assessment, parseFilter(new URL(request.url).searchParams))
+    const text = answerText(assessment, parseFilter(new URL(request.url).searchParams, assessment.target.text))
     return new Response(text, { headers: { 'content-type': 'application/json' } })
   })
 }

@@ -1,4 +1,5 @@
 import { missingRef } from '../../rules/missing-ref'
+import { moduleCall } from '../../rules/module-call'
 import { moduleRef } from '../../rules/module-ref'
 import { noCode } from '../../rules/no-code'
 import { noState } from '../../rules/no-state'
@@ -45,6 +46,7 @@ export const BINARY_RULES: readonly BinaryRule[] = [
   requiredStop,
   legacyProviders,
   missingRef,
+  moduleCall,
   requiredVersion,
   language,
   ownState,

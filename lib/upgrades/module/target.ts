@@ -1,0 +1,53 @@
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import { cached } from '@/lib/common/collections'
+import type { Stack } from '@/lib/fleet/model'
+import { UNSEEN_REPLACEMENTS } from '@/lib/modules/tag-jump'
+import type { Procedure, Step } from '@/lib/planner/plan'
+import { buildProcedure } from '@/lib/planner/procedure/procedure'
+import { judge } from '../judge'
+import type { Target, UpgradeKind } from '../target'
+import { compareRefs, formatGoal, identityOf, MODULE_PREFIX, type ModuleGoal, parseGoal, resolveGoal } from './goal'
+import { ModuleFinder } from './occurrences'
+import { planModuleUpgrade } from './plan'
+import { MODULE_RULES, OWN_RULES } from './rules'
+import { ModuleStepChecker } from './step-checker'
+import { moduleUpgradeOf } from './upgrade'
+
+export const moduleUpgrades: UpgradeKind = {
+  parse: (text) => (text.startsWith(MODULE_PREFIX) ? moduleTarget(parseGoal(text)) : null),
+  rules: OWN_RULES,
+}
+
+export function moduleTarget(goal: ModuleGoal): Target {
+  const finders = new WeakMap<FleetView, ModuleFinder>()
+  const finderFor = (view: FleetView): ModuleFinder => cached(finders, view, () => new ModuleFinder(view, goal))
+  return {
+    text: formatGoal(goal),
+    label: `${identityOf(goal).replace(/^[\w-]+(\.[\w-]+)+(:\d+)?\//, '')} ${goal.tag}`,
+    version: goal.tag,
+    binary: null,
+    resolve: (view) => moduleTarget(resolveGoal(view, goal)),
+    assess(view, facts) {
+      const upgrade = moduleUpgradeOf(finderFor(view), facts)
+      return upgrade && judge(upgrade, MODULE_RULES)
+    },
+    notices: () => [UNSEEN_REPLACEMENTS],
+    plan: (assessment) => planModuleUpgrade(assessment, finderFor(assessment.view)),
+    stepChecker: (view, plan) => new ModuleStepChecker(finderFor(view), plan),
+    procedure: procedureOf,
+    compareVersions: (a, b) => compareRefs(goal, a, b),
+  }
+}
+
+function procedureOf(stack: Stack, { purpose, group }: Step): Procedure {
+  return buildProcedure(stack, {
+    before: null,
+    after: null,
+    isGrouped: group !== null,
+    expectsChanges: true,
+    applyNote:
+      purpose === 'required-stop'
+        ? 'Do so even if the plan only moves objects: the next tag needs them at their new addresses.'
+        : 'Stop first if the plan destroys or replaces anything that you did not expect.',
+  })
+}
