@@ -47,13 +47,14 @@ export function addModuleOptions(command: Command): Command {
     .option('--offline', 'fetch no module over the network; local mirrors are still read')
 }
 
-export function addSourceOptions(command: Command): Command {
+export function addSourceOptions(command: Command, { sample = true } = {}): Command {
   command
     .optionsGroup('Sources:')
     .option('--config <file>', 'the configuration (default: tfleet.yaml, if it exists)', filled)
     .option('--repo <path|url>', 'a live repo: a folder or a git URL; repeatable', repeated)
     .option('--state <source>', 's3://BUCKET[/PREFIX], or BUCKET=DIR for a local copy; repeatable', repeated)
-    .addOption(new Option('--sample', 'use the generated sample fleet').conflicts(['config', 'repo', 'state']))
+  if (sample)
+    command.addOption(new Option('--sample', 'use the generated sample fleet').conflicts(['config', 'repo', 'state']))
   return addModuleOptions(command).optionsGroup('Options:')
 }
 

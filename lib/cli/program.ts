@@ -31,6 +31,10 @@ export function createProgram(): Command {
     .configureOutput({ outputError: (text) => printError(text.replace(/^error: /, '').trim()) })
   const command = (name: string, description: string): Command => program.command(name).description(description)
 
+  addSourceOptions(command('init', 'draft tfleet.yaml from what a scan finds'), { sample: false }).action(
+    async (options: SourceOptions) => (await import('./commands/init')).init(options),
+  )
+
   addSourceOptions(command('serve', 'serve the dashboard, and scan on a schedule'))
     .option('--port <number>', 'the port; 0 takes a free one', wholeNumber(0, 65_535), 3000)
     .option('--host <address>', 'the address; any but loopback needs sign-in', filled, '127.0.0.1')

@@ -33,8 +33,13 @@ export function parseConfigFile(name: string, text: string): ConfigFile {
       if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source
     },
     // A key whose items are all commented out has no value, and counts as absent.
-    Pair: (_, { value }, ancestors) =>
-      isScalar(value) && value.value === null && !mayBeNull(ancestors) ? visit.REMOVE : undefined,
+    Pair(_, pair, ancestors) {
+      if (!isScalar(pair.value) || pair.value.value !== null || mayBeNull(ancestors)) return undefined
+      // Suggested lines must not bring a second `paths`.
+      if (fieldOf(pair.key, 'value') !== 'paths') return visit.REMOVE
+      pair.value = document.createNode([])
+      return undefined
+    },
   })
 
   let data: unknown

@@ -8,7 +8,7 @@ export type PathSettings = StackSettings & { variant: string | null }
 
 type Variants = NonNullable<RepoEntry['variants']>
 
-export function entriesFor({ paths }: RepoSource, path: string): PathEntry[] {
+export function entriesFor({ paths = [] }: RepoSource, path: string): PathEntry[] {
   return paths.filter(({ match, except }) => matchesAny(match, path) && !matchesAny(except, path))
 }
 

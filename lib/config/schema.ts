@@ -55,7 +55,7 @@ const repo = z.strictObject({
   one_binary: z.boolean().default(false),
   exclude: texts.default([]),
   ...pathSettings,
-  paths: z.array(pathEntry).default([]),
+  paths: z.array(pathEntry).optional(),
 })
 
 const state = z.strictObject({

@@ -135,6 +135,8 @@ export interface Edge {
   consumer: string
   producer: string
   kind: 'remote-state' | 'dependency'
+  /** `probable`: the producer's is the only known state that fits a partly known read. Absent where it is certain. */
+  certainty?: 'probable'
   seenIn: ('code' | 'state')[]
   /** For `remote-state`: the data blocks, by address. */
   blocks: string[]

@@ -1,3 +1,4 @@
+import type { RepoSource } from '@/lib/config/config'
 import { mergeCatalogues } from '@/lib/fleet/catalogue'
 import { type RepoCode, selectStacks } from '@/lib/fleet/code/select-stacks'
 import { linkFleet } from '@/lib/fleet/link/link'
@@ -9,6 +10,7 @@ export function assembleFleet(
   sources: SourceStatus[],
   objects: readonly StateObject[],
   code: ReadonlyMap<string, CodeReading>,
+  configured: readonly RepoSource[] = [],
 ): Fleet {
   const readingsOf = (statuses: SourceStatus[]): CodeReading[] => statuses.flatMap(({ name }) => code.get(name) ?? [])
   const readings = readingsOf(sources)
@@ -18,7 +20,10 @@ export function assembleFleet(
     objects,
     repos: sources
       .filter(({ kind }) => kind === 'repo')
-      .map(({ name }) => stacksOf(name, code.get(name) ?? NO_CODE_READING)),
+      .map(({ name }) => ({
+        ...stacksOf(name, code.get(name) ?? NO_CODE_READING),
+        hasPaths: configured.some((repo) => repo.name === name && repo.paths),
+      })),
     moduleRepos: mergeCatalogues(newestFirst.flatMap(({ moduleRepos }) => moduleRepos.map(({ repo }) => repo))),
     outlines: new Map([...new Set(readings.map(({ outlines }) => outlines))].flatMap((outlines) => [...outlines])),
     forecasts: new Map([...new Set(readings.map(({ forecasts }) => forecasts))].flatMap((forecasts) => [...forecasts])),

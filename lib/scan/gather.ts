@@ -11,21 +11,34 @@ import { MODULES_SOURCE, modulesStatus, readConfiguredModules } from './read-mod
 import { readRepo } from './read-repo'
 import { Workbench } from './workbench'
 
-/**
- * A whole scan with no database. A source that cannot be opened or listed is a UserError, since there is no earlier view
- * to keep. One that opens but gives nothing has an `error` in its status.
- */
+/** A whole scan with no database. */
 export async function gatherFleet(
   config: Config,
   cacheDirectory: string,
   onProgress: ProgressListener = () => {},
 ): Promise<Fleet> {
+  const { sources, objects, code } = await gatherReadings(config, cacheDirectory, onProgress)
+  return assembleFleet(sources, objects, code, config.repos)
+}
+
+/**
+ * Reads every source. A source that cannot be opened or listed is a UserError, since there is no earlier view
+ * to keep. One that opens but gives nothing has an `error` in its status.
+ *
+ * @param knownObjects what the buckets hold, if they have just been read
+ */
+export async function gatherReadings(
+  config: Config,
+  cacheDirectory: string,
+  onProgress: ProgressListener,
+  knownObjects?: StateObject[],
+): Promise<{ sources: SourceStatus[]; objects: StateObject[]; code: Map<string, CodeReading> }> {
   const now = new Date().toISOString()
   const bench = await Workbench.open(config, cacheDirectory)
   try {
     // Repos are checked first, so that a mistyped one fails before a whole bucket is downloaded.
     await Promise.all(config.repos.map((source) => bench.openRepo(source)))
-    const objects = await readBuckets(config, onProgress)
+    const objects = knownObjects ?? (await readBuckets(config, onProgress))
     const workspaces = new WorkspaceIndex(objects)
     const sources: SourceStatus[] = config.states.map((source) => {
       const status = bucketStatus(source, now)
@@ -42,7 +55,7 @@ export async function gatherFleet(
       code.set(MODULES_SOURCE, await readConfiguredModules(bench, NO_CODE_READING))
       sources.push(modulesStatus(now))
     }
-    return assembleFleet(sources, objects, code)
+    return { sources, objects, code }
   } finally {
     await bench.close()
   }

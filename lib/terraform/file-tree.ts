@@ -60,6 +60,15 @@ export function ancestry(directory: string): string[] {
   return directory === ROOT ? [ROOT] : [directory, ...ancestry(parentPath(directory))]
 }
 
+/** A name with an extension, or one such as `VERSION` or `.terraform-version`. */
+const FILE_NAME = /^[\p{L}\p{N} _@./-]{0,200}(\.[a-z][a-z\d-]{0,20}|(^|\/)[A-Z][A-Z_]{2,19})$/u
+
+/** Code may pass a key or a token where it could pass a file, so only what looks like a file's name is repeated. */
+export function missingFile(path: string): Unknown {
+  const name = FILE_NAME.test(path) ? path : 'a file that the expression reads'
+  return unread({ message: `${name} does not exist` }, true)
+}
+
 /**
  * Code builds absolute paths, so a tree is mounted at a made-up path. That keeps this machine's paths out of every
  * result, and whatever is outside that path is out of reach.
@@ -96,8 +105,7 @@ export class MountedTree {
       filesUnder: (written) => inside(written, (path) => this.filesUnder(path)),
       read: (written) =>
         inside(written, (path) => {
-          if (this.tree.kind(path) !== 'file')
-            return unread({ message: 'a file that the expression reads does not exist' }, true)
+          if (this.tree.kind(path) !== 'file') return missingFile(path)
           const { text, problem } = this.tree.read(path)
           return text === undefined
             ? unread({ message: problem, place: { file: path, line: 1 } })

@@ -34,6 +34,8 @@ export interface TerragruntContext {
   parse(path: string): HclFile
   /** All that `get_env()` sees. */
   env: Readonly<Record<string, string>>
+  /** Collects the names that it does not see, with the defaults that it gives for them. */
+  envDefaults?: Map<string, string>
   budget: Budget
   /** The folder of the unit being read. */
   originalDirectory: string

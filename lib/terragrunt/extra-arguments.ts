@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { HclObject, itemsOf, memberOf, Unknown, unread, type Value } from '@/lib/hcl/values'
+import { missingFile } from '@/lib/terraform/file-tree'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
 import type { ConfigFile } from './config-file'
 import { reportFaults } from './context'
@@ -24,8 +25,11 @@ export function extraArgumentsOf(unit: ConfigFile): ExtraArguments {
     const isUnscanned =
       path === null && posix.resolve(mount.absolute(unit.directory), written).startsWith(`${repoRoot}/`)
     if (isOptional && !isUnscanned) return new HclObject()
-    const where = isUnscanned ? 'the scanned folder; scan the root of the repo' : 'the repo'
-    return anything(budget.noting(unread({ message: `a file that extra_arguments names is not in ${where}` })))
+    if (path !== null) return anything(budget.noting(missingFile(path).derived()))
+    const where = isUnscanned
+      ? 'is not in the scanned folder; scan the root of the repo'
+      : 'lies outside the scanned repo'
+    return anything(budget.noting(unread({ message: `a file that extra_arguments names ${where}` })))
   }
 
   function fromAssignment(written: Value): HclObject {

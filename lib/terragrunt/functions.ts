@@ -3,7 +3,7 @@ import { type FunctionTable, ofText, strict, text } from '@/lib/hcl/functions/ar
 import type { HclFunction } from '@/lib/hcl/scope'
 import { HclObject, toPlain, Unknown, unread, type Value } from '@/lib/hcl/values'
 import { satisfies } from '@/lib/terraform/constraint'
-import { ancestry, baseName, parentPath, resolvePath } from '@/lib/terraform/file-tree'
+import { ancestry, baseName, missingFile, parentPath, resolvePath } from '@/lib/terraform/file-tree'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
 import { type TerragruntContext, unitFileIn, VALUES_FILE, valuesIn } from './context'
 import { mergeValues } from './merge'
@@ -54,9 +54,10 @@ function fromInclude(compute: (caller: Caller, includeDirectory: string) => stri
     })
 }
 
-function getEnv({ context: { env, budget } }: Caller, [name, fallback]: Value[]): Value {
+function getEnv({ context: { env, envDefaults, budget } }: Caller, [name, fallback]: Value[]): Value {
   if (name instanceof Unknown) return name
   if (Object.hasOwn(env, text(name))) return env[text(name)] ?? ''
+  if (typeof fallback === 'string') envDefaults?.set(text(name), fallback)
   if (fallback !== undefined) return fallback instanceof Unknown ? fallback : text(fallback)
   // Inside `try`, the fallback acts as a default. Anywhere else it must be set, or Terragrunt would not run.
   return new Unknown(`the environment variable ${text(name)} is not set in tfleet.yaml`, budget.isAttempting)
@@ -78,7 +79,7 @@ function readTerragruntConfig(caller: Caller, [written, fallback]: Value[]): Val
 function readTfvarsFile({ context: { mount, budget }, directory }: Caller, written: string): Value {
   const path = mount.locate(directory, written)
   if (path === null) return unread({ message: 'read_tfvars_file() names a file outside the scanned repo' })
-  if (mount.tree.kind(path) !== 'file') return unread({ message: 'read_tfvars_file(): the file does not exist' }, true)
+  if (mount.tree.kind(path) !== 'file') return missingFile(path)
   const values = readSettingsFile(mount.tree, path, budget)
   return budget.findUnknown(values) ?? JSON.stringify(toPlain(values))
 }

@@ -23,7 +23,7 @@ import { surveyStack } from './stack-survey'
 import { type Folder, type Variant, variantsOf } from './variants'
 
 /** `test` is not among them, since it is as often an environment. */
-const SHARED_CODE_FOLDER = /(^|\/)_?(modules?|examples|tests|fixtures|templates?|skeleton)(\/|$)|\{\{/
+export const SHARED_CODE_FOLDER = /(^|\/)_?(modules?|examples|tests|fixtures|templates?|skeleton)(\/|$)|\{\{/
 const PLACEHOLDER = /[$<{]|__\w+__|change_?me|replace_?me/i
 
 export function readPlainFolder(folder: Folder, progress: ReadingInProgress): void {

@@ -4,6 +4,7 @@ import { LimitError } from '@/lib/hcl/scope'
 import { childPath, type FileTree, ROOT } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
 import { GENERATED_FOLDER, STACK_FILE, UNIT_FILES, unitFileIn } from '@/lib/terragrunt/context'
+import { findInputs } from '../suggest/find-inputs'
 import { combineVariants, type VariantReading } from './configured-variants'
 import { readStackFolder } from './generated-units'
 import { readPlainFolder } from './plain-stack'
@@ -52,7 +53,10 @@ export function readFolder(repo: RepoContext, directory: string): Traced<FolderR
     }
     const variants = variantsFor(repo.source, directory).map(({ name }) => readAs(name))
     const reading = variants.length > 0 ? combineVariants(variants, () => readAs(null)) : readAs(null).reading
-    return runs.some(({ pending }) => pending) || repo.modules.forecaster.postponed > postponed ? null : reading
+    if (runs.some(({ pending }) => pending) || repo.modules.forecaster.postponed > postponed) return null
+    const defaults = new Map(runs.flatMap(({ envDefaults }) => [...envDefaults]))
+    const foundInputs = findInputs(repo, directory, reading.stacks, defaults, readWith)
+    return foundInputs.length > 0 ? { ...reading, foundInputs } : reading
   })
 }
 

@@ -4,6 +4,7 @@ import type { PathSettings } from '@/lib/config/path-settings'
 import { resolvePath } from '@/lib/terraform/file-tree'
 import { isPending, isRemote, type ModuleLink, type ModuleNode } from '@/lib/terraform/module/tree'
 import type { FileProblem, StackCode } from '../model'
+import type { FoundInputs } from '../suggest/types'
 import { type PatternUse, patternUses } from './file-patterns'
 import type { RepoContext } from './repo-context'
 import { distinctProblems } from './stack-problems'
@@ -28,6 +29,8 @@ export interface FolderReading {
   harmless?: FileProblem[]
   /** Only all the folders together tell whether a pattern of tfleet.yaml matches nothing. */
   patterns?: StackPatterns[]
+  /** What the repo offers for the inputs that its stacks lack. */
+  foundInputs?: FoundInputs[]
 }
 
 export interface StackPatterns extends Pick<StackCode, 'path' | 'variant'> {
@@ -48,6 +51,8 @@ export class ReadingInProgress {
   readonly reading: FolderReading
   /** A module that it needs has not been fetched yet. */
   pending = false
+  /** The environment variables that `get_env()` did not find, with the defaults that it took. */
+  readonly envDefaults = new Map<string, string>()
 
   constructor(
     private readonly repo: RepoContext,

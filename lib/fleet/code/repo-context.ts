@@ -9,11 +9,12 @@ import { type Atlantis, readAtlantis } from '@/lib/terraform/pins/atlantis'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import { type DirectoryPins, pinsOver, readPinFiles } from '@/lib/terraform/pins/pin-files'
 import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
-import type { ModuleReader } from '../module-reader'
+import { ModuleReader } from '../module-reader'
+import { Candidates } from '../suggest/candidates'
 import { type Owners, readOwners } from './owners'
 import { terragruntPinIn } from './terragrunt-pin'
 import { TracedTree, Tracer } from './trace'
-import type { WorkspaceIndex } from './workspace-index'
+import { WorkspaceIndex } from './workspace-index'
 
 const MOUNT_POINT = '/tfleet-repos'
 
@@ -57,6 +58,8 @@ export class RepoContext {
   )
   private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree))
   private readonly loadOwners = this.tracer.memoise(() => readOwners(this.tree))
+  private trial: RepoContext | undefined
+  private search: Candidates | undefined
 
   /** @param isTraced whether the readings will be kept, and so need to know what they depend on */
   constructor(
@@ -64,7 +67,7 @@ export class RepoContext {
     private readonly checkout: RepoCheckout,
     readonly modules: ModuleReader,
     private readonly workspaces: WorkspaceIndex,
-    isTraced = true,
+    private readonly isTraced = true,
   ) {
     this.tree = isTraced ? new TracedTree(checkout.tree, this.tracer) : checkout.tree
     this.repoRoot = `${MOUNT_POINT}/${checkout.topName}`
@@ -85,6 +88,24 @@ export class RepoContext {
 
   get owners(): Owners {
     return this.loadOwners('')
+  }
+
+  get candidates(): Candidates {
+    return (this.search ??= new Candidates(this))
+  }
+
+  /** For reading with settings that are only tried out. Nothing is fetched for them, and no probe holds their values. */
+  inTrial<Result>(work: (trial: RepoContext) => Result): Result {
+    const trial = (this.trial ??= new RepoContext(
+      this.source,
+      this.checkout,
+      new ModuleReader({ resolve: () => ({ kind: 'unavailable', reason: 'it was not fetched' }) }),
+      new WorkspaceIndex([]),
+      this.isTraced,
+    ))
+    const { result, probes } = trial.tracer.trace(() => work(trial))
+    for (const probe of probes) if (/^(files|folders|kind):/.test(probe)) this.tracer.record(probe)
+    return result
   }
 
   /** For a file that no other folder is likely to want. Keeping those would hold the whole repo in memory. */

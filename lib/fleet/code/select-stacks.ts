@@ -2,7 +2,9 @@ import { uniqueBy } from '@/lib/common/collections'
 import { childPath } from '@/lib/terraform/file-tree'
 import { STACK_FILE, UNIT_FILES } from '@/lib/terragrunt/context'
 import type { FileProblem, StackCode } from '../model'
+import type { FoundInputs } from '../suggest/types'
 import { keyOfPattern, type PatternUse } from './file-patterns'
+import { SHARED_CODE_FOLDER } from './plain-stack'
 import type { FolderReading } from './reading'
 
 export interface RepoCode {
@@ -14,6 +16,12 @@ export interface RepoCode {
   harmless?: FileProblem[]
   /** The patterns of tfleet.yaml that match no file in any folder that they apply to. */
   unmatched?: PatternUse[]
+  /** What the repo offers for inputs that its stacks lack. */
+  foundInputs?: FoundInputs[]
+  /** Folders of code that are no stacks and that no stack uses. */
+  otherFolders?: string[]
+  /** Whether its entry in tfleet.yaml has the key `paths`. */
+  hasPaths?: boolean
 }
 
 /** Drops the folders that are only parents, modules or templates of other stacks. */
@@ -40,6 +48,10 @@ export function selectStacks(repo: string, readings: readonly FolderReading[]): 
     repo,
     ...withUnmatchedPatterns(stacks, readings),
     problems: unshared.flatMap(({ problems }) => problems),
+    foundInputs: readings.flatMap(({ foundInputs = [] }) => foundInputs),
+    otherFolders: unshared.flatMap(({ path, stacks, standsAlone }) =>
+      stacks.length === 0 && !standsAlone && !SHARED_CODE_FOLDER.test(path) ? path : [],
+    ),
     harmless: unshared.flatMap(({ harmless = [] }) => harmless),
   }
 }

@@ -46,7 +46,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
   const { loader, outlines } = repo.modules
   const { reading } = progress
   const problems: FileProblem[] = []
-  const context = contextFor(site, problems)
+  const context = { ...contextFor(site, problems), envDefaults: progress.envDefaults }
   const unit = readUnit(context, site.file, site.inherited)
   if (!site.declaredAt) reading.unitContent = contentOf(site, unit)
   if (reading.unitContent === 'settings') reading.problems.push(...problems)

@@ -104,7 +104,8 @@ function completionsOf(
   })
   if (configured.length > 0) return configured.map((file) => complete(file))
   const locating = typeof backend.type === 'string' ? locatingArguments(backend.type) : []
-  if (!findsFiles || locating.length === 0 || settings.backend?.key) return [asWritten]
+  const isGiven = settings.backend?.key && !isPartial(withTemplate(backend, settings, repo.source.name, directory))
+  if (!findsFiles || locating.length === 0 || isGiven) return [asWritten]
 
   const locates = (file: string): boolean =>
     fitsBackendType(file, read(file), String(backend.type)) &&

@@ -10,7 +10,7 @@ import { describePattern } from '../patterns'
 import { evidenceOfRead } from '../read-evidence'
 import { REMEDIES, UNREADABLE_STATE_REMEDIES, unreadModuleRemedy } from '../remedies'
 import { type Links, locatorOf } from './edges'
-import { suggestTemplates } from './suggestions'
+import { suggestSettings } from './suggestions'
 
 interface Surroundings {
   links: Links
@@ -95,7 +95,7 @@ export function findBlindSpots(stacks: readonly Stack[], surroundings: Surroundi
       'Correct the path or delete the dependency, unless tfleet.yaml excludes that unit.',
     )
   }
-  return [...problems.all, ...suggestTemplates(stacks)]
+  return [...problems.all, ...suggestSettings({ repos, stacks, sources, outlines })]
 }
 
 function addStateProblems(problems: ProblemList, stack: Stack, hasRepos: boolean): void {

@@ -31,7 +31,7 @@ export const publish: TaskRunner = async (session, { scanId }, onProgress) => {
   }
   const configured = await judgeSources(session, order.sources, objects, published)
   const sources = [...configured, ...moduleRepoStatuses(configured, code, published)]
-  const fleet = assembleFleet(sources, [...objects.values()].flat(), code)
+  const fleet = assembleFleet(sources, [...objects.values()].flat(), code, session.config.repos)
   const refusal =
     reasonToKeepView(configured, published) ?? (session.allowRetireAll ? null : await whyNotRetire(db, fleet))
   if (refusal) return failing(scanId, refusal)

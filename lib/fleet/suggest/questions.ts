@@ -1,0 +1,151 @@
+import { groupBy, required, unique, uniqueBy } from '@/lib/common/collections'
+import { listOf, plural } from '@/lib/common/text'
+import { VARIANT } from '@/lib/config/template'
+import { causeOfReason, describeInput, type MissingInput } from '../causes'
+import type { StackCode } from '../model'
+import { type Answer, answersFor } from './answers'
+import { foldVariants } from './entries'
+import { reasonsOf } from './find-inputs'
+import { selectFolders } from './folder-globs'
+import { looksSecret, variantNameOf } from './names'
+import { type Scanned, settingsOfChoice } from './suggest'
+import type { EntrySettings, SuggestedEntry, SuggestedSettings } from './types'
+
+/** What a scan cannot settle. */
+export interface Questions {
+  /** Entries of `paths` for a person to complete. */
+  entries: SuggestedEntry[]
+  /** What no setting can supply. */
+  notes: string[]
+}
+
+interface Question {
+  folders: string[]
+  /** Follows the number of folders. */
+  text: string
+  settings: EntrySettings
+}
+
+const MAX_NOTES = 10
+
+/** By repo. It is meant for a scan whose suggestions have been followed. */
+export function openQuestions(scanned: Scanned): Map<string, Questions> {
+  const { answers } = answersFor(scanned)
+  const code = groupBy(
+    scanned.stacks.flatMap((stack) => stack.code ?? []),
+    ({ repo }) => repo,
+  )
+  return new Map(
+    scanned.repos.map(({ repo, otherFolders = [] }) => {
+      const own = answers.filter((answer) => answer.repo === repo)
+      const stacks = code.get(repo) ?? []
+      const questions = [...aboutInputs(own), ...aboutVarFiles(own), ...aboutBackends(stacks), ...aboutDefaults(own)]
+      const entries = [
+        ...groupBy(questions, ({ text, settings }) => JSON.stringify([text, settings])).values(),
+      ].flatMap((group) => {
+        const { text, settings } = required(group[0])
+        const folders = unique(group.flatMap((question) => question.folders))
+        const all = [...stacks.map(({ path }) => path), ...(settings.backend ? otherFolders : [])]
+        const comment = `${plural(folders.length, 'folder')}. ${text}`
+        return selectFolders(folders, unique(all)).map((selection) => ({ ...selection, comment, folders, settings }))
+      })
+      return [repo, { entries, notes: aboutFiles(stacks) }]
+    }),
+  )
+}
+
+function blanksFor(inputs: MissingInput[]): SuggestedSettings {
+  const settings: SuggestedSettings = {}
+  for (const { setting, name } of inputs)
+    settings[setting] = { ...settings[setting], [name]: looksSecret(name) ? 'ANY-TEXT-BUT-THE-SECRET' : 'VALUE' }
+  return settings
+}
+
+/** Inputs that the same folders lack are asked for together. */
+function aboutInputs(answers: Answer[]): Question[] {
+  const open = answers.flatMap((answer) => {
+    const inputs = [...answer.choices, ...answer.undecided].flatMap((choice) => choice.open)
+    // Without a sample that was not borne out, its variables are still missing.
+    const unsupplied =
+      answer.undecided.length > 0 ? [] : answer.stacks.flatMap(({ code }) => (code ? reasonsOf(code) : []))
+    const named = unsupplied.map(causeOfReason).flatMap((cause) => (cause.kind === 'missing-input' ? cause.input : []))
+    return [...inputs, ...named].filter(({ setting }) => setting !== 'backend').map((input) => ({ input, answer }))
+  })
+  const byInput = [...groupBy(open, ({ input }) => describeInput(input)).values()].map((uses) => ({
+    input: required(uses[0]).input,
+    folders: unique(uses.flatMap(({ answer }) => answer.search.paths)),
+    variants: unique(uses.flatMap(({ answer }) => answer.search.variant ?? [])).sort(),
+  }))
+  return [...groupBy(byInput, ({ folders }) => folders.join('\n')).values()].map((group) => {
+    const inputs = group.map(({ input }) => input)
+    const variants = unique(group.flatMap((one) => one.variants))
+    const blanks = blanksFor(inputs)
+    const question = `What ${inputs.length > 1 ? 'are' : 'is'} ${listOf(inputs.map(describeInput), 8)}?`
+    return {
+      folders: required(group[0]).folders,
+      text: `${question} A state's location, a read, a source or generated code depends on it, and the repo gives no single value.`,
+      settings: variants.length > 1 ? { variants: Object.fromEntries(variants.map((name) => [name, blanks])) } : blanks,
+    }
+  })
+}
+
+function aboutVarFiles(answers: Answer[]): Question[] {
+  return answers.flatMap(({ search, undecided }): Question[] => {
+    const [folder = ''] = search.paths
+    if (undecided.length === 0) return []
+    const byVariant = new Map(undecided.map((choice) => [choice.variant ?? '', settingsOfChoice(choice, folder)]))
+    return [
+      {
+        folders: search.paths,
+        text: 'There are settings for several environments, but the backend names one state. Is each a workspace? If each has another bucket or key, give `backend` in place of `workspaces`.',
+        settings: { ...foldVariants(byVariant), workspaces: VARIANT },
+      },
+    ]
+  })
+}
+
+function aboutBackends(stacks: StackCode[]): Question[] {
+  const byFolder = groupBy(stacks, ({ path }) => path)
+  return stacks.flatMap((stack): Question[] => {
+    const { backend, path } = stack
+    if (backend.kind !== 'unresolved') return []
+    const cause = causeOfReason(backend.reason)
+    const hasOtherRemedy = cause.kind === 'missing-input' ? cause.input.setting !== 'backend' : cause.kind !== 'other'
+    if (hasOtherRemedy) return []
+    const hasSiblings = (byFolder.get(path)?.length ?? 0) > 1
+    const prefix = hasSiblings && stack.configuredVariant && variantNameOf(stack) ? `${VARIANT}/` : ''
+    const blanks = {
+      ...(backend.bucket.length > 1 && { bucket: backend.bucket.join('VALUE').replace(/^VALUE$/, 'BUCKET') }),
+      ...(backend.key.length > 1 && { key: `${prefix}{path}/terraform.tfstate` }),
+    }
+    const text = `Where do the states lie? The code does not say: ${backend.reason}. With --state, tfleet init works this out from the keys in the bucket.`
+    return [
+      { folders: [path], text, settings: { backend: Object.keys(blanks).length > 0 ? blanks : { bucket: 'BUCKET' } } },
+    ]
+  })
+}
+
+/** A state that exists bears the default out. */
+function aboutDefaults(answers: Answer[]): Question[] {
+  return answers
+    .filter(({ search, stacks }) => search.defaulted.length > 0 && !stacks.some(({ state }) => state))
+    .map(({ search: { paths, defaulted } }) => ({
+      folders: paths,
+      text: `The state's location depends on ${listOf(defaulted)}, and tfleet used the default. Do your runs set another value? For one in each environment, add \`variants: [dev, prod]\` and write '{variant}'.`,
+      settings: blanksFor(defaulted.map((name) => ({ setting: 'env', name }))),
+    }))
+}
+
+function aboutFiles(stacks: StackCode[]): string[] {
+  const missing = stacks.flatMap((stack) =>
+    reasonsOf(stack)
+      .map(causeOfReason)
+      .flatMap((cause) =>
+        cause.kind === 'missing-file' && cause.file ? [{ file: cause.file, path: stack.path }] : [],
+      ),
+  )
+  return [...groupBy(missing, ({ file }) => file)].slice(0, MAX_NOTES).map(([file, uses]) => {
+    const folders = uniqueBy(uses, ({ path }) => path).length
+    return `The code of ${plural(folders, 'folder')} reads ${file}, which is not in the repo. Scan a folder that has it.`
+  })
+}
