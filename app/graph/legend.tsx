@@ -62,16 +62,18 @@ export function Legend({ graph, state, scale, actions }: LegendProps): ReactNode
           ))}
         </Row>
         <ul aria-label="Reads" className="flex h-6 items-center gap-3 whitespace-nowrap">
-          {EDGE_KINDS.map((kind) => (
-            <li
-              key={kind}
-              title={`${KIND_WORDS[kind].meaning} The arrow points at the stack that is read.`}
-              className="flex items-center gap-1.5"
-            >
-              <LinkSample kind={kind} />
-              {KIND_WORDS[kind].label}
-            </li>
-          ))}
+          {EDGE_KINDS.filter((kind) => kind !== 'probable' || graph.edges.some((edge) => edge.kind === kind)).map(
+            (kind) => (
+              <li
+                key={kind}
+                title={`${KIND_WORDS[kind].meaning} The arrow points at the stack that is read.`}
+                className="flex items-center gap-1.5"
+              >
+                <LinkSample kind={kind} />
+                {KIND_WORDS[kind].label}
+              </li>
+            ),
+          )}
           {EDGE_HEALTHS.toReversed().map((health) => {
             const count = graph.edges.filter((edge) => edge.health === health).length
             if (health === 'ok' || (health === 'unknown' && count === 0)) return null

@@ -34,7 +34,10 @@ export class FleetView {
   readonly stackFacts: StackFacts[]
   readonly byId: ReadonlyMap<string, StackFacts>
   readonly retired: Stack[]
+  /** The certain ones. */
   readonly edges: JudgedEdge[]
+  /** They are kept apart, so that no blocker can rest on one. Their status is always `unknown`. */
+  readonly probableEdges: JudgedEdge[]
   readonly edgesByProducer: ReadonlyMap<string, JudgedEdge[]>
   readonly edgesByConsumer: ReadonlyMap<string, JudgedEdge[]>
   readonly partners: Reader[] = []
@@ -54,7 +57,7 @@ export class FleetView {
     readonly now: Date,
   ) {
     const inactive = new Set(fleet.stacks.filter((stack) => isRetired(stack, policy)).map(({ id }) => id))
-    const edges = fleet.edges.filter(({ consumer }) => !inactive.has(consumer))
+    const edges = fleet.edges.filter(({ consumer, certainty }) => !certainty && !inactive.has(consumer))
     // A retired state's own reads are ignored, but it stays in the view while another stack reads it.
     const stillRead = new Set(edges.map(({ producer }) => producer))
     const isGone = ({ id }: Stack): boolean => inactive.has(id) && !stillRead.has(id)
@@ -67,6 +70,9 @@ export class FleetView {
     this.edges = edges.map((edge) => this.judge(edge))
     this.edgesByProducer = groupBy(this.edges, ({ producer }) => producer)
     this.edgesByConsumer = groupBy(this.edges, ({ consumer }) => consumer)
+    this.probableEdges = fleet.edges
+      .filter(({ consumer, certainty }) => certainty === 'probable' && !inactive.has(consumer))
+      .flatMap((edge) => this.judgeProbable(edge))
     this.addPartners()
     this.openReads = openReadsOf(this.stackFacts.filter(({ id }) => !inactive.has(id)))
     const waivers = policy.waivers.filter(({ expires }) => !expires || expires >= this.today)
@@ -96,6 +102,23 @@ export class FleetView {
       producer.readers.push(read)
     }
     return { ...edge, read, status: read.status }
+  }
+
+  /** Every edge of one stack, for showing. The probable ones come last. */
+  edgesOf(id: string, end: 'consumer' | 'producer'): JudgedEdge[] {
+    const facts = this.byId.get(id)
+    const certain = (end === 'consumer' ? this.edgesByConsumer : this.edgesByProducer).get(id) ?? []
+    const hasProbable = (end === 'consumer' ? facts?.probableProducers : facts?.probableReaders)?.length
+    return hasProbable ? [...certain, ...this.probableEdges.filter((edge) => edge[end] === id)] : certain
+  }
+
+  private judgeProbable(edge: Edge): JudgedEdge[] {
+    const [reader, producer] = [this.byId.get(edge.consumer), this.byId.get(edge.producer)]
+    if (!reader || !producer) return []
+    const read = new JudgedRead(reader, producer, 'remote-state', edge)
+    reader.probableProducers.push(read)
+    producer.probableReaders.push(read)
+    return [{ ...edge, read, status: 'unknown' }]
   }
 
   private addPartners(): void {

@@ -79,6 +79,9 @@ export class StackFacts implements Reader {
   /** Self-reads are in neither list, since one upgrade changes both the reader and the writer. */
   readonly readers: Read[] = []
   readonly producers: Read[] = []
+  /** Reads along probable edges. They can add a gap or an order, and nothing else. */
+  readonly probableReaders: Read[] = []
+  readonly probableProducers: Read[] = []
   private otherToolsCode: CodeView | undefined
   private hidden: Trigger[] | undefined
   private readonly triggersByTool: Partial<Record<Tool, Trigger[]>> = {}

@@ -2,7 +2,7 @@ import type { EdgeStatus, FleetView, JudgedEdge, StackFacts, Versions } from '@/
 import { compareText, groupBy } from '@/lib/common/collections'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { inRepo } from '@/lib/fleet/evidence'
-import type { FileEvidence, Problem, StackCode } from '@/lib/fleet/model'
+import type { Edge, FileEvidence, Problem, StackCode } from '@/lib/fleet/model'
 import type { Step } from '@/lib/planner'
 import type { StackEvent } from '@/lib/store/history'
 import type { Pin } from '@/lib/terraform/pins/pin'
@@ -30,7 +30,7 @@ export interface Neighbour {
   id: string
   name: string
   relation: 'reader' | 'producer'
-  kind: JudgedEdge['kind']
+  kind: JudgedEdge['kind'] | 'probable'
   release: Release | null
   /** `blocking` works today, and blocks this stack's upgrade. For `doubtful`, a gap hides whether it does. */
   status: EdgeStatus | 'blocking' | 'doubtful'
@@ -74,7 +74,7 @@ export function neighboursOf(view: FleetView, { facts, findings }: StackAssessme
   function neighbour(
     relation: Neighbour['relation'],
     id: string,
-    { kind, status, seenIn }: Pick<Neighbour, 'kind' | 'status' | 'seenIn'>,
+    { kind, status, seenIn, certainty }: Pick<Neighbour, 'kind' | 'status' | 'seenIn'> & Pick<Edge, 'certainty'>,
   ): Neighbour {
     const other = view.byId.get(id) ?? view.partners.find((partner) => partner.id === id)
     const blocks = status !== 'broken' && (kind === 'dependency' ? blockingDependencies : blocking[relation]).has(id)
@@ -82,7 +82,7 @@ export function neighboursOf(view: FleetView, { facts, findings }: StackAssessme
       id,
       name: view.nameOf(id),
       relation,
-      kind,
+      kind: certainty ?? kind,
       seenIn,
       release: other?.versions.release ?? null,
       status: blocks ? 'blocking' : status === 'ok' && doubted.has(id) ? 'doubtful' : status,
@@ -90,13 +90,13 @@ export function neighboursOf(view: FleetView, { facts, findings }: StackAssessme
   }
 
   return [
-    ...(view.edgesByProducer.get(facts.id) ?? []).map((edge) => neighbour('reader', edge.consumer, edge)),
+    ...view.edgesOf(facts.id, 'producer').map((edge) => neighbour('reader', edge.consumer, edge)),
     ...facts.readers
       .filter(({ edge }) => !edge)
       .map((read) =>
         neighbour('reader', read.reader.id, { kind: 'remote-state', status: read.status, seenIn: ['tfleet.yaml'] }),
       ),
-    ...(view.edgesByConsumer.get(facts.id) ?? []).map((edge) => neighbour('producer', edge.producer, edge)),
+    ...view.edgesOf(facts.id, 'consumer').map((edge) => neighbour('producer', edge.producer, edge)),
   ].sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status) || compareText(a.name, b.name))
 }
 

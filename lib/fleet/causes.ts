@@ -8,7 +8,7 @@ export interface MissingInput {
 export type Cause =
   | { kind: 'missing-input'; input: MissingInput }
   | { kind: 'missing-file'; file: string | null }
-  | { kind: 'outside-scan' | 'broken-file' | 'limit' | 'unread-module' | 'workspace' | 'other' }
+  | { kind: 'outside-scan' | 'broken-file' | 'limit' | 'unread-module' | 'not-evaluated' | 'other' }
 
 const INPUTS: [MissingInput['setting'], RegExp][] = [
   ['vars', /\bvar\.([\p{L}\p{N}_-]+) has no value/u],
@@ -20,8 +20,8 @@ const KINDS = [
   ['outside-scan', /outside the scanned repo|not in the scanned folder/],
   ['limit', /\blimit of\b/],
   ['unread-module', /(module\.\S+|its source) could not be read/],
-  ['workspace', /depends on the workspace/],
   ['broken-file', /^[^:]+:\d+: /],
+  ['not-evaluated', /is never run|not evaluated|\bdepends on /],
 ] as const
 
 /** Reasons are stored as text, also by earlier releases, so this is the one place that reads them. */

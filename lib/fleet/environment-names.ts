@@ -36,6 +36,14 @@ export function environmentsIn(text: string): string[] {
   return unique(wordsOf(text).flatMap((word) => ENVIRONMENTS.get(word) ?? []))
 }
 
+/** In a longer name, such as `load-testing` or `slack-integration`, these seldom mean an environment. */
+const ORDINARY_WORDS = /(?<![^/_. -])(test|testing|integration|demo|stage|development|sandbox)(?![^/_. -])/gi
+
+/** A folder's path, without words that only look like environments. */
+export function withoutLookalikes(path: string): string {
+  return path.replace(/[^/]+/g, (name) => (wordsOf(name).length > 1 ? name.replace(ORDINARY_WORDS, '') : name))
+}
+
 /** Whether both texts name environments, and none in common. */
 export function namesOtherEnvironment(text: string, other: string): boolean {
   const [own, others] = [environmentsIn(text), environmentsIn(other)]

@@ -1,6 +1,5 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import { mayFailOn } from '@/lib/analysis/judged-read'
-import { PatternIndex } from '@/lib/analysis/pattern-index'
 import type { Read, Reader, StackFacts } from '@/lib/analysis/stack-facts'
 import { ENCRYPTED, HARDEST, type StateFeatures } from '@/lib/analysis/state-features'
 import { cached, unique } from '@/lib/common/collections'
@@ -8,7 +7,9 @@ import { listOf } from '@/lib/common/text'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { locatorOf } from '@/lib/fleet/link/edges'
 import { isCovered } from '@/lib/fleet/link/join'
+import { PatternIndex } from '@/lib/fleet/pattern-index'
 import { describePattern } from '@/lib/fleet/patterns'
+import { looseReadRemedy, MAX_REMEDIES } from '@/lib/fleet/remedies'
 import type { ReadTarget } from '@/lib/terraform/state/location'
 import { gapsOfState, gapsToday, type GateGap, isStateUnread } from './gap'
 
@@ -92,7 +93,9 @@ function gapsOfLooseReads(view: FleetView): GateGap[] {
       target.kind === 'unresolved' ? describePattern(target) : (locatorOf(target) ?? block),
     )
     const message = `It reads states that were not scanned or could not be located: ${listOf(unique(names).map((name) => `\`${name}\``))}.`
-    const remedy = 'Scan their bucket, or supply what locates them in tfleet.yaml.'
+    const remedy = unique(facts.stack.looseReads.map(({ target }) => looseReadRemedy(target, facts.stack, sources)))
+      .slice(0, MAX_REMEDIES)
+      .join(' ')
     return [{ stack: facts.id, rule: 'unknown-producer', message, remedy }]
   })
 }

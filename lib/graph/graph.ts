@@ -117,6 +117,7 @@ function relationsOf({ view }: Assessment): Relation[] {
   const partnerReads = view.stackFacts.flatMap(({ readers }) => readers.filter(({ edge }) => !edge))
   return [
     ...view.edges,
+    ...view.probableEdges.map((edge): Relation => ({ ...edge, kind: 'probable' })),
     ...partnerReads.map((read): Relation => ({
       consumer: read.reader.id,
       producer: read.producer.id,

@@ -3,7 +3,11 @@ import type { EdgeHealth, EdgeKind } from './types'
 // How links look, on the page and in an exported image alike. The dash tells the kind. Colour, weight and a mark
 // each tell the health, so that it survives colour blindness and a monochrome printer.
 
-export const DASHES: Record<EdgeKind, string | undefined> = { 'remote-state': undefined, dependency: '4 3' }
+export const DASHES: Record<EdgeKind, string | undefined> = {
+  'remote-state': undefined,
+  dependency: '4 3',
+  probable: '1 4',
+}
 
 export const WEIGHTS: Record<EdgeHealth, number> = { ok: 1.2, unknown: 1.2, blocking: 2, broken: 2.5 }
 

@@ -28,9 +28,10 @@ export interface GraphNode {
   steps: { wave: number; to: string }[]
 }
 
-export type EdgeKind = 'remote-state' | 'dependency'
+/** `probable` is a read of remote state whose producer is not certain. */
+export type EdgeKind = 'remote-state' | 'dependency' | 'probable'
 
-export const EDGE_KINDS: readonly EdgeKind[] = ['remote-state', 'dependency']
+export const EDGE_KINDS: readonly EdgeKind[] = ['remote-state', 'dependency', 'probable']
 
 /** `broken` fails today. `blocking` works today, and would fail if only one of its two stacks were upgraded. */
 export type EdgeHealth = 'ok' | 'unknown' | 'blocking' | 'broken'

@@ -11,6 +11,7 @@ export const KIND_WORDS: Record<EdgeKind, { label: string; meaning: string }> = 
     label: 'Dependency',
     meaning: 'Terragrunt hands over the outputs, so versions normally do not matter.',
   },
+  probable: { label: 'Probable read', meaning: 'The read is only partly known, and no other known state fits it.' },
 }
 
 export const HEALTH_WORDS: Record<EdgeHealth, { label: string; meaning: string }> = {
@@ -41,7 +42,7 @@ export function describeNode({ release, verdict }: GraphNode): string {
 
 /** "Remote state, broken today" */
 export function describeEdge({ kind, health }: GraphEdge): string {
-  return health === 'ok'
+  return health === 'ok' || kind === 'probable'
     ? KIND_WORDS[kind].label
     : `${KIND_WORDS[kind].label}, ${HEALTH_WORDS[health].label.toLowerCase()}`
 }
@@ -59,4 +60,9 @@ export function describeGroup(graph: Graph, box: Box): string[] {
     blocked > 0 && `${formatNumber(blocked)} blocked`,
     broken > 0 && `${plural(broken, 'broken read')} inside`,
   ].filter((part) => part !== false)
+}
+
+/** What an exported diagram writes on an edge that is not simply working. */
+export function edgeLabel(kind: EdgeKind, health: EdgeHealth): string {
+  return (kind === 'probable' ? KIND_WORDS[kind] : HEALTH_WORDS[health]).label.toLowerCase()
 }

@@ -18,8 +18,7 @@ function graphIn({ assessment, stacks, isFiltered, onlyStack }: Scope): Graph {
       stacks.map(({ facts }) => facts.id),
     )
   const { id } = onlyStack.facts
-  const { edgesByConsumer, edgesByProducer } = assessment.view
-  const edges = [...(edgesByConsumer.get(id) ?? []), ...(edgesByProducer.get(id) ?? [])]
+  const edges = [...assessment.view.edgesOf(id, 'consumer'), ...assessment.view.edgesOf(id, 'producer')]
   return graphOf(assessment, [id, ...edges.flatMap(({ consumer, producer }) => [consumer, producer])])
 }
 

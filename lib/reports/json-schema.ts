@@ -60,6 +60,7 @@ const edge = z.object({
   producer: stackId,
   kind: z.enum(['remote-state', 'dependency']),
   status: z.enum(['ok', 'broken', 'unknown']).describe('As of today'),
+  certainty: z.enum(['certain', 'probable']).describe('probable: the only known state that fits a partly known read'),
 })
 
 const step = z.object({

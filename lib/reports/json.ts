@@ -26,9 +26,15 @@ function reportOf(scope: Scope): Report {
     filter: scope.description || null,
     summary: Object.fromEntries(VERDICTS.map((verdict) => [verdict, countOf(stacks, verdict)])) as Report['summary'],
     stacks: stacks.map((stack) => stackOf(assessment, stack)),
-    edges: assessment.view.edges
+    edges: [...assessment.view.edges, ...assessment.view.probableEdges]
       .filter(({ consumer, producer }) => scope.includes(consumer) || scope.includes(producer))
-      .map(({ consumer, producer, kind, status }) => ({ consumer, producer, kind, status })),
+      .map(({ consumer, producer, kind, status, certainty }) => ({
+        consumer,
+        producer,
+        kind,
+        status,
+        certainty: certainty ?? 'certain',
+      })),
     plan: {
       migration: migration && { name: migration.name, createdAt: migration.createdAt },
       releases: scope.releases.map(({ repo, from, tag, constraint }) => ({ repo, from, tag, constraint })),

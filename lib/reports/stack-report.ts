@@ -1,4 +1,4 @@
-import { describeUse, type EdgeStatus, type JudgedEdge, type Reader, type StackFacts } from '@/lib/analysis'
+import { describeUse, type EdgeStatus, type Reader, type StackFacts } from '@/lib/analysis'
 import { listOf } from '@/lib/common/text'
 import type { Step } from '@/lib/planner'
 import { locationUrl } from '@/lib/terraform/state/location'
@@ -139,14 +139,22 @@ function neighbourTable({ assessment: { view } }: Scope, facts: StackFacts): Blo
           ],
         ]
       : []
-  const edges = (byStack: ReadonlyMap<string, JudgedEdge[]>): JudgedEdge[] => byStack.get(facts.id) ?? []
   const rows = [
-    ...edges(view.edgesByConsumer).flatMap((edge) =>
-      row('reads', view.byId.get(edge.producer), edge.kind, edge.status),
-    ),
-    ...edges(view.edgesByProducer).flatMap((edge) =>
-      row('is read by', view.byId.get(edge.consumer), edge.kind, edge.status),
-    ),
+    ...view
+      .edgesOf(facts.id, 'consumer')
+      .flatMap((edge) =>
+        row(edge.certainty ? 'probably reads' : 'reads', view.byId.get(edge.producer), edge.kind, edge.status),
+      ),
+    ...view
+      .edgesOf(facts.id, 'producer')
+      .flatMap((edge) =>
+        row(
+          edge.certainty ? 'is probably read by' : 'is read by',
+          view.byId.get(edge.consumer),
+          edge.kind,
+          edge.status,
+        ),
+      ),
     ...facts.readers
       .filter(({ edge }) => !edge)
       .flatMap((read) => row('is read by', read.reader, 'remote-state', read.status)),

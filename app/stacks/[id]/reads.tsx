@@ -18,8 +18,16 @@ const STATUSES: Record<Neighbour['status'], ReactNode> = {
 }
 
 const RELATIONS: Record<Neighbour['relation'], Record<Neighbour['kind'], string>> = {
-  reader: { 'remote-state': 'Reads this state', dependency: 'Depends on this unit' },
-  producer: { 'remote-state': 'This stack reads its state', dependency: 'This unit depends on it' },
+  reader: {
+    'remote-state': 'Reads this state',
+    dependency: 'Depends on this unit',
+    probable: 'Probably reads this state',
+  },
+  producer: {
+    'remote-state': 'This stack reads its state',
+    dependency: 'This unit depends on it',
+    probable: 'This stack probably reads its state',
+  },
 }
 
 export function Reads({ assessment, stack, params }: SectionProps): ReactNode {

@@ -59,7 +59,19 @@ export class ConfigDraft {
   }
 
   addToStates(lines: string): void {
-    if (lines) this.addSlot(this.root, 'states', lines)
+    if (!lines) return
+    const afterRepos = this.root.items.findIndex(({ key }) => String(key) === 'repos') + 1
+    if (!this.root.has('states')) this.root.items.splice(afterRepos, 0, this.document.createPair('states', []))
+    this.addSlot(this.root, 'states', lines)
+  }
+
+  addToAllowedHosts(lines: string): void {
+    if (!lines) return
+    const modules = this.mapAt(this.root, 'modules')
+    modules.flow = false
+    const given: unknown = modules.get('allowed_hosts')
+    if (typeof given === 'string') modules.set('allowed_hosts', this.document.createNode([given]))
+    this.addSlot(modules, 'allowed_hosts', lines)
   }
 
   /** Leaves out logins in URLs, and those values of `env` and `vars` that could be secrets. */

@@ -3,6 +3,7 @@ import { UserError } from '@/lib/common/errors'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { type Config, hasSources, type SourceFlags } from '@/lib/config/config'
 import type { Fleet, StateObject } from '@/lib/fleet/model'
+import { refusedHostIn } from '@/lib/fleet/remedies'
 import { asComment, commentedEntry, entryText } from '@/lib/fleet/suggest/entries'
 import { openQuestions, type Questions } from '@/lib/fleet/suggest/questions'
 import { type Scanned, suggestEntries } from '@/lib/fleet/suggest/suggest'
@@ -65,6 +66,7 @@ export async function draftConfig(
   for (const [repo, own] of questions)
     for (const lines of questionLines(own)) draft.addToPaths(repoIn(last.config, repo), lines)
   draft.addToStates(bucketLines(last.fleet))
+  draft.addToAllowedHosts(hostLines(last.fleet))
   const { printable, withheld } = draft.print(identifiersOf(last.fleet))
   const target = last.config.policy.target
     ? ''
@@ -96,10 +98,8 @@ function repoIn({ repos }: Config, name: string): number {
 
 function questionLines({ entries, notes }: Questions): string[] {
   return [
-    ...entries.map(
-      (entry) => asComment(entry.comment).replace(/^#/gm, '##') + entryText(entry).replace(/^(?=.)/gm, '# '),
-    ),
-    ...notes.map((note) => asComment(note).replace(/^#/gm, '##')),
+    ...entries.map((entry) => asAdvice(entry.comment) + entryText(entry).replace(/^(?=.)/gm, '# ')),
+    ...notes.map(asAdvice),
   ]
 }
 
@@ -113,7 +113,20 @@ function bucketLines({ stacks }: Fleet): string {
     .map(([name, own]) => `# - source: s3://${name} # ${plural(own.length, 'stack')}\n`)
   const advice =
     'The backends name these buckets. Add those that your AWS credentials can read, with `profile` or `role_arn` if need be. A bucket that cannot be read fails the scan.'
-  return asComment(advice).replace(/^#/gm, '##') + lines.join('')
+  return asAdvice(advice) + lines.join('')
+}
+
+function hostLines({ problems }: Fleet): string {
+  const hosts = unique(
+    problems.flatMap(({ kind, message }) => (kind === 'unread-module' && refusedHostIn(message)) || []),
+  )
+  const lines = hosts.filter((host) => /^[\w.-]+$/.test(host)).map((host) => `# - ${host}\n`)
+  return lines.length > 0 ? asAdvice('Modules come from these hosts. Allow those that you trust.') + lines.join('') : ''
+}
+
+/** Set apart from the lines that are commented out, so that it stays a comment when they do not. */
+function asAdvice(text: string): string {
+  return asComment(text).replace(/^#/gm, '##')
 }
 
 /** The text that a scan stores and shows in any case. */

@@ -2,7 +2,8 @@ import { posix } from 'node:path'
 import { type HclObject, textOf } from '@/lib/hcl/values'
 import { ancestry, baseName, childPath, type FileTree, parentPath } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
-import { namedIn, namesOtherEnvironment, wordsOf } from '../environment-names'
+import { namedIn, namesOtherEnvironment, withoutLookalikes, wordsOf } from '../environment-names'
+import { stemOf } from './backend-files'
 
 /** Settings that only one type of backend takes. */
 const TYPE_OF_SETTING = new Map([
@@ -23,14 +24,29 @@ export function fitsBackendType(file: string, settings: HclObject, type: string)
 /**
  * Whether a backend file that lies outside a stack's folder can be that stack's. It cannot if its name or its key says
  * that it is for another folder or another environment.
+ *
+ * @param isOnlyOne a lone file with no key serves every folder, even if one of them has its name
  */
-export function fitsFolder(tree: FileTree, file: string, settings: HclObject, directory: string): boolean {
+export function fitsFolder(
+  tree: FileTree,
+  file: string,
+  settings: HclObject,
+  directory: string,
+  isOnlyOne = false,
+): boolean {
   const top = ancestry(directory).find((folder) => ancestry(parentPath(file)).includes(folder)) ?? directory
   if (top === directory) return true
-  const name = posix.relative(`/${top}`, `/${file}`).replace(/\.\w+$/, '')
-  const key = textOf(settings.get('key') ?? settings.get('prefix'))?.replace(/(\/terraform)?\.tfstate$/, '') ?? ''
+  const name = [
+    ...posix
+      .relative(`/${top}`, `/${parentPath(file)}`)
+      .split('/')
+      .slice(1),
+    stemOf(file),
+  ].join('/')
+  const key = textOf(settings.get('key') ?? settings.get('prefix'))?.replace(/((^|\/)terraform)?\.tfstate$/, '') ?? ''
   const label = `${name} ${key}`
-  if (namesOtherEnvironment(label, posix.relative(`/${top}`, `/${directory}`))) return false
+  if (namesOtherEnvironment(label, withoutLookalikes(posix.relative(`/${top}`, `/${directory}`)))) return false
+  if (isOnlyOne && key === '') return true
 
   const words = new Set(wordsOf(label))
   const stacksNamedIn = (parent: string, own: string | null): string[] =>

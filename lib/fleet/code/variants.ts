@@ -97,10 +97,11 @@ function completionsOf(
   })
   const asWritten: Completion = { backend, file: null, claim: 'firm' }
 
-  const fits = (file: string): boolean => fitsFolder(repo.tree, file, read(file), directory)
+  const fits = (file: string, isOnlyOne = false): boolean =>
+    fitsFolder(repo.tree, file, read(file), directory, isOnlyOne)
   const configured = settings.backend_files.flatMap((pattern) => {
     const matches = filesNamedBy(repo.tree, [pattern], repo.source.name, directory)
-    return matches.length > 1 ? matches.filter(fits) : matches
+    return matches.length > 1 ? matches.filter((file) => fits(file)) : matches
   })
   if (configured.length > 0) return configured.map((file) => complete(file))
   const locating = typeof backend.type === 'string' ? locatingArguments(backend.type) : []
@@ -123,9 +124,9 @@ function completionsOf(
     ['key', 'prefix'].some((name) => read(file).has(name)) &&
     [parentPath(file), parentPath(parentPath(file))].some(hasOtherCode)
   const hasOtherCode = (other: string): boolean => other !== directory && repo.tree.files(other).some(isModuleFile)
-  const above = backendFilesAbove(repo.tree, directory).filter(
-    (file) => locates(file) && !isAnothers(file) && fits(file),
-  )
+  const above = backendFilesAbove(repo.tree, directory)
+    .filter((file) => locates(file) && !isAnothers(file))
+    .filter((file, _, all) => fits(file, all.length === 1))
   const files = beside.length > 0 ? beside : above
   // `init` takes several files, and one with no name of its own often holds what the named ones share.
   const shared = [...beside, ...above].find((file) => !stemOf(file) && !parentPath(file).startsWith(`${directory}/`))

@@ -8,7 +8,15 @@ import { describeEvidence, inBucket, inRepo } from '../evidence'
 import type { Evidence, FileEvidence, ModuleRepo, Problem, ProblemKind, SourceStatus, Stack, StackCode } from '../model'
 import { describePattern } from '../patterns'
 import { evidenceOfRead } from '../read-evidence'
-import { REMEDIES, UNREADABLE_STATE_REMEDIES, unreadModuleRemedy } from '../remedies'
+import {
+  looseReadRemedy,
+  REMEDIES,
+  UNREADABLE_STATE_REMEDIES,
+  unreadableCodeRemedy,
+  unreadModuleRemedy,
+  unresolvedBackendRemedy,
+  unscannedStateRemedy,
+} from '../remedies'
 import { type Links, locatorOf } from './edges'
 import { suggestSettings } from './suggestions'
 
@@ -61,7 +69,13 @@ export function findBlindSpots(stacks: readonly Stack[], surroundings: Surroundi
   }
   for (const { repo, problems: inFolders, harmless = [], unmatched = [] } of repos) {
     for (const problem of inFolders)
-      problems.addAt('unreadable-code', null, inRepo(repo, problem), problem.message, REMEDIES.unreadableCode)
+      problems.addAt(
+        'unreadable-code',
+        null,
+        inRepo(repo, problem),
+        problem.message,
+        unreadableCodeRemedy(problem.message),
+      )
     for (const problem of harmless)
       problems.addAt(
         'unread-file',
@@ -80,9 +94,9 @@ export function findBlindSpots(stacks: readonly Stack[], surroundings: Surroundi
     }
   }
   for (const stack of stacks) {
-    addStateProblems(problems, stack, repos.length > 0)
+    addStateProblems(problems, stack, surroundings)
     if (stack.code) addCodeProblems(problems, stack, stack.code, surroundings)
-    addLooseReads(problems, stack, outlines)
+    addLooseReads(problems, stack, surroundings)
   }
   addSharedStates(problems, stacks)
   for (const { stack, dependency } of links.missingDependencies) {
@@ -98,7 +112,7 @@ export function findBlindSpots(stacks: readonly Stack[], surroundings: Surroundi
   return [...problems.all, ...suggestSettings({ repos, stacks, sources, outlines })]
 }
 
-function addStateProblems(problems: ProblemList, stack: Stack, hasRepos: boolean): void {
+function addStateProblems(problems: ProblemList, stack: Stack, { repos, sources }: Surroundings): void {
   const { location, state, code, missingState } = stack
   if (!location) return
   const about = { subject: locationUrl(location), evidence: inBucket(location) }
@@ -108,7 +122,7 @@ function addStateProblems(problems: ProblemList, stack: Stack, hasRepos: boolean
       message: state.fault.detail,
       remedy: UNREADABLE_STATE_REMEDIES[state.fault.reason],
     })
-  if (!code && hasRepos)
+  if (!code && repos.length > 0)
     problems.add('state-without-code', stack, {
       ...about,
       message: 'No scanned code owns this state.',
@@ -126,7 +140,7 @@ function addStateProblems(problems: ProblemList, stack: Stack, hasRepos: boolean
     problems.add('code-without-state', stack, {
       subject,
       message: 'Stacks keep their state here, outside what was scanned.',
-      remedy: `Add \`--state ${subject}\`.`,
+      remedy: unscannedStateRemedy(location, sources),
     })
   }
 }
@@ -158,13 +172,19 @@ function addCodeProblems(
       stack,
       inRepo(repo, backend),
       `The state's location is not known: ${backend.reason}.`,
-      REMEDIES.unresolvedBackend,
+      unresolvedBackendRemedy(backend.reason),
     )
   }
   for (const problem of code.problems)
-    problems.addAt('unreadable-code', stack, inRepo(repo, problem), problem.message, REMEDIES.unreadableCode)
+    problems.addAt(
+      'unreadable-code',
+      stack,
+      inRepo(repo, problem),
+      problem.message,
+      unreadableCodeRemedy(problem.message),
+    )
   for (const { evidence, message } of view.all('errors'))
-    problems.addAt('unreadable-code', stack, evidence, message, REMEDIES.unreadableCode)
+    problems.addAt('unreadable-code', stack, evidence, message, unreadableCodeRemedy(message))
   for (const { link, evidence } of view.unreadModules()) {
     const message = `The module could not be read: ${link.problem?.replace(/\.$/, '')}.`
     const isStale = moduleRepos.some(({ id, staleBecause }) => id === link.repo && staleBecause)
@@ -174,12 +194,12 @@ function addCodeProblems(
   }
 }
 
-function addLooseReads(problems: ProblemList, stack: Stack, outlines: Outlines): void {
+function addLooseReads(problems: ProblemList, stack: Stack, { outlines, sources }: Surroundings): void {
   for (const { block, target } of stack.looseReads) {
     const evidence = evidenceOfRead(stack, block, outlines)
+    const remedy = looseReadRemedy(target, stack, sources)
     if (target.kind !== 'unresolved') {
       const subject = locatorOf(target) ?? `${stack.name}: ${block}`
-      const remedy = 'Scan the bucket or repo that holds it, or delete the read if the state is gone.'
       problems.add('unowned-read', stack, {
         subject,
         message: 'This state is read, but no known stack owns it.',
@@ -189,12 +209,12 @@ function addLooseReads(problems: ProblemList, stack: Stack, outlines: Outlines):
       continue
     }
     const message = `${block} reads ${describePattern(target)}, which is not fully known: ${target.reason}.`
-    if (evidence?.kind === 'file') problems.addAt('unresolved-read', stack, evidence, message, REMEDIES.unresolvedRead)
+    if (evidence?.kind === 'file') problems.addAt('unresolved-read', stack, evidence, message, remedy)
     else
       problems.add('unresolved-read', stack, {
         subject: stack.name,
         message,
-        remedy: REMEDIES.unresolvedRead,
+        remedy,
         evidence,
       })
   }

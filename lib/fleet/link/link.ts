@@ -4,6 +4,7 @@ import type { Fleet, StateObject } from '../model'
 import { findBlindSpots } from './blind-spots'
 import { linkStacks } from './edges'
 import { joinStacks } from './join'
+import { probableEdges } from './probable-edges'
 
 export interface FleetParts extends Pick<Fleet, 'outlines' | 'forecasts' | 'moduleRepos' | 'sources'> {
   repos: readonly RepoCode[]
@@ -19,7 +20,7 @@ export function linkFleet({ repos, objects, outlines, forecasts, moduleRepos, so
 
   return {
     stacks,
-    edges: links.edges,
+    edges: [...links.edges, ...probableEdges(stacks, links)],
     ...referredTo(code, moduleRepos, { outlines, forecasts }),
     moduleRepos,
     problems: findBlindSpots(stacks, { links, repos, sources, outlines, moduleRepos }),

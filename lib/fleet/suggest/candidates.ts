@@ -2,7 +2,7 @@ import { unique, uniqueBy } from '@/lib/common/collections'
 import { ancestry, baseName, childPath, type FileTree, parentPath } from '@/lib/terraform/file-tree'
 import type { MissingInput } from '../causes'
 import type { RepoContext } from '../code/repo-context'
-import { environmentsIn, isEnvironment, namedIn, namesOtherEnvironment } from '../environment-names'
+import { environmentsIn, isEnvironment, namedIn, namesOtherEnvironment, withoutLookalikes } from '../environment-names'
 import { type Assignments, assignmentsAt, valuesAssigned } from './assignments'
 import { distinguishingNames, looksSecret, REGION } from './names'
 import type { FoundValue, FoundVarFile } from './types'
@@ -107,13 +107,16 @@ function narrow<Item>(
   { directory, variant }: Asker,
   originOf: (item: Item) => string = () => '',
 ): Item[] {
-  const own = variant !== null && environmentsIn(variant).length > 0 ? variant : `${directory} ${variant ?? ''}`
+  const own =
+    variant !== null && environmentsIn(variant).length > 0
+      ? variant
+      : `${withoutLookalikes(directory)} ${variant ?? ''}`
   const meaningOf = (item: Item): string => (environmentsIn(labelOf(item)).length > 0 ? labelOf(item) : originOf(item))
   const labels = unique(items.map(labelOf))
   const names = labels.length > 1 ? distinguishingNames(labels) : []
   const nameOf = (item: Item): string => names[labels.indexOf(labelOf(item))] ?? ''
   const possible = items.filter((item) => !namesOtherEnvironment(meaningOf(item), own))
-  for (const text of [variant ?? '', directory]) {
+  for (const text of [variant ?? '', withoutLookalikes(directory)]) {
     const named = namedIn(text, unique(possible.map(nameOf)).filter(Boolean))
     if (named.length > 0) return possible.filter((item) => named.includes(nameOf(item)))
   }

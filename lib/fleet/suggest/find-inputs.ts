@@ -230,7 +230,7 @@ export function reasonsOf({ backend, reads, source, problems }: StackCode): stri
   ]
 }
 
-function inputsNamedBy(reasons: string[]): MissingInput[] {
+export function inputsNamedBy(reasons: string[]): MissingInput[] {
   return reasons.map(causeOfReason).flatMap((cause) => (cause.kind === 'missing-input' ? cause.input : []))
 }
 

@@ -1,7 +1,7 @@
 import { append, groupBy, required, unique } from '@/lib/common/collections'
 import { baseName } from '@/lib/terraform/file-tree'
 import { DEFAULT_WORKSPACE_PREFIX, locationUrl, type StateLocation } from '@/lib/terraform/state/location'
-import { environmentsIn, isEnvironment, namesOtherEnvironment, wordsOf } from '../environment-names'
+import { environmentsIn, isEnvironment, namesOtherEnvironment, withoutLookalikes, wordsOf } from '../environment-names'
 import type { StackCode } from '../model'
 import { couldName } from '../patterns'
 
@@ -115,7 +115,7 @@ function offersFor(all: StackCode[], isNeedy: Set<StackCode>, free: StateLocatio
     if (backend.kind === 'unresolved' && !couldName(backend, state)) return false
     // One bucket often holds every environment, whatever it is called, so the key has the last word.
     const label = environmentsIn(state.key).length > 0 ? state.key : rest
-    return !namesOtherEnvironment(label, `${path} ${variant ?? ''}`)
+    return !namesOtherEnvironment(label, `${withoutLookalikes(path)} ${variant ?? ''}`)
   })
 }
 

@@ -1,12 +1,14 @@
 import { groupBy, required, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import { VARIANT } from '@/lib/config/template'
+import { locationUrl } from '@/lib/terraform/state/location'
 import { causeOfReason, describeInput, type MissingInput } from '../causes'
 import type { StackCode } from '../model'
 import { type Answer, answersFor } from './answers'
 import { foldVariants } from './entries'
-import { reasonsOf } from './find-inputs'
+import { inputsNamedBy, reasonsOf } from './find-inputs'
 import { selectFolders } from './folder-globs'
+import { LikelyValues, majorityOf } from './likely-values'
 import { looksSecret, variantNameOf } from './names'
 import { type Scanned, settingsOfChoice } from './suggest'
 import type { EntrySettings, SuggestedEntry, SuggestedSettings } from './types'
@@ -31,6 +33,9 @@ const MAX_NOTES = 10
 /** By repo. It is meant for a scan whose suggestions have been followed. */
 export function openQuestions(scanned: Scanned): Map<string, Questions> {
   const { answers } = answersFor(scanned)
+  const likely = new LikelyValues(
+    unique(scanned.stacks.flatMap(({ location }) => (location ? locationUrl(location) : []))),
+  )
   const code = groupBy(
     scanned.stacks.flatMap((stack) => stack.code ?? []),
     ({ repo }) => repo,
@@ -39,7 +44,12 @@ export function openQuestions(scanned: Scanned): Map<string, Questions> {
     scanned.repos.map(({ repo, otherFolders = [] }) => {
       const own = answers.filter((answer) => answer.repo === repo)
       const stacks = code.get(repo) ?? []
-      const questions = [...aboutInputs(own), ...aboutVarFiles(own), ...aboutBackends(stacks), ...aboutDefaults(own)]
+      const questions = [
+        ...aboutInputs(own, likely),
+        ...aboutVarFiles(own),
+        ...aboutBackends(stacks),
+        ...aboutDefaults(own),
+      ]
       const entries = [
         ...groupBy(questions, ({ text, settings }) => JSON.stringify([text, settings])).values(),
       ].flatMap((group) => {
@@ -54,37 +64,58 @@ export function openQuestions(scanned: Scanned): Map<string, Questions> {
   )
 }
 
-function blanksFor(inputs: MissingInput[]): SuggestedSettings {
+function blanksFor(
+  inputs: MissingInput[],
+  guessFor: (input: MissingInput) => string | undefined = () => undefined,
+): SuggestedSettings {
   const settings: SuggestedSettings = {}
-  for (const { setting, name } of inputs)
-    settings[setting] = { ...settings[setting], [name]: looksSecret(name) ? 'ANY-TEXT-BUT-THE-SECRET' : 'VALUE' }
+  for (const input of inputs) {
+    const { setting, name } = input
+    const value = looksSecret(name) ? 'ANY-TEXT-BUT-THE-SECRET' : (guessFor(input) ?? 'VALUE')
+    settings[setting] = { ...settings[setting], [name]: value }
+  }
   return settings
 }
 
 /** Inputs that the same folders lack are asked for together. */
-function aboutInputs(answers: Answer[]): Question[] {
-  const open = answers.flatMap((answer) => {
-    const inputs = [...answer.choices, ...answer.undecided].flatMap((choice) => choice.open)
-    // Without a sample that was not borne out, its variables are still missing.
-    const unsupplied =
-      answer.undecided.length > 0 ? [] : answer.stacks.flatMap(({ code }) => (code ? reasonsOf(code) : []))
-    const named = unsupplied.map(causeOfReason).flatMap((cause) => (cause.kind === 'missing-input' ? cause.input : []))
-    return [...inputs, ...named].filter(({ setting }) => setting !== 'backend').map((input) => ({ input, answer }))
+function aboutInputs(answers: Answer[], likely: LikelyValues): Question[] {
+  const uses = answers.flatMap(({ search: { paths, variant }, choices, undecided, stacks }) => {
+    const open = [...choices, ...undecided].flatMap((choice) =>
+      choice.open.map((input, index) => ({ input, guesses: likely.of(choice, index) })),
+    )
+    // These include the variables of a sample file that was not borne out.
+    const reasons = undecided.length > 0 ? [] : stacks.flatMap(({ code }) => (code ? reasonsOf(code) : []))
+    const named = inputsNamedBy(reasons).map((input) => ({ input, guesses: [] }))
+    return [...open, ...named]
+      .filter(({ input }) => input.setting !== 'backend')
+      .map((use) => ({ ...use, paths, variant }))
   })
-  const byInput = [...groupBy(open, ({ input }) => describeInput(input)).values()].map((uses) => ({
-    input: required(uses[0]).input,
-    folders: unique(uses.flatMap(({ answer }) => answer.search.paths)),
-    variants: unique(uses.flatMap(({ answer }) => answer.search.variant ?? [])).sort(),
+  const byInput = [...groupBy(uses, ({ input }) => describeInput(input)).values()].map((own) => ({
+    input: required(own[0]).input,
+    folders: unique(own.flatMap(({ paths }) => paths)),
   }))
   return [...groupBy(byInput, ({ folders }) => folders.join('\n')).values()].map((group) => {
     const inputs = group.map(({ input }) => input)
-    const variants = unique(group.flatMap((one) => one.variants))
-    const blanks = blanksFor(inputs)
-    const question = `What ${inputs.length > 1 ? 'are' : 'is'} ${listOf(inputs.map(describeInput), 8)}?`
+    const names = inputs.map(describeInput)
+    const own = uses.filter(({ input }) => names.includes(describeInput(input)))
+    const blanks = (some: typeof own): SuggestedSettings =>
+      blanksFor(inputs, ({ name }) =>
+        majorityOf(some.flatMap(({ input, guesses }) => (input.name === name ? guesses : []))),
+      )
+    const byVariant = groupBy(own, ({ variant }) => variant)
+    const variants = [...byVariant.keys()].flatMap((name) => name ?? []).sort()
+    const perVariant = new Map(variants.map((name) => [name, blanks(byVariant.get(name) ?? [])]))
+    const hasVariants = variants.length > 1 && !byVariant.has(null)
+    const settings = hasVariants ? { variants: Object.fromEntries(perVariant) } : blanks(own)
+    const question = `What ${inputs.length > 1 ? 'are' : 'is'} ${listOf(names, 8)}?`
+    const hasGuess = own.some(({ guesses }) =>
+      guesses.some((guess) => JSON.stringify(settings).includes(JSON.stringify(guess))),
+    )
+    const guess = hasGuess ? ' What is filled in is a guess, with which the reads name known states.' : ''
     return {
       folders: required(group[0]).folders,
-      text: `${question} A state's location, a read, a source or generated code depends on it, and the repo gives no single value.`,
-      settings: variants.length > 1 ? { variants: Object.fromEntries(variants.map((name) => [name, blanks])) } : blanks,
+      text: `${question} A state's location, a read, a source or generated code depends on it, and the repo gives no single value.${guess}`,
+      settings,
     }
   })
 }
@@ -110,7 +141,10 @@ function aboutBackends(stacks: StackCode[]): Question[] {
     const { backend, path } = stack
     if (backend.kind !== 'unresolved') return []
     const cause = causeOfReason(backend.reason)
-    const hasOtherRemedy = cause.kind === 'missing-input' ? cause.input.setting !== 'backend' : cause.kind !== 'other'
+    const hasOtherRemedy =
+      cause.kind === 'missing-input'
+        ? cause.input.setting !== 'backend'
+        : !['other', 'not-evaluated'].includes(cause.kind)
     if (hasOtherRemedy) return []
     const hasSiblings = (byFolder.get(path)?.length ?? 0) > 1
     const prefix = hasSiblings && stack.configuredVariant && variantNameOf(stack) ? `${VARIANT}/` : ''

@@ -1,6 +1,6 @@
 import { append, groupBy, required, uniqueBy } from '@/lib/common/collections'
 import { escapeRegExp } from '@/lib/common/text'
-import { namedIn, namesOtherEnvironment } from '../environment-names'
+import { namedIn, namesOtherEnvironment, withoutLookalikes } from '../environment-names'
 import { distinguishingNames, looksSecret } from './names'
 import { type Choice, type FoundInputs, type FoundValue, hasStandIn, STAND_IN } from './types'
 
@@ -9,7 +9,7 @@ export function valuesIn(template: string, text: string): Map<number, string> | 
   return matcherOf(template)(text)
 }
 
-function matcherOf(template: string): (text: string) => Map<number, string> | null {
+export function matcherOf(template: string): (text: string) => Map<number, string> | null {
   const indexes: number[] = []
   const source = escapeRegExp(template).replace(STAND_IN, (_, index: string) => {
     if (indexes.includes(Number(index))) return `\\k<v${index}>`
@@ -18,8 +18,8 @@ function matcherOf(template: string): (text: string) => Map<number, string> | nu
   })
   const pattern = new RegExp(`^${source}$`)
   return (text) => {
-    const groups = pattern.exec(text)?.groups
-    return groups ? new Map(indexes.map((index) => [index, required(groups[`v${index}`])])) : null
+    const match = pattern.exec(text)
+    return match && new Map(indexes.map((index) => [index, required(match.groups?.[`v${index}`])]))
   }
 }
 
@@ -81,7 +81,7 @@ export function choicesFromStates(
 }
 
 function contextOf({ variant, paths }: FoundInputs): string {
-  return variant ?? paths[0] ?? ''
+  return variant ?? withoutLookalikes(paths[0] ?? '')
 }
 
 export function namesOfChoices(choices: Choice[]): string[] {

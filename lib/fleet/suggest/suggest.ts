@@ -6,7 +6,7 @@ import type { Outlines } from '@/lib/terraform/module/outline'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { describeInput } from '../causes'
 import type { RepoCode } from '../code/select-stacks'
-import { namedIn, namesOtherEnvironment } from '../environment-names'
+import { namedIn, namesOtherEnvironment, withoutLookalikes } from '../environment-names'
 import type { SourceStatus, Stack, StackCode } from '../model'
 import { type Answer, answersFor } from './answers'
 import { foldVariants, varFilePattern, withPlaceholders } from './entries'
@@ -170,7 +170,7 @@ function sharedFileEntries(answers: Answer[], code: StackCode[], outlines: Outli
       (stack) =>
         ancestry(stack.path).includes(shared.below) &&
         lacks(stack, shared.names) &&
-        !namesOtherEnvironment(file, `${stack.path} ${stack.variant ?? ''}`),
+        !namesOtherEnvironment(file, `${withoutLookalikes(stack.path)} ${stack.variant ?? ''}`),
     )
     const literal = varFilePattern(file, shared.below).replace(
       /^/,

@@ -11,6 +11,7 @@ import type { FoundVarFile } from './types'
 const VAR_FILE = /\.tfvars(\.json)?(\.(example|sample|template|tmpl|tpl|dist))?$/
 const SETTINGS_FOLDER =
   /^[._]?(tf[-_]?)?(configs?|configurations?|vars|variables|values|envs?|environments?|settings|params|parameters|data|common|globals?|shared|accounts?|stages?|workspaces?|backends?|deploy(ments?)?)$/i
+const SHARED_SETTINGS_FOLDER = /^_?(configs?|vars|variables|tfvars|settings)$/i
 const SEARCH_DEPTH = 3
 
 export interface VarFile {
@@ -22,20 +23,23 @@ export interface VarFile {
 /** The var files that the stacks in and below a folder could be given: in it, and in subfolders that hold no code. */
 export function varFilesAt(tree: FileTree, directory: string, isOwnFolder: boolean): VarFile[] {
   const hasCode = (folder: string): boolean => tree.files(folder).some(isModuleFile) || !!unitFileIn(tree, folder)
+  // A folder of settings may hold `.tf` files for stacks to link to.
+  const isForSettings = (folder: string): boolean =>
+    SHARED_SETTINGS_FOLDER.test(baseName(folder)) && !unitFileIn(tree, folder)
   const below = (folder: string, depth: number): string[] =>
     tree
       .directories(folder)
       .filter((name) => (depth > 1 || isOwnFolder ? !name.startsWith('.') : SETTINGS_FOLDER.test(name)))
       .map((name) => childPath(folder, name))
-      .filter((child) => !hasCode(child))
+      .filter((child) => !hasCode(child) || (depth === 1 && isForSettings(child)))
       .flatMap((child) => [child, ...(depth < SEARCH_DEPTH ? below(child, depth + 1) : [])])
   // Beside code, `terraform.tfvars` is that code's own, and Terraform loads it unasked.
-  const isTaken = (name: string): boolean => hasCode(directory) && automaticAmong([name]).length > 0
+  const isTaken = (folder: string, name: string): boolean => hasCode(folder) && automaticAmong([name]).length > 0
   return [directory, ...below(directory, 1)]
     .flatMap((folder) =>
       tree
         .files(folder)
-        .filter((name) => VAR_FILE.test(name) && !(folder === directory && isTaken(name)))
+        .filter((name) => VAR_FILE.test(name) && !isTaken(folder, name))
         .map((name) => childPath(folder, name)),
     )
     .filter((file) => !/[{}]/.test(file))
@@ -55,7 +59,7 @@ export function varFilesSetting(
   const levels = ancestry(directory).map((below) => ({
     below,
     files: filesAt(below).filter(
-      ({ file, names }) => names.includes(name) && fitsFolder(tree, file, new HclObject(), directory),
+      ({ file, names }) => names.includes(name) && fitsFolder(tree, file, new HclObject(), directory, isBaseFile(file)),
     ),
   }))
   return [false, true]

@@ -2,7 +2,7 @@ import { groupBy } from '@/lib/common/collections'
 import { inkOn, versionScale } from '../colours'
 import { WEIGHTS } from '../strokes'
 import type { Graph, GraphEdge, GraphNode } from '../types'
-import { describeNode, HEALTH_WORDS } from '../words'
+import { describeNode, edgeLabel } from '../words'
 import { HEALTH_COLOURS, PRINT, printable } from './print'
 
 /** In a label Graphviz expands backslash sequences and HTML entities, so both are escaped. */
@@ -43,8 +43,9 @@ function edgeLine({ consumer, producer, kind, health }: GraphEdge): string {
   const colour = HEALTH_COLOURS[health]
   const attributes = [
     kind === 'dependency' && 'style=dashed',
+    kind === 'probable' && 'style=dotted',
     health !== 'ok' &&
-      `color="${colour}", fontcolor="${colour}", penwidth=${WEIGHTS[health]}, label=${quoted(HEALTH_WORDS[health].label.toLowerCase())}`,
+      `color="${colour}", fontcolor="${colour}", penwidth=${WEIGHTS[health]}, label=${quoted(edgeLabel(kind, health))}`,
   ].filter(Boolean)
   return `  n${consumer} -> n${producer}${attributes.length > 0 ? ` [${attributes.join(', ')}]` : ''};`
 }

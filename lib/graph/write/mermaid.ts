@@ -4,7 +4,7 @@ import { inkOn, versionScale } from '../colours'
 import { type Box, releaseShares, type Scene, worstHealth } from '../scene'
 import { WEIGHTS } from '../strokes'
 import { EDGE_HEALTHS, type Graph } from '../types'
-import { describeGroup, describeNode, HEALTH_WORDS } from '../words'
+import { describeGroup, describeNode, edgeLabel } from '../words'
 import { overviewOf } from './overview'
 import { HEALTH_COLOURS, printable } from './print'
 
@@ -47,7 +47,7 @@ function flowchart(graph: Graph, { boxes, links }: Scene): string {
     .sort((a, b) => EDGE_HEALTHS.indexOf(b.health) - EDGE_HEALTHS.indexOf(a.health))
     .slice(0, MOST_EDGES)
   const linkLines = drawn.map(({ consumer, producer, kind, health }) => {
-    const label = health === 'ok' ? '' : `|${HEALTH_WORDS[health].label.toLowerCase()}|`
+    const label = health === 'ok' ? '' : `|${edgeLabel(kind, health)}|`
     return `n${consumer} ${kind === 'dependency' ? '-.->' : '-->'}${label} n${producer}`
   })
   const linkStyles = [...groupBy(drawn.keys(), (index) => required(drawn[index]).health)]

@@ -1,11 +1,18 @@
 import { inRepo } from '@/lib/fleet/evidence'
-import type { Stack, StackCode } from '@/lib/fleet/model'
-import { REMEDIES } from '@/lib/fleet/remedies'
+import type { SourceStatus, Stack, StackCode } from '@/lib/fleet/model'
+import { REMEDIES, unresolvedBackendRemedy, unscannedStateRemedy } from '@/lib/fleet/remedies'
 import type { FindingDraft, Rule } from '../rule'
 
-function explain({ missingState }: Stack, { backend }: StackCode): Pick<FindingDraft, 'message' | 'remedy'> {
+function explain(
+  { missingState }: Stack,
+  { backend }: StackCode,
+  sources: SourceStatus[],
+): Pick<FindingDraft, 'message' | 'remedy'> {
   if (backend.kind === 'unresolved')
-    return { message: `Its state’s location is not known: ${backend.reason}.`, remedy: REMEDIES.unresolvedBackend }
+    return {
+      message: `Its state’s location is not known: ${backend.reason}.`,
+      remedy: unresolvedBackendRemedy(backend.reason),
+    }
   if (backend.kind === 'foreign') {
     return {
       message: `Its state is on the ${backend.backend} backend, which is not scanned.`,
@@ -16,7 +23,7 @@ function explain({ missingState }: Stack, { backend }: StackCode): Pick<FindingD
     return { message: 'The bucket has no state at the key in its backend configuration.', remedy: REMEDIES.absentState }
   return {
     message: `Its state is in \`${backend.bucket}\`, outside what was scanned.`,
-    remedy: `Add \`--state s3://${backend.bucket}\`.`,
+    remedy: unscannedStateRemedy(backend, sources),
   }
 }
 
@@ -24,8 +31,14 @@ export const noState: Rule = {
   id: 'no-state',
   title: 'The state was not found',
   findsGaps: true,
-  check({ facts: { stack } }) {
+  check({ view, facts: { stack } }) {
     if (stack.state || !stack.code) return []
-    return [{ severity: 'gap', ...explain(stack, stack.code), evidence: [inRepo(stack.code.repo, stack.code.backend)] }]
+    return [
+      {
+        severity: 'gap',
+        ...explain(stack, stack.code, view.fleet.sources),
+        evidence: [inRepo(stack.code.repo, stack.code.backend)],
+      },
+    ]
   },
 }

@@ -1,5 +1,5 @@
 import { inRepo } from '@/lib/fleet/evidence'
-import { REMEDIES } from '@/lib/fleet/remedies'
+import { unreadableCodeRemedy } from '@/lib/fleet/remedies'
 import { type FindingDraft, MAX_EVIDENCE, type Rule } from '../rule'
 
 export const unreadableCode: Rule = {
@@ -16,7 +16,7 @@ export const unreadableCode: Rule = {
     return faults.slice(0, MAX_EVIDENCE).map(({ message, evidence }): FindingDraft => ({
       severity: 'gap',
       message: `\`${evidence.file}\` could not be read in full: ${message}.`,
-      remedy: REMEDIES.unreadableCode,
+      remedy: unreadableCodeRemedy(message),
       evidence: [evidence],
     }))
   },

@@ -38,6 +38,7 @@ export interface ReadConstraint {
   reader: PlanNode
   producer: PlanNode
   method: ReadMethod
+  isProbable: boolean
 }
 
 export interface PlanNodes {
@@ -104,7 +105,8 @@ export function planNodesOf({ view, target, stacks }: Assessment, adopted: Reado
     const at = partner.versions.effective
     if (at) add(partner, { at, pinnedAhead: null, stateFeatures: null, route: [] }, PATCHES, null)
   }
-  for (const { facts } of stacks) for (const read of facts.readers) addConstraint(byReader, read)
+  for (const { facts } of stacks)
+    for (const read of [...facts.readers, ...facts.probableReaders]) addConstraint(byReader, read)
   return { nodes: [...byReader.values()], unplanned }
 }
 
@@ -155,6 +157,8 @@ function addConstraint(byReader: Map<Reader, PlanNode>, read: Read): void {
   const [reader, producer] = [byReader.get(read.reader), byReader.get(read.producer)]
   // A reader of unknown version orders nothing. It is a gap on the producer's steps.
   if (!reader || !producer || !read.reader.versions.effective) return
+  const isProbable = read.edge?.certainty === 'probable'
+  if (isProbable && (reader.heldBecause || producer.heldBecause)) return
   if (read.producerWaiver || (producer.heldBecause && read.readerWaiver)) return
   const worst = releasesOf(producer).reduce(
     (stateFeatures, release) => stateAfterUpgrade(producer, stateFeatures, release),
@@ -163,7 +167,7 @@ function addConstraint(byReader: Map<Reader, PlanNode>, read: Read): void {
   const { at, pinnedAhead } = reader.start
   const mayRun = [at, pinnedAhead ?? at, ...releasesOf(reader)]
   if (!worst || !mayRun.some((release) => failureOf(release, worst, read.method))) return
-  const constraint = { reader, producer, method: read.method }
+  const constraint = { reader, producer, method: read.method, isProbable }
   reader.producers.push(constraint)
   producer.readers.push(constraint)
 }

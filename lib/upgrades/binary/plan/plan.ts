@@ -11,8 +11,8 @@ import { heldRefs } from '../tag-table'
 import { triggersAdoptedIn } from './adoption'
 import { allAtOnce } from './comparison'
 import { type PlanNode, planNodesOf } from './nodes'
-import { orderUpgrades } from './order'
 import type { PlannedUpgrade } from './positions'
+import { orderWithProbableReads } from './probable-reads'
 import { type NumberedUpgrade, stepsOf } from './steps'
 import { unplannedOf } from './unplanned'
 
@@ -24,7 +24,7 @@ export function planBinaryUpgrade(assessment: Assessment, target: Release): Plan
 function planWith(assessment: Assessment, target: Release, adopted: Map<string, Trigger[]>): Plan {
   const { view } = assessment
   const planNodes = planNodesOf(assessment, adopted)
-  const ordering = orderUpgrades(planNodes.nodes, view.policy)
+  const ordering = orderWithProbableReads(planNodes.nodes, view.policy)
   const upgrades = numberUpgrades(ordering.waves)
   const proposed = heldRefs(assessment).flatMap(({ backport, gainsFromBackport }) =>
     gainsFromBackport && backport ? [backport] : [],

@@ -117,7 +117,7 @@ function waitsOf(
       {
         stack: constraint.reader.id,
         wave: needed.wave,
-        why: `It reads this state, so it is upgraded to ${formatRelease(needed.to.at)} first: ${cause}.`,
+        why: `It ${constraint.isProbable ? 'probably reads' : 'reads'} this state, so it is upgraded to ${formatRelease(needed.to.at)} first: ${cause}.`,
       },
     ]
   })

@@ -1,11 +1,11 @@
 import type { FleetView, OpenRead } from '@/lib/analysis/fleet-view'
-import { PatternIndex } from '@/lib/analysis/pattern-index'
 import { failingAmong, type StateFeatures } from '@/lib/analysis/state-features'
-import { cached, uniqueBy } from '@/lib/common/collections'
+import { cached, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
+import { PatternIndex } from '@/lib/fleet/pattern-index'
 import { describePattern } from '@/lib/fleet/patterns'
 import { evidenceOfRead } from '@/lib/fleet/read-evidence'
-import { REMEDIES } from '@/lib/fleet/remedies'
+import { looseReadRemedy, MAX_REMEDIES } from '@/lib/fleet/remedies'
 import { MAX_EVIDENCE } from '../../rule'
 import type { BinaryRule } from '../upgrade'
 
@@ -56,7 +56,15 @@ export const unresolvedRead: BinaryRule = {
           named.map(({ reader }) => `\`${reader.name}\``),
           3,
         )}.`,
-        remedy: REMEDIES.unresolvedRead,
+        remedy: unique(
+          named.flatMap(({ reader: { stack }, block }) =>
+            stack.looseReads
+              .filter((read) => read.block === block && read.target.kind === 'unresolved')
+              .map(({ target }) => looseReadRemedy(target, stack, view.fleet.sources)),
+          ),
+        )
+          .slice(0, MAX_REMEDIES)
+          .join(' '),
         related: named.map(({ reader }) => reader.id),
         evidence: named
           .slice(0, MAX_EVIDENCE)
