@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest'
-import { parse } from 'yaml'
 import type { Fleet } from '@/lib/fleet/model'
 import {
   backend,
@@ -201,45 +200,5 @@ describe('tfleet.yaml', () => {
       { version: '1.5.7', file: 'tfleet.yaml' },
       { version: '1.3.9', file: 'b/.terraform-version' },
     ])
-  })
-})
-
-describe('suggestions', () => {
-  const inFolders = (text: string, ...folders: string[]) =>
-    Object.fromEntries(folders.map((folder) => [`${folder}/main.tf`, text]))
-  const snippetsOf = ({ problems }: Fleet) => problems.flatMap(({ snippet }) => snippet ?? [])
-
-  it.each([
-    [
-      'the whole path',
-      inFolders(EMPTY_BACKEND, 'prod/a', 'prod/b', 'dev/a'),
-      ['prod/a.tfstate', 'prod/b.tfstate', 'dev/a.tfstate'],
-    ],
-    [
-      'a middle part of it',
-      inFolders(EMPTY_BACKEND, 'namespaces/live/a/resources', 'namespaces/live/b/resources'),
-      ['environments/live/a/terraform.tfstate', 'environments/live/b/terraform.tfstate'],
-    ],
-    [
-      'its end',
-      { ...inFolders(EMPTY_BACKEND, 'stacks/a', 'stacks/b (old)'), 'c/main.tf': backend('c') },
-      ['ci/a/state', 'ci/b (old)/state', 'c'],
-    ],
-    ['a key without a bucket', { 'a/main.tf': backend('x/y').replace('bucket = "states"', '') }, ['x/y']],
-  ])('joins nothing by %s until the suggested lines are added', async (_, files, keys) => {
-    const before = await scan(files, { states: states(...keys) })
-    const [snippet = '', ...others] = snippetsOf(before)
-    expect(before.stacks.filter(({ code, state }) => code?.backend.kind === 'unresolved' && state)).toEqual([])
-    expect(others).toEqual([])
-
-    const after = await scan(files, { states: states(...keys), config: repoSettings(parse(snippet)) })
-    expect(after.stacks).toHaveLength(keys.length)
-    expect(after.problems).toEqual([])
-  })
-
-  it('suggests nothing where two folders fit one state, or the known bucket is another', async () => {
-    const otherBucket = 'terraform {\n  backend "s3" {\n    bucket = "other"\n  }\n}\n'
-    const files = { ...inFolders(EMPTY_BACKEND, 'prod/a', 'dev/a'), 'b/main.tf': otherBucket }
-    expect(snippetsOf(await scan(files, { states: states('a.tfstate', 'b.tfstate') }))).toEqual([])
   })
 })

@@ -16,6 +16,10 @@ const S3_SETTING =
 const VARIABLE_FOLDERS = ['.', 'env', 'envs', 'environments', 'vars', 'tfvars', 'config']
 const SEARCH_DEPTH = 2
 
+export function isS3Setting(name: string): boolean {
+  return S3_SETTING.test(name)
+}
+
 function backendFilesIn(tree: FileTree, directory: string): string[] {
   const isBackendFolder = BACKEND_FOLDER.test(baseName(directory)) && !tree.files(directory).some(isModuleFile)
   return tree
@@ -38,7 +42,7 @@ export function s3SettingsBeside(tree: FileTree, directory: string, read: (file:
     // Either name alone could be an ordinary variable.
     const locatingNeeded = file.endsWith('.tfvars') ? 2 : 1
     const locating = names.filter((name) => name === 'bucket' || name === 'key')
-    return locating.length >= locatingNeeded && names.every((name) => S3_SETTING.test(name))
+    return locating.length >= locatingNeeded && names.every(isS3Setting)
   }
   const candidates = foldersBeside(tree, directory).flatMap((folder) =>
     tree

@@ -2,6 +2,7 @@ import { groupBy, unique, uniqueBy } from '@/lib/common/collections'
 import { locationUrl, type StateLocation } from '@/lib/terraform/state/location'
 import { isCovered } from '../link/join'
 import type { Stack } from '../model'
+import { LikelyValues } from './likely-values'
 import { isSampleFile, variantNameOf } from './names'
 import { choicesFromStates, namesOfChoices } from './state-values'
 import type { Scanned } from './suggest'
@@ -51,13 +52,22 @@ export function answersFor({ repos, stacks, sources }: Scanned): { answers: Answ
     const [, bucket = '', key = ''] = /^s3:\/\/([^/]*)\/(.*)$/s.exec(url) ?? []
     return !hasStandIn(url) && !existing.has(url) && isCovered({ bucket, key }, sources)
   }
+  const known = new Set([
+    ...urlsOf(stacks),
+    ...searches.flatMap(({ search }) => search.choices.flatMap(({ states }) => states)),
+  ])
+  const likely = new LikelyValues([...known])
+  const namesKnownState = (read: string): boolean =>
+    hasStandIn(read) ? likely.matching(read).length > 0 : known.has(read)
   const trusted = trustedSamples(
     searches.flatMap(({ search }) => search.choices),
-    new Set(urlsOf(stacks)),
+    known,
   )
 
   const answers = searches.map(({ repo, search, stacks: own }): Answer => {
-    const found = search.choices.map((choice) => withoutSamples(choice, trusted))
+    const found = search.choices.map((choice) =>
+      withoutGuesses(withoutSamples(choice, trusted), urlsOf(own), namesKnownState),
+    )
     const all = merged(found, fromStates.get(search) ?? [], isAbsent)
     const states = all.map((choice) => choice.states.join()).filter(Boolean)
     const current = urlsOf(own)
@@ -88,13 +98,12 @@ function freeStates(stacks: readonly Stack[]): FreeState[] {
 
 /** A sample may hold made-up values, which would point reads away from the real states. Most must hit a known one. */
 function trustedSamples(choices: Choice[], known: Set<string>): Set<string> {
-  const states = new Set([...known, ...choices.flatMap((choice) => choice.states)])
   const uses = choices.flatMap((choice) =>
     choice.varFiles.filter(({ file }) => isSampleFile(file)).map(({ file }) => ({ file, choice })),
   )
   const isBorneOut = (own: typeof uses): boolean => {
     const reads = own.flatMap(({ choice }) => choice.reads).filter((url) => !hasStandIn(url))
-    return reads.filter((url) => states.has(url)).length * 2 > reads.length
+    return reads.filter((url) => known.has(url)).length * 2 > reads.length
   }
   return new Set([...groupBy(uses, ({ file }) => file)].flatMap(([file, own]) => (isBorneOut(own) ? file : [])))
 }
@@ -104,6 +113,14 @@ function withoutSamples(choice: Choice, trusted: Set<string>): Choice {
   return varFiles.length === choice.varFiles.length ? choice : { ...choice, varFiles, states: [], reads: [] }
 }
 
+/** A value that only a name suggests, and that only reads need, must lead to a known state. */
+function withoutGuesses(choice: Choice, current: string[], namesKnownState: (read: string) => boolean): Choice {
+  const values = choice.values.filter(({ isGuess }) => !isGuess)
+  const isBorneOut = choice.reads.length === 0 || choice.reads.some(namesKnownState)
+  const locates = choice.states.join() !== current.join()
+  return values.length === choice.values.length || isBorneOut || locates ? choice : { ...choice, values, reads: [] }
+}
+
 /** The states that exist outrank what scripts say. An environment that a scanned bucket lacks is left out. */
 function merged(found: Choice[], fromStates: Choice[], isAbsent: (url: string) => boolean): Choice[] {
   const isRefuted = ({ states }: Choice): boolean => states.length > 0 && states.every(isAbsent)
@@ -111,7 +128,7 @@ function merged(found: Choice[], fromStates: Choice[], isAbsent: (url: string) =
   const complete = found.filter(
     (choice) => choice.states.length > 0 && !choice.states.some(hasStandIn) && !isRefuted(choice),
   )
-  const all = uniqueBy([...complete, ...fromStates], ({ states }) => states.join())
-  const names = namesOfChoices(all)
+  const all = uniqueBy([...complete.filter(({ values }) => values.length > 0), ...fromStates], ({ states }) => states.join())
+  const names = distinguishingNames(all.map(({ states }) => states.join('/')))
   return all.map((choice, index) => ({ ...choice, variant: choice.variant ?? names[index] ?? null }))
 }

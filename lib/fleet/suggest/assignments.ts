@@ -4,9 +4,12 @@ import { childPath, type FileTree } from '@/lib/terraform/file-tree'
 import type { MissingInput } from '../causes'
 import { isSampleFile, looksSecret } from './names'
 
-const SCRIPT_FOLDERS = ['.', '.github/workflows', '.circleci', '.buildkite', '.gitlab/ci', 'ci', 'scripts', 'bin']
-const SCRIPT_FILE =
-  /^(\.env(rc|\..+)?|.+\.env|(GNU)?[Mm]akefile|[Jj]ustfile|Jenkinsfile|\.?mise\.toml|.+\.(sh|mk|ya?ml))$/
+const CI_FOLDERS = ['.github/workflows', '.circleci', '.buildkite', '.gitlab/ci', 'ci', 'pipelines']
+const SCRIPT_FOLDERS = ['.', 'scripts', 'bin', 'tools', 'support', 'hack']
+const SCRIPT_FILE = /^(\.env(rc|\..+)?|.+\.env|(GNU)?[Mm]akefile|[Jj]ustfile|Jenkinsfile|\.?mise\.toml|.+\.(sh|mk))$/
+const YAML_FILE = /\.ya?ml$/
+/** Outside the folders of CI systems, most YAML is for other programs. */
+const CI_FILE = /(^|[._-])(ci|buildspec|pipelines?|taskfile|atlantis|travis|cloudbuild)[._-]/i
 /** Larger files are data, not scripts. */
 const MAX_LENGTH = 200_000
 const MAX_VALUES = 50
@@ -15,6 +18,7 @@ const MAX_REFERENCE_DEPTH = 4
 const VALUE = String.raw`["']?((?:\$\{\{[^{}\n]*\}\}|[^\s"';\\])+)`
 const SHELL_ASSIGNMENT = new RegExp(String.raw`(?:^|["'\s])([A-Za-z_]\w*)(?: *[:?]= *| = |=)${VALUE}`, 'gm')
 const OPTION = new RegExp(String.raw`-(var|backend-config)[= ]+["']?([\w-]+)=${VALUE}`, 'g')
+const FILE_OPTION = new RegExp(String.raw`(-var-file|-backend-config)[= ]+${VALUE}`, 'g')
 const REFERENCE = /\$\{\{ *(?:[\w-]+\.)*?(env|matrix|inputs|parameters)\.([\w-]+) *\}\}|\$\{(\w+)\}|\$\((\w+)\)|\$(\w+)/
 /** What a bucket, a key, a ref or an environment can be called. */
 const IDENTIFIER = /^\w[\w./:-]{0,199}$/
@@ -27,11 +31,16 @@ export interface Assignments {
 
 /** Reads them as text. Nothing is run. */
 export function assignmentsAt(tree: FileTree, directory: string): Assignments[] {
-  return SCRIPT_FOLDERS.map((name) => (name === '.' ? directory : childPath(directory, name)))
-    .filter((folder) => tree.kind(folder) === 'directory')
-    .flatMap((folder) => tree.files(folder).map((name) => ({ name, file: childPath(folder, name) })))
-    .filter(({ name }) => SCRIPT_FILE.test(name) && !isSampleFile(name))
-    .map(({ file }) => ({ file, values: valuesIn(file, tree.read(file).text ?? '') }))
+  const filesIn = (name: string): string[] => {
+    const folder = name === '.' ? directory : childPath(directory, name)
+    const isRead = (file: string): boolean =>
+      YAML_FILE.test(file) ? CI_FOLDERS.includes(name) || CI_FILE.test(file) : SCRIPT_FILE.test(file)
+    const names = tree.kind(folder) === 'directory' ? tree.files(folder) : []
+    return names.filter((file) => isRead(file) && !isSampleFile(file)).map((file) => childPath(folder, file))
+  }
+  return [...SCRIPT_FOLDERS, ...CI_FOLDERS]
+    .flatMap(filesIn)
+    .map((file) => ({ file, values: valuesIn(file, tree.read(file).text ?? '') }))
 }
 
 function valuesIn(file: string, text: string): Map<string, string[]> {
@@ -41,7 +50,9 @@ function valuesIn(file: string, text: string): Map<string, string[]> {
   for (const [, option, name, value = ''] of code.matchAll(OPTION)) append(values, `-${option} ${name}`, value)
   for (const [, name = '', value = ''] of code.replace(OPTION, '').matchAll(SHELL_ASSIGNMENT))
     append(values, name, value)
-  if (!/\.ya?ml$/.test(file)) return values
+  for (const [, option = '', path = ''] of code.matchAll(FILE_OPTION))
+    if (!path.includes('=')) append(values, option, path)
+  if (!YAML_FILE.test(file)) return values
   const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false })
   if (document.errors.length > 0) return values
   visit(document, {
@@ -80,4 +91,15 @@ function valuesOf(name: string, values: Map<string, string[]>, depth: number): s
       .slice(0, MAX_VALUES)
   }
   return unique(unique(values.get(name) ?? []).flatMap((text) => expand(text, 0))).slice(0, MAX_VALUES)
+}
+
+/**
+ * The files that the scripts pass with an option, as globs with `*` for each variable. What leads up to the path, such
+ * as `../` or `$ROOT/`, is left out.
+ */
+export function filesPassedWith(option: '-var-file' | '-backend-config', files: Assignments[]): string[] {
+  const globs = files
+    .flatMap(({ values }) => values.get(option) ?? [])
+    .map((path) => path.replace(/\$+(\{\{.*?\}\}|\{.*?\}|\(.*?\)|\w+)/g, '*').replace(/^((\*|\.\.?)?\/)+/, ''))
+  return unique(globs).filter((glob) => /^[\w*./-]+\.\w+$/.test(glob) && /\w/.test(glob.replace(/\.\w+$/, '')))
 }

@@ -1,12 +1,19 @@
+import { posix } from 'node:path'
 import { unique, uniqueBy } from '@/lib/common/collections'
+import { Budget } from '@/lib/hcl/scope'
 import { ancestry, baseName, childPath, type FileTree, parentPath } from '@/lib/terraform/file-tree'
+import { isModuleFile } from '@/lib/terraform/module/files'
+import { readSettingsFile } from '@/lib/terraform/module/variable-files'
+import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
 import type { MissingInput } from '../causes'
+import { fitsFolder } from '../code/backend-file-fit'
+import { filesNamedBy, isS3Setting } from '../code/backend-files'
 import type { RepoContext } from '../code/repo-context'
 import { environmentsIn, isEnvironment, namedIn, namesOtherEnvironment, withoutLookalikes } from '../environment-names'
-import { type Assignments, assignmentsAt, valuesAssigned } from './assignments'
-import { distinguishingNames, looksSecret, REGION } from './names'
+import { type Assignments, assignmentsAt, filesPassedWith, valuesAssigned } from './assignments'
+import { distinguishingNames, isSampleFile, looksSecret, REGION } from './names'
 import type { FoundValue, FoundVarFile } from './types'
-import { isBaseFile, type VarFile, varFilesAt, varFilesSetting } from './var-files'
+import { isBaseFile, isVarFile, readVarFile, type VarFile, varFilesAt, varFilesSetting } from './var-files'
 
 /** Inputs whose value a folder's name can give, and the names that qualify. */
 const NAMED_BY_FOLDER: [input: RegExp, fits: (folder: string) => boolean][] = [
@@ -36,19 +43,66 @@ export class Candidates {
     const { directory } = asker
     const filesAt = (folder: string): VarFile[] =>
       folder === directory ? varFilesAt(this.tree, folder, true) : this.varFilesAbove(folder)
-    for (const { below, files } of varFilesSetting(name, directory, this.tree, filesAt)) {
-      const label = ({ file }: VarFile): string => (below === '.' ? file : file.slice(below.length))
+    const passed = this.passedByScripts('-var-file', directory).filter(({ names }) => names.includes(name))
+    const groups = varFilesSetting(name, directory, this.tree, filesAt)
+    const isReal = ({ files }: { files: VarFile[] }): boolean => !files.some(({ file }) => isSampleFile(file))
+    const inOrder = [
+      ...groups.filter(isReal),
+      { below: directory, files: passed },
+      ...groups.filter((group) => !isReal(group)),
+    ]
+    for (const { below, files } of inOrder) {
+      const label = ({ file }: VarFile): string => posix.relative(`/${below}`, `/${file}`)
       const specific = narrow(
         files.filter(({ file }) => !isBaseFile(file)),
         label,
         asker,
       )
       const chosen = specific.length > 0 ? specific : files.filter(({ file }) => isBaseFile(file)).slice(0, 1)
-      const isShared = below !== directory && filesAt(below).filter(({ names }) => names.includes(name)).length === 1
+      const isShared =
+        below !== directory &&
+        filesAt(below).filter(({ file, names }) => isVarFile(file) && names.includes(name)).length === 1
       if (chosen.length > 0)
         return chosen.map(({ file, names }) => ({ file, shared: isShared ? { below, names } : null }))
     }
     return []
+  }
+
+  /** Files with a backend's settings that lie where a scan does not look for them by itself. */
+  backendFiles(setting: string, asker: Asker): string[] {
+    const { directory } = asker
+    const near = ancestry(directory)
+      .slice(1)
+      .map((folder) => this.varFilesAbove(folder).filter(({ file }) => this.fits(file, directory)))
+    const passed = this.passedByScripts('-backend-config', directory).filter(
+      ({ file, names }) => !names.includes('key') || this.fits(file, directory),
+    )
+    for (const files of [passed, ...near]) {
+      const usable = files.filter(
+        ({ file, names }) => names.includes(setting) && names.every(isS3Setting) && !isSampleFile(file),
+      )
+      const chosen = narrow(usable, ({ file }) => posix.relative(`/${directory}`, `/${file}`), asker)
+      if (chosen.length > 0) return chosen.map(({ file }) => file)
+    }
+    return []
+  }
+
+  private fits(file: string, directory: string): boolean {
+    return fitsFolder(this.tree, file, readSettingsFile(this.tree, file, new Budget()), directory)
+  }
+
+  /** Of the files that scripts name, those that lie nearest to the folder. */
+  private passedByScripts(option: '-var-file' | '-backend-config', directory: string): VarFile[] {
+    const folders = ancestry(directory)
+    const globs = unique(folders.flatMap((folder) => filesPassedWith(option, this.assignmentsAt(folder))))
+    const files = unique(folders.flatMap((folder) => filesNamedBy(this.tree, globs, '', folder)))
+    const nearest = folders.find((folder) => files.some((file) => ancestry(file).includes(folder))) ?? ''
+    // A glob also finds the files that lie beside other stacks' code.
+    const isAnothers = (file: string): boolean =>
+      !folders.includes(parentPath(file)) && this.tree.files(parentPath(file)).some(isModuleFile)
+    return files
+      .filter((file) => ancestry(file).includes(nearest) && !isAnothers(file))
+      .flatMap((file) => readVarFile(this.tree, file))
   }
 
   /** Values that scripts, CI files and env files assign. Those of the nearest folder that has any count. */
@@ -75,7 +129,12 @@ export class Candidates {
     if (exact.length > 0) return exact.slice(0, 1)
 
     const ofOwnName = (value: string): FoundValue[] => [
-      { ...input, value, origin: value === variant ? 'the name of the variant' : 'the name of the folder' },
+      {
+        ...input,
+        value,
+        origin: value === variant ? 'the name of the variant' : 'the name of the folder',
+        isGuess: true,
+      },
     ]
     const suiting = narrow(
       values,
@@ -95,7 +154,10 @@ export class Candidates {
       return ofOwnName(baseName(besideNamed))
     if (suiting.length > 0 || !mayGuess) return uniqueBy(suiting, ({ value }) => value)
     const fits = NAMED_BY_FOLDER.find(([pattern]) => pattern.test(input.name))?.[1]
-    const name = fits && ownNames.find(fits)
+    // A backend file or a workspace is mostly named after its environment, whatever that is called.
+    const ofVariant =
+      fits === isEnvironment && variant !== DEFAULT_WORKSPACE && variant && !variant.includes('.') ? variant : undefined
+    const name = ofVariant ?? (fits && ownNames.find(fits))
     return name ? ofOwnName(name) : []
   }
 }

@@ -54,10 +54,12 @@ export function foldVariants(byVariant: Map<string, SuggestedSettings>): EntrySe
         (settings, value) => (settings[record] = { ...settings[record], [name]: value }),
       )
   }
-  fold(
-    (settings) => settings.var_files,
-    (settings, value) => (settings.var_files = value),
-  )
+  for (const list of ['backend_files', 'var_files'] as const) {
+    fold(
+      (settings) => settings[list],
+      (settings, value) => (settings[list] = value),
+    )
+  }
   const differ = [...own.values()].some((settings) => Object.keys(settings).length > 0)
   return { variants: differ ? Object.fromEntries(own) : names, ...common }
 }
@@ -81,6 +83,7 @@ export function entryText({ match, except, settings }: SuggestedEntry): string {
     except: oneOrList(except),
     ...settings,
     var_files: oneOrList(settings.var_files),
+    backend_files: oneOrList(settings.backend_files),
   }
   const document = new Document([entry], { aliasDuplicateObjects: false })
   visit(document, {

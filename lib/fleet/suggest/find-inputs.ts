@@ -11,8 +11,8 @@ import type { Asker } from './candidates'
 import { escapeGlob } from './folder-globs'
 import { distinguishingNames, looksSecret, variantNameOf } from './names'
 import { valuesIn } from './state-values'
-import { type Choice, type FoundInputs, type FoundValue, hasStandIn, standIn } from './types'
-import { inOrderOfPrecedence } from './var-files'
+import { type Choice, type FoundInputs, type FoundValue, type FoundVarFile, hasStandIn, standIn } from './types'
+import { inOrderOfPrecedence, isVarFile, readVarFile } from './var-files'
 
 const MAX_INPUTS = 16
 const MAX_VARIANTS = 30
@@ -63,16 +63,20 @@ class InputSearch {
     this.defaulted = this.defaultsThatLocate()
     let choices = this.search(NOTHING, [])
     while (this.withholdUnproven(choices)) choices = this.search(NOTHING, [])
-    const { varFiles, values, open } = required(choices[0])
-    if (varFiles.length + values.length + open.length + this.defaulted.length === 0) return null
+    const { backendFile, varFiles, values, open } = required(choices[0])
+    if (!backendFile && varFiles.length + values.length + open.length + this.defaulted.length === 0) return null
     const inputs = [...open, ...values.map(({ setting, name }) => ({ setting, name })), ...this.defaultedInputs()]
     const unfilled = uniqueBy(inputs, keyOf).filter(({ setting }) => setting !== 'backend')
     return {
       paths: unique([this.directory, ...this.stacks.map(({ path }) => path)]),
       variant: variantNameOf(this.first),
       choices,
-      template: this.withOutcome({ ...NOTHING, varFiles: choices.length === 1 ? varFiles : [], open: unfilled }),
-      defaulted: this.defaulted,
+      template: this.withOutcome({
+        ...NOTHING,
+        ...(choices.length === 1 && { backendFile, varFiles }),
+        open: unfilled,
+      }),
+      defaulted: statesOf(this.stacks).length > 0 ? this.defaulted : [],
     }
   }
 
@@ -81,17 +85,28 @@ class InputSearch {
     const stacks = this.readWith(given)
     // Only the real reading saw the modules from other repos.
     const isSupplied = ({ setting, name }: MissingInput): boolean =>
-      setting === 'vars' && given.varFiles.length > 0 && stacks.every(({ inputs }) => inputs?.includes(name))
+      setting === 'vars' &&
+      (given.varFiles.length > 0 || !!given.backendFile) &&
+      stacks.every(({ inputs }) => inputs?.includes(name))
     const next = (inputs: MissingInput[]): MissingInput | undefined =>
       inputs.find((input) => !tried.includes(keyOf(input)) && !isSupplied(input))
-    const deciding = next([...this.defaultedInputs(), ...[...stacks, ...this.stacks].flatMap(decidingInputs)])
+    const reasons = [...stacks, ...this.stacks].flatMap(decidingInputs)
+    const isLocated = statesOf(stacks).length > 0
+    const deciding = next([
+      ...this.defaultedInputs(),
+      ...reasons.filter(({ setting }) => setting !== 'backend' || !isLocated),
+    ])
     const input = deciding ?? next(stacks.flatMap(countingVariables))
     if (!input || tried.length >= MAX_INPUTS) return [this.withOutcome(given)]
 
     const asker = { directory: this.directory, variant: given.variant ?? variantNameOf(this.first) }
-    const files = input.setting === 'vars' ? this.repo.candidates.varFiles(input.name, asker) : []
-    const values = files.length === 0 && deciding ? this.valuesFor(input, asker, given) : []
+    const files = input.setting === 'vars' ? this.varFilesFor(input.name, asker, given) : []
+    const takesFile =
+      input.setting === 'backend' && this.first.kind === 'terraform' && !given.backendFile && !this.first.backendFile
+    const backendFiles = takesFile ? this.repo.candidates.backendFiles(input.name, asker) : []
+    const values = files.length + backendFiles.length === 0 && deciding ? this.valuesFor(input, asker, given) : []
     const options = [
+      ...backendFiles.map((backendFile) => ({ label: backendFile, choice: { ...given, backendFile } })),
       ...files.map((file) => ({ label: file.file, choice: { ...given, varFiles: [...given.varFiles, file] } })),
       ...values.map((value) => ({ label: value.value, choice: { ...given, values: [...given.values, value] } })),
     ]
@@ -101,8 +116,20 @@ class InputSearch {
       const names = distinguishingNames(options.map(({ label }) => label))
       return options.flatMap(({ choice }, index) => goOn({ ...choice, variant: required(names[index]) }))
     }
-    const staysOpen = deciding && input.setting !== 'backend' && !this.isDefaulted(input)
+    // A default that leaves the state's location unknown is none.
+    const hasDefault = this.isDefaulted(input) && statesOf(this.stacks).length > 0
+    const staysOpen = deciding && input.setting !== 'backend' && !hasDefault
     return goOn(staysOpen ? { ...given, open: [...given.open, input] } : given)
+  }
+
+  /** Teams also pass the backend's own file with `-var-file`, so that reads can name its bucket. */
+  private varFilesFor(name: string, asker: Asker, given: Choice): FoundVarFile[] {
+    const found = this.repo.candidates.varFiles(name, asker)
+    const file = given.backendFile ?? this.first.backendFile
+    if (found.length === 1 || !file || !isVarFile(file)) return found
+    return readVarFile(this.repo.tree, file).some(({ names }) => names.includes(name))
+      ? [{ file, shared: null }]
+      : found
   }
 
   private valuesFor(input: MissingInput, asker: Asker, given: Choice): FoundValue[] {
@@ -160,10 +187,10 @@ class InputSearch {
       .filter(([name]) => !looksSecret(name))
       .filter(([name, value]) => (value && states.includes(value)) || backendText().includes(`"${name}"`))
       .map(([name]) => name)
-    if (states === '') return []
+    const backendsOf = (stacks: StackCode[]): string => JSON.stringify(stacks.map(({ backend }) => backend))
     const changeStates = (names: string[]): boolean =>
-      statesOf(this.readWith({ ...NOTHING, open: names.map((name) => ({ setting: 'env', name })) })).join('\n') !==
-      states
+      backendsOf(this.readWith({ ...NOTHING, open: names.map((name) => ({ setting: 'env', name })) })) !==
+      backendsOf(this.stacks)
     return suspects.length > 0 && changeStates(suspects) ? suspects.filter((name) => changeStates([name])) : []
   }
 
@@ -182,9 +209,9 @@ class InputSearch {
     return { ...choice, states: statesOf(stacks), reads: unique(reads).filter((url) => !before.has(url)) }
   }
 
-  private readWith({ varFiles, values, open }: Choice): StackCode[] {
+  private readWith({ backendFile: chosenFile, varFiles, values, open }: Choice): StackCode[] {
     const all = [...values, ...open.map((input, index) => ({ ...input, value: standIn(index) }))]
-    if (varFiles.length + all.length === 0) return this.stacks
+    if (!chosenFile && varFiles.length + all.length === 0) return this.stacks
     const under = (wanted: MissingInput['setting']): Record<string, string> =>
       Object.fromEntries(all.filter(({ setting }) => setting === wanted).map(({ name, value }) => [name, value]))
     const more = {
@@ -192,7 +219,7 @@ class InputSearch {
       vars: under('vars'),
       var_files: inOrderOfPrecedence(varFiles).map(({ file }) => `/${escapeGlob(file)}`),
       backend: all.some(({ setting }) => setting === 'backend') ? under('backend') : undefined,
-      backend_files: [],
+      backend_files: chosenFile ? [`/${escapeGlob(chosenFile)}`] : [],
       workspaces: [],
     }
     const { configuredVariant = null, backendFile, workspace } = this.first
@@ -202,7 +229,7 @@ class InputSearch {
     }
     return cached(this.readings, JSON.stringify(more), () => {
       const { stacks } = this.repo.inTrial((trial) => this.read(trial, this.directory, settingsAt)).reading
-      const ofFile = stacks.filter((stack) => stack.backendFile === backendFile)
+      const ofFile = stacks.filter((stack) => stack.backendFile === (chosenFile ?? backendFile))
       const own = ofFile.filter((stack) => stack.workspace === workspace)
       return own.length > 0 ? own : ofFile
     })

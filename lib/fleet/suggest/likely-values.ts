@@ -12,6 +12,14 @@ export class LikelyValues {
   /** @param known the URLs of the known states */
   constructor(private readonly known: string[]) {}
 
+  /** For each known state that a URL with stand-ins could name, what they would be. */
+  matching(template: string): Map<number, string>[] {
+    return cached(this.matches, template, () => {
+      const match = matcherOf(template)
+      return this.known.flatMap((url) => match(url) ?? [])
+    })
+  }
+
   /** The values of an open input with which the choice's reads name known states, once for each such read. */
   of({ open, reads, states: [own = ''] }: Choice, index: number): string[] {
     const ownBucket = own.split('/')[2]
@@ -19,10 +27,7 @@ export class LikelyValues {
       const bucketInput = open.findIndex((_, other) => read.startsWith(`s3://${standIn(other)}/`))
       // A bucket that is wholly an input is most often the reader's own.
       const template = bucketInput >= 0 && ownBucket ? read.replace(standIn(bucketInput), ownBucket) : read
-      const found = cached(this.matches, template, () => {
-        const match = matcherOf(template)
-        return this.known.flatMap((url) => match(url) ?? [])
-      })
+      const found = this.matching(template)
       if (found.length === 0) return []
       if (index === bucketInput && ownBucket) return ownBucket
       return (found.length === 1 && found[0]?.get(index)) || []

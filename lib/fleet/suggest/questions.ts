@@ -11,7 +11,7 @@ import { selectFolders } from './folder-globs'
 import { LikelyValues, majorityOf } from './likely-values'
 import { looksSecret, variantNameOf } from './names'
 import { type Scanned, settingsOfChoice } from './suggest'
-import type { EntrySettings, SuggestedEntry, SuggestedSettings } from './types'
+import { type EntrySettings, hasStandIn, type SuggestedEntry, type SuggestedSettings } from './types'
 
 /** What a scan cannot settle. */
 export interface Questions {
@@ -47,7 +47,7 @@ export function openQuestions(scanned: Scanned): Map<string, Questions> {
       const questions = [
         ...aboutInputs(own, likely),
         ...aboutVarFiles(own),
-        ...aboutBackends(stacks),
+        ...aboutBackends(stacks, own),
         ...aboutDefaults(own),
       ]
       const entries = [
@@ -90,14 +90,17 @@ function aboutInputs(answers: Answer[], likely: LikelyValues): Question[] {
       .filter(({ input }) => input.setting !== 'backend')
       .map((use) => ({ ...use, paths, variant }))
   })
-  const byInput = [...groupBy(uses, ({ input }) => describeInput(input)).values()].map((own) => ({
+  const byInput = [
+    ...groupBy(uses, ({ input, variant }) => `${describeInput(input)} ${variant === null}`).values(),
+  ].map((own) => ({
+    uses: own,
     input: required(own[0]).input,
     folders: unique(own.flatMap(({ paths }) => paths)),
   }))
   return [...groupBy(byInput, ({ folders }) => folders.join('\n')).values()].map((group) => {
     const inputs = group.map(({ input }) => input)
     const names = inputs.map(describeInput)
-    const own = uses.filter(({ input }) => names.includes(describeInput(input)))
+    const own = group.flatMap((one) => one.uses)
     const blanks = (some: typeof own): SuggestedSettings =>
       blanksFor(inputs, ({ name }) =>
         majorityOf(some.flatMap(({ input, guesses }) => (input.name === name ? guesses : []))),
@@ -105,7 +108,7 @@ function aboutInputs(answers: Answer[], likely: LikelyValues): Question[] {
     const byVariant = groupBy(own, ({ variant }) => variant)
     const variants = [...byVariant.keys()].flatMap((name) => name ?? []).sort()
     const perVariant = new Map(variants.map((name) => [name, blanks(byVariant.get(name) ?? [])]))
-    const hasVariants = variants.length > 1 && !byVariant.has(null)
+    const hasVariants = variants.length > 1
     const settings = hasVariants ? { variants: Object.fromEntries(perVariant) } : blanks(own)
     const question = `What ${inputs.length > 1 ? 'are' : 'is'} ${listOf(names, 8)}?`
     const hasGuess = own.some(({ guesses }) =>
@@ -135,11 +138,14 @@ function aboutVarFiles(answers: Answer[]): Question[] {
   })
 }
 
-function aboutBackends(stacks: StackCode[]): Question[] {
+function aboutBackends(stacks: StackCode[], answers: Answer[]): Question[] {
+  const locatedByInputs = new Set(
+    answers.flatMap(({ search }) => (search.template.states.some(hasStandIn) ? search.paths : [])),
+  )
   const byFolder = groupBy(stacks, ({ path }) => path)
   return stacks.flatMap((stack): Question[] => {
     const { backend, path } = stack
-    if (backend.kind !== 'unresolved') return []
+    if (backend.kind !== 'unresolved' || locatedByInputs.has(path)) return []
     const cause = causeOfReason(backend.reason)
     const hasOtherRemedy =
       cause.kind === 'missing-input'

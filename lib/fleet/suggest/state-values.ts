@@ -84,7 +84,7 @@ function contextOf({ variant, paths }: FoundInputs): string {
   return variant ?? withoutLookalikes(paths[0] ?? '')
 }
 
-export function namesOfChoices(choices: Choice[]): string[] {
+function namesOfChoices(choices: Choice[]): string[] {
   return distinguishingNames(choices.map(({ values }) => values.map(({ value }) => value).join('/')))
 }
 

@@ -13,7 +13,14 @@ import { foldVariants, varFilePattern, withPlaceholders } from './entries'
 import { escapeGlob, selectFolders } from './folder-globs'
 import { type KeyMatch, matchKeys } from './key-templates'
 import { distinguishingNames, isSampleFile, variantNameOf } from './names'
-import type { Choice, EntrySettings, FoundVarFile, SuggestedEntry, SuggestedSettings } from './types'
+import {
+  type Choice,
+  type EntrySettings,
+  type FoundVarFile,
+  hasStandIn,
+  type SuggestedEntry,
+  type SuggestedSettings,
+} from './types'
 import { inOrderOfPrecedence } from './var-files'
 
 export interface Scanned {
@@ -34,7 +41,9 @@ export function suggestEntries(scanned: Scanned): Map<string, SuggestedEntry[]> 
   const { repos, stacks, outlines } = scanned
   const { answers, free } = answersFor(scanned)
   const located = new Set(
-    answers.flatMap(({ choices, stacks: own }) => (choices.some(({ states }) => states.length > 0) ? own : [])),
+    answers.flatMap(({ choices, stacks: own }) =>
+      choices.some(({ states }) => states.some((url) => !hasStandIn(url))) ? own : [],
+    ),
   )
   const isOnlyRead = new Set(free.filter(({ exists }) => !exists).map(locationUrl))
   const needy = stacks.filter(
@@ -61,9 +70,10 @@ function planOf(plans: Map<string, FolderPlan>, folder: string): FolderPlan {
   return cached(plans, folder, () => ({ byVariant: new Map(), reasons: [] }))
 }
 
-export function settingsOfChoice({ varFiles, values }: Choice, folder: string): SuggestedSettings {
+export function settingsOfChoice({ backendFile, varFiles, values }: Choice, folder: string): SuggestedSettings {
   const settings: SuggestedSettings = {}
   for (const { setting, name, value } of values) settings[setting] = { ...settings[setting], [name]: value }
+  if (backendFile) settings.backend_files = [varFilePattern(backendFile, folder)]
   const own = inOrderOfPrecedence(varFiles.filter(({ shared }) => !shared))
   if (own.length > 0) settings.var_files = own.map(({ file }) => varFilePattern(file, folder))
   return settings
@@ -77,6 +87,7 @@ function addAnswer(plans: Map<string, FolderPlan>, { search, choices }: Answer):
       const { byVariant, reasons } = planOf(plans, folder)
       byVariant.set(choices.length > 1 ? choice.variant : search.variant, settings)
       if (choices.length > 1) reasons.push('Each variant is a stack with its own state.')
+      if (settings.backend_files) reasons.push('The backend files have the settings that the backend block lacks.')
       if (settings.var_files) reasons.push(...choice.varFiles.filter(({ shared }) => !shared).map(reasonForFile))
       reasons.push(...choice.values.map((value) => `The value of ${describeInput(value)} is from ${value.origin}.`))
     }
@@ -86,7 +97,7 @@ function addAnswer(plans: Map<string, FolderPlan>, { search, choices }: Answer):
 function reasonForFile({ file }: FoundVarFile): string {
   return isSampleFile(file)
     ? 'A sample file stands in for one that is not in the repo. Its values lead to states that are known.'
-    : 'The var files set variables that the code needs and that nothing else sets.'
+    : 'A var file has values that the code needs and that nothing else gives.'
 }
 
 function addTemplates(plans: Map<string, FolderPlan>, matches: KeyMatch[]): void {
@@ -114,7 +125,13 @@ function folderEntries(plans: Map<string, FolderPlan>, code: StackCode[], repo: 
   const byFolder = groupBy(code, ({ path }) => path)
   const planned = [...plans].map(([folder, plan]) => {
     const settings = settingsOfPlan(plan, byFolder.get(folder) ?? [])
-    const general = { ...settings, var_files: settings.var_files?.map((file) => withPlaceholders(file, folder)) }
+    const generalised = (patterns?: string[]): string[] | undefined =>
+      patterns?.map((file) => withPlaceholders(file, folder))
+    const general = {
+      ...settings,
+      var_files: generalised(settings.var_files),
+      backend_files: generalised(settings.backend_files),
+    }
     return { folder, settings, general, reasons: plan.reasons }
   })
   return [...groupBy(planned, ({ general }) => JSON.stringify(general)).values()].flatMap((group) => {
@@ -188,7 +205,7 @@ function sharedFileEntries(answers: Answer[], code: StackCode[], outlines: Outli
     const { found, literal } = required(group[0])
     const folders = unique(group.flatMap((use) => use.folders))
     const names = unique(group.flatMap((use) => use.found.shared.names))
-    const comment = `${plural(folders.length, 'folder')}. ${reasonForFile(found)} They are ${listOf(names, 4)}.`
+    const comment = `${plural(folders.length, 'folder')}. ${reasonForFile(found)} It sets ${listOf(names, 4)}.`
     const settings = { var_files: [group.length > 1 ? general : literal] }
     return selectFolders(folders, unique(code.map(({ path }) => path))).map((selection) => ({
       ...selection,

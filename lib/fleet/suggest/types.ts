@@ -12,12 +12,15 @@ export interface FoundValue extends MissingInput {
   value: string
   /** Where it was found, as words that can follow "from". */
   origin: string
+  /** Set when only a name suggests it. */
+  isGuess?: true
 }
 
 /** One way to supply what a folder lacks. */
 export interface Choice {
   /** Set when the folder has several, which are then its variants. */
   variant: string | null
+  backendFile?: string
   varFiles: FoundVarFile[]
   values: FoundValue[]
   /** What is still missing. In `states` and `reads`, `standIn(index)` stands for each. */
@@ -45,6 +48,7 @@ export interface SuggestedSettings {
   env?: Record<string, string>
   vars?: Record<string, string>
   var_files?: string[]
+  backend_files?: string[]
   workspaces?: string
   backend?: Record<string, string>
 }

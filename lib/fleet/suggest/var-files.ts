@@ -9,18 +9,20 @@ import { isSampleFile } from './names'
 import type { FoundVarFile } from './types'
 
 const VAR_FILE = /\.tfvars(\.json)?(\.(example|sample|template|tmpl|tpl|dist))?$/
+const BACKEND_FILE = /\.(tfbackend|backend|hcl|conf|config|cfg)$/
 const SETTINGS_FOLDER =
   /^[._]?(tf[-_]?)?(configs?|configurations?|vars|variables|values|envs?|environments?|settings|params|parameters|data|common|globals?|shared|accounts?|stages?|workspaces?|backends?|deploy(ments?)?)$/i
 const SHARED_SETTINGS_FOLDER = /^_?(configs?|vars|variables|tfvars|settings)$/i
 const SEARCH_DEPTH = 3
 
+/** A var file, or a file for `init -backend-config`. */
 export interface VarFile {
   file: string
-  /** The variables that it sets. */
+  /** What it sets. */
   names: string[]
 }
 
-/** The var files that the stacks in and below a folder could be given: in it, and in subfolders that hold no code. */
+/** The files that the stacks in and below a folder could be given: in it, and in subfolders that hold no code. */
 export function varFilesAt(tree: FileTree, directory: string, isOwnFolder: boolean): VarFile[] {
   const hasCode = (folder: string): boolean => tree.files(folder).some(isModuleFile) || !!unitFileIn(tree, folder)
   // A folder of settings may hold `.tf` files for stacks to link to.
@@ -39,11 +41,19 @@ export function varFilesAt(tree: FileTree, directory: string, isOwnFolder: boole
     .flatMap((folder) =>
       tree
         .files(folder)
-        .filter((name) => VAR_FILE.test(name) && !isTaken(folder, name))
+        .filter((name) => (isVarFile(name) || BACKEND_FILE.test(name)) && !isTaken(folder, name))
         .map((name) => childPath(folder, name)),
     )
-    .filter((file) => !/[{}]/.test(file))
-    .map((file) => ({ file, names: parseSettings(file, tree.read(file), new Budget()).keys() }))
+    .flatMap((file) => readVarFile(tree, file))
+}
+
+/** Nothing for a name that no pattern in tfleet.yaml can spell. */
+export function readVarFile(tree: FileTree, file: string): VarFile[] {
+  return /[{}]/.test(file) ? [] : [{ file, names: parseSettings(file, tree.read(file), new Budget()).keys() }]
+}
+
+export function isVarFile(file: string): boolean {
+  return VAR_FILE.test(file)
 }
 
 /**
@@ -59,7 +69,8 @@ export function varFilesSetting(
   const levels = ancestry(directory).map((below) => ({
     below,
     files: filesAt(below).filter(
-      ({ file, names }) => names.includes(name) && fitsFolder(tree, file, new HclObject(), directory, isBaseFile(file)),
+      ({ file, names }) =>
+        isVarFile(file) && names.includes(name) && fitsFolder(tree, file, new HclObject(), directory, isBaseFile(file)),
     ),
   }))
   return [false, true]
