@@ -1,9 +1,7 @@
 import { writeFileSync } from 'node:fs'
-import { scanConfig, writeFleet } from '../support/fleet'
-import { temporaryDirectory } from '../support/temporary'
-import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import type { Fleet, ProblemKind } from '@/lib/fleet/model'
+import { scanConfig, writeFleet } from '../support/fleet'
 import { makeRepo } from '../support/git'
 import { backend, backends, EMPTY_BACKEND, read, readsOf, repoSettings, scan, states, unit } from './support'
 
@@ -24,14 +22,34 @@ describe('an unresolved backend is located by following its remedy', () => {
     ['an environment variable', unitWithKey('get_env("K")'), '`K` under `env`', { env: { K: 'k' } }, {}],
     ['a command', unitWithKey('run_cmd("k")'), /^Give a `backend` template/, TEMPLATE, {}],
     ['the account', unitWithKey('get_aws_account_id()'), /^Give a `backend` template/, TEMPLATE, {}],
-    ['an empty block', { 'app/main.tf': EMPTY_BACKEND }, '`backend_files`', { backend_files: '/x' }, { x: 'bucket = "states"\nkey = "k"' }],
-    ['a variable', { 'app/main.tofu': `variable "k" {}\n${backend('${var.k}')}` }, '`k` under `vars`', { vars: { k: 'k' } }, {}],
-    ['file()', unitWithKey('file("key.txt")'), '`app/key.txt`', {}, { 'app/key.txt': 'k' }],
-    ['read_tfvars_file()', unitWithKey('jsondecode(read_tfvars_file("../a.tfvars")).k'), '`a.tfvars`', {}, { 'a.tfvars': 'k = "k"' }],
+    [
+      'an empty block',
+      { 'app/main.tf': EMPTY_BACKEND },
+      '`backend_files`',
+      { backend_files: '/far/away/backend.hcl' },
+      { 'far/away/backend.hcl': 'bucket = "states"\nkey = "k"' },
+    ],
+    [
+      'a variable',
+      { 'app/main.tofu': `variable "k" {}\n${backend('${var.k}')}` },
+      '`k` under `vars`',
+      { vars: { k: 'k' } },
+      {},
+    ],
+    ['file()', unitWithKey('file("key.txt")'), '`key.txt`', {}, { 'key.txt': 'k' }],
+    [
+      'read_tfvars_file()',
+      unitWithKey('jsondecode(read_tfvars_file("../a.tfvars")).k'),
+      '`a.tfvars`',
+      {},
+      { 'a.tfvars': 'k = "k"' },
+    ],
     ['a parent file', unitWithKey('file(find_in_parent_folders("key.txt"))'), '`key.txt`', {}, { 'key.txt': 'k' }],
   ])('for %s', async (_, files, remedy, settings, added) => {
     expect(problemOf(await scan(files), 'unresolved-backend').remedy).toMatch(remedy)
-    expect(backends(await scan({ ...files, ...added }, { config: repoSettings(settings) }))).toEqual({ app: 'states/k' })
+    expect(backends(await scan({ ...files, ...added }, { config: repoSettings(settings) }))).toEqual({
+      app: 'states/k',
+    })
   })
 })
 
@@ -47,7 +65,9 @@ describe('a read', () => {
   it('points to the state where only a run knows the value, and to an apply once that is scanned', async () => {
     const files = reader(read('a', 'data.aws_ssm_parameter.k.value'))
     expect(problemOf(await scan(files), 'unresolved-read').remedy).toMatch(/^Scan the bucket/)
-    expect(problemOf(await scan(files, { states: states('app') }), 'unresolved-read').remedy).toMatch(/^Apply the reader/)
+    expect(problemOf(await scan(files, { states: states('app') }), 'unresolved-read').remedy).toMatch(
+      /^Apply the reader/,
+    )
   })
 
   it.each([
@@ -56,8 +76,7 @@ describe('a read', () => {
     ['an excluded key', { states: states('app', 'k'), config: '' }, '`exclude` of s3://states'],
   ])('of %s says so', async (name, more, remedy) => {
     const file = writeFleet({ files: reader(read('a', '"k"')), ...more })
-    if (name.includes('excluded'))
-      writeFileSync(file, 'repos: [live]\nstates: [{ source: states=states, exclude: k }]')
+    if (name.includes('excluded')) writeFileSync(file, 'repos: [live]\nstates: [{ source: states=states, exclude: k }]')
     expect(problemOf((await scanConfig(file)).fleet, 'unowned-read').remedy).toContain(remedy)
   })
 
@@ -68,7 +87,9 @@ describe('a read', () => {
 })
 
 describe('an unread module', () => {
-  const caller = (source: string, more = '') => ({ 'app/main.tf': `${backend('app')}${more}module "m" {\n  source = ${source}\n}\n` })
+  const caller = (source: string, more = '') => ({
+    'app/main.tf': `${backend('app')}${more}module "m" {\n  source = ${source}\n}\n`,
+  })
   const remedyOf = async (files) => problemOf(await scan(files), 'unread-module').remedy
 
   it.each([
@@ -83,13 +104,15 @@ describe('an unread module', () => {
   ])('from %s is read through the mirror that its remedy names', async (source) => {
     const files = caller(JSON.stringify(source))
     const [, prefix = ''] = /--mirror (\S+)=FOLDER/.exec(await remedyOf(files)) ?? []
-    const clone = makeRepo({ 'main.tf': 'output "a" {\n  value = 1\n}' }, join(temporaryDirectory(), 'clone'))
+    const clone = makeRepo({ 'main.tf': 'output "a" {\n  value = 1\n}' }).directory
     const config = `modules: ${JSON.stringify({ offline: true, mirrors: { [prefix]: clone } })}`
     expect((await scan(files, { config })).problems.filter(({ kind }) => kind === 'unread-module')).toEqual([])
   })
 
   it('names the host to allow, and offers no mirror for a registry', async () => {
-    expect(await remedyOf(caller('"git::https://git.acme.example/vpc"'))).toContain('`git.acme.example` to `modules.allowed_hosts`')
+    expect(await remedyOf(caller('"git::https://git.acme.example/vpc"'))).toContain(
+      '`git.acme.example` to `modules.allowed_hosts`',
+    )
     expect(await remedyOf(caller('"acme/vpc/aws"'))).toMatch(/^Scan once without `--offline`[^-]*$/)
   })
 
@@ -109,9 +132,16 @@ describe('an unread module', () => {
 it.each([
   ['dependency "a" {\n  config_path = get_env("P")\n}', '`P` under `env`'],
   ['dependency "a" {\n  config_path = run_cmd("p")\n}', /^No setting supplies this/],
-  ['terraform {\n  extra_arguments "a" {\n    commands = ["plan"]\n    required_var_files = ["gone.tfvars"]\n  }\n}', '`app/gone.tfvars`'],
+  [
+    'terraform {\n  extra_arguments "a" {\n    commands = ["plan"]\n    required_var_files = ["gone.tfvars"]\n  }\n}',
+    '`app/gone.tfvars`',
+  ],
   ['locals {', /^Fix the file/],
 ])('fits the remedy to the fault in %j', async (body, remedy) => {
-  const fleet = await scan({ ...unitWithKey('"k"'), 'app/terragrunt.hcl': unit(body) })
+  const fleet = await scan({
+    ...unitWithKey('"k"'),
+    'app/main.tf': `variable "k" {}\n${read('a', 'var.k')}`,
+    'app/terragrunt.hcl': unit(body),
+  })
   expect(problemOf(fleet, 'unreadable-code').remedy).toMatch(remedy)
 })

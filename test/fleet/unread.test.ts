@@ -85,7 +85,11 @@ describe('a named gap', () => {
     ['a lock without a version', { ...PLAIN, 'app/.terraform.lock.hcl': 'provider "a/b" {}' }, 'no version'],
     ['a missing file', plain('length(file("none"))'), 'does not exist'],
     ['a file outside the repo', plain('length(file("../../a"))'), 'outside the scanned repo'],
-    ['a missing required variable file', extra('required_var_files = ["none.tfvars"]'), 'is not in the repo'],
+    [
+      'a missing required variable file',
+      extra('required_var_files = ["none.tfvars"]'),
+      'app/none.tfvars does not exist',
+    ],
     ['a missing Terragrunt file', inUnit('inputs = read_terragrunt_config("no.hcl").inputs'), 'no.hcl does not exist'],
     [
       'a missing include of a file that is read',

@@ -3,8 +3,8 @@ import { locationUrl, type StateLocation } from '@/lib/terraform/state/location'
 import { isCovered } from '../link/join'
 import type { Stack } from '../model'
 import { LikelyValues } from './likely-values'
-import { isSampleFile, variantNameOf } from './names'
-import { choicesFromStates, namesOfChoices } from './state-values'
+import { distinguishingNames, isSampleFile, variantNameOf } from './names'
+import { choicesFromStates } from './state-values'
 import type { Scanned } from './suggest'
 import { type Choice, type FoundInputs, hasStandIn } from './types'
 
@@ -128,7 +128,9 @@ function merged(found: Choice[], fromStates: Choice[], isAbsent: (url: string) =
   const complete = found.filter(
     (choice) => choice.states.length > 0 && !choice.states.some(hasStandIn) && !isRefuted(choice),
   )
-  const all = uniqueBy([...complete.filter(({ values }) => values.length > 0), ...fromStates], ({ states }) => states.join())
+  const all = uniqueBy([...complete.filter(({ values }) => values.length > 0), ...fromStates], ({ states }) =>
+    states.join(),
+  )
   const names = distinguishingNames(all.map(({ states }) => states.join('/')))
   return all.map((choice, index) => ({ ...choice, variant: choice.variant ?? names[index] ?? null }))
 }

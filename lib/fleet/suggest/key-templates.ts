@@ -9,10 +9,15 @@ import { couldName } from '../patterns'
 const MAX_NAMESAKES = 50
 const IN_WORKSPACE = new RegExp(`^${DEFAULT_WORKSPACE_PREFIX}/[^/]+/`)
 
+/** Where a backend points. Its states may all be those of workspaces. */
+interface BaseState extends StateLocation {
+  hasWorkspaces: boolean
+}
+
 /** A state that a `backend` template would give a stack. */
 export interface KeyMatch {
   code: StackCode
-  state: StateLocation
+  state: BaseState
   /** The key with placeholders. Null when the code has the key, and lacks only the bucket. */
   key: string | null
 }
@@ -90,8 +95,14 @@ function offersFor(all: StackCode[], isNeedy: Set<StackCode>, free: StateLocatio
     }
   }
   // Once the backend is known, its workspaces are found in the bucket.
-  const bases = free.map(({ bucket, key }) => ({ bucket, key: key.replace(IN_WORKSPACE, '') }))
-  const states = [...new Map(bases.map((state) => [locationUrl(state), state])).values()]
+  const bases = free.map(({ bucket, key }) => ({
+    bucket,
+    key: key.replace(IN_WORKSPACE, ''),
+    hasWorkspaces: IN_WORKSPACE.test(key),
+  }))
+  const states = [...groupBy(bases, locationUrl).values()].map((same): BaseState => {
+    return { ...required(same[0]), hasWorkspaces: same.some(({ hasWorkspaces }) => hasWorkspaces) }
+  })
   const offers = states.flatMap((state): Offer[] => {
     const ofKey = fewOrNone(byKey.get(state.key)).map((code) => {
       return { code, state, key: null, depth: Infinity, rest: state.bucket, goesDeeper: false }

@@ -111,10 +111,13 @@ function addTemplates(plans: Map<string, FolderPlan>, matches: KeyMatch[]): void
   for (const [index, { state, key }] of matches.entries()) {
     const isVariant = matches.length > 1 || known.length > 0
     const [named] = namedIn(matches.length > 1 ? required(names[index]) : locationUrl(state), known)
-    // One state cannot serve several variants.
-    if (matches.length === 1 && isVariant && !named) continue
-    const name = isVariant ? (named ?? required(names[index])) : variantNameOf(code)
     const backend = { ...(!knowsBucket && { bucket: state.bucket }), ...(key !== null && { key }) }
+    if (matches.length === 1 && isVariant && !named) {
+      // One backend serves several variants only through its workspaces.
+      for (const name of state.hasWorkspaces ? known : []) byVariant.set(name, { ...earlier.get(name), backend })
+      continue
+    }
+    const name = isVariant ? (named ?? required(names[index])) : variantNameOf(code)
     byVariant.set(name, { ...(earlier.get(name) ?? earlier.get(null)), backend })
   }
   if (matches.length > 1) reasons.push('Each variant is a stack with its own state.')

@@ -3,6 +3,7 @@ import { redactUrls } from '@/lib/common/text'
 import type { ModuleSettings } from '@/lib/config/config'
 import { matchesAny } from '@/lib/config/globs'
 import { type GitSource, PUBLIC_REGISTRY } from '@/lib/terraform/module-source'
+import { withoutLogin } from '@/lib/terraform/source-location'
 import { climbs, localPathOf, parseRemote, requireRemote } from '../git/url'
 
 export type Location = { kind: 'folder'; path: string } | { kind: 'remote'; url: string }
@@ -54,7 +55,7 @@ export class ModuleAccess {
 
   /** As with git's insteadOf, the longest prefix wins. */
   mirrored(urls: string[]): Location | null {
-    const spellings = [...urls, ...urls.map(redactUrls)]
+    const spellings = [...urls, ...urls.map(redactUrls), ...urls.map(withoutLogin)]
     for (const { prefix, replacement } of this.mirrors) {
       const url = spellings.find((spelling) => spelling.startsWith(prefix))
       if (url !== undefined) return rewrite(prefix, replacement, url.slice(prefix.length))
