@@ -26,8 +26,8 @@ it.each([
 it.each([
   ['"../../outside"', 'Correct the path'],
   ['"https://example.com/vpc.zip"', 'by hand'],
-  ['"acme/vpc/aws"', '--mirror'],
-  ['var.source', 'Write the source out'],
+  ['"acme/vpc/aws"', 'without `--offline`'],
+  ['var.source', 'Write the source and version out'],
 ])('the finding and the problem for the source %s give the remedy that fits', async (source, remedy) => {
   const assessment = await assessStacks('1.9.8', {
     app: { version: '1.3.9', code: `module "m" {\n  source = ${source}\n}\n` },
