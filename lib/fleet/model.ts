@@ -80,6 +80,8 @@ export interface StackCode {
   tool: Tool | null
   pin: Pin | null
   pinConflicts: Pin[]
+  /** For a unit: where `terraform_binary` is set. */
+  binarySetting?: Place
   /** The Atlantis project that runs it, if that has no `terraform_version`. */
   atlantisProject?: Place
   /** For a unit: the version of Terragrunt itself. */

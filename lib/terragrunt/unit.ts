@@ -25,6 +25,7 @@ export interface Unit {
   dependencies: UnitDependency[]
   tool: Tool | null
   binaryPin: Pin | null
+  binarySetting: Place | null
   /** From `terragrunt_version_constraint`. */
   terragruntPin: Pin | null
   constraint: (Place & { text: string }) | null
@@ -87,8 +88,8 @@ function binaryInEnvironment({ env }: TerragruntContext): (Place & { text: strin
   return text ? { file: 'tfleet.yaml', line: 1, text } : null
 }
 
-function binaryOf(binary: (Place & { text: string }) | null): Pick<Unit, 'tool' | 'binaryPin'> {
-  if (!binary) return { tool: null, binaryPin: null }
+function binaryOf(binary: (Place & { text: string }) | null): Pick<Unit, 'tool' | 'binaryPin' | 'binarySetting'> {
+  if (!binary) return { tool: null, binaryPin: null, binarySetting: null }
   const { file, line, text } = binary
   const name = posix.basename(text)
   const tool = /tofu/i.test(name) ? 'opentofu' : /terraform/i.test(name) ? 'terraform' : null
@@ -97,6 +98,7 @@ function binaryOf(binary: (Place & { text: string }) | null): Pick<Unit, 'tool' 
   const isVersioned = version !== null || (tool !== null && /\d/.test(name))
   return {
     tool,
+    binarySetting: { file, line },
     binaryPin: isVersioned
       ? { kind: 'terraform-binary', tool, version, spec: version ? null : name, file, line }
       : null,

@@ -44,7 +44,8 @@ async function patchRepos(config: Config, request: Omit<PatchRequest, 'trees'>):
   const bench = await Workbench.open(config, userCacheDirectory())
   try {
     const trees = new Map<string, RepoFiles>()
-    for (const source of config.repos) trees.set(source.name, await bench.openRepo(source))
+    for (const source of config.repos)
+      trees.set(source.name, { ...(await bench.openRepo(source)), exclude: source.exclude })
     return patchWave({ ...request, trees })
   } finally {
     await bench.close()

@@ -103,6 +103,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
       outline: outlines.idOf(module.own),
       source: link && unit.source && { file: unit.source.file, line: unit.source.line, link: outlines.linkOf(link) },
       unitConstraint: unit.constraint,
+      ...(unit.binarySetting && { binarySetting: unit.binarySetting }),
       inputs: inputNames(layers),
       dependencies,
       lockedProviders: lock.providers,

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq, type Pair, parseDocument, type YAMLMap } from 'yaml'
 import { cached } from '@/lib/common/collections'
-import type { Pin } from '@/lib/terraform/pins/pin'
-import type { Release } from '@/lib/terraform/version'
+import type { Place } from '@/lib/terraform/pins/pin'
+import type { Release, Tool } from '@/lib/terraform/version'
 import { inStyleOf } from './pin-files'
 import type { SourceFile, Splice } from './source-file'
 import { refuse } from './unsafe-edit'
@@ -12,14 +12,14 @@ const TOOL_KEY = 'terraform_distribution'
 const projectsByFile = new WeakMap<SourceFile, YAMLMap[]>()
 
 /** Sets the version of one project. What it takes from an anchor is overridden in the project itself. */
-export function rewriteAtlantisPin(file: SourceFile, pin: Pin, to: Release): Splice[] {
+export function rewriteAtlantisPin(file: SourceFile, pin: Place, from: Tool, to: Release): Splice[] {
   const lineEnd = file.startOf(pin.line + 1) - 1
   const project = projectsOf(file).findLast(({ range }) => range && range[0] <= lineEnd)
   if (!project || (project.range?.[1] ?? 0) <= file.startOf(pin.line))
     return refuse(`tfleet cannot find its project in \`${file.path}\`.`)
   const set = (key: string, value: (old: string) => string): Splice => setKey(file, project, key, value)
   const version = set(VERSION_KEY, (old) => inStyleOf(old, to))
-  return pin.tool === to.tool ? [version] : [version, set(TOOL_KEY, () => to.tool)]
+  return from === to.tool ? [version] : [version, set(TOOL_KEY, () => to.tool)]
 }
 
 function projectsOf(file: SourceFile): YAMLMap[] {

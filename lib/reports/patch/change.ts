@@ -26,6 +26,8 @@ export interface Change {
   claims?: string[]
   needs?: Need[]
   warnings?: string[]
+  /** What no edit of the repo can do. */
+  byHand?: string[]
 }
 
 /** The claim of a stack that the patch gives a pin of its own, so that what it inherited no longer matters. */

@@ -1,15 +1,44 @@
 import type { StackFacts } from '@/lib/analysis'
-import { append, cached, unique } from '@/lib/common/collections'
+import { choiceFor, Ci } from '@/lib/ci/read-ci'
+import { append, cached, unique, uniqueBy } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
 import type { Place, StackCode } from '@/lib/fleet/model'
-import { ancestry, type FileTree, parentPath } from '@/lib/terraform/file-tree'
+import { ancestry, type FileTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
+import type { CiChoice } from '@/lib/terraform/pins/choose-pin'
+import { managerOf, type Pin, pinFrom, type PinKind } from '@/lib/terraform/pins/pin'
 import { type DirectoryPins, readPinFiles } from '@/lib/terraform/pins/pin-files'
+import { compareVersions, type Release } from '@/lib/terraform/version'
 import { SourceFile } from './source-file'
 import { refuse } from './unsafe-edit'
+import { type VersionText, versionTextsIn } from './version-texts'
+
+const PIN_FILE_KINDS: readonly PinKind[] = ['version-file', 'tool-versions', 'mise', 'tfswitch']
 
 export interface RepoFiles {
   tree: FileTree
   /** The scanned folder's path under the git top level; '' at the top. */
   prefix: string
+  /** The globs of tfleet.yaml. No line in those folders is changed for repeating a version. */
+  exclude?: readonly string[]
+}
+
+/** A pin file that a stack sees, and the folder that it counts for. */
+export interface VisiblePin {
+  pin: Pin
+  folder: string
+}
+
+/** Of the stacks that load a constraint: those whose version it chooses, and the oldest and newest version of all. */
+interface ConstraintUsers {
+  pinned: StackFacts[]
+  versions: string[]
+}
+
+export function namesOf(stacks: readonly StackFacts[]): string {
+  return listOf(
+    stacks.map(({ name }) => `\`${name}\``),
+    3,
+  )
 }
 
 /** The folder whose pin files a stack has for its own. A generated unit's folder is not in the repo. */
@@ -25,8 +54,17 @@ export class Checkout {
   private readonly pins = new Map<string, DirectoryPins>()
   private readonly stacksByAncestor = new Map<string, StackFacts[]>()
   private readonly stacksByPlace = new Map<string, StackFacts[]>()
+  private readonly readersByPin = new Map<Pin, StackFacts[]>()
+  private readonly usersByConstraint = new Map<string, ConstraintUsers>()
+  private readonly exclude: readonly string[]
+  private destinations: ReadonlyMap<string, Release> = new Map()
+  private stayers = new Map<readonly StackFacts[], Map<Release, StackFacts[]>>()
+  private ci: Ci | undefined
+  private texts: VersionText[] | undefined
+  private pinFileInUse: Pin | null | undefined
 
-  constructor({ tree, prefix }: RepoFiles, stackFacts: readonly StackFacts[]) {
+  constructor({ tree, prefix, exclude = [] }: RepoFiles, stackFacts: readonly StackFacts[]) {
+    this.exclude = exclude
     this.tree = tree
     this.prefix = prefix
     for (const facts of stackFacts) {
@@ -36,6 +74,83 @@ export class Checkout {
       for (const key of unique(placesOf(facts).map((place) => this.keyOf(place))))
         append(this.stacksByPlace, key, facts)
     }
+  }
+
+  /** The stacks that the patch upgrades, by id. */
+  get upgrading(): ReadonlyMap<string, Release> {
+    return this.destinations
+  }
+
+  set upgrading(destinations: ReadonlyMap<string, Release>) {
+    this.destinations = destinations
+    this.stayers = new Map()
+  }
+
+  /** Those that will not be on this release after the patch. Thousands of stacks can ask about one list. */
+  staying(stacks: readonly StackFacts[], to: Release): StackFacts[] {
+    return cached(
+      cached(this.stayers, stacks, () => new Map()),
+      to,
+      () => stacks.filter(({ id, versions }) => (this.destinations.get(id) ?? versions.pinned) !== to),
+    )
+  }
+
+  /** Refuses the edit of a line that also pins a stack which stays. */
+  requireAllUpgrade(place: Place, to: Release): void {
+    const staying = this.staying(this.stacksUsing(place), to)
+    if (staying.length > 0) refuse(`Line ${place.line} of \`${place.file}\` also pins ${namesOf(staying)}.`)
+  }
+
+  get versionTexts(): readonly VersionText[] {
+    return (this.texts ??= versionTextsIn(this.tree, this.exclude))
+  }
+
+  ciOf({ path, workspace, backendFile }: StackCode): CiChoice {
+    this.ci ??= new Ci(this.tree)
+    return choiceFor(this.ci.of(path), workspace, backendFile)
+  }
+
+  /** For each version manager, the pin that it would find from the stack's folder. */
+  pinsSeenBy({ stack: { code }, versions }: StackFacts): VisiblePin[] {
+    const all = (code ? ancestry(homeOf(code)) : []).flatMap((folder) =>
+      this.pinsIn(folder).pins.map((pin) => ({ pin, folder })),
+    )
+    const ofItsTool = all.filter(({ pin }) => pin.tool === (versions.tool ?? 'terraform'))
+    return uniqueBy(ofItsTool, ({ pin }) => managerOf(pin.kind))
+  }
+
+  /** The stacks for which a version manager finds this pin, or a link to it. */
+  stacksReading({ pin, folder }: VisiblePin): readonly StackFacts[] {
+    return cached(this.readersByPin, pin, () => {
+      const key = this.keyOf(pin)
+      const below = unique([folder, parentPath(this.realPath(pin.file))]).flatMap((each) => this.stacksUnder(each))
+      const reads = (facts: StackFacts): boolean =>
+        facts.stack.code?.pin?.kind !== 'terraform-binary' &&
+        this.pinsSeenBy(facts).some((seen) => this.keyOf(seen.pin) === key)
+      return unique([...below.filter(reads), ...this.stacksUsing(pin)])
+    })
+  }
+
+  /** A pin file of the kind that would be read, if the stack had one: its job uses a version manager, or other stacks do. */
+  pinFileReadFor(code: StackCode): Pin | null {
+    const { pins, reads, computed } = this.ciOf(code)
+    if (pins.length > 0 || computed || code.pin?.kind === 'config') return null
+    const ofStacks = (): Pin[] => this.stacksUnder(ROOT).flatMap(({ stack }) => stack.code?.pin ?? [])
+    if (this.pinFileInUse === undefined)
+      this.pinFileInUse = ofStacks().find(({ kind }) => PIN_FILE_KINDS.includes(kind)) ?? null
+    return this.pinFileInUse ?? (reads ? pinFrom('version-file', null, '', '.terraform-version', 1) : null)
+  }
+
+  usersOfConstraint(place: Place): ConstraintUsers {
+    return cached(this.usersByConstraint, this.keyOf(place), () => {
+      const users = this.stacksUsing(place)
+      const versions = users.flatMap((facts) => facts.versions.effective?.version ?? []).sort(compareVersions)
+      const isChosenByIt = ({ stack: { code } }: StackFacts): boolean =>
+        code?.pin?.kind === 'constraint' &&
+        !!(code.pin.version ?? code.pin.resolvedBy) &&
+        this.keyOf(code.pin) === this.keyOf(place)
+      return { pinned: users.filter(isChosenByIt), versions: [...versions.slice(0, 1), ...versions.slice(-1)] }
+    })
   }
 
   /** The file that a path leads to, through any links. */
@@ -75,10 +190,10 @@ export class Checkout {
 }
 
 function placesOf({ stack, code }: StackFacts): Place[] {
-  const { pin, pinConflicts = [], unitConstraint } = stack.code ?? {}
+  const { pin, pinConflicts = [], unitConstraint, atlantisProject, binarySetting } = stack.code ?? {}
   return [
-    ...[pin, ...pinConflicts].flatMap((one) => (one && !one.module ? one : [])),
-    ...(unitConstraint ? [unitConstraint] : []),
+    ...[pin, ...pinConflicts].flatMap((one) => (one && !one.module ? (one.lines ?? one) : [])),
+    ...[unitConstraint, atlantisProject, binarySetting].flatMap((place) => place ?? []),
     ...(code?.all('constraints') ?? []).flatMap(({ evidence }) => (evidence.module ? [] : evidence)),
     ...(code?.uses ?? []).map(({ evidence }) => evidence),
   ]

@@ -1,26 +1,17 @@
-import { refusalsIn, type StackFacts } from '@/lib/analysis'
-import { cached } from '@/lib/common/collections'
+import { refusalsIn } from '@/lib/analysis'
 import type { Place } from '@/lib/fleet/model'
 import type { Action } from '@/lib/planner'
-import { lowerBoundOf } from '@/lib/terraform/constraint'
-import { baseName } from '@/lib/terraform/file-tree'
-import { isModuleFile, parseFile } from '@/lib/terraform/module/files'
-import { compareVersions } from '@/lib/terraform/version'
-import { type Change, OWN_PIN, type StackToPatch } from './change'
-import type { Checkout } from './checkout'
-import { ownUnitFile, quotedSetting } from './settings'
-import type { SourceFile } from './source-file'
+import { lowerBoundOf, pinnedBy } from '@/lib/terraform/constraint'
+import { ancestry, baseName, parentPath } from '@/lib/terraform/file-tree'
+import { constraintSpanning, upgradeConstraint } from '@/lib/terraform/upgrade-constraint'
+import { toolName } from '@/lib/terraform/version'
+import type { Change, StackToPatch } from './change'
+import { homeOf, namesOf } from './checkout'
+import { endOfItem, ownUnitFile, quotedSetting } from './settings'
+import type { Splice } from './source-file'
 import { refuse } from './unsafe-edit'
 
 type ConstraintAction = Extract<Action, { kind: 'constraint' }>
-
-interface Sharers {
-  /** Those that have no other pin than this constraint. */
-  pinned: StackFacts[]
-  oldestVersion: string | undefined
-}
-
-const sharersByList = new WeakMap<readonly StackFacts[], Sharers>()
 
 /** A saved plan's line numbers may be weeks old, so the constraints are looked up in today's code. */
 export function constraintChanges(subject: StackToPatch, action: ConstraintAction, all: readonly Action[]): Change[] {
@@ -33,48 +24,68 @@ export function constraintChanges(subject: StackToPatch, action: ConstraintActio
     text !== action.from && all.some((other) => other.kind === 'constraint' && isInFile(other) && other.from === text)
   return refusals
     .filter(({ text }) => !belongsToAnother(text))
-    .map(({ evidence }) => constraintChange(subject, action, evidence))
+    .map(({ text, evidence }) => constraintChange(subject, action.setting, text, evidence))
 }
 
-function constraintChange(subject: StackToPatch, { setting, to: wanted }: ConstraintAction, place: Place): Change {
-  const { checkout } = subject
+function constraintChange(subject: StackToPatch, setting: string, old: string, place: Place): Change {
+  const { facts, to, checkout } = subject
   const file = checkout.open(place.file)
+  const edit = (text: string): Splice | null =>
+    file.replaceMatch(quotedSetting(setting), file.startOf(place.line), endOfItem(file, place.line), () => text)
+  const notPlain = (): never => refuse(`\`${setting}\` in \`${place.file}\` is not written as plain text.`)
+  const wanted = upgradeConstraint(old, to.version, facts.versions.pinned?.version)
+  const users = checkout.stacksUsing(place)
+  const staying = checkout.staying(users, to)
+  if (staying.length === 0) {
+    const splice =
+      edit(users.length > 1 ? upgradeConstraint(old, to.version) : wanted) ??
+      sourceOfGenerated(subject, old, place) ??
+      notPlain()
+    return { splices: [splice], byHand: installedElsewhere(subject, place) }
+  }
+
   const unit = setting === 'terraform_version_constraint' ? ownUnitFile(subject) : null
   if (unit && unit !== file) return { splices: [unit.append(`\n${setting} = "${wanted}"\n`)] }
-
-  const users = checkout.stacksUsing(place)
-  const { pinned, oldestVersion } = sharersOf(checkout, place)
-  const [floor] = [lowerBoundOf(wanted) ?? [], oldestVersion ?? []].flat().sort(compareVersions)
+  const { pinned, versions } = checkout.usersOfConstraint(place)
+  if (pinned.length > 0)
+    refuse(
+      `\`${setting}\` in \`${place.file}\` chooses the version of ${namesOf(pinned)}, and ${namesOf(staying)} cannot be upgraded now. Pin each stack in another way first.`,
+    )
   // A line that other stacks load must go on admitting them all.
-  const text = users.length > 1 ? `>= ${floor}` : wanted
-  const splice =
-    file.replaceMatch(quotedSetting(setting), file.startOf(place.line), endOfItem(file, place.line), () => text) ??
-    refuse(`\`${setting}\` in \`${place.file}\` is not written as plain text.`)
-  if (users.length <= 1) return { splices: [splice] }
-  const explain = (names: string): string =>
-    `\`${setting}\` in \`${place.file}\` is the only pin of ${names}. Pin that version in a \`.terraform-version\` first.`
+  const text = constraintSpanning([lowerBoundOf(old) ?? [], versions, to.version].flat())
   return {
-    splices: [splice],
-    needs: [{ stacks: pinned, claim: OWN_PIN, explain }],
+    splices: [edit(text) ?? notPlain()],
     warnings: [`\`${setting}\` in \`${file.path}\` becomes "${text}" for all the stacks that load that file.`],
   }
 }
 
-function sharersOf(checkout: Checkout, place: Place): Sharers {
-  const users = checkout.stacksUsing(place)
-  return cached(sharersByList, users, () => ({
-    pinned: users.filter(({ stack }) => {
-      const pin = stack.code?.pin
-      return pin?.kind === 'constraint' && pin.version && checkout.keyOf(pin) === checkout.keyOf(place)
-    }),
-    oldestVersion: users.flatMap(({ versions }) => versions.effective?.version ?? []).sort(compareVersions)[0],
-  }))
+/** An exact constraint only checks the binary, where a job installs one that the repo does not name. */
+function installedElsewhere({ code, to, checkout }: StackToPatch, place: Place): string[] {
+  const isPin = code.pin?.kind === 'constraint' && checkout.keyOf(code.pin) === checkout.keyOf(place)
+  const unseen = isPin ? checkout.ciOf(code).pins.find(({ version, spec }) => !version && !spec) : undefined
+  return unseen
+    ? [`Set ${toolName(to.tool)} ${to.version} where \`${unseen.file}:${unseen.line}\` gets its version from.`]
+    : []
 }
 
-/** A generated constraint is known by the line of its `generate` block, and stands somewhere inside that. */
-function endOfItem(file: SourceFile, line: number): number {
-  if (isModuleFile(baseName(file.path))) return file.startOf(line + 1)
-  const { blocks, attributes } = parseFile(file.path, { text: file.text }).body
-  const later = [...blocks, ...attributes].map((item) => item.line).filter((start) => start > line)
-  return file.startOf(Math.min(...later))
+/** Where a `generate` block gets its constraint from: a template that it names, or a local in a parent's file. */
+function sourceOfGenerated({ code, to, checkout }: StackToPatch, old: string, place: Place): Splice | null {
+  const block = checkout.open(place.file).text
+  const folders = [...ancestry(homeOf(code)), parentPath(place.file)]
+  const version = pinnedBy(old) ?? lowerBoundOf(old)
+  const found = checkout.versionTexts.filter(({ file, text, isConstraint, program }) => {
+    if (isConstraint) return text === old && file !== place.file && block.includes(baseName(file))
+    return (
+      text === version &&
+      program !== 'terragrunt' &&
+      /\.(hcl|ya?ml|json)$/.test(file) &&
+      folders.includes(parentPath(file))
+    )
+  })
+  const [only] = found
+  if (!only || found.length > 1 || checkout.staying(checkout.stacksUnder(parentPath(only.file)), to).length > 0)
+    return null
+  const upgraded = upgradeConstraint(old, to.version)
+  const text = only.isConstraint ? upgraded : (lowerBoundOf(upgraded) ?? to.version)
+  return checkout.open(only.file).replace(only.start, only.start + only.text.length, text)
 }

@@ -1,7 +1,7 @@
 import { type FleetView, hasReached } from '@/lib/analysis'
-import { cached, compareText, groupBy, unique, uniqueBy } from '@/lib/common/collections'
+import { cached, compareText, groupBy, required, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
-import { type Action, isOpen, type Plan, type StepProgress, type Wave } from '@/lib/planner'
+import { type Action, isOpen, type Plan, type Step, type StepProgress, type Wave } from '@/lib/planner'
 import { releaseFrom } from '@/lib/terraform/version'
 import { progressOf } from '@/lib/upgrades'
 import { waveNumbered } from '../scope'
@@ -10,7 +10,9 @@ import { Checkout, type RepoFiles } from './checkout'
 import { constraintChanges } from './constraint-change'
 import { holdUnsafe, splicesOf, type StepEdits } from './drafts'
 import { moduleChange } from './module-change'
-import { pinChange } from './pin-change'
+import { pinChanges } from './pin-change'
+import { repeatChanges } from './repeats'
+import type { Splice } from './source-file'
 import { UnsafeEdit } from './unsafe-edit'
 
 export type { RepoFiles }
@@ -56,18 +58,48 @@ export function patchWave({ view, plan, wave: number, trees }: PatchRequest): Wa
     return files && cached(checkouts, repo, () => new Checkout(files, stacksByRepo.get(repo) ?? []))
   }
 
-  const drafts = steps.map((step) => draftOf(view, step, checkoutOf))
-  holdUnsafe(drafts)
+  const drafts = settledDrafts(view, steps, checkoutOf)
   const going = drafts.filter((draft) => !draft.held && splicesOf(draft).length > 0)
   const byRepo = groupBy(going, ({ step }) => view.byId.get(step.stack)?.stack.code?.repo ?? '')
+  const edits = [...byRepo]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([repo, inRepo]) => {
+      const own = inRepo.flatMap(splicesOf)
+      return { repo, own, repeats: repeatChanges(required(checkoutOf(repo)), own) }
+    })
   const unfinished = progress.filter((one) => one.number < number && one.steps.some(isOpen))
   return {
-    patches: [...byRepo]
-      .sort(([a], [b]) => compareText(a, b))
-      .map(([repo, inRepo]) => ({ repo, diff: diffOf(inRepo, trees.get(repo)?.prefix ?? '') })),
+    patches: edits.map(({ repo, own, repeats }) => ({
+      repo,
+      diff: diffOf([...own, ...repeats], trees.get(repo)?.prefix ?? ''),
+    })),
     changed: going.map(({ name }) => name),
     skipped: drafts.flatMap((draft, index) => skippedOf(draft, steps[index]?.isDone ?? false)),
-    warnings: [...orderWarnings(view, wave, unfinished), ...stackWarnings(going, steps)],
+    warnings: [
+      ...orderWarnings(view, wave, unfinished),
+      ...stackWarnings(going, steps),
+      ...edits.flatMap(({ repeats }) => repeatWarnings(repeats)),
+    ],
+  }
+}
+
+/** A shared line is edited only if all its stacks are upgraded, so leaving one out changes the edits of others. */
+function settledDrafts(
+  view: FleetView,
+  steps: StepProgress[],
+  checkoutOf: (repo: string) => Checkout | undefined,
+): StepEdits[] {
+  const repos = unique(steps.flatMap(({ step }) => view.byId.get(step.stack)?.stack.code?.repo ?? []))
+  const held = new Map<Step, StepEdits>()
+  for (;;) {
+    const open = steps.filter(({ step, isDone }) => !isDone && !held.has(step))
+    const upgrading = new Map(open.map(({ step }) => [step.stack, releaseFrom(step.to)]))
+    for (const checkout of repos.flatMap((repo) => checkoutOf(repo) ?? [])) checkout.upgrading = upgrading
+    const drafts = steps.map((progress) => held.get(progress.step) ?? draftOf(view, progress, checkoutOf))
+    holdUnsafe(drafts)
+    const before = held.size
+    for (const draft of drafts) if (draft.held) held.set(draft.step, draft)
+    if (held.size === before) return drafts
   }
 }
 
@@ -96,13 +128,18 @@ function draftOf(
       draft.held ??= { action, reason: error.message }
     }
   }
+  const byHand = draft.changes.find(({ change }) => change.byHand?.length)
+  if (byHand && step.actions.some((action) => action.kind === 'module' && action.timing === 'with')) {
+    const reason = `A module of it must change together with the binary. ${byHand.change.byHand?.join(' ')}`
+    draft.held ??= { action: byHand.action, reason }
+  }
   return draft
 }
 
 function changesFor(view: FleetView, subject: StackToPatch, { step }: StepProgress, action: Action): Change[] {
   switch (action.kind) {
     case 'pin':
-      return [pinChange(subject)]
+      return pinChanges(subject)
     case 'constraint':
       return constraintChanges(subject, action, step.actions)
     case 'module':
@@ -112,8 +149,8 @@ function changesFor(view: FleetView, subject: StackToPatch, { step }: StepProgre
   }
 }
 
-function diffOf(drafts: StepEdits[], prefix: string): string {
-  return [...groupBy(drafts.flatMap(splicesOf), ({ file }) => file)]
+function diffOf(all: Splice[], prefix: string): string {
+  return [...groupBy(all, ({ file }) => file)]
     .sort(([a], [b]) => compareText(a.path, b.path))
     .map(([file, splices]) =>
       file.diff(
@@ -124,12 +161,21 @@ function diffOf(drafts: StepEdits[], prefix: string): string {
     .join('')
 }
 
-function skippedOf({ step, name, held }: StepEdits, isDone: boolean): SkippedEdit[] {
+function skippedOf({ step, name, held, changes }: StepEdits, isDone: boolean): SkippedEdit[] {
   if (held)
     return [{ stack: name, edit: held.action?.text ?? `Move it to ${step.to}.`, reason: held.reason, holdsStack: true }]
-  return step.actions
-    .filter(({ kind }) => kind === 'code' && !isDone)
-    .map(({ text }) => ({ stack: name, edit: text, reason: 'It has to be done by hand.', holdsStack: false }))
+  const ofCode = step.actions
+    .filter(({ kind }) => kind === 'code')
+    .map(({ text }) => ({ edit: text, reason: 'It has to be done by hand.' }))
+  const ofPin = changes.flatMap(({ action, change }) =>
+    (change.byHand ?? []).map((reason) => ({ edit: action.text, reason })),
+  )
+  return isDone ? [] : [...ofPin, ...ofCode].map((edit) => ({ stack: name, ...edit, holdsStack: false }))
+}
+
+function repeatWarnings(repeats: Splice[]): string[] {
+  const files = unique(repeats.map(({ file }) => `\`${file.path}\``))
+  return files.length > 0 ? [`The patch also changes lines that only repeat the old version, in ${listOf(files)}.`] : []
 }
 
 function orderWarnings({ partners }: FleetView, { requests }: Wave, unfinished: { number: number }[]): string[] {

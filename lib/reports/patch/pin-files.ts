@@ -5,6 +5,7 @@ import type { Release } from '@/lib/terraform/version'
 import type { Checkout } from './checkout'
 import type { SourceFile, Splice } from './source-file'
 import { refuse } from './unsafe-edit'
+import { specLike } from './version-text'
 
 /** The first value of a line, without the space and the comment around it. */
 const LINE_VALUE = /^\s*([^#\s](?:[^#\n]*[^#\s])?)/
@@ -18,14 +19,18 @@ export function inStyleOf(old: string, { version }: Release): string {
   return /^v\d/.test(old) ? `v${version}` : version
 }
 
-/** Changes a pin in a file of the stack's own. */
+/** Changes a pin where it stands. */
 export function rewritePin(checkout: Checkout, pin: Pin, to: Release): Splice[] {
-  const file = openOwn(checkout, pin.file)
+  const file = checkout.open(pin.file)
   const unclear = (): never => refuse(`tfleet cannot tell how to write this version in \`${pin.file}\`.`)
-  const value = file.replaceInLine(pin.line, valuePattern(pin), (old) => inStyleOf(old, to)) ?? unclear()
+  const value =
+    file.replaceInLine(pin.line, valuePattern(pin), (old) =>
+      pin.version ? inStyleOf(old, to) : specLike(old, to.version),
+    ) ?? unclear()
   if (pin.tool === to.tool) return [value]
   if (pin.kind === 'tfswitch') return unclear()
   if (pin.kind !== 'version-file') return [file.replaceInLine(pin.line, TOOL_KEY, () => to.tool) ?? unclear(), value]
+  if (file.path !== pin.file) return unclear()
   // A folder with both tools' files would be ambiguous, so the old one goes, and its comments move to the new one.
   const successor = openOwn(checkout, childPath(parentPath(pin.file), `.${to.tool}-version`))
   if (successor.exists) return unclear()
@@ -39,10 +44,10 @@ function valuePattern({ kind, file, version, spec }: Pin): RegExp {
   return new RegExp(`^[^#]*?["'](v?${escapeRegExp(version ?? spec ?? '')})["']`)
 }
 
-/** Pins a stack in its own folder, for the version manager that reads the inherited pin. With none, for tfenv. */
-export function overridePin(checkout: Checkout, folder: string, inherited: Pin | null, to: Release): Splice {
+/** Pins a stack in its own folder, for the version manager that reads the inherited pin. */
+export function overridePin(checkout: Checkout, folder: string, inherited: Pin, to: Release): Splice {
   const beside = (name: string): SourceFile => openOwn(checkout, childPath(folder, name))
-  switch (inherited?.kind) {
+  switch (inherited.kind) {
     case 'tool-versions':
       return beside('.tool-versions').append(`${to.tool} ${to.version}\n`)
     case 'mise': {

@@ -41,6 +41,10 @@ export class SourceFile {
     return this.lineStarts[line - 1] ?? this.text.length
   }
 
+  lineAt(offset: number): number {
+    return this.lineStarts.findLastIndex((start) => start <= offset) + 1
+  }
+
   replace(start: number, end: number, text: string): Splice {
     return { file: this, start, end, text }
   }

@@ -10,9 +10,10 @@ import type { Backport } from '@/lib/modules/backport'
 import type { Action } from '@/lib/planner/plan'
 import { STOPS } from '@/lib/terraform/compatibility/boundaries'
 import { featureOf, featureStatus } from '@/lib/terraform/compatibility/features'
-import { lowerBoundOf, pinnedBy, satisfies } from '@/lib/terraform/constraint'
+import { satisfies } from '@/lib/terraform/constraint'
 import { parentPath } from '@/lib/terraform/file-tree'
-import { compareVersions, formatRelease, isAtLeast, type Release, seriesOf, toolName } from '@/lib/terraform/version'
+import { upgradeConstraint } from '@/lib/terraform/upgrade-constraint'
+import { formatRelease, isAtLeast, type Release, seriesOf, toolName } from '@/lib/terraform/version'
 import type { Finding } from '../../finding'
 import type { StackAssessment } from '../../judge'
 import { tagRowKey } from '../tag-table'
@@ -70,25 +71,36 @@ export function replacementAction({ legacyProviders }: StackFacts): Action {
   return { kind: 'code', text, evidence: null }
 }
 
-function pinAction({ pin, repo, path }: StackCode, pinned: Release | null, to: Release): Action[] {
-  if (pinned === to) return []
-  const binary = `${toolName(to.tool)} ${to.version}`
-  const inOwnFile = `Pin ${binary} in \`.${to.tool}-version\` beside the stack`
-  if (!pin || pin.kind === 'constraint' || pin.kind === 'config') {
-    return [{ kind: 'pin', text: `${inOwnFile}.`, evidence: null }]
-  }
-  const evidence = inRepo(repo, pin)
-  const isOwn = parentPath(pin.file) === path || pin.kind === 'atlantis' || !!pin.generates
-  if (pin.kind === 'version-file' && pin.tool !== to.tool) {
-    return [{ kind: 'pin', text: `${inOwnFile}, in place of \`${pin.file}\`.`, evidence }]
-  }
-  const text = isOwn
-    ? `Pin ${binary} in \`${pin.file}\`.`
-    : `Pin ${binary} beside the stack, overriding \`${pin.file}\`, which other stacks inherit.`
-  return [{ kind: 'pin', text, evidence }]
+function pinAction(code: StackCode, pinned: Release | null, to: Release): Action[] {
+  const { pin, repo, atlantisProject } = code
+  // An exact constraint has an action of its own, and changing it is the upgrade.
+  const isByConstraint = pin?.kind === 'constraint' && !!pin.version && !pin.module && pinned?.tool === to.tool
+  if (pinned === to || (isByConstraint && !(atlantisProject && pin.isInModule))) return []
+  const place = atlantisProject ?? (pin && pin.kind !== 'constraint' && pin.kind !== 'config' ? pin : null)
+  return [{ kind: 'pin', text: pinInstruction(code, to), evidence: place && inRepo(repo, place) }]
 }
 
-/** A stack's own exact constraint follows it. Any other becomes a range, so that it never needs changing again. */
+function pinInstruction({ pin, path, atlantisProject }: StackCode, to: Release): string {
+  const binary = `${toolName(to.tool)} ${to.version}`
+  if (atlantisProject && pin?.kind !== 'ci')
+    return `Pin ${binary} with \`terraform_version\` in \`${atlantisProject.file}\`.`
+  if (!pin || pin.kind === 'constraint')
+    return `Run it with ${binary}, and pin that version where its binary is chosen.`
+  if (pin.kind === 'config') return `Run it with ${binary}, and change \`version\` in tfleet.yaml.`
+  if (pin.kind === 'ci' || pin.kind === 'build-file')
+    return `Set ${binary} in ${listOf(
+      (pin.lines ?? [pin]).map(({ file, line }) => `\`${file}:${line}\``),
+      3,
+    )}.`
+  if (pin.kind === 'version-file' && pin.tool !== to.tool)
+    return `Pin ${binary} in \`.${to.tool}-version\`, in place of \`${pin.file}\`.`
+  const isOwn = parentPath(pin.file) === path || pin.kind === 'atlantis' || !!pin.generates
+  return isOwn
+    ? `Pin ${binary} in \`${pin.file}\`.`
+    : `Pin ${binary} in \`${pin.file}\`, or beside the stack while others that inherit that file stay.`
+}
+
+/** A constraint keeps its style, so that it admits no release that nobody has judged. */
 function constraintActions(code: CodeView, releases: readonly Release[]): Action[][] {
   const changed = new Map<string, string>()
   const { path, variant, declaredAt } = code.code
@@ -107,8 +119,7 @@ function constraintActions(code: CodeView, releases: readonly Release[]): Action
       const from = changed.get(place) ?? text
       if (changed.has(place) ? satisfies(to.version, from) : !refusing.has(place)) return []
       const isShared = parentPath(evidence.file) !== path || variant !== null || declaredAt !== null
-      const floor = [lowerBoundOf(text) ?? [], releases.map(({ version }) => version)].flat().sort(compareVersions)[0]
-      const wanted = pinnedBy(text) && !isShared ? `${/^\s*=/.test(text) ? '= ' : ''}${to.version}` : `>= ${floor}`
+      const wanted = upgradeConstraint(from, to.version)
       const setting = isTerragrunts ? 'terraform_version_constraint' : 'required_version'
       changed.set(place, wanted)
       return [

@@ -96,7 +96,7 @@ export function planNodesOf({ view, target, stacks }: Assessment, adopted: Reado
       add(facts, start, [], typeof route === 'string' ? route : `it has reached ${target.text}`)
       continue
     }
-    const at = actualRelease(facts) ?? destination
+    const at = actualRelease(facts, destination) ?? destination
     // What a pin bumped too early would write does not count yet: the plan is there to hold that apply back.
     const start = { at, pinnedAhead: at === effective ? null : effective, stateFeatures: facts.stored, route }
     add(facts, start, facts.producers.length > 0 ? intermediatesOf(view, facts, at, destination) : [], null)

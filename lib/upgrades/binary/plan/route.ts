@@ -27,10 +27,25 @@ export function availableReleases({ plan: { releases } }: Policy): readonly Rele
  * The release that the stack really runs. A pinned release that rejects the stack's provider addresses cannot have
  * applied it.
  */
-export function actualRelease(facts: StackFacts): Release | null {
+export function actualRelease(facts: StackFacts, destination: Release): Release | null {
   const { effective, stateRelease } = facts.versions
-  const neverRan = effective && refusesProviders(facts, effective)
+  if (!effective) return assumedRelease(facts, destination)
+  const neverRan = refusesProviders(facts, effective)
   return neverRan && stateRelease && !refusesProviders(facts, stateRelease) ? stateRelease : effective
+}
+
+/**
+ * With no pin and no state, only constraints or a range tell anything. The newest release that they admit below the
+ * destination asks for no stop that the stack may not need, and its steps carry the gap about its state.
+ */
+function assumedRelease({ stack, versions }: StackFacts, destination: Release): Release | null {
+  if (!stack.code?.pin?.spec) return null
+  const tool = versions.tool ?? 'terraform'
+  const ofTool = versions.possible.filter((release) => release.tool === tool)
+  return (
+    ofTool.findLast(({ version }) => tool !== destination.tool || compareVersions(version, destination.version) < 0) ??
+    null
+  )
 }
 
 /** Whether the release can load the stack's state and those that it reads, as they are today. */
@@ -58,14 +73,15 @@ function usesNewerFeatures(facts: StackFacts, start: Release, stop: Release): bo
  * no 0.13 release is usable, the route skips 0.13 and uses `state replace-provider` instead.
  */
 export function routeOf(facts: StackFacts, destination: Release, policy: Policy): Stop[] | string {
-  const start = actualRelease(facts)
+  const start = actualRelease(facts, destination)
   if (!start) return 'its version is not known: it has no pin, and no state that names one'
   const isAhead = (series: string): boolean =>
     compareVersions(series, seriesOf(start.version)) > 0 && compareVersions(series, seriesOf(destination.version)) < 0
   const wanted = new Map<string, Purpose>()
   if (policy.plan.advised_stops) for (const series of STOPS.advised.filter(isAhead)) wanted.set(series, 'advised-stop')
   if (isAhead(STOPS.convertSyntax) && !facts.waives('required-stop')) wanted.set(STOPS.convertSyntax, 'required-stop')
-  if (needsProviderRewrite(facts, destination)) wanted.set(STOPS.rewriteProviders, 'required-stop')
+  const isAssumedOld = !facts.versions.effective && isAhead(STOPS.rewriteProviders) && !facts.waives('legacy-providers')
+  if (isAssumedOld || needsProviderRewrite(facts, destination)) wanted.set(STOPS.rewriteProviders, 'required-stop')
 
   const stops: Stop[] = []
   for (const [series, purpose] of [...wanted].sort(([a], [b]) => compareVersions(a, b))) {

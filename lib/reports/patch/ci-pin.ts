@@ -1,0 +1,78 @@
+import { isMap, isScalar, parseDocument, visit, type YAMLMap } from 'yaml'
+import type { Place } from '@/lib/fleet/model'
+import type { Pin } from '@/lib/terraform/pins/pin'
+import { toolName } from '@/lib/terraform/version'
+import type { Change, StackToPatch } from './change'
+import type { SourceFile, Splice } from './source-file'
+import { refuse } from './unsafe-edit'
+import { replaceVersion, specLike } from './version-text'
+
+const SETUP_ACTION = /^(hashicorp\/setup-terraform|opentofu\/setup-opentofu)@/i
+const CHECKSUM = /(terraform|tofu|tf)\w*[-_](sha|checksum)|sha256sum/i
+
+/** Changes each line on which a job sets this version. No such line can be overridden for one stack. */
+export function ciChange(subject: StackToPatch, pin: Pin): Change {
+  const { to, checkout } = subject
+  const old = pin.version ?? pin.spec
+  if (!old)
+    return {
+      splices: [],
+      byHand: [`Set ${toolName(to.tool)} ${to.version} where \`${pin.file}:${pin.line}\` gets its version from.`],
+    }
+  if (pin.tool !== to.tool)
+    refuse(
+      `Its job installs and calls ${toolName(pin.tool ?? 'terraform')}. Change the job in \`${pin.file}\` by hand.`,
+    )
+  const lines = pin.lines ?? [pin]
+  const splices = lines.flatMap((place) => {
+    checkout.requireAllUpgrade(place, to)
+    return lineChange(subject, place, old, pin.version ? to.version : specLike(old, to.version))
+  })
+  const withChecksum = lines.filter(({ file }) => CHECKSUM.test(checkout.open(file).text))
+  return {
+    splices,
+    warnings: withChecksum.map(({ file }) => `If \`${file}\` holds the checksum of the binary, change that too.`),
+  }
+}
+
+function lineChange({ to, checkout }: StackToPatch, place: Place, old: string, text: string): Splice[] {
+  const file = checkout.open(place.file)
+  const line = file.text.slice(file.startOf(place.line), file.startOf(place.line + 1))
+  const name = `Line ${place.line} of \`${place.file}\``
+  if (line.includes('@sha256:'))
+    refuse(`${name} names an image by its digest, which chooses the binary. Change it by hand.`)
+  const setting = to.tool === 'opentofu' ? 'tofu_version' : 'terraform_version'
+  const added = old === 'latest' ? addInput(file, place, `${setting}: ${text}`) : null
+  const splices = added
+    ? [added]
+    : line.includes(`-${old}`) && old === 'latest'
+      ? []
+      : replaceVersion(file, place, old, text)
+  return splices.length > 0 ? splices : refuse(`${name} does not spell the version out. Change it by hand.`)
+}
+
+/** For a setup step of GitHub Actions that names no version. */
+function addInput(file: SourceFile, { line }: Place, input: string): Splice | null {
+  const keyStart = (map: YAMLMap): number | undefined => {
+    const key = map.items[0]?.key
+    return isScalar(key) && !map.flow ? key.range?.[0] : undefined
+  }
+  const indentAt = (offset: number): string => ' '.repeat(offset - file.text.lastIndexOf('\n', offset) - 1)
+  let splice: Splice | null = null
+  visit(parseDocument(file.text), {
+    Map(_, step) {
+      const uses = step.get('uses', true)
+      const offset = uses?.range?.[0] ?? -1
+      if (offset < file.startOf(line) || offset >= file.startOf(line + 1) || !SETUP_ACTION.test(String(uses?.value)))
+        return
+      const inputs = step.get('with')
+      const start = keyStart(isMap(inputs) ? inputs : step)
+      if (start === undefined || (isMap(inputs) && inputs.has(input.replace(/:.*/, '')))) return
+      const [indent, lineEnd] = [indentAt(start), file.startOf(line + 1) - 1]
+      splice = isMap(inputs)
+        ? file.replace(start, start, `${input}\n${indent}`)
+        : file.replace(lineEnd, lineEnd, `\n${indent}with:\n${indent}  ${input}`)
+    },
+  })
+  return splice
+}
