@@ -73,7 +73,8 @@ export class Ci {
         reach: (job.pin && this.reaches.get(keyOf(job.pin))) ?? 0,
       }))
     const folders = ancestry(directory)
-    const buildFilePins = folders.map((folder) =>
+    // Where jobs set versions, a file at the top that none of them reads is a leftover, or is meant for laptops.
+    const buildFilePins = (this.reaches.size > 0 ? folders.slice(0, -1) : folders).map((folder) =>
       cached(this.buildFilePins, folder, () => buildFilePinIn(new CiFiles(this.tree), folder)),
     )
     const problems = [...this.files.unread.values()]

@@ -39,8 +39,8 @@ describe('constraints in a patch', () => {
       '\uFEFFterraform {\r\n  # required_version = "= 1.5.7"\r\n  required_version   = "= 1.5.7" # ours\r\n}',
       '  = "= 1.9.8" # ours',
     ],
-    ['versions.tf', 'terraform { required_version = "~> 1.5.0" }\n', '">= 1.5.0" }'],
-    ['versions.tf.json', '{"terraform": {"required_version": "\\u003c 1.6"}}\n', '">= 1.5.7"}}'],
+    ['versions.tf', 'terraform { required_version = "~> 1.5.0" }\n', '"~> 1.9.0" }'],
+    ['versions.tf.json', '{"terraform": {"required_version": "\\u003c 1.6"}}\n', '"< 1.10"}}'],
   ])('changes only the constraint in %s: %j', async (name, text, expected) => {
     const patched = await patchFleet(fleetOf({ app: { version: '1.5.7', files: { [name]: text } } }))
     const withoutIt = (content: string): string => content.replace(/"[^"]*"(?=[ }])/, '')
@@ -55,7 +55,7 @@ describe('constraints in a patch', () => {
     const patched = await patchFleet(
       fleetOf({ app: { version: '1.5.7', code }, old: { version: '1.0.11', code } }, { files, config: hold('old') }),
     )
-    expect(patched.read('modules/shared/main.tf')).toBe(requires('>= 1.0.11'))
+    expect(patched.read('modules/shared/main.tf')).toBe(requires('>= 1.0.11, < 1.10.0'))
     expect(patched.warnings).toEqual([expect.stringContaining('for all the stacks that load that file')])
   })
 
@@ -65,7 +65,10 @@ describe('constraints in a patch', () => {
       other: { writtenBy: '1.5.7', files: { 'versions.tf': { link: '../app/versions.tf' } } },
     }
     const held = await patchFleet(fleetOf(stacks, { config: hold('other') }))
-    expect([held.patches, held.skipped[0]?.reason]).toEqual([[], expect.stringContaining('the only pin of `other`')])
+    expect([held.patches, held.skipped[0]?.reason]).toEqual([
+      [],
+      expect.stringContaining('`other` cannot be upgraded now'),
+    ])
 
     const together = await patchFleet(fleetOf(stacks))
     expect([verdictAfter(together, 'app'), verdictAfter(together, 'other')]).toEqual(['done', 'done'])
@@ -80,7 +83,39 @@ describe('constraints in a patch', () => {
   it('finds one inside a generate block', async () => {
     const generate = `generate "versions" {\n  path = "versions.tf"\n  if_exists = "overwrite"\n  contents = <<EOF\n${requires('~> 1.5.0')}EOF\n}\n`
     const patched = await patchFleet(units(generate, ''))
-    expect(patched.read('root.hcl')).toBe(REMOTE_STATE + generate.replace('~> 1.5.0', '>= 1.5.0'))
+    expect(patched.read('root.hcl')).toBe(REMOTE_STATE + generate.replace('~> 1.5.0', '~> 1.9.0'))
+  })
+
+  it.each([
+    [
+      'a file',
+      'file("common/versions.tpl")',
+      { 'common/versions.tpl': `# ours\n${requires('1.5.7')}` },
+      'common/versions.tpl',
+    ],
+    [
+      'a template',
+      'templatefile("versions.tpl", { a = 1 })',
+      { 'versions.tpl': `# \${a}\n${requires('1.5.7')}` },
+      'versions.tpl',
+    ],
+    ['a local', `<<EOF\n${requires('${local.terraform_version}')}EOF`, {}, 'root.hcl'],
+  ])('follows a generate block to %s', async (_, contents, files, edited) => {
+    const generate = `generate "v" {\n  path = "v.tf"\n  if_exists = "overwrite"\n  contents = ${contents}\n}\n`
+    const locals = edited === 'root.hcl' ? 'locals {\n  terraform_version = "1.5.7"\n}\n' : ''
+    const patched = await patchFleet(units(locals + generate, '', { files }))
+    expect([patched.touched, verdictAfter(patched, 'app')]).toEqual([['M .terraform-version', `M ${edited}`], 'done'])
+  })
+
+  it.each([
+    ['', 'M root.hcl'],
+    [hold('other'), 'M app/terragrunt.hcl'],
+  ])('switches the tool in terraform_binary: %j', async (config, edited) => {
+    const { touched, pins } = await patchFleet(units('terraform_binary = "terraform"\n', '', { config }), {
+      target: 'tofu-1.9.1',
+    })
+    expect(touched).toContain(edited)
+    expect(pins).toEqual({ app: 'tofu-1.9.1', other: config ? '1.5.7' : 'tofu-1.9.1' })
   })
 
   it('overrides an inherited binary that has the version in its name', async () => {
@@ -179,7 +214,7 @@ describe('module refs in a patch', () => {
     expect([read('app/empty.tf'), read('other/terragrunt.hcl')]).toEqual([called('1.1.0'), sourced('1.1.0')])
   })
 
-  it('pins generated units beside their stack file, and leaves their sources', async () => {
+  it('pins generated units, and leaves their sources', async () => {
     const generated = (template: string): FleetSpec => ({
       files: {
         '.terraform-version': '1.5.7\n',
@@ -190,7 +225,7 @@ describe('module refs in a patch', () => {
       states: { 'prod/.terragrunt-stack/app.tfstate': stateOf('app', '1.5.7') },
       modules,
     })
-    expect((await patchFleet(generated(source('v1.1.0')))).touched).toEqual(['?? prod/.terraform-version'])
+    expect((await patchFleet(generated(source('v1.1.0')))).touched).toEqual(['M .terraform-version'])
     const { patches, skipped } = await patchFleet(generated(source('v1.0.0')))
     expect([patches, skipped[0]?.reason]).toEqual([[], expect.stringContaining('A stack file generates the unit')])
   })
@@ -205,12 +240,15 @@ describe('module refs in a patch', () => {
   it('leaves a whole group out when one of its stacks cannot be edited', async () => {
     const cycle = {
       a: { version: '0.12.17', reads: ['b'] },
-      b: { version: '0.12.17', reads: ['a'], files: { '.terraform-version': { link: '../shared-version' } } },
+      b: {
+        version: '0.12.17',
+        reads: ['a'],
+        files: { '.terraform-version': Buffer.from('0.12.17 # Größe', 'latin1') },
+      },
     }
-    const { plan, patches, skipped } = await patchFleet(
-      fleetOf(cycle, { files: { 'shared-version': '0.12.17\n' }, config: 'plan: { releases: [0.12.20] }' }),
-      { target: '0.12.20' },
-    )
+    const { plan, patches, skipped } = await patchFleet(fleetOf(cycle, { config: 'plan: { releases: [0.12.20] }' }), {
+      target: '0.12.20',
+    })
     expect(plan.waves[0]?.steps.map(({ group }) => group)).toEqual(['group-1', 'group-1'])
     expect([patches, skipped[0]?.reason]).toEqual([[], expect.stringContaining('together with `b`')])
   })

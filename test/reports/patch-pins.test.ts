@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest'
+import { steps, WORKFLOW } from '../ci/support'
 import { stackNamed } from '../support/fleet'
-import { fleetOf, type StackSpec, stateOf } from '../support/readiness'
+import { fleetOf, requires, type StackSpec, stateOf } from '../support/readiness'
 import type { Files } from '../support/temporary'
 import { hold, patchFleet } from './patching'
 
@@ -31,14 +32,28 @@ describe('a stack’s own pin', () => {
     expect(read('app/.tool-versions')).toBe('packer 1.5.7\nterraform 1.9.8\n')
   })
 
-  it('replaces a pin that names no single version', async () => {
-    const { read } = await patchPair({ 'app/.terraform-version': 'latest:^1.5\n' })
-    expect(read('app/.terraform-version')).toBe('1.9.8\n')
+  it.each([
+    ['latest', '1.9.8'],
+    ['latest:^1.5', 'latest:^1.9'],
+  ])('that says %s becomes %s', async (old, expected) => {
+    const { read } = await patchPair({ 'app/.terraform-version': `${old}\n` })
+    expect(read('app/.terraform-version')).toBe(`${expected}\n`)
   })
 
-  it('is written for a stack that has none', async () => {
-    const { touched, pins } = await patchPair({})
-    expect([touched, pins]).toEqual([['?? app/.terraform-version'], { app: '1.9.8', frozen: null }])
+  it('is not invented where nothing would read it', async () => {
+    const { touched, skipped } = await patchPair({})
+    expect([touched, skipped]).toMatchObject([
+      [],
+      [{ stack: 'app', reason: expect.stringContaining('Install Terraform 1.9.8') }],
+    ])
+  })
+
+  it.each([
+    ['other stacks have one', { 'frozen/.tool-versions': 'terraform 1.5.7\n' }, '.tool-versions'],
+    ['its job runs tfenv', { [WORKFLOW]: steps('run: cd app; tfenv install; terraform apply') }, '.terraform-version'],
+  ])('is written for a stack that has none, if %s', async (_, files, name) => {
+    const { touched, pins } = await patchPair(files)
+    expect([touched, pins.app]).toEqual([[`?? app/${name}`], '1.9.8'])
   })
 
   it('moves every version manager, so that none disagrees afterwards', async () => {
@@ -71,11 +86,11 @@ describe('a pin that other stacks share', () => {
     expect([touched, pins]).toEqual([[`?? app/${beside}`], { app: '1.9.8', frozen: '1.5.7' }])
   })
 
-  it('is left alone even when all that inherit it move', async () => {
+  it('is edited when all that inherit it are upgraded', async () => {
     const { touched } = await patchFleet(
       fleetOf({ a: UNPINNED, b: UNPINNED }, { files: { '.terraform-version': '1.5.7\n' } }),
     )
-    expect(touched).toEqual(['?? a/.terraform-version', '?? b/.terraform-version'])
+    expect(touched).toEqual(['M .terraform-version'])
   })
 
   it('is overridden in a file that the stack has for other tools, with that file’s line ends', async () => {
@@ -92,7 +107,9 @@ describe('a pin that other stacks share', () => {
     const nested = { app: '1.5.7', 'app/db': UNPINNED }
     const held = await patchFleet(fleetOf(nested, { config: hold('app/db') }))
     expect(held.patches).toEqual([])
-    expect(held.skipped).toMatchObject([{ stack: 'app', reason: expect.stringContaining('would also move `app/db`') }])
+    expect(held.skipped).toMatchObject([
+      { stack: 'app', reason: expect.stringContaining('would also upgrade `app/db`') },
+    ])
 
     expect((await patchFleet(fleetOf(nested))).pins).toEqual({ app: '1.9.8', 'app/db': '1.9.8' })
     const shielded = await patchFleet(fleetOf({ app: '1.5.7', 'app/db': '1.5.7' }, { config: hold('app/db') }))
@@ -118,7 +135,7 @@ describe('a pin that other stacks share', () => {
       'app/.terraform-version': '1.5.7\n',
       'frozen/.terraform-version': { link: '../app/.terraform-version' },
     })
-    expect([to.patches, to.skipped[0]?.reason]).toEqual([[], expect.stringContaining('would also move `frozen`')])
+    expect([to.patches, to.skipped[0]?.reason]).toEqual([[], expect.stringContaining('would also upgrade `frozen`')])
   })
 })
 
@@ -149,6 +166,19 @@ describe('an Atlantis pin', () => {
   ])('is left where other projects take it too: %j', async (projects, reason) => {
     const { patches, skipped } = await patchProjects(projects)
     expect([patches, skipped[0]?.reason]).toEqual([[], expect.stringContaining(reason)])
+  })
+
+  it('is added to a project that has neither a version nor an exact constraint', async () => {
+    const { touched, pins } = await patchProjects(`  - dir: app\n${FROZEN}`)
+    expect([touched, pins.app]).toEqual([['M atlantis.yaml'], '1.9.8'])
+  })
+
+  it('is not added where an exact constraint is the pin', async () => {
+    const { touched, pins } = await patchPair({
+      'atlantis.yaml': 'projects:\n  - dir: app\n',
+      'app/v.tf': requires('1.5.7'),
+    })
+    expect([touched, pins.app]).toEqual([['M app/v.tf'], '1.9.8'])
   })
 
   it('names the distribution for OpenTofu', async () => {

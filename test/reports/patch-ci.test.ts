@@ -1,0 +1,95 @@
+import { describe, expect, it } from 'vitest'
+import { setup, steps, WORKFLOW } from '../ci/support'
+import { backend } from '../fleet/support'
+import { stackNamed } from '../support/fleet'
+import { fleetOf, requires } from '../support/readiness'
+import { hold, patchFleet } from './patching'
+
+const UNPINNED = { writtenBy: '1.5.7' }
+const deploys = (version, folder = '') =>
+  steps(setup(version), folder ? `run: terraform -chdir=${folder} apply` : 'run: ./deploy.sh')
+const patchPair = (files, config = '', target = '1.9.8') =>
+  patchFleet(fleetOf({ a: UNPINNED, b: UNPINNED }, { files, config }), { target })
+
+const REPEATS = {
+  '.github/workflows/lint.yml': steps(setup('"1.5.7" # ours'), 'run: terraform fmt'),
+  '.devcontainer/devcontainer.json': '{ "build": { "args": { "TERRAFORM_VERSION": "1.5.7" } } }\n',
+  Dockerfile: 'RUN wget https://releases.hashicorp.com/terraform/1.5.7/terraform_1.5.7_linux_amd64.zip\r\n',
+  'modules/unused/versions.tf': requires('~> 1.5.7'),
+}
+const OTHERS = {
+  Makefile: 'PACKER_VERSION = 1.5.7\nTERRAFORM_VERSION = 1.3.9\n',
+  'modules/pipeline/main.tf': 'resource "tfe_workspace" "a" {\n  terraform_version = "1.5.7"\n}\n',
+}
+
+describe('a version in CI', () => {
+  it('changes with every line that repeats it, and adds no pin file', async () => {
+    const files = { [WORKFLOW]: deploys('1.5.7'), ...REPEATS }
+    const { read, touched, pins } = await patchPair({ ...files, ...OTHERS })
+    for (const [name, text] of Object.entries(files)) expect(read(name)).toBe(text.replaceAll('1.5.7', '1.9.8'))
+    expect([touched.length, pins]).toEqual([Object.keys(files).length, { a: '1.9.8', b: '1.9.8' }])
+  })
+
+  it('leaves the repeats while a stack stays on the old version', async () => {
+    const files = { [WORKFLOW]: deploys('1.5.7', 'a'), '.github/workflows/b.yml': deploys('1.5.7', 'b'), ...REPEATS }
+    const { touched, pins } = await patchPair(files, hold('b'))
+    expect([touched, pins]).toEqual([[`M ${WORKFLOW}`], { a: '1.9.8', b: '1.5.7' }])
+  })
+
+  it('stays if one of its stacks cannot be edited', async () => {
+    const unreadable = Buffer.from(`# Größe\n${requires('< 1.6')}`, 'latin1')
+    const { patches, skipped } = await patchPair({ [WORKFLOW]: deploys('1.5.7'), 'b/v.tf': unreadable, ...REPEATS })
+    expect([patches, skipped.map(({ stack }) => stack)]).toEqual([[], ['a', 'b']])
+  })
+
+  it('changes in the file that the job reads it from', async () => {
+    const workflow = steps('run: tfenv use "$(cat .terraform-version)"', 'run: ./deploy.sh')
+    expect((await patchPair({ [WORKFLOW]: workflow, '.terraform-version': '1.5.7\n' })).touched).toEqual([
+      'M .terraform-version',
+    ])
+  })
+
+  it.each([
+    ['1.5.x', '1.9.x'],
+    ['~1.5.0', '~1.9.0'],
+    ['"1.5"', '"1.9"'],
+    ['~1', '1.9.8'],
+    ['latest', '1.9.8'],
+  ])('that says %s becomes %s', async (old, expected) => {
+    expect((await patchPair({ [WORKFLOW]: deploys(old) })).read(WORKFLOW)).toBe(deploys(expected))
+  })
+
+  it.each(['', '\nwith:\n  terraform_wrapper: false'])('is added to a setup step that has none: %j', async (inputs) => {
+    const { pins } = await patchPair({
+      [WORKFLOW]: steps(`uses: hashicorp/setup-terraform@v3${inputs}`, 'run: ./deploy.sh'),
+    })
+    expect(pins).toEqual({ a: '1.9.8', b: '1.9.8' })
+  })
+
+  it.each([
+    ['a setting outside the repo', deploys('${{ vars.TF }}'), '1.9.8', 'gets its version from'],
+    ['an image with a digest', steps('run: docker run hashicorp/terraform:1.5.7@sha256:ab apply'), '1.9.8', 'digest'],
+    ['a switch of tool', deploys('1.5.7'), 'tofu-1.9.1', 'Change the job'],
+  ])('is left to do by hand for %s, and no stack is done', async (_, workflow, target, reason) => {
+    const { patches, skipped, after } = await patchPair({ [WORKFLOW]: workflow }, '', target)
+    expect([patches, skipped[0]?.reason]).toEqual([[], expect.stringContaining(reason)])
+    expect(stackNamed(after.assess(target), 'a').verdict).not.toBe('done')
+  })
+})
+
+describe('a repo alone', () => {
+  it('gives a plan and a patch where only a constraint is known, and states the gap', async () => {
+    const { plan, read, touched, warnings, after } = await patchFleet({
+      files: { 'a/main.tf': backend('a'), 'a/v.tf': requires('~> 1.5.0') },
+    })
+    expect(plan.waves[0]?.steps).toMatchObject([{ from: '1.5.7', to: '1.9.8', gaps: [{ rule: 'no-state' }] }])
+    expect([touched, read('a/v.tf')]).toEqual([['M a/v.tf'], requires('~> 1.9.0')])
+    expect(warnings).toEqual([expect.stringContaining('Unverified')])
+    expect(stackNamed(after.assess('1.9.8'), 'a').verdict).toBe('unverified')
+  })
+
+  it('stops at 0.13 where the constraint shows that the stack is older', async () => {
+    const { read } = await patchFleet({ files: { 'a/main.tf': backend('a'), 'a/v.tf': requires('~> 0.12.0') } })
+    expect(read('a/v.tf')).toBe(requires('~> 0.13.0'))
+  })
+})
