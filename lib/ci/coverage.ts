@@ -36,9 +36,17 @@ export class Coverage {
     const possible = above.filter((each) => this.passesFilter(each, directory))
     const isTied = (each: Deployment): boolean =>
       ancestry(directory).slice(0, -1).includes(each.directory) || this.filterOf(each.pathFilter)(directory)
-    const tiers = [[...own, ...possible.filter(isTied)], possible]
-    const sure = tiers.map((tier) => tier.filter(({ purpose }) => purpose !== 'script'))
-    return [...sure, ...tiers].find((tier) => tier.length > 0) ?? []
+    const tied = [...own, ...possible.filter(isTied)]
+    const applies = (each: Deployment): boolean => each.purpose === 'apply'
+    const isSure = (each: Deployment): boolean => each.purpose !== 'script'
+    // A job that only plans it does not hide the one that applies it.
+    if (tied.some(isSure)) return [...tied.filter(isSure), ...(tied.some(applies) ? [] : possible.filter(applies))]
+    return [possible.filter(isSure), tied, possible].find((found) => found.length > 0) ?? []
+  }
+
+  /** Whether a job plans or applies in this very folder. */
+  isNamed(directory: string): boolean {
+    return this.inFolder.get(directory)?.some(({ purpose }) => purpose !== 'script') ?? false
   }
 
   private hasCode(directory: string): boolean {

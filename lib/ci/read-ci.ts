@@ -32,6 +32,8 @@ const PURPOSES = ['apply', 'plan', 'script']
 export interface FolderCi {
   /** Those that apply come first. `reach` is the number of folders for which the same line sets the version. */
   jobs: (Omit<Deployment, 'directory' | 'isRecursive' | 'pathFilter'> & { reach: number })[]
+  /** A job plans or applies in this very folder, which makes it a root module. */
+  isNamed: boolean
   /** From the nearest Makefile, Dockerfile, env file or the like. */
   buildFilePin: Pin | null
   /** The files that could not be read, and could choose this folder's version. */
@@ -82,6 +84,7 @@ export class Ci {
       .map(({ file, line, message }) => ({ file, line, message }))
     return {
       jobs: uniqueBy(jobs, (job) => JSON.stringify(job)),
+      isNamed: this.coverage.isNamed(directory),
       buildFilePin: buildFilePins.find(Boolean) ?? null,
       problems,
     }

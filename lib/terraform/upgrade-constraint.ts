@@ -21,10 +21,12 @@ function ceilingLike({ version: { segments } }: Bound, to: string): string {
   return (isMajor ? [major + 1, 0, 0] : [major, minor + 1, 0]).slice(0, segments.length).join('.')
 }
 
-/** Whether the bound spells out the release, as `~> 1.5.7`, `>= 1.5.7` and `~> 1.5` do for 1.5.7. `~> 1.0` means any 1.x. */
+/** Whether the bound spells out the release, as `~> 1.5.7`, `>= 1.5.7` and `~> 1.5` do for 1.5.7. */
 function repeats({ operator, version }: Bound, release: string): boolean {
-  if (version.segments.length === 3) return ['=', '~>', '>='].includes(operator) && formatVersion(version) === release
-  return operator === '~>' && version.segments[1] !== 0 && version.segments.join('.') === seriesOf(release)
+  // `>= 1.5.0` names the series that the code needs, and `~> 1.0` any 1.x.
+  if (operator !== '=' && version.segments.at(-1) === 0) return false
+  if (version.segments.length === 2) return operator === '~>' && version.segments.join('.') === seriesOf(release)
+  return ['=', '~>', '>='].includes(operator) && formatVersion(version) === release
 }
 
 /**
@@ -46,10 +48,7 @@ export function upgradeConstraint(constraint: string, to: string, from: string |
     if (!bound || (satisfies(to, part) && !leavesSeries && !(from && repeats(bound, from)))) return part
     if (bound.operator === '!=') return []
     if (bound.operator === '<') return part.replace(NUMBER, ceilingLike(bound, to))
-    const isExact =
-      bound.operator === '=' ||
-      bound.operator === '<=' ||
-      (formatVersion(bound.version) === from && bound.version.segments.length === 3 && bound.operator === '>=')
+    const isExact = bound.operator === '=' || bound.operator === '<='
     return part.replace(NUMBER, isExact ? to : floorLike(bound, to))
   })
   const upgraded = parts.join(',').trim()

@@ -190,6 +190,14 @@ describe('the stacks that a job decides', () => {
     expect(both(files)).toEqual([['1.9.8'], ['1.5.7']])
   })
 
+  test('a job that only plans a folder does not hide one that may apply it', () => {
+    const files = {
+      [WORKFLOW]: steps(setup('1.5.7'), APPLY.replace('apply', 'plan')),
+      '.github/workflows/all.yml': steps(setup('1.9.8'), 'run: ./deploy.sh'),
+    }
+    expect(both(files)).toEqual([['1.9.8'], ['1.9.8', '1.5.7']])
+  })
+
   test('a job that names the folder comes before one that cannot be followed', () => {
     const files = {
       [WORKFLOW]: steps(setup('1.5.7'), APPLY),

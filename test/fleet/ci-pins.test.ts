@@ -10,7 +10,7 @@ const LOCK = 'provider "registry.terraform.io/hashicorp/null" {\n  version = "3.
 const ATLANTIS = { 'atlantis.yaml': 'projects:\n  - dir: app\n' }
 
 async function judge(files, config = '') {
-  const app = { 'app/main.tf': `${backend('app')}resource "null_resource" "a" {}\n`, "app/.terraform.lock.hcl": LOCK }
+  const app = { 'app/main.tf': `${backend('app')}resource "null_resource" "a" {}\n`, 'app/.terraform.lock.hcl': LOCK }
   const scanned = await scanFleet({ files: { ...app, ...files }, states: states('app'), config })
   return stackNamed(scanned.assess('1.9.8'), 'app')
 }
@@ -164,4 +164,18 @@ describe('stacks that cannot change their binary one by one', () => {
   ])('%s', async (_, files, settings, expected) => {
     expect(await groupsOf(files, settings)).toEqual(expected)
   })
+})
+
+test('a folder that a job applies is a stack, although the job supplies its backend', async () => {
+  const fleet = await scan({ 'app/main.tf': '', 'other/main.tf': '', [WORKFLOW]: deploys('1.5.7') })
+  expect(fleet.stacks.map(({ name, code }) => [name, code?.pin?.version])).toEqual([['app', '1.5.7']])
+})
+
+test('an env file at the top pins nothing where jobs set the version', async () => {
+  const files = {
+    'app/main.tf': backend('app'),
+    'other/main.tf': backend('other'),
+    '.env': 'TERRAFORM_VERSION=1.1.5\n',
+  }
+  expect(code(await scan({ ...files, [WORKFLOW]: deploys('1.5.7') }), 'other').pin).toBeNull()
 })

@@ -125,6 +125,7 @@ function isRootModule({ repo, directory, settings }: Folder, config: ModuleConfi
   if (config.backend || repo.atlantis.projectsIn(directory).length > 0) return true
   if (SHARED_CODE_FOLDER.test(directory)) return false
   if (settings.backend || repo.tree.files(directory).includes('terraform.tfstate')) return true
+  if (repo.ciOf(directory).isNamed) return true
   // With no backend block it keeps local state, or CI adds one. Either way its reads can break.
   return configuresProvider(config) && [...config.resources.keys()].some(isRemoteState)
 }

@@ -28,19 +28,15 @@ export function constraintChanges(subject: StackToPatch, action: ConstraintActio
 }
 
 function constraintChange(subject: StackToPatch, setting: string, old: string, place: Place): Change {
-  const { facts, to, checkout } = subject
+  const { to, checkout } = subject
   const file = checkout.open(place.file)
   const edit = (text: string): Splice | null =>
     file.replaceMatch(quotedSetting(setting), file.startOf(place.line), endOfItem(file, place.line), () => text)
   const notPlain = (): never => refuse(`\`${setting}\` in \`${place.file}\` is not written as plain text.`)
-  const wanted = upgradeConstraint(old, to.version, facts.versions.pinned?.version)
-  const users = checkout.stacksUsing(place)
-  const staying = checkout.staying(users, to)
+  const wanted = upgradeConstraint(old, to.version)
+  const staying = checkout.staying(checkout.stacksUsing(place), to)
   if (staying.length === 0) {
-    const splice =
-      edit(users.length > 1 ? upgradeConstraint(old, to.version) : wanted) ??
-      sourceOfGenerated(subject, old, place) ??
-      notPlain()
+    const splice = edit(wanted) ?? sourceOfGenerated(subject, old, place) ?? notPlain()
     return { splices: [splice], byHand: installedElsewhere(subject, place) }
   }
 
