@@ -161,7 +161,7 @@ paths:
 
   /api/v1/graph/stacks/{id}:
     get:
-      summary: A stack's next action, and who breaks if only it moves
+      summary: A stack's next action, and who breaks if only that stack is upgraded
       parameters:
         - { name: id, in: path, required: true, schema: { type: string } }
         - $ref: '#/components/parameters/target'
@@ -230,7 +230,7 @@ components:
 
   responses:
     ok:
-      description: Yes
+      description: The check passed
       content:
         application/json:
           schema:
