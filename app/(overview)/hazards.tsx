@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { CauseLink } from '@/components/finding-message'
 import { Remedy } from '@/components/remedy'
 import { StackLink } from '@/components/stack-link'
 import { Card, Nothing } from '@/components/ui/card'
@@ -9,7 +10,6 @@ import { Row, Rows } from '@/components/ui/rows'
 import type { FleetView, Hazard } from '@/lib/analysis'
 import { hasNoCode, hazardsOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
-import { READ_RULES } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
 import { type Assessment, findingsOfLoss } from '@/lib/upgrades'
 
@@ -51,7 +51,7 @@ function HazardRow({ view, hazard }: { view: FleetView; hazard: Hazard }): React
       <div>
         <StackLink view={view} id={reader.id} /> on {formatRelease(release)} {isBroken ? 'cannot' : 'will fail to'} read{' '}
         <StackLink view={view} id={producer.id} />
-        {isBroken ? ', whose state has' : ', whose next apply writes'} {READ_RULES[rule].cause}.
+        {isBroken ? ', whose state has' : ', whose next apply writes'} <CauseLink rule={rule} />.
       </div>
       <Remedy
         text={

@@ -66,3 +66,8 @@ export function migrationHref(name: string): string {
 export function migrationFile(name: string): string {
   return `${['plan', ...(name.toLowerCase().match(/[a-z\d]+(\.\d+)*/g) ?? [])].join('-')}.json`
 }
+
+/** A page of the manual, such as `rules`, or one of its sections. */
+export function docsHref(page: string, anchor?: string): string {
+  return `/docs/${page}${anchor ? `#${anchor}` : ''}`
+}

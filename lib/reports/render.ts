@@ -27,7 +27,7 @@ const RENDERERS: Record<ReportFormat, () => Promise<Renderer>> = {
 
 /** Throws a `UserError` for a stack or wave that does not exist, or a migration to another target. */
 export async function renderReport(format: ReportFormat, request: ReportRequest): Promise<RenderedReport> {
-  const scope = new Scope(request)
+  const scope = new Scope(format === 'md' || format === 'html' ? request : { ...request, docs: undefined })
   const render = await RENDERERS[format]()
   const { mediaType, extension } = FORMAT_DETAILS[format]
   return {

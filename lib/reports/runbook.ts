@@ -9,6 +9,7 @@ import { moduleTags } from './sections/modules'
 import { opening } from './sections/opening'
 import { planSection } from './sections/plan'
 import { blockingReaderTable } from './sections/readers'
+import { reference } from './sections/reference'
 import { scanProblems } from './sections/scan-problems'
 import { stackList } from './sections/stack-list'
 import { summary } from './sections/summary'
@@ -41,5 +42,6 @@ function runbook(scope: Scope): Block[] {
     ...remarks(scope),
     ...scanProblems(scope.problems),
     ...stackList(scope),
+    ...reference(scope),
   ]
 }

@@ -1,5 +1,6 @@
 import { closest } from 'fastest-levenshtein'
 import { groupBy } from '@/lib/common/collections'
+import type { Docs } from '@/lib/common/docs'
 import { UserError } from '@/lib/common/errors'
 import { plural } from '@/lib/common/text'
 import type { Problem } from '@/lib/fleet/model'
@@ -24,6 +25,8 @@ export interface ReportRequest {
   sample?: boolean
   /** For `text`: whether to use terminal colours. */
   colour?: boolean
+  /** For `md` and `html`, which then end with the manual's entries for their findings, and link to them. */
+  docs?: Docs
 }
 
 /** The part of a fleet and of its plan that one report is about. Every format starts from this. */
@@ -31,6 +34,7 @@ export class Scope {
   readonly assessment: Assessment
   readonly filter: StackFilter
   readonly migration: Migration | null
+  readonly docs: Docs | null
   readonly isSample: boolean
   readonly isFiltered: boolean
   readonly target: string
@@ -44,11 +48,12 @@ export class Scope {
   private readonly progressByStep: ReadonlyMap<Step, StepProgress>
   private stepsByStack: ReadonlyMap<string, Step[]> | undefined
 
-  constructor({ assessment, filter = {}, migration = null, sample = false }: ReportRequest) {
+  constructor({ assessment, filter = {}, migration = null, sample = false, docs }: ReportRequest) {
     this.assessment = assessment
     this.filter = filter
     this.migration = migration
     this.isSample = sample
+    this.docs = docs ?? null
     this.isFiltered = isFiltered(filter)
     this.target = assessment.target.text
     if (migration && migration.plan.target !== this.target)

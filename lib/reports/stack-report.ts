@@ -29,6 +29,7 @@ import { hazardAlerts } from './sections/hazards'
 import { backportBlocks } from './sections/modules'
 import { opening } from './sections/opening'
 import { procedureBlocks, rollbackBlocks } from './sections/procedure'
+import { linkedMessage, reference, ruleLink } from './sections/reference'
 import { scanProblems } from './sections/scan-problems'
 import { versionLabel } from './sections/stack-list'
 import { waiverBlocks } from './sections/waiver'
@@ -42,7 +43,12 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
   const { facts, verdict, findings } = stack
   const next = findings.find(({ severity }) => severity === (verdict === 'unverified' ? 'gap' : 'blocker'))
   const findingItems = findings.map((finding) => ({
-    text: inline(status(finding.severity), ' · ', prose(finding.message)),
+    text: inline(
+      status(finding.severity),
+      ' · ',
+      scope.docs && [ruleLink(scope, finding.rule), ': '],
+      linkedMessage(scope, finding.message),
+    ),
     blocks: [...adviceOn(scope, finding, finding.evidence), ...waiverBlocks(waiverLines(facts, finding))],
   }))
   const neighbours = neighbourTable(scope, facts)
@@ -59,6 +65,7 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
     ...titled(heading(2, 'Readers and producers'), neighbours.length > 0 ? [...figure, ...neighbours] : []),
     ...titled(heading(2, 'Modules'), moduleTable(scope, stack)),
     ...scanProblems(scope.problems),
+    ...reference(scope),
   ]
 }
 

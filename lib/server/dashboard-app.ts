@@ -6,7 +6,7 @@ import { format } from 'node:util'
 import type next from 'next'
 import { UserError } from '@/lib/common/errors'
 import type { Logger } from '@/lib/common/log'
-import { packageRoot } from '@/lib/common/package-root'
+import { docsDirectory, packageRoot } from '@/lib/common/package-root'
 
 export interface DashboardApp {
   handle(request: IncomingMessage, response: ServerResponse): Promise<void>
@@ -28,6 +28,7 @@ export async function loadDashboard(settings: DashboardSettings, log: Logger): P
   Object.assign(process.env, {
     TFLEET_SERVED_DATABASE: databaseUrl,
     TFLEET_SERVED_SAMPLE: String(isSample),
+    TFLEET_SERVED_DOCS: docsDirectory(),
     NEXT_TELEMETRY_DISABLED: '1',
   })
   if (!isDevelopment) {

@@ -1,5 +1,7 @@
+import { BookOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { EvidenceLink } from '@/components/evidence'
+import { FindingMessage } from '@/components/finding-message'
 import { Link } from '@/components/link'
 import { Remedy } from '@/components/remedy'
 import { StackLinks } from '@/components/stack-link'
@@ -8,12 +10,11 @@ import { CodeBlock } from '@/components/ui/code-block'
 import { Disclosure } from '@/components/ui/disclosure'
 import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
-import { Prose } from '@/components/ui/prose'
 import type { Tone } from '@/components/ui/tone'
 import type { FleetView, StackFacts } from '@/lib/analysis'
 import { paginate } from '@/lib/dashboard/paging'
 import { type FindingGroup, findingGroups } from '@/lib/dashboard/stack-details'
-import { stacksHref } from '@/lib/dashboard/urls'
+import { docsHref, stacksHref } from '@/lib/dashboard/urls'
 import { type Finding, ruleTitle, waiverLines } from '@/lib/upgrades'
 import type { Severity } from '@/lib/upgrades/verdicts'
 import type { SectionProps } from './section-props'
@@ -57,7 +58,16 @@ function Group({
         <span className="w-18 shrink-0">
           <Pill tone={tone}>{label}</Pill>
         </span>
-        <h3 className="flex-1 font-semibold">{ruleTitle(rule)}</h3>
+        <h3 className="flex-1 font-semibold">
+          <Link
+            href={docsHref('rules', rule)}
+            title="What this finding means, with an example"
+            className="hover:underline"
+          >
+            {ruleTitle(rule)}
+            <BookOpen size={13} aria-hidden className="ml-1.5 inline text-muted" />
+          </Link>
+        </h3>
         <Link
           href={stacksHref({ rule })}
           title="All stacks with this finding"
@@ -88,7 +98,7 @@ function Item({
   return (
     <li className="flex flex-col gap-0.5 wrap-anywhere">
       <p>
-        <Prose text={message} />
+        <FindingMessage text={message} />
       </p>
       <Remedy text={remedy} />
       {waiver && (

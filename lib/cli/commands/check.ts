@@ -1,4 +1,6 @@
 import { join } from 'node:path'
+import { docsIn } from '@/lib/common/docs'
+import { docsDirectory } from '@/lib/common/package-root'
 import { CONDITIONS, isHazardCondition, judgeGate, outcomeOf } from '@/lib/gate'
 import { describeGate } from '@/lib/reports/gate-text'
 import { renderReport } from '@/lib/reports/render'
@@ -25,8 +27,9 @@ export async function check(options: CheckOptions): Promise<void> {
   const view = await viewFleet(config)
   const isOnlyGate = !target && format === 'text'
   const assessment = isOnlyGate ? null : assessView(view, target ?? defaultTarget(view))
+  const docs = docsIn(docsDirectory())
   const colour = !output && hasColour(process.stdout)
-  const report = assessment && (await renderReport(format, { ...question, assessment, sample, colour })).body
+  const report = assessment && (await renderReport(format, { ...question, assessment, sample, colour, docs })).body
   if (conditions.length === 0) return printResult(report ?? '', output)
 
   const result = judgeGate(conditions, view, assessment)

@@ -1,4 +1,6 @@
+import { docsIn } from '@/lib/common/docs'
 import { UserError } from '@/lib/common/errors'
+import { docsDirectory } from '@/lib/common/package-root'
 import { renderReport } from '@/lib/reports/render'
 import { loadSnapshot } from '@/lib/store/snapshot'
 import { assess } from '@/lib/upgrades'
@@ -26,6 +28,10 @@ export async function report(options: StoredReportOptions): Promise<void> {
 
   const { fleet, policy } = snapshot
   const assessment = assess(fleet, targetOf(question, policy), policy, new Date())
+  const docs = docsIn(docsDirectory())
   const colour = !options.output && hasColour(process.stdout)
-  printResult((await renderReport(options.format, { ...question, assessment, sample, colour })).body, options.output)
+  printResult(
+    (await renderReport(options.format, { ...question, assessment, sample, colour, docs })).body,
+    options.output,
+  )
 }

@@ -54,7 +54,7 @@ function printBlocks(blocks: readonly Block[]): string {
 function printBlock(block: Block): string {
   switch (block.kind) {
     case 'heading':
-      return `<h${block.level}>${printInline(block.text)}</h${block.level}>`
+      return `<h${block.level}${block.anchor ? ` id="${escapeHtml(block.anchor)}"` : ''}>${printInline(block.text)}</h${block.level}>`
     case 'paragraph':
       return `<p${block.tone ? ` class="${block.tone}"` : ''}>${printInline(block.text)}</p>`
     case 'list': {
@@ -107,6 +107,7 @@ function printInline(text: Inline): string {
 function printSpan(span: Span): string {
   const text = escapeHtml(textOf(span))
   if (typeof span === 'string') return text
+  if (span.kind === 'link') return `<a href="#${escapeHtml(span.anchor)}">${text}</a>`
   if (span.kind === 'strong') return `<strong>${text}</strong>`
   if (span.kind === 'status') return `<span class="status ${span.text}">${text}</span>`
   return span.href ? `<a href="${escapeHtml(span.href)}"><code>${text}</code></a>` : `<code>${text}</code>`

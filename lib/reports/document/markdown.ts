@@ -83,6 +83,7 @@ function printInline(text: Inline): string {
 function printSpan(span: Span): string {
   const text = textOf(span)
   if (typeof span === 'string') return escape(text)
+  if (span.kind === 'link') return `[${escape(text)}](#${span.anchor})`
   if (span.kind !== 'code') return `**${escape(text)}**`
   const destination = span.href?.replace(
     /[()<>|\\\s]/g,

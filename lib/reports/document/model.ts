@@ -6,6 +6,8 @@ import type { Severity, Verdict } from '@/lib/upgrades/verdicts'
 export type Span =
   | string
   | { kind: 'code'; text: string; href?: string | null }
+  /** To the heading of the same report that has this anchor. */
+  | { kind: 'link'; text: string; anchor: string }
   | { kind: 'strong'; text: string }
   | { kind: 'status'; text: Verdict | Severity }
 
@@ -44,7 +46,8 @@ export type Language = 'sh' | 'diff' | 'hcl' | 'yaml'
 export type OnPaper = 'titled' | 'continued' | 'left-out'
 
 export type Block =
-  | { kind: 'heading'; level: 1 | 2 | 3 | 4; text: Inline }
+  /** `anchor` is set on a heading that links lead to. It must be the one that GitHub derives from the text. */
+  | { kind: 'heading'; level: 1 | 2 | 3 | 4; text: Inline; anchor?: string }
   | { kind: 'paragraph'; text: Inline; tone?: 'aside' | 'alert' }
   | { kind: 'list'; ordered?: boolean; items: ListItem[] }
   | { kind: 'listing'; language: Language; lines: string[] }

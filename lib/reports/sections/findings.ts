@@ -3,7 +3,7 @@ import { plural } from '@/lib/common/text'
 import { describeEvidence, evidenceUrl } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
 import { baseName } from '@/lib/terraform/file-tree'
-import { type Finding, isHazard, RULES, rulesThatOrder, ruleTitle, waiverLines } from '@/lib/upgrades'
+import { type Finding, isHazard, RULES, rulesThatOrder, waiverLines } from '@/lib/upgrades'
 import { SEVERITIES } from '@/lib/upgrades/verdicts'
 import {
   abridged,
@@ -22,6 +22,7 @@ import {
 } from '../document/build'
 import type { Block, Inline, ListItem, Span } from '../document/model'
 import type { Scope } from '../scope'
+import { linkedMessage, ruleLink } from './reference'
 import { waiverBlocks } from './waiver'
 
 interface Occurrence {
@@ -101,7 +102,7 @@ function ruleBlocks(scope: Scope, occurrences: Occurrence[]): Block[] {
   const limits = { shown: isAskedFor ? Infinity : SHOWN[severity], folded: FOLDED, rest: everyOne }
   const stacks = plural(new Set(occurrences.map(({ stack }) => stack)).size, 'stack')
   return [
-    heading(3, `${waived ? 'Waived: ' : ''}${ruleTitle(rule)}`),
+    heading(3, waived && 'Waived: ', ruleLink(scope, rule)),
     aside(status(severity), ` · ${stacks} · `, causes.length < exact.size ? prose(everyOne) : ['rule ', code(rule)]),
     ...abridged(causes, limits, (some) =>
       list(some.flatMap((same) => causeItem(scope, same, isAskedFor ? Infinity : MAX_NAMES))),
@@ -119,7 +120,7 @@ function causeItem(scope: Scope, same: Occurrence[], maxNames: number): ListItem
   const stacks = names(unique(same.map((one) => one.stack)), maxNames)
   return [
     {
-      text: inline(stacks, isExample && ['. For example, ', code(stack)], ': ', prose(finding.message)),
+      text: inline(stacks, isExample && ['. For example, ', code(stack)], ': ', linkedMessage(scope, finding.message)),
       blocks: [
         ...adviceOn(scope, finding, places.slice(0, MAX_EVIDENCE)),
         ...waiverBlocks(same.length === 1 ? waiverLines({ name: stack }, finding) : null),

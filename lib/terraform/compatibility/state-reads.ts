@@ -15,6 +15,7 @@ export interface StateDescription {
   triggers: readonly Trigger[]
 }
 
+/** Why a read fails. Each is also the anchor of its section in docs/compatibility.md. */
 export type ReadRule =
   'state-format' | 'newer-version' | 'check-results' | 'validation-results' | 'ephemeral-results' | 'encryption'
 
@@ -105,4 +106,16 @@ export function describeReleases(test: (release: Release) => boolean): string[] 
     }
     return ranges
   })
+}
+
+/** Splits a message around the cause of a failed read that it names, so that the cause can link to its explanation. */
+export function splitAtCause(message: string): { before: string; rule: ReadRule; after: string } | null {
+  // Text between backticks is a user's name, whatever it says.
+  const words = message.replace(/`[^`]*`/g, (name) => ' '.repeat(name.length))
+  for (const [rule, { cause }] of Object.entries(READ_RULES)) {
+    const at = words.indexOf(cause)
+    if (at >= 0)
+      return { before: message.slice(0, at), rule: rule as ReadRule, after: message.slice(at + cause.length) }
+  }
+  return null
 }

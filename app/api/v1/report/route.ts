@@ -1,5 +1,6 @@
 import { answering, attachment, failure, withTarget } from '@/lib/dashboard/api'
 import { database, isSample } from '@/lib/dashboard/connection'
+import { servedDocs } from '@/lib/dashboard/served-docs'
 import { parseFilter } from '@/lib/reports/filter'
 import { parseFormat } from '@/lib/reports/formats'
 import { renderReport } from '@/lib/reports/render'
@@ -15,7 +16,13 @@ export function GET(request: Request): Promise<Response> {
     if (name && !migration) return failure(404, `No migration is called "${name}".`)
 
     return withTarget(params.get('target') || (migration?.plan.target ?? null), async ({ assessment }) => {
-      const report = await renderReport(format, { assessment, filter, migration, sample: isSample() })
+      const report = await renderReport(format, {
+        assessment,
+        filter,
+        migration,
+        sample: isSample(),
+        docs: servedDocs(),
+      })
       const disposition = params.get('download') === '1' && attachment(report.fileName)
       return new Response(report.body, { headers: { 'content-type': report.contentType, ...disposition } })
     })
