@@ -18,7 +18,7 @@ export interface StackEvent {
   stateVersion: string | null
 }
 
-/** What one scan changed. `from` means nothing for a stack that arrived, nor `to` for one that was retired. */
+/** What one scan changed. `from` means nothing for a stack that was first seen or returned, nor `to` for one that was retired. */
 export interface VersionChanges {
   at: string
   changes: { kind: StackEventKind; from: string | null; to: string | null; count: number }[]

@@ -46,7 +46,7 @@ export const listBucket: TaskRunner = async (session, task, onProgress) => {
   const listedKeys = new Set(listed.map(({ key }) => key))
   if (!session.allowRetireAll) checkListing(source, stored, listed)
   const gone = stored.map(({ key }) => key).filter((key) => !listedKeys.has(key) || !known.has(key))
-  const arrived = listed.filter(({ key }) => !known.has(key)).map((object) => notReadYet(source, object))
+  const added = listed.filter(({ key }) => !known.has(key)).map((object) => notReadYet(source, object))
   const touched = listed.filter(
     (object) => isUnchanged(object) && known.get(object.key)?.modifiedAt !== object.modifiedAt,
   )
@@ -54,8 +54,8 @@ export const listBucket: TaskRunner = async (session, task, onProgress) => {
   return {
     async write(tx) {
       await deleteObjects(tx, source.name, gone)
-      await saveObjects(tx, arrived)
-      if (arrived.length > 0) await inheritSummaries(tx, source.name)
+      await saveObjects(tx, added)
+      if (added.length > 0) await inheritSummaries(tx, source.name)
       await saveModifiedTimes(tx, source.name, touched)
       await addReadTasks(tx, task, chunks(changed, OBJECTS_PER_TASK))
       await saveListingStatus(tx, bucketStatus(source, listedAt))

@@ -9,25 +9,28 @@ import type { StackAssessment } from '../../judge'
 import type { Assessment } from '../../target'
 import { actualRelease, availableReleases, PATCHES, routeOf, type Stop } from './route'
 
-/** Where a mover stands at one point of a plan. */
+/** A node's release and state at one point of a plan. */
 export interface Position {
   at: Release
-  /** A pin that has never run the stack. Until the stack's first step, either release may be the one that reads. */
+  /**
+   * A pinned release that has never applied the stack. Until the stack's first step, either release may be the one that
+   * reads.
+   */
   pinnedAhead: Release | null
   /** Null for a partner, and for a state of which nothing is known. */
   stateFeatures: StateFeatures | null
-  /** The stops still ahead. */
+  /** The required upgrades that remain. */
   route: readonly Stop[]
 }
 
 /** A stack or a partner, as the planner sees it. */
 export interface PlanNode extends Pick<Reader, 'id' | 'name' | 'facts'> {
   start: Position
-  /** The releases that it may take just to let a producer go, oldest first. */
+  /** The releases that it may be upgraded to only to unblock a producer, oldest first. */
   intermediates: readonly Release[]
-  /** What the module tags that the plan has it adopt will add to its code. */
+  /** The state features that its planned module tags will add to its code. */
   adopts: readonly Trigger[]
-  /** Why it cannot move at all. */
+  /** Why it cannot be upgraded at all. */
   heldBecause: string | null
   /** Only the reads that could fail on the way. */
   readers: ReadConstraint[]
@@ -47,7 +50,9 @@ export interface PlanNodes {
   unplanned: Map<string, string>
 }
 
-/** What a state may hold after a move. An apply with no changes leaves it as it was, so the old counts too. */
+/**
+ * What a state may hold after an upgrade. An apply with no changes leaves it as it was, so the old state counts too.
+ */
 export function stateAfterUpgrade(
   { facts, adopts }: PlanNode,
   before: StateFeatures | null,
@@ -86,7 +91,8 @@ export function planNodesOf({ view, target, stacks }: Assessment, adopted: Reado
     const route = hasWorkLeft(assessed) ? routeOrObstacle(view, assessed) : []
     if (typeof route === 'string') unplanned.set(facts.id, route)
     if (typeof route === 'string' || route.length === 0) {
-      // A stack that cannot be moved still binds its readers, with what its state holds or is about to.
+      // A stack that cannot be upgraded still constrains its readers, by what its state holds now or after its next
+      // apply.
       const start = {
         at: effective ?? destination,
         pinnedAhead: null,
@@ -97,7 +103,7 @@ export function planNodesOf({ view, target, stacks }: Assessment, adopted: Reado
       continue
     }
     const at = actualRelease(facts, destination) ?? destination
-    // What a pin bumped too early would write does not count yet: the plan is there to hold that apply back.
+    // What a pin that was raised too early would write does not count yet, since the plan delays that apply.
     const start = { at, pinnedAhead: at === effective ? null : effective, stateFeatures: facts.stored, route }
     add(facts, start, facts.producers.length > 0 ? intermediatesOf(view, facts, at, destination) : [], null)
   }
@@ -117,7 +123,7 @@ function stateAfterNextApply(facts: StackFacts): StateFeatures | null {
   return facts.stored && written ? eitherOf(facts.stored, written) : (written ?? facts.stored)
 }
 
-/** A stack that has arrived, and is blocked only by a read that is already broken, has nothing to do itself. */
+/** A stack that runs the target, and is blocked only by a read that is already broken, has nothing to do itself. */
 function hasWorkLeft({ facts, destination, verdict, findings }: StackAssessment): boolean {
   if (verdict === 'done') return false
   if (!hasReached(facts.versions.release, destination) || !facts.versions.confirmed) return true
@@ -130,7 +136,7 @@ function routeOrObstacle(view: FleetView, assessed: StackAssessment): Stop[] | s
   return holdOn(view, facts) ?? permanentObstacle(view, assessed) ?? routeOf(facts, destination, view.policy)
 }
 
-/** What no order and no change of its own code can mend. */
+/** A blocker that neither the order of upgrades nor a change to its own code can fix. */
 function permanentObstacle(view: FleetView, { facts, destination, findings }: StackAssessment): string | null {
   const ownState = findings.find(({ rule, severity }) => rule === 'own-state' && severity === 'blocker')
   if (ownState) return `${ownState.message} ${ownState.remedy}`
@@ -155,7 +161,7 @@ function intermediatesOf({ policy }: FleetView, { stored }: StackFacts, at: Rele
 
 function addConstraint(byReader: Map<Reader, PlanNode>, read: Read): void {
   const [reader, producer] = [byReader.get(read.reader), byReader.get(read.producer)]
-  // A reader of unknown version orders nothing. It is a gap on the producer's steps.
+  // A reader of unknown version does not affect the order. It is a gap on the producer's steps.
   if (!reader || !producer || !read.reader.versions.effective) return
   const isProbable = read.edge?.certainty === 'probable'
   if (isProbable && (reader.heldBecause || producer.heldBecause)) return
@@ -172,7 +178,7 @@ function addConstraint(byReader: Map<Reader, PlanNode>, read: Read): void {
   producer.readers.push(constraint)
 }
 
-/** Every release that the mover could go to. */
+/** Every release that the node could be upgraded to. */
 export function releasesOf({ intermediates, start }: PlanNode): Release[] {
   return [...intermediates, ...start.route.map(({ release }) => release)]
 }

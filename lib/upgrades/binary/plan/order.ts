@@ -12,7 +12,7 @@ export interface Ordering {
   waves: PlannedUpgrade[][]
   /** The stacks in scope that no order brings to the target, with the cause. */
   stuck: Map<PlanNode, string>
-  /** Where everyone stands after the last wave. */
+  /** Every node's position after the last wave. */
   positions: Positions
 }
 
@@ -22,7 +22,7 @@ interface Attempt {
   stuck: [PlanNode, string][]
 }
 
-/** Plans one environment after another. Each takes along as much of the later ones as its reads force. */
+/** Plans one environment after another. Each includes the upgrades in later environments that its reads require. */
 export function orderUpgrades(nodes: readonly PlanNode[], policy: Policy): Ordering {
   const { scope, environment_order: environments, max_wave_size: limit } = policy.plan
   const wanted = nodes.filter(
@@ -55,7 +55,7 @@ function planPhase(start: Positions, goals: ReadonlySet<PlanNode>): Attempt {
     const positions = new Positions(start)
     const waves = new Simulation(positions, goals, upgradable, prefersWaiting).run()
     const isStuck = (goal: PlanNode): boolean => positions.nextStop(goal) !== undefined
-    // Nobody is sent halfway for the sake of a stack that cannot arrive.
+    // No reader is upgraded for the sake of a stack that cannot reach the target anyway.
     const tasks = prune(
       waves,
       [...goals].filter((goal) => !isStuck(goal)),

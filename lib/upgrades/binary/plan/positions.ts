@@ -6,11 +6,11 @@ export interface PlannedUpgrade {
   node: PlanNode
   from: Position
   to: Position
-  /** All the members, for a move that is one of a group. */
+  /** All the members, for an upgrade that is one of a group. */
   group: readonly PlanNode[] | null
 }
 
-/** Where every mover stands at one point of a plan. */
+/** Every node's position at one point of a plan. */
 export class Positions {
   private readonly moved: Map<PlanNode, Position>
 
@@ -42,7 +42,7 @@ export class Positions {
     return this.of(node).route[0]?.release
   }
 
-  /** The reads that the move would break. */
+  /** The reads that the upgrade would break. */
   brokenBy(producer: PlanNode, to: Release): ReadConstraint[] {
     if (producer.readers.length === 0) return []
     const { stateFeatures } = this.after(producer, to)
@@ -51,7 +51,7 @@ export class Positions {
     )
   }
 
-  /** Releases short of its next stop, nearest first. */
+  /** Releases before its next required upgrade, nearest first. */
   intermediatesOf(node: PlanNode): Release[] {
     const { at } = this.of(node)
     const limit = this.nextStop(node)
@@ -66,12 +66,15 @@ export class Positions {
   }
 }
 
-/** A move to a release that is no stop of the mover's own route. */
+/** An upgrade to a release that is not on the node's own route. */
 export function isIntermediate({ from, to }: PlannedUpgrade): boolean {
   return from.route === to.route
 }
 
-/** A state never becomes easier to read, so a reader must cope with it now and at every stop still ahead. */
+/**
+ * A state never becomes easier to read, so a reader must be able to read it now and after each of its own remaining
+ * upgrades.
+ */
 export function canAlwaysRead(
   { at, pinnedAhead, route }: Position,
   stateFeatures: StateFeatures | null,

@@ -3,24 +3,23 @@ import { stronglyConnected } from '@/lib/common/components'
 import type { PlanNode } from './nodes'
 import { canAlwaysRead, isIntermediate, type PlannedUpgrade } from './positions'
 
-/** A move of the simulation, and what must come before it. */
+/** An upgrade of the simulation, and what must come before it. */
 export interface Task {
   upgrade: PlannedUpgrade
   /** The wave in which the simulation made it. It cannot be made sooner. */
   earliest: number
   /** The last wave that it may be in. Infinity while nothing needs it. */
   deadline: number
-  /** All the tasks of its mover, in order. */
+  /** All the tasks of its node, in order. */
   tasksOfNode: Task[]
-  /** Each of these, or a later task of the same mover, must be in an earlier wave. */
+  /** Each of these, or a later task of the same node, must be in an earlier wave. */
   needs: Task[]
 }
 
 /**
- * Keeps only the moves that the arriving goals need, and keeps the number of waves.
- *
- * It works back from the last wave, producers first. Where a reader can take a stop of its own early enough, its hop
- * is dropped. Finding the very fewest hops is a covering problem, so this is a greedy choice.
+ * Keeps only the upgrades that the goals need to reach the target, without changing the number of waves. It works back
+ * from the last wave, producers first. If a reader's own required upgrade can come early enough, its extra intermediate
+ * upgrade is dropped. Finding the fewest is a covering problem, so the choice is greedy.
  */
 export function prune(waves: PlannedUpgrade[][], arriving: readonly PlanNode[]): Task[] {
   const tasksByNode = tasksOf(waves)
@@ -35,7 +34,7 @@ export function prune(waves: PlannedUpgrade[][], arriving: readonly PlanNode[]):
   const groupDeadlines = new Map<readonly PlanNode[], number>()
   const readersOf = ({ readers }: PlanNode): PlanNode[] => readers.map(({ reader }) => reader)
   const pending = new Set(stronglyConnected(tasksByNode.keys(), readersOf).flat().reverse())
-  // A Set visits what is added while it is walked, so a mover on a cycle comes round again.
+  // A Set visits what is added while it is iterated, so a node on a cycle is visited again.
   for (const node of pending) {
     pending.delete(node)
     const tasksOfNode = tasksByNode.get(node) ?? []
@@ -90,7 +89,7 @@ function tasksOf(waves: PlannedUpgrade[][]): Map<PlanNode, Task[]> {
   return tasksByNode
 }
 
-/** Sets one mover's deadlines so that it has made each requested move, or a later one, by the requested wave. */
+/** Sets one node's deadlines so that it has made each requested upgrade, or a later one, by the requested wave. */
 function settle(tasksOfNode: Task[], requests: Map<Task, number> | undefined): void {
   let following = Infinity
   for (const [index, task] of [...tasksOfNode.entries()].reverse()) {

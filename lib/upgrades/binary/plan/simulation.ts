@@ -6,22 +6,26 @@ import { canAlwaysRead, type PlannedUpgrade, type Positions } from './positions'
 import { UsefulUpgrades } from './useful-upgrades'
 
 /**
- * Finds how early each move can be made. Wave by wave, every goal takes its next stop if it can, and whoever holds
- * a producer back hops to a release that does not. Most of those hops turn out to be needless, and `prune` drops them.
+ * Finds how early each upgrade can be made. In each wave, every goal takes its next required upgrade if it can, and a
+ * reader that blocks a producer takes an intermediate upgrade to a release that does not. Most of those turn out to be
+ * needless, and `prune` drops them.
  *
- * A move enters a wave only if every reader copes with the new state both before and after the wave, and the mover's
- * new release copes with what its producers hold after the wave. Any subset of the wave is then safe.
+ * An upgrade enters a wave only if every reader can read the new state both before and after the wave, and the node's
+ * new release can read what its producers hold after the wave. Any subset of the wave is then safe.
  */
 export class Simulation {
   private readonly useful: UsefulUpgrades
   private readonly cycleOf = new Map<PlanNode, PlanNode[]>()
-  /** Where the last search of a mover's readers stopped. A hub is asked in every wave, and need not start over. */
+  /**
+   * Where the last search of a node's readers stopped. A node with many readers is checked in every wave, and need not
+   * start over.
+   */
   private readonly lastFailures = new Map<PlanNode, Map<Release, number>>()
   private chosen = new Map<PlanNode, { to: Release; group: PlanNode[] | null }>()
 
   /**
-   * @param inPlay the goals, and all that can move among their readers and those readers' readers
-   * @param isPatient whether a group that could go only part of the way waits while anything else can move
+   * @param inPlay the goals, and all that can be upgraded among their readers and those readers' readers
+   * @param isPatient whether a group that could go only part of the way waits while anything else can be upgraded
    */
   constructor(
     private readonly positions: Positions,
@@ -39,7 +43,7 @@ export class Simulation {
 
   run(): PlannedUpgrade[][] {
     const waves: PlannedUpgrade[][] = []
-    // Only a mover whose reader has moved can have a new option, which keeps long chains linear.
+    // Only a node whose reader was upgraded can have a new option, which keeps long chains linear.
     for (let active = [...this.upgradable]; ;) {
       const wave = this.nextWave(active)
       if (wave.length === 0) return waves
@@ -64,7 +68,10 @@ export class Simulation {
     return stop && (this.goals.has(node) || this.useful.holdsAnyoneBack(node)) ? [stop] : []
   }
 
-  /** The most helpful first. A stack outside the goals goes to a stop of its own only where no hop will do. */
+  /**
+   * The most helpful first. A stack outside the goals takes one of its own required upgrades only if no smaller one
+   * will do.
+   */
   private helpfulUpgrades(node: PlanNode): Release[] {
     const intermediates = this.useful.usefulIntermediates(node).reverse()
     return this.goals.has(node) ? intermediates : [...intermediates, ...this.ownStop(node)]
@@ -108,7 +115,7 @@ export class Simulation {
     return true
   }
 
-  /** The moves open to a member of a group, smallest first. */
+  /** The possible upgrades of a member of a group, smallest first. */
   private candidatesOf(node: PlanNode): Release[] {
     const intermediates = this.useful
       .usefulIntermediates(node)
@@ -116,7 +123,7 @@ export class Simulation {
     return [...intermediates, ...this.ownStop(node)]
   }
 
-  /** Movers whose smallest moves wait only for each other will wait for ever, unless they go as a group. */
+  /** Nodes whose smallest upgrades wait only for each other are deadlocked, unless they are upgraded as a group. */
   private breakDeadlocks(cycle: PlanNode[], mayStopShort: boolean): void {
     const candidatesByNode = new Map(
       cycle.filter((node) => !this.chosen.has(node)).map((it) => [it, this.candidatesOf(it)]),
@@ -141,7 +148,10 @@ export class Simulation {
     }
   }
 
-  /** Starts from each member's smallest move, and raises or draws in every reader that the group would break. */
+  /**
+   * Starts from each member's smallest upgrade. Every reader that the group would break joins it, or gets a larger
+   * upgrade.
+   */
   private smallestGroup(
     members: PlanNode[],
     candidatesByNode: Map<PlanNode, Release[]>,
