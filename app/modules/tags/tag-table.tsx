@@ -104,8 +104,8 @@ function Row({ assessment, usage, params, row: { ref, tag, stackCount } }: TagsP
 
 function Admission({ admitting, total }: { admitting: number; total: number }): ReactNode {
   if (total === 0) return <span className="text-muted">–</span>
-  if (admitting === total) return <Check size={15} role="img" aria-label="admits" className="inline text-success" />
-  if (admitting === 0) return <X size={15} role="img" aria-label="refuses" className="inline text-muted" />
+  if (admitting === total) return <Check size={15} role="img" aria-label="allows" className="inline text-success" />
+  if (admitting === 0) return <X size={15} role="img" aria-label="does not allow" className="inline text-muted" />
   return (
     <span className="text-xs text-warning">
       {admitting} of {total} modules

@@ -20,7 +20,7 @@ export const moduleStop: ModuleRule = {
         return {
           severity: 'blocker',
           message: `${describeJump(call)} in one apply ${destroyed.length > 0 ? 'would' : 'can'} destroy ${plural(lost.length, 'object')}${cause}: ${quotedList(lost)}.`,
-          remedy: `Apply ${describeStops(stops, using)} first. The plan has a wave for each stop.`,
+          remedy: `Apply ${describeStops(stops, using)} first. The plan has a wave for each intermediate tag.`,
           evidence: [call.use.evidence],
           fix: { kind: 'apply-tags-first', module: moduleOf(call.use), tags: via },
         }
