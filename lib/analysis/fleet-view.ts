@@ -3,11 +3,13 @@ import { matchesAny } from '@/lib/config/globs'
 import type { Policy } from '@/lib/config/policy'
 import type { Edge, Fleet, SourceStatus, Stack } from '@/lib/fleet/model'
 import type { LocationPattern } from '@/lib/fleet/patterns'
+import type { Pin } from '@/lib/terraform/pins/pin'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
 import { JudgedRead } from './judged-read'
 import { ModuleIndex } from './module-index'
 import { ProviderIndex } from './provider-index'
+import { pinnedToolsOf } from './pinned-tools'
 import type { EdgeStatus } from './read-outcome'
 import { Replays } from './replays'
 import { dayOf, isRetired } from './selection'
@@ -45,6 +47,8 @@ export class FleetView {
   readonly unreadReaders: UnreadReaders
   /** Sources that were never read, or not for longer than the policy allows. */
   readonly staleSources: SourceStatus[]
+  /** By live repo: one pin for each tool that it pins. */
+  readonly pinnedTools: ReadonlyMap<string, Pin[]>
   readonly modules: ModuleIndex
   readonly providers: ProviderIndex
   readonly replays: Replays
@@ -80,6 +84,7 @@ export class FleetView {
     this.staleSources = fleet.sources.filter(
       ({ kind, readAt }) => kind !== 'modules' && (!readAt || now.getTime() - Date.parse(readAt) > policy.stale_after),
     )
+    this.pinnedTools = pinnedToolsOf(fleet)
     this.modules = new ModuleIndex(fleet)
     this.providers = new ProviderIndex(fleet, this.stackFacts)
     this.replays = new Replays(fleet, this.modules)

@@ -19,6 +19,8 @@ export function mergeSettings(earlier: StackSettings, later: StackSettings): Sta
     var_files: [...earlier.var_files, ...later.var_files],
     backend_files: later.backend_files.length > 0 ? later.backend_files : earlier.backend_files,
     workspaces: later.workspaces.length > 0 ? later.workspaces : earlier.workspaces,
+    commands: later.commands ?? earlier.commands,
+    scan_only: [...earlier.scan_only, ...later.scan_only],
     version: later.version ?? earlier.version,
     backend: later.backend ? { ...earlier.backend, ...later.backend } : earlier.backend,
   }

@@ -1,5 +1,6 @@
 /** The names by which waivers, filters and reports know the rules. */
 export const RULE_IDS = [
+  'both-tools',
   'broken-read',
   'dependency-outputs',
   'dormant-state',

@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { unique } from '@/lib/common/collections'
 import { duration, exactRelease, filled, orSourceAlone, text, texts, webUrl } from './fields'
 import { policyShape } from './policy'
-import { templateFault } from './template'
+import { templateFault, VARIANT } from './template'
 
 const template = filled.superRefine((value, context) => {
   const message = templateFault(value)
@@ -12,6 +12,25 @@ const templates = z
   .union([template, z.array(template)], { error: 'expected text, or a list of text' })
   .transform((value) => [value].flat())
 
+const commands = z
+  .strictObject({
+    init: template.optional().describe('Sets up the backend, so that tfleet can check which state is selected'),
+    plan: template.optional(),
+    apply: template.optional(),
+    folder: template.optional().describe('Where they run. Relative to the stack, or to the repo with a leading slash'),
+    apply_on_merge: z.boolean().optional().describe('CI applies a change when it is merged'),
+  })
+  .refine(({ plan, apply }) => !apply || plan, 'give plan as well as apply')
+  .refine(
+    ({ plan, apply, apply_on_merge }) => !plan || apply || apply_on_merge,
+    'give apply or apply_on_merge as well as plan',
+  )
+  .refine(({ apply, apply_on_merge }) => !(apply && apply_on_merge), 'give apply or apply_on_merge, not both')
+  .refine(
+    ({ folder }) => !folder?.includes(VARIANT),
+    `folder cannot take ${VARIANT}; give each variant its own commands`,
+  )
+
 const stackSettings = {
   env: z.record(z.string(), text).default({}).describe('What get_env() sees. TF_VAR_ names set variables'),
   vars: z.record(z.string(), z.json()).default({}),
@@ -20,6 +39,8 @@ const stackSettings = {
   workspaces: texts.default([]),
   version: exactRelease.optional().describe('The version of stacks that pin none'),
   backend: z.strictObject({ bucket: template.optional(), key: template.optional() }).optional(),
+  commands: commands.optional().describe('The repo’s own commands, which steps print in place of tfleet’s'),
+  scan_only: texts.default([]).describe('Files, and names in env and vars, that no printed command may use'),
 }
 
 export const VARIANT_NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u

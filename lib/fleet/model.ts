@@ -7,6 +7,7 @@ import type { ReadTarget, StateLocation } from '@/lib/terraform/state/location'
 import type { StateRead, StateSummary, UnreadableReason } from '@/lib/terraform/state/summary'
 import type { Tool } from '@/lib/terraform/version'
 import type { FileProblem, Place } from '@/lib/terragrunt/context'
+import type { BackendSetup, RunSettings } from './run-settings'
 
 export type { FileProblem, Place }
 
@@ -75,6 +76,11 @@ export interface StackCode {
   /** The file that `init -backend-config` takes, and those that `plan -var-file` takes, relative to the repo. */
   backendFile: string | null
   varFiles: string[]
+  /** For its commands. Both are absent in a stack that an earlier release stored. */
+  backendSetup?: BackendSetup
+  runSettings?: RunSettings
+  /** For a unit that does not tell Terragrunt which binary to run: the nearest pin file of each tool. */
+  toolPins?: Pin[]
   /** For a unit that a stack file generates: the block that declares it. */
   declaredAt: Place | null
   tool: Tool | null

@@ -93,7 +93,7 @@ export type Action = { text: string; evidence: FileEvidence | null } & (
 
 export interface Instruction {
   text: string
-  /** For a POSIX shell, starting in the root of the stack's repo. Every name in them is quoted. */
+  /** The lines of one block for a POSIX shell, which starts and ends in the root of the stack's repo. */
   commands: string[]
   /** The step's `actions` belong here. */
   makesChanges?: true

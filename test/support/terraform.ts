@@ -13,6 +13,8 @@ import { toolPath } from './tools'
 /** The releases that lie in $TFLEET_TOOLS. */
 export const REAL_VERSIONS = ['0.12.31', '0.13.7', '1.3.9', '1.5.7', '1.9.8']
 
+export type S3Server = Pick<Seaweed, 'endpoint' | 'accessKey' | 'secretKey'>
+
 export interface Outcome {
   exitCode: number
   /** Standard output, then standard error. */
@@ -28,12 +30,17 @@ export interface RealTerraform {
   run(version: string, directory: string, ...args: string[]): Promise<Outcome>
   /** Runs shell commands until one fails. `terraform` follows the nearest `.terraform-version`, also under `terragrunt`. */
   shell(directory: string, ...commands: string[]): Promise<Outcome>
+  /**
+   * Runs text as it stands, in a shell that goes on after a failure. OpenTofu 1.9.1 and the AWS CLI are on the PATH too,
+   * and nothing tells Terragrunt which tool to run.
+   */
+  paste(directory: string, text: string, env?: Record<string, string>): Promise<Outcome>
 }
 
 /** Real binaries that reach nothing but this S3 server. The only provider is `null`, from a local folder. */
-export function realTerraform(seaweed: Seaweed): RealTerraform {
-  const env = environmentFor(seaweed)
-  const execute = (program: string, args: string[], cwd: string): Promise<Outcome> =>
+export function realTerraform(seaweed: S3Server): RealTerraform {
+  const usual = environmentFor(seaweed)
+  const execute = (program: string, args: string[], cwd: string, env = usual): Promise<Outcome> =>
     new Promise((resolve, reject) => {
       const child = execFile(program, args, { cwd, env }, (error, stdout, stderr) => {
         if (error && typeof error.code !== 'number') reject(error)
@@ -47,6 +54,11 @@ export function realTerraform(seaweed: Seaweed): RealTerraform {
       `data "terraform_remote_state" "${name}" {\nbackend = "s3"\nconfig = {\n${s3Arguments(seaweed, version, location)}\n}\n}\n`,
     run: (version, directory, ...args) => execute(toolPath(`terraform-${version}`, 'terraform'), args, directory),
     shell: (directory, ...commands) => execute('/bin/sh', ['-ec', commands.join('\n')], directory),
+    paste(directory, text, env) {
+      const more = [toolPath('opentofu-1.9.1', 'tofu'), toolPath('awscli', 'aws')].map(dirname)
+      const PATH = [usual.PATH, ...more].join(delimiter)
+      return execute('/bin/sh', ['-c', text], directory, { ...usual, PATH, TG_TF_PATH: undefined, ...env })
+    },
   }
 }
 
@@ -57,7 +69,11 @@ export async function succeeds(running: Promise<Outcome>): Promise<string> {
   return output
 }
 
-function s3Arguments({ endpoint, accessKey, secretKey }: Seaweed, version: string, location: StateLocation): string {
+export function s3Arguments(
+  { endpoint, accessKey, secretKey }: S3Server,
+  version: string,
+  location: StateLocation,
+): string {
   // 0.13 to 1.6.0 reject skip_requesting_account_id, and later releases ask STS for the account without it.
   const byVersion = isAtLeast(version, '1.6.1')
     ? [`endpoints = { s3 = "${endpoint}" }`, 'use_path_style = true', 'skip_requesting_account_id = true']
@@ -75,7 +91,7 @@ function s3Arguments({ endpoint, accessKey, secretKey }: Seaweed, version: strin
 }
 
 /** Nothing of the developer's own environment gets in but the PATH. */
-function environmentFor({ endpoint, accessKey, secretKey }: Seaweed): NodeJS.ProcessEnv {
+function environmentFor({ endpoint, accessKey, secretKey }: S3Server): NodeJS.ProcessEnv {
   const home = temporaryDirectory()
   const manager = writeVersionManager(join(home, 'bin'))
   return {
@@ -85,6 +101,7 @@ function environmentFor({ endpoint, accessKey, secretKey }: Seaweed): NodeJS.Pro
     AWS_ACCESS_KEY_ID: accessKey,
     AWS_SECRET_ACCESS_KEY: secretKey,
     AWS_REGION: 'us-east-1',
+    AWS_DEFAULT_REGION: 'us-east-1',
     AWS_ENDPOINT_URL: endpoint,
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_CONFIG_FILE: devNull,
@@ -126,5 +143,8 @@ function writePlugins(directory: string): string {
     [name]: provider,
     [`registry.terraform.io/hashicorp/null/2.1.2/${target}/${name}`]: provider,
     [`registry.terraform.io/-/null/2.1.2/${target}/${name}`]: provider,
+    [`registry.opentofu.org/hashicorp/null/2.1.2/${target}/${name}`]: provider,
+    // The same program as a newer release, which a switch to OpenTofu must not take.
+    [`registry.opentofu.org/hashicorp/null/3.0.0/${target}/terraform-provider-null_v3.0.0`]: provider,
   })
 }

@@ -9,6 +9,7 @@ import { backendFeatures, type FeatureUse } from '@/lib/terraform/module/feature
 import { objectKey } from '@/lib/terraform/module/survey'
 import { DEFAULT_WORKSPACE_PREFIX, foreignLocator, locatingArguments } from '@/lib/terraform/state/location'
 import type { Backend, Place } from '../model'
+import type { BackendSetup, S3Access } from '../run-settings'
 
 /** A backend's type and its settings, in rising order of precedence. */
 export interface BackendSettings extends Place {
@@ -82,4 +83,53 @@ export function featuresOfBackend({ type, layers, file, line }: BackendSettings)
   if (type instanceof Unknown) return []
   const names = new Set(layers.flatMap((layer) => (layer instanceof HclObject ? layer.keys() : [])))
   return backendFeatures(type, names).map((feature) => ({ feature, file: `/${file}`, line }))
+}
+
+/** The backend's arguments for each setting, the preferred one first. */
+const ACCESS_ARGUMENTS: Record<keyof S3Access, string[]> = {
+  region: ['region'],
+  endpoint: ['endpoints.s3', 'endpoint'],
+  profile: ['profile'],
+  kmsKeyId: ['kms_key_id'],
+  acl: ['acl'],
+  lockTable: ['dynamodb_table', 'lock_table'],
+  lockEndpoint: ['endpoints.dynamodb', 'dynamodb_endpoint'],
+}
+
+function accessOf(settings: BackendSettings): S3Access {
+  const entries = Object.entries(ACCESS_ARGUMENTS).flatMap(([name, paths]) => {
+    const value = paths.map((path) => settingOf(settings, path)).find(Boolean)
+    if (value === undefined) return []
+    const text = textOf(value)
+    // A login or a query in a URL may be a credential.
+    const mayHoldSecret = /endpoint/i.test(name) && /[@?#]/.test(text ?? '')
+    return [[name, mayHoldSecret ? null : text] as const]
+  })
+  return Object.fromEntries(entries)
+}
+
+/**
+ * @param written the settings from the code and the backend files
+ * @param completed the same, with what tfleet.yaml says
+ */
+export function setupOfBackend(
+  written: BackendSettings,
+  completed: BackendSettings,
+  facts: { sharedFiles: string[]; isUnit: boolean; hasScanOnlyFile: boolean },
+): BackendSetup {
+  const { sharedFiles, isUnit, hasScanOnlyFile } = facts
+  const template = { ...completed, layers: completed.layers.slice(written.layers.length) }
+  const given = (['bucket', 'key'] as const).flatMap((name) => {
+    const value = textOf(settingOf(template, name))
+    // Terragrunt passes on what the unit works out. tfleet.yaml then only tells the scan what that will be.
+    return value === null || (isUnit && settingOf(written, name) !== undefined) ? [] : [[name, value] as const]
+  })
+  const isUnknown = hasScanOnlyFile || written.type instanceof Unknown
+  const unknown = Object.fromEntries(Object.keys(ACCESS_ARGUMENTS).map((name) => [name, null]))
+  return {
+    sharedFiles,
+    arguments: Object.fromEntries(given),
+    lacksBlock: written.type === 'local' && completed.type === 's3',
+    access: completed.type !== 's3' ? {} : isUnknown ? unknown : accessOf(completed),
+  }
 }

@@ -3,6 +3,7 @@ import type { PathSettings } from '@/lib/config/path-settings'
 import { parseExpressionText } from '@/lib/hcl/parse'
 import { fromPlain, HclObject, Unknown, type Value } from '@/lib/hcl/values'
 import { constantOf } from '@/lib/terraform/module/config'
+import type { GivenName, RunSettings } from '../run-settings'
 
 const VARIABLE_PREFIX = 'TF_VAR_'
 
@@ -33,4 +34,16 @@ export function configuredLayers({ env, vars }: PathSettings): Record<'environme
 
 export function inputNames(layers: InputLayers): string[] | null {
   return layers.some(({ missing }) => missing) ? null : unique(layers.flatMap((layer) => layer.keys())).sort()
+}
+
+/** The names of the `env` and `vars` that a real run needs. Terraform refuses a `-var` that the code does not declare. */
+export function givenNames(
+  { env, vars, scan_only }: PathSettings,
+  declared: ReadonlyMap<string, unknown> | null,
+): Pick<RunSettings, 'env' | 'vars'> {
+  const namesOf = (values: Record<string, unknown>): GivenName[] =>
+    Object.entries(values)
+      .filter(([name]) => !scan_only.includes(name))
+      .map(([name, value]) => ({ name, ...(value === '' && { mayBeEmpty: true }) }))
+  return { env: namesOf(env), vars: namesOf(vars).filter(({ name }) => declared?.has(name) ?? true) }
 }

@@ -17,6 +17,7 @@ import { filesNamedBy } from './backend-files'
 import { faultingUnset, firstUnsetUse } from './file-patterns'
 import { configuredLayers, type InputLayers, inputNames } from './inputs'
 import type { ReadingInProgress } from './reading'
+import { runSettingsOf } from './run-settings'
 import { constraintsIn, pathIn, pinOf, toolOf } from './stack-pin'
 import { otherFaults, unreadVariableFiles } from './stack-problems'
 import { surveyStack } from './stack-survey'
@@ -81,6 +82,7 @@ export function readPlainFolder(folder: Folder, progress: ReadingInProgress): vo
       source: null,
       unitConstraint: null,
       inputs: inputNames(layers),
+      runSettings: runSettingsOf(folder, variant, config.variables),
       dependencies: [],
       lockedProviders: lock.providers,
       owners: repo.owners.of(directory, config.files[0]?.name ?? 'main.tf'),

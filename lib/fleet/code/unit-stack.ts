@@ -1,3 +1,4 @@
+import { uniqueBy } from '@/lib/common/collections'
 import { Budget } from '@/lib/hcl/scope'
 import { textOf, Unknown } from '@/lib/hcl/values'
 import { baseName } from '@/lib/terraform/file-tree'
@@ -13,6 +14,7 @@ import type { Dependency, FileProblem, Place, StackCode } from '../model'
 import { firstUnsetUse } from './file-patterns'
 import { inputNames } from './inputs'
 import type { ReadingInProgress, UnitContent } from './reading'
+import { runSettingsOf } from './run-settings'
 import { pathIn, toolOf } from './stack-pin'
 import { otherFaults, unreadVariableFiles } from './stack-problems'
 import { surveyStack } from './stack-survey'
@@ -105,6 +107,11 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
       unitConstraint: unit.constraint,
       ...(unit.binarySetting && { binarySetting: unit.binarySetting }),
       inputs: inputNames(layers),
+      ...(!unit.tool && { toolPins: uniqueBy(repo.pinsAbove(directory).pins, (found) => String(found.tool)) }),
+      runSettings: {
+        ...runSettingsOf(site, variant, link && !source ? null : module.root.config.variables),
+        ...(site.declaredAt && { stackFolder: reading.path }),
+      },
       dependencies,
       lockedProviders: lock.providers,
       owners: repo.owners.of(directory, baseName(site.file)),

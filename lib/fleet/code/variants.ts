@@ -14,6 +14,7 @@ import {
   faultsOfBackend,
   featuresOfBackend,
   locateBackend,
+  setupOfBackend,
   withLayers,
   withTemplate,
   workspacePrefixOf,
@@ -28,11 +29,12 @@ import {
   variableFileFor,
 } from './backend-files'
 import type { RepoContext } from './repo-context'
+import { isScanOnlyFile } from './run-settings'
 
 /** One of the states that a folder owns. */
 export type Variant = Pick<
   StackCode,
-  'variant' | 'backend' | 'claim' | 'workspace' | 'backendFile' | 'backendFeatures' | 'varFiles'
+  'variant' | 'backend' | 'claim' | 'workspace' | 'backendFile' | 'backendSetup' | 'backendFeatures' | 'varFiles'
 > & { problems: FileProblem[] }
 
 export interface Folder {
@@ -44,6 +46,8 @@ export interface Folder {
 interface Completion {
   backend: BackendSettings
   file: string | null
+  /** Files that `init` takes before that one. */
+  sharedFiles?: string[]
   claim: StackCode['claim']
 }
 
@@ -58,8 +62,11 @@ export function variantsOf(folder: Folder, backend: BackendSettings, runner: Run
   const { repo, directory, settings } = folder
   const configuredVarFiles = filesNamedBy(repo.tree, settings.var_files, repo.source.name, directory)
   const completions = completionsOf(folder, backend, runner.kind === 'terraform')
-  return completions.flatMap(({ backend: partial, file, claim }) => {
+  return completions.flatMap(({ backend: partial, file, sharedFiles = [], claim }) => {
     const completed = withTemplate(partial, settings, repo.source.name, directory)
+    const hasScanOnlyFile = [...sharedFiles, file].some((one) => one !== null && isScanOnlyFile(settings, one))
+    const isUnit = runner.kind === 'terragrunt'
+    const backendSetup = setupOfBackend(partial, completed, { sharedFiles, isUnit, hasScanOnlyFile })
     const workspaces = workspacesOf(folder, completed, runner)
     const unreadFiles = faultsOf(...completed.layers).filter(({ place }) => place)
     const problems = [...unreadFiles, ...faultsOfBackend(completed)].map((fault) => problemOf(fault, completed))
@@ -76,6 +83,7 @@ export function variantsOf(folder: Folder, backend: BackendSettings, runner: Run
         claim: claim === 'firm' ? workspaceClaim : claim,
         workspace,
         backendFile: file,
+        backendSetup,
         backendFeatures: featuresOfBackend(completed),
         varFiles: [...fileVariables, ...workspaceVariables, ...configuredVarFiles],
         problems,
@@ -132,7 +140,9 @@ function completionsOf(
   const shared = [...beside, ...above].find((file) => !stemOf(file) && !parentPath(file).startsWith(`${directory}/`))
   const needsShared = shared !== undefined && files.some((file) => file !== shared && isPartial(complete(file).backend))
   if (needsShared)
-    return files.filter((file) => file !== shared).map((file) => complete(file, complete(shared).backend))
+    return files
+      .filter((file) => file !== shared)
+      .map((file) => ({ ...complete(file, complete(shared).backend), sharedFiles: [shared] }))
   return files.length > 0 ? files.map((file) => complete(file)) : [asWritten]
 }
 

@@ -221,6 +221,7 @@ class InputSearch {
       backend: all.some(({ setting }) => setting === 'backend') ? under('backend') : undefined,
       backend_files: chosenFile ? [`/${escapeGlob(chosenFile)}`] : [],
       workspaces: [],
+      scan_only: [],
     }
     const { configuredVariant = null, backendFile, workspace } = this.first
     const settingsAt = (path: string): PathSettings => {

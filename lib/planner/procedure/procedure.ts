@@ -1,96 +1,124 @@
-import { posix } from 'node:path'
-import { join, quote } from 'shlex'
-import type { Stack, StackCode } from '@/lib/fleet/model'
-import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
-import { releaseFrom } from '@/lib/terraform/version'
+import type { Stack } from '@/lib/fleet/model'
+import { formatRelease, release } from '@/lib/terraform/version'
 import type { Instruction, Procedure } from '../plan'
-import type { Cli, StepOutline } from './outline'
+import { valuesToSet } from './given-values'
+import type { StepOutline } from './outline'
+import { block, type Line } from './shell'
+import { StackRun } from './stack-run'
 
-/** A step from the first plan to the last, and how to undo it. */
-export function buildProcedure(stack: Stack, outline: StepOutline): Procedure {
-  const { insteadOfFirstPlan, isGrouped, preparations = [], expectsChanges, applyNote } = outline
-  const { code, location } = stack
-  const [before, after] = [commandsOf(code, outline.before), commandsOf(code, outline.after)]
-  const using = (release: string | null): string => `With ${release ?? 'its binary'}`
-  const enter = code ? [`cd ${quote(`./${code.path}`)}`] : []
-  const object = location && `--bucket=${quote(location.bucket)} --key=${quote(location.key)}`
-  const noteVersion = (moment: string): Instruction[] =>
-    object
-      ? [
-          {
-            text: `${moment}, note the state’s version id.`,
-            commands: [`aws s3api head-object ${object} --query VersionId --output text`],
-          },
-        ]
-      : []
-  const instructions: Instruction[] = [
-    insteadOfFirstPlan
-      ? { text: insteadOfFirstPlan, commands: enter }
-      : {
-          text: `${using(outline.before)}, check that the plan is clean.`,
-          commands: [...enter, before.init(), ...before.select, before.cleanPlan],
-        },
-    {
-      text: isGrouped ? 'Make the changes, in every stack of the group.' : 'Make the changes.',
-      commands: [],
-      makesChanges: true,
-    },
-    ...preparations.flatMap(({ text, commands, writesState }) =>
-      writesState
-        ? [
-            ...noteVersion('Just before the state is rewritten'),
-            { text, commands: [`${after.init()} || true`, ...after.select, ...commands(after)] },
-          ]
-        : [{ text, commands: commands(after) }],
-    ),
-    {
-      text: `${using(outline.after)}, ${expectsChanges ? 'read the plan' : 'check that the plan is still clean'}.`,
-      commands: [after.init(), ...after.select, expectsChanges ? after.plan : after.cleanPlan],
-    },
-    ...(preparations.some(({ writesState }) => writesState) ? [] : noteVersion('Just before applying')),
-    { text: ['Apply.', applyNote].filter(Boolean).join(' '), commands: [after.apply] },
-    { text: 'Check that the plan is clean afterwards.', commands: [after.cleanPlan] },
+type Sentence = string | false | null | undefined
+
+/**
+ * A step from the first plan to the last, and how to undo it. Each block stands alone and makes its own checks,
+ * since a person may run them hours apart, or go on after one has failed.
+ */
+export function buildProcedure(stack: Stack, given: StepOutline): Procedure {
+  const pinned = pinnedRelease(stack)
+  const outline = { ...given, before: given.before ?? pinned, after: given.after ?? pinned }
+  const { insteadOfFirstPlan, isGrouped, preparations = [], expectsChanges = false } = outline
+  const [before, after] = [new StackRun(stack, outline.before), new StackRun(stack, outline.after)]
+  const runsBinaryItself = !after.isSelectionHidden || preparations.length > 0
+  const requirements = [
+    !stack.code && 'tfleet has not found this stack’s code. Run the commands in its folder.',
+    ...(runsBinaryItself ? valuesToSet(stack.code) : []),
+    !after.checksState &&
+      `tfleet cannot check which state is selected, so see to that yourself${after.object ? `: it is \`${after.object.url}\`` : ''}.`,
   ]
-  return { instructions, rollback: location && object ? rollbackOf(location.bucket, location.key, object) : [] }
-}
+  const checkPlan = (run: StackRun, text: string): Instruction =>
+    instruction(
+      [text, !run.checksPlan && 'Read it: the command does not stop at changes.'],
+      [...run.open(), run.plan(true)],
+    )
 
-interface Commands extends Cli {
-  select: string[]
-  plan: string
-  cleanPlan: string
-  apply: string
-}
-
-function commandsOf(code: StackCode | null, release: string | null): Commands {
-  const binary = (release ? releaseFrom(release).tool : code?.tool) === 'opentofu' ? 'tofu' : 'terraform'
-  const program = code?.kind === 'terragrunt' ? 'terragrunt' : binary
-  const run = (...words: string[]): string => join([program, ...words])
-  const flag = (name: string, file: string): string => `-${name}=${posix.relative(`/${code?.path}`, `/${file}`)}`
-  const variables = code?.varFiles.map((file) => flag('var-file', file)) ?? []
-  const backend = code?.backendFile ? [flag('backend-config', code.backendFile)] : []
-  const workspace = code?.workspace ?? DEFAULT_WORKSPACE
   return {
-    run,
-    // A step can change the backend's arguments, and a working copy remembers the old ones. The state stays put.
-    init: (...flags) => run('init', '-reconfigure', ...backend, ...flags),
-    select: workspace === DEFAULT_WORKSPACE ? [] : [run('workspace', 'select', workspace)],
-    plan: run('plan', ...variables),
-    cleanPlan: run('plan', '-detailed-exitcode', ...variables),
-    apply: run('apply', ...variables),
+    instructions: [
+      ...(requirements.some(Boolean) ? [instruction(requirements)] : []),
+      insteadOfFirstPlan
+        ? instruction([insteadOfFirstPlan])
+        : checkPlan(
+            before,
+            `${using(outline.before)}, check that the plan is clean${isGrouped ? ', in every stack of the group' : ''}.`,
+          ),
+      {
+        ...instruction([isGrouped ? 'Make the changes, in every stack of the group.' : 'Make the changes.']),
+        makesChanges: true,
+      },
+      ...preparations.map((preparation) =>
+        instruction(
+          [
+            preparation.text,
+            preparation.writesState &&
+              after.object &&
+              'Note the version id that this prints first: it is the one to roll back to.',
+          ],
+          after.run(preparation),
+        ),
+      ),
+      expectsChanges
+        ? instruction([`${using(outline.after)}, read the plan.`], [...after.open(), after.plan(false)])
+        : checkPlan(after, `${using(outline.after)}, check that the plan is still clean.`),
+      ...(stack.code?.runSettings?.appliesOnMerge
+        ? [...merge(after, outline), checkPlan(after, 'Once CI has applied it, check that the plan is clean.')]
+        : [apply(after, outline)]),
+    ],
+    rollback: after.object
+      ? [
+          instruction(
+            [
+              'Set `STATE_VERSION_ID` to the noted version id, and copy that version over the state.',
+              'The state then forgets all that was applied since.',
+              ...after.object.valuesToSet(),
+            ],
+            after.object.restore(),
+          ),
+          insteadOfFirstPlan
+            ? instruction(['Revert the code.'])
+            : checkPlan(before, `Revert the code. ${using(outline.before)}, check that the plan is clean.`),
+        ]
+      : [],
   }
 }
 
-function rollbackOf(bucket: string, key: string, object: string): Instruction[] {
-  const source = `${bucket}/${key}?versionId=VERSION_ID`
-  const digestItem = JSON.stringify({ LockID: { S: `${bucket}/${key}-md5` } })
+function apply(run: StackRun, outline: StepOutline): Instruction {
+  const backup = backupOf(run, outline)
+  // Where changes are expected, apply shows them again and asks.
+  const planFirst = run.checksPlan && !outline.expectsChanges ? [run.plan(true)] : []
+  return instruction(
+    [
+      'Apply, and check that the plan is clean afterwards.',
+      outline.applyNote,
+      backup.length > 0 && 'Note the state’s version id, which is printed just before the apply.',
+      !run.object && NO_BACKUP,
+    ],
+    [...run.open(), ...planFirst, ...backup, run.apply(), run.plan(true)],
+  )
+}
+
+function merge(run: StackRun, outline: StepOutline): Instruction[] {
+  const backup = backupOf(run, outline)
   return [
-    {
-      text: 'Revert the code, and copy the noted version over the state. The bucket must have versioning.',
-      commands: [`aws s3api copy-object ${object} --copy-source=${quote(source)}`],
-    },
-    {
-      text: 'A DynamoDB lock table still holds the digest of the newer state, and Terraform refuses the restored one until that item is deleted.',
-      commands: [`aws dynamodb delete-item --table-name LOCK_TABLE --key ${quote(digestItem)}`],
-    },
+    ...(backup.length > 0
+      ? [instruction(['Just before merging, note the state’s version id.'], [...run.open(), ...backup])]
+      : []),
+    instruction([!run.object && NO_BACKUP, 'Merge the changes, and let CI apply them.', outline.applyNote]),
   ]
+}
+
+const NO_BACKUP = 'tfleet knows no S3 object for this state, so back it up yourself first.'
+
+/** A preparation that writes the state has made the backup already. */
+function backupOf(run: StackRun, { preparations = [] }: StepOutline): Line[] {
+  return preparations.some(({ writesState }) => writesState) ? [] : run.backUp()
+}
+
+function pinnedRelease({ code }: Stack): string | null {
+  return code?.tool && code.pin?.version ? formatRelease(release(code.tool, code.pin.version)) : null
+}
+
+function using(binary: string | null): string {
+  return `With ${binary ?? 'the binary that it runs today'}`
+}
+
+function instruction(sentences: Sentence[], lines: Line[] = []): Instruction {
+  return { text: sentences.filter(Boolean).join(' '), commands: lines.length > 0 ? block(lines) : [] }
 }

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { CreateBucketCommand, GetObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3'
+import { GetObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3'
 import type { Step } from '@/lib/planner/plan'
-import { procedureOf } from '@/lib/upgrades/binary/plan/procedure'
 import type { Assessment } from '@/lib/upgrades/target'
 import { scanConfig } from '../../support/fleet'
 import type { Seaweed } from '../../support/seaweed'
 import { type Files, temporaryDirectory, writeFiles } from '../../support/temporary'
 import { type Outcome, type RealTerraform, realTerraform, succeeds } from '../../support/terraform'
+import { createVersionedBucket } from './buckets'
 
 export interface LiveStack {
   name: string
@@ -40,7 +40,7 @@ export class LiveFleet {
 
   /** Applies the stacks in order. One that reads a later stack is applied without its reads first. */
   async build(): Promise<void> {
-    await this.seaweed.client.send(new CreateBucketCommand({ Bucket: this.bucket }))
+    await createVersionedBucket(this.seaweed.client, this.bucket)
     const readsAhead = this.stacks.filter(({ reads = [] }, index) =>
       this.stacks.slice(index).some(({ name }) => reads.includes(name)),
     )
@@ -81,18 +81,13 @@ export class LiveFleet {
     return failures
   }
 
-  /** Makes the step's changes and runs its commands as tfleet gives them, but for those of the AWS CLI. */
-  async take(step: Step, { view }: Assessment): Promise<void> {
+  /** Makes the step's changes and runs its commands as tfleet gives them. */
+  async take(step: Step, { view, target }: Assessment): Promise<void> {
     const { stack } = view.byId.get(step.stack)!
-    const live = this.named(stack.name)
-    let enter: string[] = []
-    for (const { commands, makesChanges } of procedureOf(stack, step).instructions) {
-      if (makesChanges) this.makeChanges(live, step)
-      const runnable = commands
-        .filter((command) => !command.startsWith('aws '))
-        .map((command) => command.replace('replace-provider', '$& -auto-approve'))
-      if (runnable.length > 0) await succeeds(this.terraform.shell(this.repo, ...enter, ...runnable))
-      enter = [...enter, ...commands.filter((command) => command.startsWith('cd '))]
+    for (const { commands, makesChanges } of target.procedure(stack, step).instructions) {
+      if (makesChanges) this.makeChanges(this.named(stack.name), step)
+      const text = commands.join('\n').replaceAll('state replace-provider', '$& -auto-approve')
+      if (text) await succeeds(this.terraform.paste(this.repo, text))
     }
   }
 

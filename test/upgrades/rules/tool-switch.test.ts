@@ -24,3 +24,9 @@ it('warns that a bare removed block changes its meaning', async () => {
     evidence: [{ line: 1 }],
   })
 })
+
+it('keeps the providers at their versions', async () => {
+  const [{ remedy }] = findingsOf(await assessStacks('tofu-1.9.1', { app: '1.5.7' }), 'app', 'tool-switch')
+  expect(remedy).toContain('locked version')
+  expect(remedy).not.toContain('-upgrade')
+})

@@ -2,11 +2,16 @@ import type { Stack } from '@/lib/fleet/model'
 import type { Procedure, Step } from '@/lib/planner/plan'
 import type { Preparation } from '@/lib/planner/procedure/outline'
 import { buildProcedure } from '@/lib/planner/procedure/procedure'
+import { releaseFrom, type Tool, toolName } from '@/lib/terraform/version'
+
+const LOCK_FILE = '.terraform.lock.hcl'
+const REGISTRIES: Record<Tool, string> = { terraform: 'registry.terraform.io', opentofu: 'registry.opentofu.org' }
 
 type BinaryStep = Pick<Step, 'from' | 'to' | 'purpose' | 'group' | 'isPinAhead' | 'replacesProviders'>
 
 export function procedureOf(stack: Stack, step: BinaryStep): Procedure {
   const { from, to, purpose, group, isPinAhead, replacesProviders = [] } = step
+  const [oldTool, newTool] = [releaseFrom(from).tool, releaseFrom(to).tool]
   return buildProcedure(stack, {
     before: from,
     after: to,
@@ -14,10 +19,13 @@ export function procedureOf(stack: Stack, step: BinaryStep): Procedure {
     insteadOfFirstPlan: isPinAhead
       ? `Its pin is already ahead of its state. Check that the plan was clean with ${from}, at the commit before the bump.`
       : undefined,
-    preparations: replacesProviders.length > 0 ? [providerReplacement(to, replacesProviders)] : [],
+    preparations: [
+      ...(oldTool === newTool ? [] : [lockFileTransfer(oldTool, newTool)]),
+      ...(replacesProviders.length > 0 ? [providerReplacement(to, replacesProviders)] : []),
+    ],
     applyNote:
       purpose === 'required-stop'
-        ? 'Do so even if the plan shows no changes: this is what rewrites the state.'
+        ? 'The apply is needed even if the plan shows no changes: it is what rewrites the state.'
         : 'With no changes S3 keeps the old version number, and the pin is the only record.',
   })
 }
@@ -28,5 +36,19 @@ function providerReplacement(release: string, names: string[]): Preparation {
     commands: (cli) =>
       names.map((name) => cli.run('state', 'replace-provider', `registry.terraform.io/-/${name}`, `hashicorp/${name}`)),
     writesState: true,
+  }
+}
+
+/**
+ * A lock file names providers by registry, so the other tool finds none of its own there and takes the newest releases.
+ * The old entries stay for sources that spell out their registry, and init drops those that it does not need.
+ */
+function lockFileTransfer(from: Tool, to: Tool): Preparation {
+  const [oldHost, newHost] = [REGISTRIES[from], REGISTRIES[to]]
+  const script = `/^provider "${oldHost}/,/^}/{s/${oldHost}/${newHost}/;/^provider/p;/^ *version/p;/^}/p;}`
+  const hasNothingToCopy = `[ ! -f ${LOCK_FILE} ] || grep -q '^provider "${newHost}/' ${LOCK_FILE}`
+  return {
+    text: `Lock the same provider versions for ${toolName(to)}’s registry, or its first init takes the newest. That init adds the checksums; commit the lock file after it.`,
+    commands: () => [`${hasNothingToCopy} || printf '\\n%s\\n' "$(sed -n '${script}' ${LOCK_FILE})" >>${LOCK_FILE}`],
   }
 }

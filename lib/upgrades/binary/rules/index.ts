@@ -9,6 +9,7 @@ import { unreadModule } from '../../rules/unread-module'
 import { unreadableCode } from '../../rules/unreadable-code'
 import { unreadableState } from '../../rules/unreadable-state'
 import type { BinaryRule } from '../upgrade'
+import { bothTools } from './both-tools'
 import { brokenRead } from './broken-read'
 import { dependencyOutputs } from './dependency-outputs'
 import { dormantState } from './dormant-state'
@@ -75,6 +76,7 @@ export const BINARY_RULES: readonly BinaryRule[] = [
   dormantState,
   unboundedProvider,
   toolSwitch,
+  bothTools,
   newerTarget,
 ]
 

@@ -14,7 +14,8 @@ export const toolSwitch: BinaryRule = {
           to.tool === 'opentofu'
             ? 'OpenTofu installs providers from its own registry, and its first apply rewrites their addresses in state.'
             : 'Its state names providers on OpenTofu’s registry, which Terraform’s `init` must then install too.',
-        remedy: 'Run `init -upgrade`, and commit the new lock file.',
+        remedy:
+          'Keep each provider at its locked version: copy its entry in the lock file to the other registry, as the step’s commands do. Then run a plain `init`, and commit the lock file.',
         evidence: stateEvidence(facts),
       },
     ]
