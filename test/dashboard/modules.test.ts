@@ -131,7 +131,7 @@ describe('tag advice', () => {
     expect(summariseAdvice(rows, '1.9.8')).toBe(
       '1 tag blocks the upgrade of 2 stacks to 1.9.8: replace 1 with a later tag. Adopting the latest everywhere would bring 2 breaking changes.',
     )
-    expect(costLines(rows[0].nearest)).toEqual([{ text: 'No cost found', severity: 'none' }])
+    expect(costLines(rows[0].nearest)).toEqual([{ text: 'No side effects found', severity: 'none' }])
     expect(costLines({ ...rows[0].nearest, stacksUnsure: 1 })).toEqual([
       { text: 'Not fully known for 1 stack', severity: 'work' },
     ])

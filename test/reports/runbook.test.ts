@@ -27,7 +27,7 @@ describe('the sample’s reports', () => {
     const count = (verdict: 'done' | 'ready'): number => countOf(assessment.stacks, verdict)
     expect(markdown.indexOf('\n## ')).toBe(markdown.indexOf('\n## Summary'))
     expect(summary).toContain(
-      `${count('done')} of ${assessment.stacks.length} stacks are done, and ${count('ready')} can go`,
+      `${count('done')} of ${assessment.stacks.length} stacks are done, and ${count('ready')} can be upgraded`,
     )
     expect(summary).toContain('`dev/billing` cannot read `dev/network`')
     expect(summary).toMatch(/can destroy objects.*`prod\/load-balancer`/)
@@ -125,7 +125,7 @@ describe('a report on part of a fleet', () => {
     const request = { assessment, filter: { stack: ['network'] } }
     const markdown = await render('md', request)
     expect(section(markdown, 'Summary')).toMatch(/\*\*blocked\*\*[^]*Upgrade `app` to 1\.5\.7/)
-    expect(section(markdown, 'The way to 1.9.8')).toMatch(
+    expect(section(markdown, 'Steps to 1.9.8')).toMatch(
       /Wait for `app`[^]*cd \.\/network[^]*terraform apply[^]*copy-object/,
     )
     expect(section(markdown, 'Readers and producers')).toMatch(/```mermaid[^]*is read by \| `app` \| 1\.5\.6/)
@@ -168,7 +168,7 @@ describe('a report on a saved migration', () => {
     expect(markdown).toMatch(/\| `app` \|.*done: confirmed by state/)
     expect(unwrapped(await render('text', { assessment, migration }))).toContain('late reads')
     await expect(render('md', { assessment: before.assess('1.8.5'), migration })).rejects.toThrow(
-      'goes to 1.9.8, not to 1.8.5',
+      'is for 1.9.8, not for 1.8.5',
     )
   })
 })
