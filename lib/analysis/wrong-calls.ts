@@ -38,14 +38,18 @@ function faultsOfSource({ code, own, source, isComplete }: CodeView): CallFault[
     evidence,
     isCertain,
   })
-  const given = new Set([...(code.inputs ?? []), ...own.outline.variables.map(({ name }) => name)])
+  const given = new Set([
+    ...(code.inputs ?? []),
+    ...(code.inputsInCi ?? []),
+    ...own.outline.variables.map(({ name }) => name),
+  ])
   const unset = code.inputs ? source.outline.variables.filter(({ name, required }) => required && !given.has(name)) : []
+  // A generated file that is not known may hold any provider block, and is a gap of its own.
+  const aliases = isComplete && own.outline.providerAliases ? requiredAliases(source.outline) : []
   const configured = configuredAliases(own.outline)
   return [
     ...unset.map(({ name }) => faultOf('missing-input', name, false)),
-    ...requiredAliases(source.outline)
-      .filter((alias) => !configured.includes(alias))
-      .map((alias) => faultOf('missing-alias', alias, isComplete)),
+    ...aliases.filter((alias) => !configured.includes(alias)).map((alias) => faultOf('missing-alias', alias, true)),
     ...(own.outline.providerAliases && source.outline.providerAliases ? [] : [faultOf('not-checked', '', false)]),
   ]
 }

@@ -64,6 +64,12 @@ export class CiFiles {
     })
   }
 
+  /** The Terraform variables that the files read so far name as `TF_VAR_name`. */
+  variableNames(): string[] {
+    const matches = [...this.texts.values()].flatMap((text) => [...(text?.value ?? '').matchAll(/\bTF_VAR_([\w-]+)/g)])
+    return [...new Set(matches.map(([, name = '']) => name))].sort()
+  }
+
   versionIn(path: string): ReturnType<typeof onlyVersionIn> {
     return cached(this.versions, path, () => onlyVersionIn(path, this.text(path)?.value ?? ''))
   }

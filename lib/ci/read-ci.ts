@@ -38,6 +38,8 @@ export interface FolderCi {
   buildFilePin: Pin | null
   /** The files that could not be read, and could choose this folder's version. */
   problems: PinProblem[]
+  /** The variables that some CI file of the repo sets through the environment. */
+  variables: string[]
 }
 
 function keyOf({ file, line }: Place): string {
@@ -48,6 +50,7 @@ function keyOf({ file, line }: Place): string {
 export class Ci {
   private readonly files: CiFiles
   private readonly coverage: Coverage
+  private readonly variables: string[]
   private readonly reaches = new Map<string, number>()
   private readonly buildFilePins = new Map<string, Pin | null>()
 
@@ -57,6 +60,7 @@ export class Ci {
     for (const read of READERS) read(this.files, all)
     // A script that may do anything is too little to go by, where the version is open as well.
     const deployments = all.filter(({ purpose, pin }) => purpose !== 'script' || !pin || pin.version)
+    this.variables = this.files.variableNames()
     this.coverage = new Coverage(tree, deployments)
     const byLine = new Map<string, Deployment[]>()
     for (const deployment of deployments) if (deployment.pin) append(byLine, keyOf(deployment.pin), deployment)
@@ -87,6 +91,7 @@ export class Ci {
       isNamed: this.coverage.isNamed(directory),
       buildFilePin: buildFilePins.find(Boolean) ?? null,
       problems,
+      variables: this.variables,
     }
   }
 }

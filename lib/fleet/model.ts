@@ -99,6 +99,8 @@ export interface StackCode {
   backendFeatures: FeatureUse[]
   /** The names of the variables that it is given. Null when they are not all known. */
   inputs: string[] | null
+  /** For a unit: its variables that a CI file of the repo names as `TF_VAR_name`. */
+  inputsInCi?: string[]
   expansions: Expansions
   /** Why the `count` or `for_each` of a block is not known, by the address that `expansions` would have. */
   unknownExpansions?: Record<string, string>

@@ -28,6 +28,8 @@ export interface Target {
   notices(view: FleetView): string[]
   plan(assessment: Assessment): Plan
   stepChecker(view: FleetView, plan: Plan): StepChecker
+  /** Why a step's edits must not be written into a patch for today's fleet, in sentences. */
+  obstacleToPatch?(view: FleetView, step: Step): string | null
   procedure(stack: Stack, step: Step): Procedure
   compareVersions(a: string, b: string): number
 }

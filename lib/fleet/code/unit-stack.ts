@@ -89,6 +89,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
     const subject = { root: module.root, inputs: inputsFrom(layers), run, remoteSource, placeOf }
     const survey = surveyStack(subject, repo)
     const lock = readLockFile(mount.tree, directory)
+    const inputsInCi = repo.ciOf(directory).variables.filter((name) => module.root.config.variables.has(name))
     const stack: StackCode = {
       repo: repo.source.name,
       path: directory,
@@ -112,6 +113,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
         ...runSettingsOf(site, variant, link && !source ? null : module.root.config.variables),
         ...(site.declaredAt && { stackFolder: reading.path }),
       },
+      ...(inputsInCi.length > 0 && { inputsInCi }),
       dependencies,
       lockedProviders: lock.providers,
       owners: repo.owners.of(directory, baseName(site.file)),

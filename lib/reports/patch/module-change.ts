@@ -6,6 +6,7 @@ import { referencesIn, walkAttributes } from '@/lib/hcl/walk'
 import type { Action, Step } from '@/lib/planner'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { parseFile } from '@/lib/terraform/module/files'
+import { parseTagName } from '@/lib/terraform/tags'
 import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
 import { type Change, NO_CHANGE, type StackToPatch } from './change'
 import { ownUnitFile } from './settings'
@@ -35,7 +36,7 @@ export function moduleChange(view: FleetView, subject: StackToPatch, step: Step,
     `Line ${line} of \`${file}\` is also the source for ${names}, which this patch does not move to that tag.`
   const isReleased = !action.awaitsRelease || view.modules.tagOf(action.repo, action.to) !== undefined
   return {
-    splices: [refSplice(subject, use, action.to)],
+    splices: refSplices(view, subject, use, action.to),
     claims: [claim],
     needs: [{ stacks: checkout.stacksUsing(use.evidence), claim, explain }],
     warnings: [
@@ -53,6 +54,20 @@ function refuseRiskyJump({ to }: StackToPatch, { destroys, via, timing }: Module
   if (via.length > 0) refuse(`${listOf(via.map((tag) => `\`${tag}\``))} must be applied on the way, each on its own.`)
   if (timing === 'before' && holds('misordersMoves', to))
     refuse(`It must be applied before the pin changes, as ${to.version} can run moved blocks in the wrong order.`)
+}
+
+/** A source that names a commit is given the tag's commit, and the version in a comment on its line follows. */
+function refSplices({ modules }: FleetView, subject: StackToPatch, use: ModuleUse, tag: string): Splice[] {
+  const { repo, refKind, tag: present } = use.link
+  const commit = refKind === 'commit' && modules.tagOf(repo, tag)?.commit
+  const splice = refSplice(subject, use, commit || tag)
+  if (!commit) return [splice]
+  const { file, end } = splice
+  const [before, after] = [present ?? '', tag].map((name) => parseTagName(name).version)
+  const lineEnd = `${file.text}\n`.indexOf('\n', end)
+  const inComment = new RegExp(`"\\s*(?:#|//).*?(?<![\\d.])(${escapeRegExp(before ?? '')})(?![\\d.])`)
+  const comment = before && after ? file.replaceMatch(inComment, end, lineEnd, () => after) : null
+  return comment ? [splice, comment] : [splice]
 }
 
 function refSplice(subject: StackToPatch, { kind, path, link, evidence }: ModuleUse, tag: string): Splice {

@@ -3,7 +3,7 @@ import { cached, compareText, groupBy, required, unique, uniqueBy } from '@/lib/
 import { listOf } from '@/lib/common/text'
 import { type Action, isOpen, type Plan, type Step, type StepProgress, type Wave } from '@/lib/planner'
 import { releaseFrom } from '@/lib/terraform/version'
-import { progressOf } from '@/lib/upgrades'
+import { parseTarget, progressOf, type Target } from '@/lib/upgrades'
 import { waveNumbered } from '../scope'
 import type { Change, StackToPatch } from './change'
 import { Checkout, type RepoFiles } from './checkout'
@@ -58,7 +58,7 @@ export function patchWave({ view, plan, wave: number, trees }: PatchRequest): Wa
     return files && cached(checkouts, repo, () => new Checkout(files, stacksByRepo.get(repo) ?? []))
   }
 
-  const drafts = settledDrafts(view, steps, checkoutOf)
+  const drafts = settledDrafts(view, parseTarget(plan.target), steps, checkoutOf)
   const going = drafts.filter((draft) => !draft.held && splicesOf(draft).length > 0)
   const byRepo = groupBy(going, ({ step }) => view.byId.get(step.stack)?.stack.code?.repo ?? '')
   const edits = [...byRepo]
@@ -86,16 +86,17 @@ export function patchWave({ view, plan, wave: number, trees }: PatchRequest): Wa
 /** A shared line is edited only if all its stacks are upgraded, so leaving one out changes the edits of others. */
 function settledDrafts(
   view: FleetView,
+  target: Target,
   steps: StepProgress[],
   checkoutOf: (repo: string) => Checkout | undefined,
 ): StepEdits[] {
   const repos = unique(steps.flatMap(({ step }) => view.byId.get(step.stack)?.stack.code?.repo ?? []))
   const held = new Map<Step, StepEdits>()
   for (;;) {
-    const open = steps.filter(({ step, isDone }) => !isDone && !held.has(step))
+    const open = steps.filter(({ step, isDone }) => target.binary && !isDone && !held.has(step))
     const upgrading = new Map(open.map(({ step }) => [step.stack, releaseFrom(step.to)]))
     for (const checkout of repos.flatMap((repo) => checkoutOf(repo) ?? [])) checkout.upgrading = upgrading
-    const drafts = steps.map((progress) => held.get(progress.step) ?? draftOf(view, progress, checkoutOf))
+    const drafts = steps.map((progress) => held.get(progress.step) ?? draftOf(view, target, progress, checkoutOf))
     holdUnsafe(drafts)
     const before = held.size
     for (const draft of drafts) if (draft.held) held.set(draft.step, draft)
@@ -105,6 +106,7 @@ function settledDrafts(
 
 function draftOf(
   view: FleetView,
+  target: Target,
   progress: StepProgress,
   checkoutOf: (repo: string) => Checkout | undefined,
 ): StepEdits {
@@ -117,9 +119,11 @@ function draftOf(
     const reason = code ? `The repo \`${code.repo}\` could not be read.` : 'No scanned repo has its code.'
     return isDone ? draft : { ...draft, held: { action: null, reason } }
   }
-  const subject: StackToPatch = { facts, code, to: releaseFrom(step.to), checkout }
+  const subject: StackToPatch = { facts, code, to: target.binary ? releaseFrom(step.to) : facts.releaseInUse, checkout }
   // A stack that has gone on to a later step must not be taken back.
-  if (isDone && facts.versions.release !== subject.to && step.purpose !== 'repair') return draft
+  if (isDone && (!target.binary || facts.versions.release !== subject.to) && step.purpose !== 'repair') return draft
+  const obstacle = target.obstacleToPatch?.(view, step)
+  if (obstacle) return { ...draft, held: { action: null, reason: obstacle } }
   for (const action of step.actions) {
     try {
       for (const change of changesFor(view, subject, progress, action)) draft.changes.push({ action, change })

@@ -67,6 +67,18 @@ export function resolveGoal(view: FleetView, goal: ModuleGoal): ModuleGoal {
     throw new UserError(`${repo} could not be read, so its latest tag is not known. Name a tag.`)
   }
 
+  if (
+    subdir &&
+    !catalogue.tags.some(({ outlines }) => Object.hasOwn(outlines, subdir)) &&
+    !isCalledByPath(view, goal)
+  ) {
+    const known = unique(catalogue.tags.flatMap(({ outlines }) => Object.keys(outlines))).map((name) => name || '.')
+    if (!inUse.get(repo)?.has(subdir))
+      throw new UserError(
+        `${repo} has no module in ${subdir} that a scanned stack calls. Those in use: ${listOf(known.sort(compareText), 8)}.`,
+      )
+  }
+
   const tags = view.modules.tagsOf(repo)
   if (subdir !== null && tags.get(tag) && isTagOfAnotherModule(view, repo, subdir, tag)) {
     const own = newestTagOf(view, repo, subdir)
@@ -92,6 +104,13 @@ export function resolveGoal(view: FleetView, goal: ModuleGoal): ModuleGoal {
   if (catalogue.staleBecause && tag !== LATEST) return goal
   throw new UserError(
     newest ? `${repo} has no tag ${tag}. The latest is ${newest}.` : `${repo} has no tag that is a version.`,
+  )
+}
+
+/** Such a folder is not catalogued on its own. */
+function isCalledByPath({ stackFacts }: FleetView, { repo, subdir }: ModuleGoal): boolean {
+  return stackFacts.some(({ code }) =>
+    code?.modules().some((module) => module.repo === repo && module.directory === subdir),
   )
 }
 

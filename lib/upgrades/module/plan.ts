@@ -22,6 +22,7 @@ import {
   type ModuleUpgrade,
   moduleUpgradeOf,
   oldestOf,
+  stopsOf,
 } from './upgrade'
 import { describeCall } from './wording'
 
@@ -78,7 +79,7 @@ class SourceLines {
     if (!this.choosesRef(use)) return legsOf(call)
     const tags = view.modules.tagsOf(use.link.repo)
     const stops = cached(this.stops, `${lineOf(use)}\n${use.link.repo}`, () =>
-      unique(required(this.jumps.get(lineOf(use))).flatMap(({ jump }) => jump.via)).sort(
+      unique(required(this.jumps.get(lineOf(use))).flatMap(stopsOf)).sort(
         (a, b) => tags.positionOf(a) - tags.positionOf(b),
       ),
     )
@@ -110,7 +111,7 @@ function obstacleOf(
   // The rules have judged the stack's own stops, but not those that it makes for the sake of another.
   for (const call of jumps) {
     const legs = lines.legsOf(call)
-    if (legs.length === call.jump.via.length + 1) continue
+    if (legs.length === stopsOf(call).length + 1) continue
     const lostOn = (way: CallJump[]): number =>
       way.reduce((sum, { jump }) => sum + jump.destroyed.length + jump.atRisk.length + jump.errors.length, 0)
     if (lostOn(legs) > lostOn(legsOf(call)))

@@ -7,6 +7,7 @@ import { buildProcedure } from '@/lib/planner/procedure/procedure'
 import { judge } from '../judge'
 import type { Target, UpgradeKind } from '../target'
 import { compareRefs, formatGoal, identityOf, MODULE_PREFIX, type ModuleGoal, parseGoal, resolveGoal } from './goal'
+import { obstacleToPatch } from './obstacle-to-patch'
 import { ModuleFinder } from './occurrences'
 import { planModuleUpgrade } from './plan'
 import { MODULE_RULES, OWN_RULES } from './rules'
@@ -34,6 +35,7 @@ export function moduleTarget(goal: ModuleGoal): Target {
     notices: () => [UNSEEN_REPLACEMENTS],
     plan: (assessment) => planModuleUpgrade(assessment, finderFor(assessment.view)),
     stepChecker: (view, plan) => new ModuleStepChecker(finderFor(view), plan),
+    obstacleToPatch: (view, step) => obstacleToPatch(finderFor(view), step),
     procedure: procedureOf,
     compareVersions: (a, b) => compareRefs(goal, a, b),
   }

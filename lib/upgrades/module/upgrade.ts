@@ -72,8 +72,13 @@ export function jumpOf(
   return { ...call, option, jump: tagJumpOf(call.view, call.facts, call.use, option, using, { applied, binary: null }) }
 }
 
+/** The plan leaves out a waived stop. What that loses is then a finding of `module-objects`. */
+export function stopsOf({ facts, jump }: CallJump): string[] {
+  return facts.waives('module-stop') ? [] : jump.via
+}
+
 /** The jumps from one tag to the next, by way of these stops. */
-export function legsOf(call: CallJump, stops: readonly string[] = call.jump.via): CallJump[] {
+export function legsOf(call: CallJump, stops: readonly string[] = stopsOf(call)): CallJump[] {
   const {
     view,
     code,

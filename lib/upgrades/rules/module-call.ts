@@ -35,7 +35,7 @@ function findingOf(faults: CallFault[]): FindingDraft {
       severity: 'gap',
       message: `${subject} ${clauses} by any file that was read.`,
       remedy:
-        'Add what is missing. If CI sets a variable, name it under `env` or `vars` in tfleet.yaml; any value will do.',
+        'Add what is missing. If it is set outside the repo, name it under `env` or `vars` in tfleet.yaml; any value will do.',
       evidence,
     }
   }

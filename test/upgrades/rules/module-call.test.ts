@@ -44,6 +44,13 @@ it('lets a unit pass an input that its source lacks, and doubts one that only CI
   expect(await judge('', 'repos: [{ source: live, env: { TF_VAR_size: "1" } }]')).toEqual([])
 })
 
+it('takes an input for given when a CI file sets it', async () => {
+  const workflow = 'on: push\nenv:\n  TF_VAR_size: ${{ secrets.SIZE }}\njobs: {}\n'
+  const files = { '.github/workflows/apply.yml': workflow }
+  const scanned = await scanUnit(tagsOf(variable('size') + variable('zone')), {}, { files })
+  expect(outcomeOf(scanned.assess('1.9.8')).text).toContain('the required input `zone` by')
+})
+
 it('needs a unit to configure the aliases of its source', async () => {
   const tags = tagsOf(needsProvider('configuration_aliases = [aws.east]'))
   const files = { 'providers.tf': 'provider "aws" {\n  alias = "east"\n  region = "us-east-1"\n}\n' }
