@@ -32,7 +32,7 @@ describe('the sample’s reports', () => {
     expect(summary).toContain('`dev/billing` cannot read `dev/network`')
     expect(summary).toMatch(/can destroy objects.*`prod\/load-balancer`/)
     expect(summary).toMatch(
-      /Release \d+ backports[^]*Carry out wave 1[^]*Ask \*\*Payments provider\*\* to move to 1\.5\.7/,
+      /Release \d+ backports[^]*Carry out wave 1[^]*Ask \*\*Payments provider\*\* to upgrade to 1\.5\.7/,
     )
     expect(summary.split('\n').filter(Boolean).length).toBeLessThan(24)
   })
