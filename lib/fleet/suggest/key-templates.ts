@@ -48,6 +48,10 @@ export function matchKeys(needy: StackCode[], all: StackCode[], free: StateLocat
     [...byTemplate].map(([template, own]) => [template, unique(own.map(({ state }) => state)).length]),
   )
   const popularity = (offer: Offer): number => uses.get(templateOf(offer)) ?? 0
+  // With a bucket for each account, the other states of a bucket show which account's folder it goes with.
+  const pairingOf = (offer: Offer): string => `${templateOf(offer)} ${offer.code.path.split('/').slice(0, -offer.depth).join('/')}`
+  const byPairing = groupBy(offers, pairingOf)
+  const company = (offer: Offer): number => byPairing.get(pairingOf(offer))?.length ?? 0
   const sharedWords = ({ code, rest }: Offer): number => {
     const own = `${code.path} ${code.variant ?? ''}`
     const words = new Set([...wordsOf(own), ...environmentsIn(own)])
@@ -55,7 +59,7 @@ export function matchKeys(needy: StackCode[], all: StackCode[], free: StateLocat
   }
 
   const won = [...groupBy(offers, ({ state }) => state).values()].flatMap((rivals) => {
-    const best = [({ depth }: Offer) => depth, sharedWords, popularity].reduce(highest, rivals)
+    const best = [({ depth }: Offer) => depth, sharedWords, popularity, company].reduce(highest, rivals)
     return unique(best.map(({ code }) => code)).length === 1 ? best.slice(0, 1) : []
   })
   const credible = won.filter((offer) => {
