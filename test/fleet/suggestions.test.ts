@@ -35,6 +35,7 @@ describe('backend templates', () => {
     ['two patterns', ['a', 'b', 'x/c'], ['one/a.tfstate', 'one/b.tfstate', 'two/c/terraform.tfstate']],
     ['the environment in the key', ['dev/app', 'prod/app'], ['app-dev.tfstate', 'app-production.tfstate']],
     ['what else a prefix holds', ['r/a', 'r/b', 's/a', 's/c'], ['11/a', '11/b', '22/a', '22/c']],
+    ['what fits its neighbours', ['l/a', 'l/b', 'l-1/a'], ['l-1.x/a', 'l-1.x/b', 'l-1/a']],
     ['stacks inside each other', ['n', 'n/p', 'n/p/q'], ['x/n/s.tfstate', 'y/n/p/s.tfstate', 'x/n/p/q/s.tfstate']],
   ])('joins by %s once the lines are pasted, and not before', async (_, folders, keys) => {
     const { before, after } = await follow(inFolders(EMPTY_BACKEND, ...folders), states(...keys))

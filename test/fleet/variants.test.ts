@@ -161,6 +161,15 @@ describe('backend files outside a stack’s folder', () => {
     expect(await locations(files)).toEqual(['stacks/dns d/dns', 'stacks/dns p/dns', 'stacks/production/app p/k'])
   })
 
+  it.each([
+    ['backend', { 'backend.hcl': 'bucket = "b"' }],
+    ['shared', { 'shared.tfbackend': 'bucket = "b"' }],
+    ['load-testing', { 'prod.tfbackend': 'bucket = "b"' }],
+  ])('still serve every folder when one is called %s', async (name, shared) => {
+    const files = { ...shared, 'app/main.tf': KEY_ONLY, [`${name}/main.tf`]: KEY_ONLY.replace('"k"', '"j"') }
+    expect(await locations(files)).toEqual(['app b/k', `${name} b/j`])
+  })
+
   it('go to their own type of backend', async () => {
     const files = {
       'app/main.tf': KEY_ONLY,

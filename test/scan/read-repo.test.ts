@@ -54,6 +54,8 @@ const CHOICES: Record<string, Files[string][]> = {
   'plain/envs/a.tfvars': [null, 'stage = "a"'],
   'plain/.terraform.lock.hcl': [null, 'provider "registry.terraform.io/hashicorp/null" {\n  version = "2.1.2"\n}'],
   'second/main.tf': [EMPTY_BACKEND.replace('{}', '{\n key = "second"\n}') + call('../modules/local')],
+  'config/all.tfvars': [null, 'stage = "a"', 'other = 1'],
+  'scripts/plan.sh': [null, 'TF_VAR_stage=b', 'terraform init -backend-config=bucket=c'],
   'config/backend.hcl': ['bucket = "states"', 'bucket = "other"'],
   'shared/reads.tf': [`variable "stage" {}\n${read('s', 'var.stage')}`, read('s', 'file("../data/a.txt")')],
 }

@@ -48,11 +48,13 @@ export function fitsFolder(
   if (namesOtherEnvironment(label, withoutLookalikes(posix.relative(`/${top}`, `/${directory}`)))) return false
   if (isOnlyOne && key === '') return true
 
-  const words = new Set(wordsOf(label))
+  const words = wordsOf(label)
+  // A folder may have thousands of neighbours, so most are ruled out by a cheap test.
+  const mayBeNamed = (lowerCase: string): boolean => words.some((word) => lowerCase.includes(word))
   const stacksNamedIn = (parent: string, own: string | null): string[] =>
     tree
       .directories(parent)
-      .filter((other) => other !== own && words.has(wordsOf(other)[0] ?? ''))
+      .filter((other) => other !== own && mayBeNamed(other.toLowerCase()) && words.includes(wordsOf(other)[0] ?? ''))
       .filter((other) => holdsCode(tree, childPath(parent, other), CODE_DEPTH))
   const steps = ancestry(directory).slice(0, ancestry(directory).indexOf(top))
   const namesAnother = steps.some((step) => {

@@ -17,7 +17,9 @@ export function suggestSettings(scanned: Scanned): Problem[] {
     if (entries.length === 0) return []
     const folders = new Set(entries.flatMap((entry) => entry.folders))
     const items = indented(entries.map(commentedEntry).join(''), 2)
-    const place = hasPaths ? `at the end of \`paths\` in the entry of ${repo}` : `below the \`source:\` line of ${repo}`
+    const place = hasPaths
+      ? `at the end of \`paths\` in the entry of ${repo}`
+      : `below the line \`- source: …\` of ${repo} under \`repos\``
     return [
       {
         kind: 'suggestion',

@@ -71,16 +71,13 @@ export class Candidates {
   /** Files with a backend's settings that lie where a scan does not look for them by itself. */
   backendFiles(setting: string, asker: Asker): string[] {
     const { directory } = asker
-    const near = ancestry(directory)
-      .slice(1)
-      .map((folder) => this.varFilesAbove(folder).filter(({ file }) => this.fits(file, directory)))
-    const passed = this.passedByScripts('-backend-config', directory).filter(
-      ({ file, names }) => !names.includes('key') || this.fits(file, directory),
-    )
+    const near = ancestry(directory).slice(1).map(this.varFilesAbove)
+    const passed = this.passedByScripts('-backend-config', directory)
     for (const files of [passed, ...near]) {
-      const usable = files.filter(
-        ({ file, names }) => names.includes(setting) && names.every(isS3Setting) && !isSampleFile(file),
-      )
+      const usable = files
+        .filter(({ file, names }) => names.includes(setting) && names.every(isS3Setting) && !isSampleFile(file))
+        // A script may well pass one folder's file to all the others, unless it has a key.
+        .filter(({ file, names }) => (files === passed && !names.includes('key')) || this.fits(file, directory))
       const chosen = narrow(usable, ({ file }) => posix.relative(`/${directory}`, `/${file}`), asker)
       if (chosen.length > 0) return chosen.map(({ file }) => file)
     }

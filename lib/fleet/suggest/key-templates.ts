@@ -25,6 +25,8 @@ export interface KeyMatch {
 interface Offer extends KeyMatch {
   /** How many of the stack's folders the key repeats. */
   depth: number
+  /** Its folders before those. */
+  above: string
   /** The bucket and what the key holds besides those folders. */
   rest: string
   /** The key goes on with more folders, so it may belong to a stack that lies or lay below this one. */
@@ -49,7 +51,7 @@ export function matchKeys(needy: StackCode[], all: StackCode[], free: StateLocat
   )
   const popularity = (offer: Offer): number => uses.get(templateOf(offer)) ?? 0
   // With a bucket for each account, the other states of a bucket show which account's folder it goes with.
-  const pairingOf = (offer: Offer): string => `${templateOf(offer)} ${offer.code.path.split('/').slice(0, -offer.depth).join('/')}`
+  const pairingOf = (offer: Offer): string => `${templateOf(offer)} ${offer.above}`
   const byPairing = groupBy(offers, pairingOf)
   const company = (offer: Offer): number => byPairing.get(pairingOf(offer))?.length ?? 0
   const sharedWords = ({ code, rest }: Offer): number => {
@@ -68,7 +70,7 @@ export function matchKeys(needy: StackCode[], all: StackCode[], free: StateLocat
     const isAllThereIs = needy.length === 1 && free.length === 1 && !offer.goesDeeper
     return isNeedy.has(offer.code) && (!needsCompany || popularity(offer) > 1 || isAllThereIs)
   })
-  return [...groupBy(credible, ({ code }) => code).values()].flatMap((own) => {
+  const matched = [...groupBy(credible, ({ code }) => code).values()].flatMap((own) => {
     const fitting = [({ depth }: Offer) => depth, sharedWords].reduce(highest, own)
     const inEnvironments = fitting.filter(({ rest }) => environmentsIn(rest).length > 0)
     const shapeOf = ({ state }: Offer): number => state.key.split('/').length
@@ -77,6 +79,17 @@ export function matchKeys(needy: StackCode[], all: StackCode[], free: StateLocat
     // A stack that is one variant already cannot have several states.
     return main.code.variant === null || alike.length === 1 ? alike : []
   })
+
+  // A template that has proved right for a stack's neighbours settles what was in doubt.
+  const proved = new Set(matched.map(pairingOf))
+  const taken = new Set(matched.flatMap(({ code, state }) => [code, state]))
+  const left = offers.filter(
+    (offer) =>
+      proved.has(pairingOf(offer)) && isNeedy.has(offer.code) && !taken.has(offer.code) && !taken.has(offer.state),
+  )
+  const alone = (some: Offer[], by: 'code' | 'state'): Offer[] =>
+    [...groupBy(some, (offer) => offer[by]).values()].flatMap((rivals) => (rivals.length === 1 ? rivals : []))
+  return [...matched, ...alone(alone(left, 'state'), 'code')]
 }
 
 function highest<Item>(items: Item[], score: (item: Item) => number): Item[] {
@@ -109,7 +122,7 @@ function offersFor(all: StackCode[], isNeedy: Set<StackCode>, free: StateLocatio
   })
   const offers = states.flatMap((state): Offer[] => {
     const ofKey = fewOrNone(byKey.get(state.key)).map((code) => {
-      return { code, state, key: null, depth: Infinity, rest: state.bucket, goesDeeper: false }
+      return { code, state, key: null, depth: Infinity, above: '', rest: state.bucket, goesDeeper: false }
     })
     const ofPath = (/[{}]/.test(state.key) ? [] : splitsOf(state.key)).flatMap(({ before, middle, after }) =>
       fewOrNone(byTail.get(middle)).map(({ code, placeholder }) => ({
@@ -117,6 +130,7 @@ function offersFor(all: StackCode[], isNeedy: Set<StackCode>, free: StateLocatio
         state,
         key: before + placeholder + after,
         depth: middle.split('/').length,
+        above: code.path.slice(0, `/${code.path}/`.lastIndexOf(`/${middle}/`)),
         rest: `${state.bucket} ${before} ${after}`,
         goesDeeper: after
           .split('/')
