@@ -35,5 +35,6 @@ export interface GivenName {
 
 /** Whether a file's own name says that its values are not the real ones, as `prod.tfvars.example` does. */
 export function isExampleFile(file: string): boolean {
-  return /(^|[/._-])(example|sample|template)([._-][^/]*)?$|\.(dist|tpl|tmpl)$/i.test(file)
+  const name = file.replace(/\.(tfvars(\.json)?|tfbackend|hcl|conf|config|cfg)$/, '')
+  return /(^|[/._-])(example|sample)$|(^|[/.])(template|tmpl|tpl|dist)$/i.test(name)
 }

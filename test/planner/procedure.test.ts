@@ -3,6 +3,7 @@ import { chmodSync, existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { parseConfigFile } from '@/lib/config/parse-file'
+import { isExampleFile } from '@/lib/fleet/run-settings'
 import { buildProcedure } from '@/lib/planner/procedure/procedure'
 import { scanFleet } from '../support/fleet'
 import { temporaryDirectory, writeFiles } from '../support/temporary'
@@ -215,4 +216,19 @@ it('keeps names with shell characters as text', async () => {
     expect.arrayContaining([`-backend-config=key=${name}`, `-var-file=${name}.tfvars`, `--key=${name}`, 'apply']),
   )
   expect([status, existsSync(join(folder, name, 'ran'))]).toEqual([0, false])
+})
+
+it('ends a script at the first block that fails, but leaves an interactive shell open', async () => {
+  const [first] = printed(await stackOf(APP)).instructions
+  const script = `${first.commands.join('\n')}\necho "went on after $?"`
+  const folder = writeFiles(temporaryDirectory(), { ...APP, script })
+  const programs = { terraform: 'echo Terraform v1.5.70' }
+  expect(run(script, programs, folder)).toMatchObject({ status: 1, stdout: '' })
+  expect(run('sh -i +m <script', programs, folder).stdout).toBe('went on after 1\n')
+})
+
+it('tells example files from real ones by their names', () => {
+  const examples = ['a/terraform.tfvars.example', 'example.tfvars', 'prod-sample.tfvars.json', 'backend.hcl.tpl']
+  const real = ['example.com.tfvars', 'sample-app.tfbackend', 'launch-template.tfvars', 'example/prod.tfvars']
+  expect([...examples, ...real].filter(isExampleFile)).toEqual(examples)
 })

@@ -13,6 +13,9 @@ const FUNCTIONS = {
   tg_run: `if terragrunt --help | grep -E '^ +run ' >/dev/null; then terragrunt run -- "$@"; else terragrunt "$@"; fi`,
 }
 
+/** Ends a script that holds further blocks, but not a person's own shell. */
+const END_SCRIPT = 'case $- in *i*) false ;; *) exit 1 ;; esac'
+
 export function check(condition: string, failure: string): Line {
   return { verbatim: `${condition} || stop ${quote(failure)}` }
 }
@@ -31,7 +34,7 @@ export function block(lines: Line[]): string[] {
   const definitions = Object.entries(FUNCTIONS)
     .filter(([name]) => body.some((line) => new RegExp(`(^|[|(] ?)${name}\\b`).test(line)))
     .map(([name, code]) => `${name}() { ${code}; }`)
-  return ['(', ...[...definitions, ...body].map((line) => `  ${line}`), ')']
+  return ['(', ...[...definitions, ...body].map((line) => `  ${line}`), `) || ${END_SCRIPT}`]
 }
 
 /** @param path from the root of the repo */

@@ -34,7 +34,7 @@ export class StateObjectCommands {
       // An object from before versioning was turned on has the id `null`, and is kept like any other version.
       check(
         `[ "$version" != null ] || [ "$(${versioning} --query Status --output text)" = Enabled ]`,
-        'The bucket keeps no versions, so there would be no way back. Turn on its versioning.',
+        'The bucket keeps no versions, so the state could not be rolled back. Turn on its versioning.',
       ),
       unchecked('echo "To roll back, set STATE_VERSION_ID=$version"'),
     ]

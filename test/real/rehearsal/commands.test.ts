@@ -81,11 +81,20 @@ describe('a repo with workspaces, split and templated backends, units and a stac
     }
   })
 
+  it('makes no state for a workspace that does not exist', SLOW, async () => {
+    const { before } = await place.stepOf('ws [prod]', NEW)
+    expect((await place.paste(before[0].replace('TF_WORKSPACE=prod', 'TF_WORKSPACE=gone'))).exitCode).toBe(1)
+    const { Contents = [] } = await seaweed.client.send(
+      new ListObjectsV2Command({ Bucket: 'team', Prefix: 'env:/gone' }),
+    )
+    expect(Contents).toEqual([])
+  })
+
   it('applies nothing with the wrong binary, or after a plan that is not clean', SLOW, async () => {
     const { after, location } = await place.stepOf("it's templated", NEW)
     const state = await readObject(seaweed.client, location)
     // The last block alone, from a caller that tests its result. There a shell ignores `set -e`.
-    const apply = (replicas: string) => place.paste(`${after.at(-1)} || echo failed`, { TF_VAR_replicas: replicas })
+    const apply = (replicas: string) => place.paste(`( ${after.at(-1)} ) || echo failed`, { TF_VAR_replicas: replicas })
     expect((await apply('2')).output).toMatch(/^failed\n.*This needs Terraform 1.9.8/s)
     checkOut("it's templated", NEW)
     const { output } = await apply('0')
