@@ -16,7 +16,7 @@ export type Fix =
   | { kind: 'correct-call'; at: FileEvidence }
   /** `module` is a repo, with its subfolder if it has one. */
   | {
-      kind: 'adapt-callers' | 'pass-old-defaults' | 'keep-objects' | 'stop-reading-outputs'
+      kind: 'adapt-callers' | 'pass-old-defaults' | 'keep-objects' | 'replace-module' | 'stop-reading-outputs'
       module: string
       tag: string
     }
@@ -58,6 +58,8 @@ export function fixTitle(fix: Fix, { isShort = false } = {}): string {
       return `Set the inputs whose defaults change in \`${repoName(fix.module)}\` at \`${fix.tag}\``
     case 'stop-reading-outputs':
       return `Stop reading the outputs that \`${repoName(fix.module)}\` lacks at \`${fix.tag}\``
+    case 'replace-module':
+      return `Replace \`${repoName(fix.module)}\`, which \`${fix.tag}\` lacks`
     case 'keep-objects':
       return `Keep the objects that \`${repoName(fix.module)}\` at \`${fix.tag}\` would destroy`
     case 'apply-tags-first':

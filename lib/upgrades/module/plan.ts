@@ -99,14 +99,10 @@ function obstacleOf(
 ): string | undefined {
   const blockers = findings.filter(({ severity }) => severity === 'blocker')
   const lacksTag = calls.length === 0 || calls.some(({ isBehind, option }) => isBehind && !option)
-  const cause =
-    blockers.find(({ rule }) => hasReachedTarget || !RULES_THAT_STEPS_CLEAR.includes(rule)) ??
-    (lacksTag || hasReachedTarget
-      ? (findings.find(({ rule, waived }) => rule === 'module-tag' && !waived) ??
-        findings.find(({ severity }) => severity === 'gap'))
-      : undefined)
-  if (cause) return cause.message.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase()).replace(/\.$/, '')
-  if (lacksTag || hasReachedTarget) return 'no tag was found for it to take'
+  const blocker = blockers.find(({ rule }) => hasReachedTarget || !RULES_THAT_STEPS_CLEAR.includes(rule))
+  if (blocker) return asClause(blocker.message)
+  if (hasReachedTarget) return 'the calls that were read are at the target, but code that was not read may have others'
+  if (lacksTag) return asClause(required(findings.find(({ rule }) => rule === 'module-tag')).message)
 
   // The rules have judged the stack's own stops, but not those that it makes for the sake of another.
   for (const call of jumps) {
@@ -118,6 +114,10 @@ function obstacleOf(
       return `it shares \`${describeEvidence(call.use.evidence)}\` with a stack whose stops would destroy objects in this one`
   }
   return undefined
+}
+
+function asClause(sentences: string): string {
+  return sentences.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase()).replace(/\.$/, '')
 }
 
 /** A step for each version at which a call must stop, and a last one that takes every call to its tag. */

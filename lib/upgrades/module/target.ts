@@ -1,4 +1,5 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
+import { newestTagOf, seriesOfModule } from '@/lib/analysis/module-series'
 import { cached } from '@/lib/common/collections'
 import type { Stack } from '@/lib/fleet/model'
 import { UNSEEN_REPLACEMENTS } from '@/lib/modules/tag-jump'
@@ -32,13 +33,22 @@ export function moduleTarget(goal: ModuleGoal): Target {
       const upgrade = moduleUpgradeOf(finderFor(view), facts)
       return upgrade && judge(upgrade, MODULE_RULES)
     },
-    notices: () => [UNSEEN_REPLACEMENTS],
+    notices: (view) => [...noticeOfRemoval(view, goal), UNSEEN_REPLACEMENTS],
     plan: (assessment) => planModuleUpgrade(assessment, finderFor(assessment.view)),
     stepChecker: (view, plan) => new ModuleStepChecker(finderFor(view), plan),
     obstacleToPatch: (view, step) => obstacleToPatch(finderFor(view), step),
     procedure: procedureOf,
     compareVersions: (a, b) => compareRefs(goal, a, b),
   }
+}
+
+/** `latest` is the last tag that has the module, which is easily taken for the repo's latest. */
+function noticeOfRemoval(view: FleetView, goal: ModuleGoal): string[] {
+  const { repo, subdir } = goal
+  if (subdir === null) return []
+  const last = newestTagOf(view, repo, subdir)
+  const newest = view.modules.tagsOf(repo).newestIn(seriesOfModule(view, repo, subdir))
+  return last === newest ? [] : [`${last} is the last tag that has ${identityOf(goal)}. The repo is at ${newest}.`]
 }
 
 function procedureOf(stack: Stack, { purpose, group }: Step): Procedure {

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { newestTagOf } from '@/lib/analysis'
 import { latestAfter, usageOf } from '@/lib/dashboard/module-usage'
@@ -10,7 +11,8 @@ import { renderReport } from '@/lib/reports/render'
 import { migrationOf, parseTarget } from '@/lib/upgrades'
 import { call, caller, resource, variable } from '../../modules/support'
 import { patchScanned } from '../../reports/patching'
-import { MODULES } from '../../support/fleet'
+import { MODULES, scanConfig } from '../../support/fleet'
+import { git } from '../../support/git'
 import { scanStacks, verdictsOf } from '../../support/readiness'
 import { startRegistry } from '../../support/registry-server'
 import { at, outcomeOf, stepsOf, SVC, tagsOf } from './support'
@@ -172,6 +174,19 @@ it('judges and patches the versions of a registry module', async () => {
   ])
   const { touched, read } = await patchScanned(scanned, { target })
   expect([touched, read('exact/main.tf')]).toEqual([['M exact/main.tf'], expect.stringContaining('version = "2.0.0"')])
+})
+
+it('takes the last tag that has the module for its latest, and says so', async () => {
+  const app = { version: '1.9.8', code: call('v1.0.0', '', { subdir: 'old' }) }
+  const { root } = await scanStacks(
+    { app },
+    { modules: { svc: { 'v1.0.0': { 'old/main.tf': '# 1', 'main.tf': '# 1' } } } },
+  )
+  const removal =
+    'commit refs/tags/v2.0.0\ncommitter a <a@example.com> 1700000000 +0000\ndata 0\nfrom refs/tags/v1.0.0\nD old\n'
+  git(join(root, 'modules/svc.git'), ['fast-import', '--quiet'], removal)
+  const { target, notices } = (await scanConfig(join(root, 'tfleet.yaml'))).assess(at('latest', 'old'))
+  expect([target.version, notices[0]]).toEqual(['v1.0.0', expect.stringContaining('The repo is at v2.0.0')])
 })
 
 it('doubts the callers of a module that could not be read', async () => {

@@ -1,6 +1,6 @@
 import { describeUse } from '@/lib/analysis/admission'
-import { unique } from '@/lib/common/collections'
-import type { FindingDraft } from '../../rule'
+import { groupBy, required, unique } from '@/lib/common/collections'
+import { type FindingDraft, MAX_EVIDENCE } from '../../rule'
 import { identityOf } from '../goal'
 import type { CallUpgrade, ModuleRule, ModuleUpgrade } from '../upgrade'
 import { describeCall, moduleOf, quotedList } from '../wording'
@@ -13,7 +13,14 @@ function directly({ view, goal }: ModuleUpgrade, { use, option, occurrences }: C
     const wasRead = tag && (repo?.kind === 'git' || Object.keys(tag.outlines).length > 0)
     if (wasRead) {
       const message = `\`${module}\` does not exist at \`${goal.tag}\`.`
-      return [{ severity: 'blocker', message, remedy: 'Find out what replaces it, or choose an earlier tag.' }]
+      return [
+        {
+          severity: 'blocker',
+          message,
+          remedy: 'Find out what replaces it, or choose an earlier tag.',
+          fix: { kind: 'replace-module', module, tag: goal.tag },
+        },
+      ]
     }
     const message = `\`${module}\` could not be read at \`${goal.tag}\`, so it is not known what the upgrade does.`
     return [{ severity: 'gap', message, remedy: 'Scan again once that tag can be fetched.' }]
@@ -64,13 +71,14 @@ export const moduleTag: ModuleRule = {
       const message = `No call of \`${identityOf(goal)}\` was found, but its code was not read in full and may have one.`
       return [{ severity: 'gap', message, remedy: 'Settle its other gaps, or check by hand and waive them.' }]
     }
-    return calls
+    const found = calls
       .filter(({ isBehind }) => isBehind)
       .flatMap((call) =>
-        (call.isDirect ? directly : throughAnother)(upgrade, call).map((found) => ({
-          ...found,
-          evidence: [call.use.evidence],
-        })),
+        (call.isDirect ? directly : throughAnother)(upgrade, call).map((finding) => ({ finding, call })),
       )
+    return [...groupBy(found, ({ finding }) => finding.message + finding.remedy).values()].map((same) => ({
+      ...required(same[0]).finding,
+      evidence: same.slice(0, MAX_EVIDENCE).map(({ call }) => call.use.evidence),
+    }))
   },
 }
