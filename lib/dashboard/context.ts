@@ -21,18 +21,26 @@ let current: CurrentFleet | undefined
 /** The published fleet, judged for the `target` parameter or for its default target. */
 export async function pageContext(params: URLSearchParams): Promise<PageContext> {
   const written = params.get('target')
-  let chosen: Target | null
+  const chosen = written ? orBadTarget(() => parseTarget(written)) : null
+  if (chosen && 'kind' in chosen) return chosen
+
+  const held = await (current ??= new CurrentFleet(database())).get()
+  if (!held) return { kind: 'empty' }
+  const { snapshot, view } = held
+  // Only the fleet shows that a module has no such tag.
+  return orBadTarget(() => {
+    const target = chosen ?? cached(defaultTargets, view, () => defaultTarget(view))
+    return { kind: 'ready', snapshot, view, assessment: assessmentFor(view, target) } as const
+  })
+}
+
+function orBadTarget<Result>(work: () => Result): Result | Extract<PageContext, { kind: 'bad-target' }> {
   try {
-    chosen = written ? parseTarget(written) : null
+    return work()
   } catch (error) {
     if (error instanceof UserError) return { kind: 'bad-target', message: error.message }
     throw error
   }
-  const held = await (current ??= new CurrentFleet(database())).get()
-  if (!held) return { kind: 'empty' }
-  const { snapshot, view } = held
-  const target = chosen ?? cached(defaultTargets, view, () => defaultTarget(view))
-  return { kind: 'ready', snapshot, view, assessment: assessmentFor(view, target) }
 }
 
 function assessmentFor(view: FleetView, target: Target): Assessment {

@@ -5,7 +5,7 @@ import { ANY_OUTPUT, type OutlineVariable } from '@/lib/terraform/module/outline
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import { compareVersions, formatVersion } from '@/lib/terraform/version'
 import { removedResources } from './removed-resources'
-import { onlyWidens } from './variable-types'
+import { describeTypeChange, onlyWidens } from './variable-types'
 
 export interface InterfaceChange {
   kind:
@@ -107,8 +107,7 @@ function variableChanges(from: OutlineTree, to: OutlineTree): InterfaceChange[] 
 
 function typeChange({ type: from }: OutlineVariable, { name, type: to }: OutlineVariable): InterfaceChange[] {
   if (from === to) return []
-  const [before, after] = [from, to].map((type) => `\`${type.length > 60 ? `${type.slice(0, 57)}…` : type}\``)
-  const text = `the type of \`${name}\` changes${before === after ? '' : ` from ${before} to ${after}`}`
+  const text = `the type of \`${name}\` ${describeTypeChange(from, to)}`
   // Terragrunt passes inputs through the environment, where the declared type decides how the text is parsed.
   if (to === 'any') return [{ kind: 'changed-type', name, text, onlyFor: 'terragrunt' }]
   return onlyWidens(from, to) ? [] : [{ kind: 'changed-type', name, text }]

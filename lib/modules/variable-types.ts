@@ -1,3 +1,5 @@
+import { unique } from '@/lib/common/collections'
+import { listOf } from '@/lib/common/text'
 import { type Expression, literalText } from '@/lib/hcl/ast'
 import { parseExpressionText } from '@/lib/hcl/parse'
 
@@ -36,4 +38,20 @@ function isOptional(type: Expression): boolean {
 
 function argumentOf(type: Expression): Expression | undefined {
   return type.kind === 'call' ? type.args[0] : undefined
+}
+
+const LONGEST_SHOWN = 60
+
+/** A verb phrase. Of long types it names the attributes that differ, since they mostly begin alike. */
+export function describeTypeChange(from: string, to: string): string {
+  if (Math.max(from.length, to.length) <= LONGEST_SHOWN) return `changes from \`${from}\` to \`${to}\``
+  const [before, after] = [attributesIn(from), attributesIn(to)]
+  const differing = unique([...before, ...after].filter((one) => !before.includes(one) || !after.includes(one)))
+  const names = unique(differing.map((attribute) => `\`${attribute.split(' ')[0]}\``))
+  return names.length > 0 ? `changes in ${listOf(names, 4)}` : 'changes'
+}
+
+/** Each as `name = string` or `name = list(object(`. */
+function attributesIn(type: string): string[] {
+  return type.match(/[\w-]+ = [\w(]+/g) ?? []
 }

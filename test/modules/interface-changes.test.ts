@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { isClean } from '@/lib/modules/tag-jump'
-import { onlyWidens } from '@/lib/modules/variable-types'
+import { describeTypeChange, onlyWidens } from '@/lib/modules/variable-types'
 import { fleetOf, keyOf, remoteState } from '../support/readiness'
 import { jumpTo, output, scanCaller, scanUnit, unit, USES, variable } from './support'
 
@@ -62,6 +62,14 @@ it.each([
   ['tuple([string])', 'tuple([string, string])', false],
 ])('%s to %s only widens: %s', (from, to, expected) => {
   expect(onlyWidens(from, to)).toBe(expected)
+})
+
+it('names the attributes in which two long types differ', () => {
+  const type = (attributes) => `list(object({description = string, enabled = bool, ${attributes}}))`
+  expect(describeTypeChange(type('port = string'), type('port = number, zone = string'))).toBe(
+    'changes in `port` and `zone`',
+  )
+  expect(describeTypeChange('string', 'number')).toBe('changes from `string` to `number`')
 })
 
 describe('a removed output', () => {

@@ -157,7 +157,7 @@ export class ModuleStepChecker implements StepChecker {
   }
 
   private fitOf(call: UseInStack, tag: string | null): Fit {
-    const { view, facts, code, use } = call
+    const { view, code, use } = call
     const losses = this.lossesOf(call, tag)
     const tree = tag === null ? use.tree : view.modules.optionAt(use.link.repo, use.link.subdir, tag, code.tool)?.tree
     if (!losses || !tree) return 'unknown'

@@ -1,8 +1,10 @@
 import { describeUse } from '@/lib/analysis/admission'
+import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { type CallFault, wrongCallsIn } from '@/lib/analysis/wrong-calls'
 import { groupBy, required, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import { describeEvidence } from '@/lib/fleet/evidence'
+import type { Release } from '@/lib/terraform/version'
 import { type FindingDraft, MAX_EVIDENCE, type Rule } from '../rule'
 
 const MAX_CALLS = 25
@@ -58,6 +60,12 @@ export function findingsOfWrongCalls(faults: readonly CallFault[]): FindingDraft
   if (checked.length === faults.length) return findings
   const message = 'An earlier release of tfleet read its code, so its module calls were checked only in part.'
   return [...findings, { severity: 'gap', message, remedy: 'Scan again.' }]
+}
+
+/** For the plan, which follows waivers. */
+export function hasWrongCall(facts: StackFacts, release: Release): boolean {
+  const code = facts.waives('module-call') ? null : facts.codeFor(release.tool)
+  return !!code && wrongCallsIn(code).some(({ isCertain }) => isCertain)
 }
 
 export const moduleCall: Rule = {

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest'
 import { assess } from '@/lib/upgrades/assess'
 import { parseTarget } from '@/lib/upgrades/kinds'
+import { migrationOf, progressOf } from '@/lib/upgrades/migrations'
 import { call, localCall, output, scanCaller, scanUnit, variable } from '../../modules/support'
 import { assessStacks } from '../../support/readiness'
 import { CALL_CASES } from '../module/call-cases'
@@ -19,6 +20,16 @@ it('gives the line of the call, and the line that reads a missing output', async
   expect(outcomeOf(await assessStacks('1.9.8', { app })).findings).toMatchObject([
     { rule: 'module-call', evidence: [{ file: 'app/main.tf', line: 1 }, { line: 6 }] },
   ])
+})
+
+it('puts the correction into the plan, and takes no pin for done without it', async () => {
+  const app = (pin) => ({ app: { version: '1.5.7', pin, code: localCall('m'), files: { 'm/main.tf': variable('a') } } })
+  const migration = migrationOf(await assessStacks('1.9.8', app('1.5.7')), 'Upgrade', new Date())
+  expect(migration.plan.waves[0].steps[0].actions[0]).toMatchObject({
+    kind: 'code',
+    text: expect.stringContaining('`a`'),
+  })
+  expect(progressOf(migration, (await assessStacks('1.9.8', app('1.9.8'))).view).done).toBe(0)
 })
 
 it('finds a wrong call within a module from another repo', async () => {

@@ -53,7 +53,8 @@ export function actionsAlong(
 }
 
 /** No plan is clean, with any release, until these are dealt with. */
-function comesFirst({ rule, waived }: Finding): boolean {
+function comesFirst({ rule, severity, waived }: Finding): boolean {
+  if (rule === 'module-call') return severity === 'blocker'
   return !waived && (rule === 'pending-destroy' || rule === 'missing-ref')
 }
 

@@ -8,6 +8,7 @@ import { isAtLeast, type Release, releaseFrom, seriesOf } from '@/lib/terraform/
 import type { Finding } from '../../finding'
 import { judge } from '../../judge'
 import { hasMissingRef } from '../../rules/missing-ref'
+import { hasWrongCall } from '../../rules/module-call'
 import { RULES_WITH_GAPS } from '../rules'
 import { hasBlockingFeature } from '../rules/language'
 import { refusesProviders } from '../rules/legacy-providers'
@@ -69,6 +70,7 @@ function statusOf(view: FleetView, step: Step, facts: StackFacts): StepStatus {
 function runsOn(view: FleetView, facts: StackFacts, release: Release): boolean {
   return (
     !hasMissingRef(view, facts, release) &&
+    !hasWrongCall(facts, release) &&
     blockingConstraints(facts, release).length === 0 &&
     !hasBlockingFeature(facts, release)
   )
