@@ -91,6 +91,11 @@ describe('backend templates', () => {
     expect(stack(after, 'b').code?.backendFile).toBe('b/backend.hcl')
   })
 
+  it('serves folders whose backend block a script writes', async () => {
+    const files = inFolders(`provider "aws" {}\n${read('other', '"other"')}`, 'a', 'b')
+    expect(joined((await follow(files, states('ci/a', 'ci/b'))).after)).toEqual({ a: 'ci/a', b: 'ci/b' })
+  })
+
   it('takes the states that other stacks read as evidence, with no bucket', async () => {
     const files = { 'net/main.tf': EMPTY_BACKEND, 'app/main.tf': backend('app') + read('net', '"ci/net.tfstate"') }
     expect(edges((await follow(files)).after)).toEqual(['app -> net'])
@@ -130,6 +135,11 @@ describe('var files', () => {
   it('passes over a sample whose values lead to no known state', async () => {
     const { after } = await follow(accounts({ 'common.tfvars.example': 'project = "my-project"' }))
     expect(readsOf(after, 'red/app')).toEqual(['states/*/red/net'])
+  })
+
+  it('passes over a sample that a command would not know for one', async () => {
+    const { lines } = await follow(accounts({ 'example-values.tfvars': 'project = "acme"' }))
+    expect(lines).toMatch(/^(?!.*example-values).*account\.tfvars/s)
   })
 
   const STAGED = variables('where') + read('net', '"${var.where}/net"')

@@ -66,7 +66,7 @@ export function matchKeys(needy: StackCode[], all: StackCode[], free: StateLocat
   })
   const credible = won.filter((offer) => {
     // A stack whose code names its state may simply not be applied yet, so one lookalike does not overrule the code.
-    const needsCompany = offer.goesDeeper || offer.code.backend.kind === 's3'
+    const needsCompany = offer.goesDeeper || offer.code.backend.kind !== 'unresolved'
     const isAllThereIs = needy.length === 1 && free.length === 1 && !offer.goesDeeper
     return isNeedy.has(offer.code) && (!needsCompany || popularity(offer) > 1 || isAllThereIs)
   })
@@ -90,6 +90,11 @@ export function matchKeys(needy: StackCode[], all: StackCode[], free: StateLocat
   const alone = (some: Offer[], by: 'code' | 'state'): Offer[] =>
     [...groupBy(some, (offer) => offer[by]).values()].flatMap((rivals) => (rivals.length === 1 ? rivals : []))
   return [...matched, ...alone(alone(left, 'state'), 'code')]
+}
+
+/** A script may write the backend block just before `init`, so local state is no proof that there is none in a bucket. */
+export function hasLocalState({ backend }: StackCode): boolean {
+  return backend.kind === 'foreign' && backend.backend === 'local'
 }
 
 function highest<Item>(items: Item[], score: (item: Item) => number): Item[] {

@@ -8,6 +8,7 @@ import { type Answer, answersFor } from './answers'
 import { foldVariants } from './entries'
 import { inputsNamedBy, reasonsOf } from './find-inputs'
 import { selectFolders } from './folder-globs'
+import { hasLocalState } from './key-templates'
 import { LikelyValues, majorityOf } from './likely-values'
 import { looksSecret, variantNameOf } from './names'
 import { type Scanned, settingsOfChoice } from './suggest'
@@ -145,13 +146,14 @@ function aboutBackends(stacks: StackCode[], answers: Answer[]): Question[] {
   const byFolder = groupBy(stacks, ({ path }) => path)
   return stacks.flatMap((stack): Question[] => {
     const { backend, path } = stack
+    if (hasLocalState(stack)) {
+      const text = 'The code keeps its state in a local file. If a script adds an S3 backend, where do the states lie?'
+      return [{ folders: [path], text, settings: { backend: { bucket: 'BUCKET', key: '{path}/terraform.tfstate' } } }]
+    }
     if (backend.kind !== 'unresolved' || locatedByInputs.has(path)) return []
     const cause = causeOfReason(backend.reason)
-    const hasOtherRemedy =
-      cause.kind === 'missing-input'
-        ? cause.input.setting !== 'backend'
-        : !['other', 'not-evaluated'].includes(cause.kind)
-    if (hasOtherRemedy) return []
+    const isAskedAsInput = cause.kind === 'missing-input' && cause.input.setting !== 'backend'
+    if (isAskedAsInput) return []
     const hasSiblings = (byFolder.get(path)?.length ?? 0) > 1
     const prefix = hasSiblings && stack.configuredVariant && variantNameOf(stack) ? `${VARIANT}/` : ''
     const blanks = {

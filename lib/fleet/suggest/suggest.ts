@@ -11,7 +11,7 @@ import type { SourceStatus, Stack, StackCode } from '../model'
 import { type Answer, answersFor } from './answers'
 import { foldVariants, varFilePattern, withPlaceholders } from './entries'
 import { escapeGlob, selectFolders } from './folder-globs'
-import { type KeyMatch, matchKeys } from './key-templates'
+import { hasLocalState, type KeyMatch, matchKeys } from './key-templates'
 import { distinguishingNames, isSampleFile, variantNameOf } from './names'
 import {
   type Choice,
@@ -47,7 +47,10 @@ export function suggestEntries(scanned: Scanned): Map<string, SuggestedEntry[]> 
   )
   const isOnlyRead = new Set(free.filter(({ exists }) => !exists).map(locationUrl))
   const needy = stacks.filter(
-    (stack) => stack.missingState === 'absent' || (stack.missingState === 'unresolved' && !located.has(stack)),
+    (stack) =>
+      stack.missingState === 'absent' ||
+      (!!stack.code && hasLocalState(stack.code)) ||
+      (stack.missingState === 'unresolved' && !located.has(stack)),
   )
   const codeOf = (some: readonly Stack[]): StackCode[] => some.flatMap(({ code }) => code ?? [])
   const matches = matchKeys(codeOf(needy), codeOf(stacks), free).filter(

@@ -5,6 +5,7 @@ import { isModuleFile } from '@/lib/terraform/module/files'
 import { automaticAmong, parseSettings } from '@/lib/terraform/module/variable-files'
 import { unitFileIn } from '@/lib/terragrunt/context'
 import { fitsFolder } from '../code/backend-file-fit'
+import { isExampleFile } from '../run-settings'
 import { isSampleFile } from './names'
 import type { FoundVarFile } from './types'
 
@@ -47,9 +48,10 @@ export function varFilesAt(tree: FileTree, directory: string, isOwnFolder: boole
     .flatMap((file) => readVarFile(tree, file))
 }
 
-/** Nothing for a name that no pattern in tfleet.yaml can spell. */
+/** Nothing for a name that no pattern in tfleet.yaml can spell, or for a sample that printed commands would take as real. */
 export function readVarFile(tree: FileTree, file: string): VarFile[] {
-  return /[{}]/.test(file) ? [] : [{ file, names: parseSettings(file, tree.read(file), new Budget()).keys() }]
+  if (/[{}]/.test(file) || (isSampleFile(file) && !isExampleFile(file))) return []
+  return [{ file, names: parseSettings(file, tree.read(file), new Budget()).keys() }]
 }
 
 export function isVarFile(file: string): boolean {
