@@ -9,6 +9,7 @@ export default defineConfig({
       CHECKPOINT_DISABLE: '1',
       NEXT_TELEMETRY_DISABLED: '1',
     },
+    setupFiles: ['test/support/loopback-only.js'],
     testTimeout: 120_000,
     hookTimeout: 180_000,
     maxWorkers: 2,

@@ -4,7 +4,7 @@ import type { FileEvidence } from '@/lib/fleet/model'
 import { evidenceIn } from '@/lib/fleet/packages'
 import { providerName } from '@/lib/terraform/lock-file'
 import type { OutlineProvider } from '@/lib/terraform/module/outline'
-import { providerType } from '@/lib/terraform/provider/address'
+import { isBuiltInProvider, providerType } from '@/lib/terraform/provider/address'
 import { boundsProvider, lowestAdmitted } from '@/lib/terraform/provider/constraint'
 import type { StackFacts } from './stack-facts'
 
@@ -26,15 +26,14 @@ export interface ProviderUse {
 
 export interface ProviderConstraint {
   text: string
+  /** What the module calls the provider. */
+  localName: string
   evidence: FileEvidence
   /** The use of a module repo that it lies behind. Null in the live repo. */
   use: ModuleUse | null
   /** It is in the stack's own folder or generated for it, and not in a module. */
   isOwn: boolean
 }
-
-/** The provider of `terraform_remote_state`, under its address and its name before 0.13. It has no version of its own. */
-const BUILT_IN = new Set(['terraform.io/builtin/terraform', providerName('terraform')])
 
 export function providerUsesOf({ id, code, stack }: StackFacts): ProviderUse[] {
   const required = groupBy(code?.all('providers') ?? [], ({ name }) => name)
@@ -44,7 +43,7 @@ export function providerUsesOf({ id, code, stack }: StackFacts): ProviderUse[] {
   // A state from before 0.13 gives no namespace, so the code says whose provider it is.
   const inState = (stack.state?.summary?.providers ?? []).filter((name) => !codeTypes.has(name)).map(providerName)
   return unique([...inCode, ...inState])
-    .filter((name) => !BUILT_IN.has(name))
+    .filter((name) => !isBuiltInProvider(name))
     .map((name) => {
       const locked = locks.get(name) ?? null
       const constraints = unique(required.get(name)?.flatMap((provider) => provider.constraints) ?? [])
@@ -76,6 +75,7 @@ export function providerConstraintsIn(code: CodeView, source: string): ProviderC
       .flatMap((provider) =>
         provider.constraints.map((text, index) => ({
           text,
+          localName: provider.localName ?? providerType(source),
           evidence: evidenceIn(place, provider.constraintsAt?.[index] ?? provider),
           use,
           isOwn,

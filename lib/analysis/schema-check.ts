@@ -62,3 +62,8 @@ export function namesAddedInMajor(
     return name ? [{ ...fault, path: fault.path.with(-1, name) }] : []
   })
 }
+
+/** The provider is known to refuse the code. */
+export function isRefusal({ kind, isCertain, isGuarded }: JudgedFault): boolean {
+  return isCertain && !isGuarded && kind !== 'deprecated'
+}

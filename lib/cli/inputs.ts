@@ -51,7 +51,10 @@ export function ownConfig(options: SourceOptions): Config {
 
 /** @param sampleDirectory where the sample fleet is written, if it is asked for */
 export async function configToScan(options: SourceOptions, sampleDirectory: string): Promise<Config> {
-  if (options.sample) return configFrom((await import('@/lib/sample/write-sample')).writeSample(sampleDirectory), {})
+  if (options.sample)
+    return configFrom((await import('@/lib/sample/write-sample')).writeSample(sampleDirectory), {
+      providerSchema: options.providerSchema,
+    })
   return requireSources(ownConfig(options))
 }
 

@@ -44,7 +44,7 @@ export function filled(value: string): string {
 export function addModuleOptions(command: Command): Command {
   return command
     .option('--mirror <prefix=replacement>', 'fetch modules whose URL starts with the prefix from elsewhere', repeated)
-    .option('--offline', 'fetch no module over the network; local mirrors are still read')
+    .option('--offline', 'fetch no module and ask no registry; local mirrors are still read')
 }
 
 export function addSourceOptions(command: Command, { sample = true } = {}): Command {
@@ -53,6 +53,11 @@ export function addSourceOptions(command: Command, { sample = true } = {}): Comm
     .option('--config <file>', 'the configuration (default: tfleet.yaml, if it exists)', filled)
     .option('--repo <path|url>', 'a live repo: a folder or a git URL; repeatable', repeated)
     .option('--state <source>', 's3://BUCKET[/PREFIX], or BUCKET=DIR for a local copy; repeatable', repeated)
+    .option(
+      '--provider-schema <source@version=file>',
+      'the output of `terraform providers schema -json`; repeatable',
+      repeated,
+    )
   if (sample)
     command.addOption(new Option('--sample', 'use the generated sample fleet').conflicts(['config', 'repo', 'state']))
   return addModuleOptions(command).optionsGroup('Options:')

@@ -4,6 +4,7 @@ import { groupBy, uniqueBy } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { redactUrls } from '@/lib/common/text'
 import { identifyGitRepo } from '@/lib/terraform/module-source'
+import { parseExactProvider, type ProviderVersion } from '@/lib/terraform/provider/address'
 import type { Policy } from './policy'
 import { type ConfigFile, configFileSchema, type RepoEntry, type ServerSettings, type StateEntry } from './schema'
 
@@ -16,10 +17,14 @@ export type ModuleSettings = Omit<ConfigFile['modules'], 'mirrors'> & {
   mirrors: { prefix: string; replacement: string }[]
 }
 
+/** A file with the output of `terraform providers schema -json`. */
+export type SchemaFile = ProviderVersion & { path: string }
+
 export interface Config {
   repos: RepoSource[]
   states: StateSource[]
   modules: ModuleSettings
+  providerSchemas: SchemaFile[]
   policy: Policy
   scanInterval: number
   server: ServerSettings
@@ -30,6 +35,7 @@ export interface SourceFlags {
   state?: string[]
   mirror?: string[]
   offline?: boolean
+  providerSchema?: string[]
 }
 
 const BUCKET = '[A-Za-z\\d][\\w.-]*'
@@ -47,7 +53,7 @@ export function resolveConfig(
   flags: SourceFlags,
   workingDirectory: string,
 ): Config {
-  const { repos, states, modules, scan_interval: scanInterval, server, ...policy } = file
+  const { repos, states, modules, provider_schemas: schemaFiles, scan_interval: scanInterval, server, ...policy } = file
   if ([...(flags.repo ?? []), ...(flags.state ?? [])].includes(''))
     throw new UserError('--repo and --state cannot be empty.')
   const flagged = configFileSchema.parse({ repos: flags.repo, states: flags.state })
@@ -78,6 +84,13 @@ export function resolveConfig(
       mirrors: mirrors.sort((a, b) => b.prefix.length - a.prefix.length),
       offline: modules.offline || Boolean(flags.offline),
     },
+    providerSchemas: uniqueBy(
+      [
+        ...(flags.providerSchema ?? []).map((flag) => toSchemaFile(splitSchemaFlag(flag), workingDirectory)).reverse(),
+        ...inFile(Object.entries(schemaFiles), toSchemaFile),
+      ],
+      ({ source, version }) => `${source}@${version}`,
+    ),
     policy: { ...policy, one_binary_repos: allRepos.filter((repo) => repo.one_binary).map(({ name }) => name) },
     scanInterval,
     server,
@@ -135,4 +148,14 @@ function splitMirror(mirror: string): [string, string] {
 function toMirror([prefix, replacement]: [string, string], base: string): ModuleSettings['mirrors'][number] {
   const local = localPath(base, replacement) + (replacement.endsWith('/') ? '/' : '')
   return { prefix: prefix.replace(/^git::/, ''), replacement: isGitUrl(replacement) ? replacement : local }
+}
+
+function splitSchemaFlag(flag: string): [string, string] {
+  const [, provider, file] = /^([^=]+)=(.+)$/s.exec(flag) ?? []
+  if (provider && file) return [provider, file]
+  throw new UserError(`--provider-schema "${redactUrls(flag)}" is not in the form SOURCE@VERSION=FILE.`)
+}
+
+function toSchemaFile([provider, file]: [string, string], base: string): SchemaFile {
+  return { ...parseExactProvider(provider), path: localPath(base, file) }
 }

@@ -1,5 +1,7 @@
 import * as z from 'zod'
 import { unique } from '@/lib/common/collections'
+import { messageOf } from '@/lib/common/errors'
+import { parseExactProvider } from '@/lib/terraform/provider/address'
 import { duration, exactRelease, filled, orSourceAlone, text, texts, webUrl } from './fields'
 import { policyShape } from './policy'
 import { templateFault, VARIANT } from './template'
@@ -137,6 +139,19 @@ export const configFileSchema = z.strictObject({
   repos: z.array(orSourceAlone(repo)).default([]),
   states: z.array(orSourceAlone(state)).default([]),
   modules: modules.prefault({}),
+  provider_schemas: z
+    .record(z.string(), filled)
+    .superRefine((files, context) => {
+      for (const key of Object.keys(files)) {
+        try {
+          parseExactProvider(key)
+        } catch (error) {
+          context.addIssue({ code: 'custom', path: [key], message: messageOf(error) })
+        }
+      }
+    })
+    .default({})
+    .describe('SOURCE@VERSION to a file with the output of `terraform providers schema -json`'),
   scan_interval: duration.prefault('15m'),
   server: server.prefault({}),
   ...policyShape,

@@ -2,6 +2,7 @@ import type { FeatureUse } from '@/lib/terraform/module/features'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
 import type { Expansions } from '@/lib/terraform/module/survey'
 import type { Pin } from '@/lib/terraform/pins/pin'
+import type { ProviderRelease } from '@/lib/terraform/provider/address'
 import type { PackedSchema } from '@/lib/terraform/provider/schema'
 import type { ReadTarget, StateLocation } from '@/lib/terraform/state/location'
 import type { StateRead, StateSummary, UnreadableReason } from '@/lib/terraform/state/summary'
@@ -32,12 +33,6 @@ export interface ProviderFacts {
   releases: ProviderRelease[]
   /** From `--provider-schema` and tfleet.yaml. */
   schemas: PackedSchema[]
-}
-
-export interface ProviderRelease {
-  version: string
-  /** The lowest major version of the plugin protocol that it speaks, if the registry says. */
-  protocol: number | null
 }
 
 /** One state object and the code that owns it. Either half may be missing. */

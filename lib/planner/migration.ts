@@ -39,6 +39,15 @@ const action = z.discriminatedUnion('kind', [
   z.object({ ...common, kind: z.literal('code') }),
   z.object({
     ...common,
+    kind: z.literal('provider-constraint'),
+    source: versionText,
+    from: z.string(),
+    to: z.string().regex(/^[\w.,=<>~!+\t -]+$/),
+    reachesOthers: z.boolean(),
+  }),
+  z.object({ ...common, kind: z.literal('provider-lock'), address: versionText, isCommitted: z.boolean() }),
+  z.object({
+    ...common,
     kind: z.literal('constraint'),
     setting: z.enum(['required_version', 'terraform_version_constraint']),
     from: z.string(),

@@ -87,6 +87,10 @@ export type Action = { text: string; evidence: FileEvidence | null } & (
       destroys: boolean
       warnings: string[]
     }
+  /** In the live repo. `reachesOthers`: it changes the version of every stack that loads the line. */
+  | { kind: 'provider-constraint'; source: string; from: string; to: string; reachesOthers: boolean }
+  /** `address` is the provider's in the lock file. `isCommitted`: the repo has that file, or must get it. */
+  | { kind: 'provider-lock'; address: string; isCommitted: boolean }
   /** Anything else to change by hand. */
   | { kind: 'code' }
 )

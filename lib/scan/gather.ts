@@ -8,6 +8,7 @@ import { failedIf, whyNoDownload, whyNoStack, whyNoState } from './empty-sources
 import type { ProgressListener } from './progress'
 import { bucketStatus, listStates, readObjects } from './read-bucket'
 import { MODULES_SOURCE, modulesStatus, readConfiguredModules } from './read-modules'
+import { readProviderSchemas, withProviderFacts } from './read-providers'
 import { readRepo } from './read-repo'
 import { Workbench } from './workbench'
 
@@ -16,9 +17,12 @@ export async function gatherFleet(
   config: Config,
   cacheDirectory: string,
   onProgress: ProgressListener = () => {},
+  { asksForProviders = true } = {},
 ): Promise<Fleet> {
+  const schemas = await readProviderSchemas(config.providerSchemas)
   const { sources, objects, code } = await gatherReadings(config, cacheDirectory, onProgress)
-  return assembleFleet(sources, objects, code, config.repos)
+  const modules = asksForProviders ? config.modules : { ...config.modules, offline: true }
+  return withProviderFacts(assembleFleet(sources, objects, code, config.repos), schemas, { modules, cacheDirectory })
 }
 
 /**

@@ -42,6 +42,7 @@ export function sourceNamed<Source extends { name: string }>(sources: Source[], 
 export class ScanSession {
   readonly db: Database
   readonly config: Config
+  readonly cacheDirectory: string
   readonly allowRetireAll: boolean
   private readonly buckets = new Map<StateSource, Promise<Bucket>>()
   private readonly readings = new Map<string, CodeReading>()
@@ -54,6 +55,7 @@ export class ScanSession {
   ) {
     this.db = setting.db
     this.config = setting.config
+    this.cacheDirectory = setting.cacheDirectory
     this.allowRetireAll = setting.allowRetireAll ?? false
   }
 

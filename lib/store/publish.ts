@@ -2,11 +2,12 @@ import { StackFacts } from '@/lib/analysis'
 import { groupBy } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import type { Policy } from '@/lib/config/policy'
-import type { Edge, Fleet, ModuleRepo, Problem, Stack } from '@/lib/fleet/model'
+import type { Edge, Fleet, ModuleRepo, Problem, ProviderFacts, Stack } from '@/lib/fleet/model'
 import { formatRelease } from '@/lib/terraform/version'
 import { textArray, writeInBatches } from './bulk'
 import type { Transaction } from './client'
 import { recordChanges, type StackVersions } from './history'
+import { publishProviderFacts } from './provider-facts'
 
 interface StackRow extends StackVersions {
   name: string
@@ -20,6 +21,7 @@ export interface FleetRows {
   edges: { id: string; position: number; consumer: string; producer: string; content: Edge }[]
   problems: { id: string; position: number; content: Problem }[]
   moduleRepos: (ModuleRepo & { digest: string })[]
+  providers: ProviderFacts[]
 }
 
 export function rowsOf(fleet: Fleet, policy: Policy, now: Date): FleetRows {
@@ -45,6 +47,7 @@ export function rowsOf(fleet: Fleet, policy: Policy, now: Date): FleetRows {
       edges.map((edge, position) => ({ ...placed(edge, position), consumer: edge.consumer, producer: edge.producer })),
     ),
     problems: fleet.problems.map(placed),
+    providers: fleet.providers ?? [],
     moduleRepos: fleet.moduleRepos.map((repo) => ({ ...repo, digest: digest(JSON.stringify(repo)) })),
   }
 }
@@ -55,6 +58,7 @@ export async function publishFleet(tx: Transaction, scanId: number, rows: FleetR
   await publishEdges(tx, rows.edges)
   await publishProblems(tx, rows.problems)
   await publishModuleRepos(tx, rows.moduleRepos)
+  await publishProviderFacts(tx, rows.providers)
 }
 
 async function publishStacks(tx: Transaction, scanId: number, stacks: StackRow[], now: Date): Promise<void> {

@@ -4,6 +4,7 @@ import type { CatalogueTag, Edge, Fleet, ModuleRepo, Problem, Stack } from '@/li
 import { fromDocument, textArray } from './bulk'
 import { type Database, readConsistently, type Transaction } from './client'
 import { loadContents, NO_CONTENTS } from './contents'
+import { loadProviderFacts } from './provider-facts'
 import { LATEST_PUBLISHED } from './scans'
 
 /** The fleet as a scan published it. */
@@ -30,6 +31,7 @@ export function loadSnapshot(db: Database, earlier: Snapshot | null = null): Pro
     const stacksByDigest = await loadStacks(tx, earlier?.stacksByDigest ?? new Map())
     const stacks = [...stacksByDigest.values()].sort((a, b) => compareText(a.name, b.name))
     const problems = await tx.$queryRaw<{ content: Problem }[]>`SELECT content FROM problems ORDER BY position`
+    const providers = await loadProviderFacts(tx)
     const fleet: Fleet = {
       stacks,
       edges: await loadEdges(tx, stacks),
@@ -37,6 +39,7 @@ export function loadSnapshot(db: Database, earlier: Snapshot | null = null): Pro
       moduleRepos: await loadModuleRepos(tx),
       problems: problems.map(({ content }) => content),
       sources: fromDocument(scan.sources),
+      ...(providers.length > 0 && { providers }),
     }
     return {
       scanId: scan.id,

@@ -40,6 +40,12 @@ export function lockedFor(
   return Object.fromEntries(used)
 }
 
+/** How a lock file names a provider. */
+export function lockAddress(tool: Tool, name: string, registry?: string): string {
+  const host = registry ?? (tool === 'opentofu' ? TOFU_REGISTRY : 'registry.terraform.io')
+  return name.split('/').length === 2 ? `${host}/${name}` : name
+}
+
 /** The tool that wrote a lock file, if all of its public providers come from OpenTofu's registry. */
 export function toolOfLockFile(entries: Record<string, string> | null): Tool | null {
   const keys = Object.keys(entries ?? {}).filter((key) => providerName(key).split('/').length === 2)

@@ -24,7 +24,17 @@ export type Fix =
   /** `what` is "the binary" or a provider. */
   | { kind: 'upgrade-for-module'; what: string; module: string; tag: string }
   | { kind: 'release-calling-module'; module: string; called: string }
+  | ProviderFix
   | { kind: 'convert-with-0.12' | 'apply-with-0.13' | 'avoid-ordering-bug' }
+
+type ProviderFix =
+  /** `module` is a repo, with its subfolder if it has one. */
+  | { kind: 'upgrade-module-for-provider'; module: string; source: string; version: string }
+  | { kind: 'resolve-provider-conflict' | 'fit-locked-provider'; source: string }
+  /** `name` is quoted already. */
+  | { kind: 'change-provider-code'; name: string }
+  | { kind: 'clear-state-of-type'; type: string }
+  | { kind: 'upgrade-binary-for-provider'; version: string }
 
 /** Equal for the same work. It reads like a title, since it shows as the value of a filter. */
 export function fixKey(fix: Fix): string {
@@ -74,6 +84,18 @@ export function fixTitle(fix: Fix, { isShort = false } = {}): string {
       return 'Apply once with 0.13'
     case 'avoid-ordering-bug':
       return 'Use 1.2.6 or later'
+    case 'upgrade-module-for-provider':
+      return `Upgrade \`${repoName(fix.module)}\` to a tag that works with \`${fix.source}\` ${fix.version}`
+    case 'resolve-provider-conflict':
+      return `Make the constraints on \`${fix.source}\` and the lock file agree`
+    case 'fit-locked-provider':
+      return `Make the code fit the locked version of \`${fix.source}\``
+    case 'change-provider-code':
+      return `Change the use of ${fix.name}`
+    case 'clear-state-of-type':
+      return `Remove \`${fix.type}\` from the state`
+    case 'upgrade-binary-for-provider':
+      return `Upgrade the binary to ${fix.version} or later`
   }
 }
 

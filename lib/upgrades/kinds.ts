@@ -3,11 +3,12 @@ import { UserError } from '@/lib/common/errors'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { binaryUpgrades } from './binary/target'
 import { moduleUpgrades } from './module/target'
+import { providerUpgrades } from './provider/target'
 import type { RuleDescription } from './rule'
 import type { Target, UpgradeKind } from './target'
 
 /** The binary comes last, since its targets have no prefix. */
-const KINDS: readonly UpgradeKind[] = [moduleUpgrades, binaryUpgrades]
+const KINDS: readonly UpgradeKind[] = [moduleUpgrades, providerUpgrades, binaryUpgrades]
 
 /** The rules of every kind, in the order in which findings of one severity are shown. */
 export const RULES: readonly RuleDescription[] = unique(KINDS.flatMap(({ rules }) => rules))

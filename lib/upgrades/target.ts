@@ -20,6 +20,8 @@ export interface Target {
   readonly version: string
   /** Null when the upgrade leaves each stack's binary as it is. */
   readonly binary: Release | null
+  /** A scan for this target alone asks the registries for providers' releases only if this is set. */
+  readonly usesProviderReleases?: true
   /** For a target such as `aws@latest`, whose version depends on the fleet: the one that it stands for there. */
   resolve?(view: FleetView): Target
   /** The verdict for upgrading this stack alone. Null if it does not use what the target names. */

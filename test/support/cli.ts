@@ -47,6 +47,7 @@ export async function startCli(args: string[], { cwd, env, entry }: RunOptions =
     env: {
       ...Object.fromEntries(inherited),
       NODE_ENV: 'production',
+      NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import=${new URL('loopback-only.js', import.meta.url).href}`,
       AWS_EC2_METADATA_DISABLED: 'true',
       XDG_CACHE_HOME: temporaryDirectory(),
       ...env,

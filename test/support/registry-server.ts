@@ -1,8 +1,9 @@
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 
 export interface Served {
   url: string
+  server: Server
   stop(): Promise<void>
 }
 
@@ -15,7 +16,7 @@ export async function serve(handle: (request: IncomingMessage, response: ServerR
       server.close(() => stopped())
       server.closeAllConnections()
     })
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, stop }
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, server, stop }
 }
 
 export interface RegistryServer extends Served {

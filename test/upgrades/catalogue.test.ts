@@ -17,7 +17,9 @@ it('has one file, one test file and one documented entry for every rule, and non
   expect([tests.sort(), entries.sort()]).toEqual([ids, ids])
   expect(RULE_IDS).toEqual(ids)
   expect(
-    ['rules', 'binary/rules', 'module/rules'].flatMap((folder) => readdirSync(join(root, 'lib/upgrades', folder))),
+    ['rules', 'binary/rules', 'module/rules', 'provider/rules'].flatMap((folder) =>
+      readdirSync(join(root, 'lib/upgrades', folder)),
+    ),
   ).toEqual(expect.arrayContaining(ids.map((id) => `${id}.ts`)))
 })
 

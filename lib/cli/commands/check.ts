@@ -24,7 +24,7 @@ export async function check(options: CheckOptions): Promise<void> {
   const isOnlyHazards = conditions.length > 0 && conditions.every(isHazardCondition)
   const target = isOnlyHazards ? question.target : targetOf(question, config.policy)
 
-  const view = await viewFleet(config)
+  const view = await viewFleet(config, target)
   const isOnlyGate = !target && format === 'text'
   const assessment = isOnlyGate ? null : assessView(view, target ?? defaultTarget(view))
   const docs = docsIn(docsDirectory())

@@ -25,7 +25,7 @@ export async function patch(options: PatchOptions): Promise<void> {
   const question = questionOf(options)
   const config = await configToScan(options, join(userCacheDirectory(), 'sample'))
   const target = targetOf(question, config.policy)
-  const view = await viewFleet(config)
+  const view = await viewFleet(config, target)
   refuseUnsafeFleet(view)
   const plan = question.migration?.plan ?? planFor(assessView(view, target))
   const result = await patchRepos(config, { view, plan, wave: options.wave })

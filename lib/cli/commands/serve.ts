@@ -77,17 +77,26 @@ function workerArguments({
   repo = [],
   state = [],
   mirror = [],
+  providerSchema = [],
   offline,
   dataDir,
 }: ServeOptions): string[] {
+  const schemas = providerSchema.map((value) => `--provider-schema=${value}`)
   const sources = [
     ...(config ? [`--config=${config}`] : []),
     ...repo.map((value) => `--repo=${value}`),
     ...state.map((value) => `--state=${value}`),
     ...mirror.map((value) => `--mirror=${value}`),
+    ...schemas,
     ...(offline ? ['--offline'] : []),
   ]
-  return [...process.execArgv, entryFile(), 'worker', `--data-dir=${dataDir}`, ...(sample ? ['--sample'] : sources)]
+  return [
+    ...process.execArgv,
+    entryFile(),
+    'worker',
+    `--data-dir=${dataDir}`,
+    ...(sample ? ['--sample', ...schemas] : sources),
+  ]
 }
 
 /** A failed scan ends the server only when there is no earlier view to serve. */

@@ -8,6 +8,7 @@ import type { CiChoice } from '@/lib/terraform/pins/choose-pin'
 import { managerOf, type Pin, pinFrom, type PinKind } from '@/lib/terraform/pins/pin'
 import { type DirectoryPins, readPinFiles } from '@/lib/terraform/pins/pin-files'
 import { compareVersions, type Release } from '@/lib/terraform/version'
+import { ProviderConstraintUsers } from './provider-constraint-users'
 import { SourceFile } from './source-file'
 import { refuse } from './unsafe-edit'
 import { type VersionText, versionTextsIn } from './version-texts'
@@ -50,6 +51,7 @@ export function homeOf({ path, declaredAt }: StackCode): string {
 export class Checkout {
   readonly tree: FileTree
   readonly prefix: string
+  readonly providerConstraints: ProviderConstraintUsers
   private readonly files = new Map<string, SourceFile>()
   private readonly pins = new Map<string, DirectoryPins>()
   private readonly stacksByAncestor = new Map<string, StackFacts[]>()
@@ -67,6 +69,7 @@ export class Checkout {
     this.exclude = exclude
     this.tree = tree
     this.prefix = prefix
+    this.providerConstraints = new ProviderConstraintUsers(stackFacts)
     for (const facts of stackFacts) {
       const { code } = facts.stack
       if (!code) continue

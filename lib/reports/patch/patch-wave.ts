@@ -11,6 +11,7 @@ import { constraintChanges } from './constraint-change'
 import { holdUnsafe, splicesOf, type StepEdits } from './drafts'
 import { moduleChange } from './module-change'
 import { pinChanges } from './pin-change'
+import { providerConstraintChanges } from './provider-constraint-change'
 import { repeatChanges } from './repeats'
 import type { Splice } from './source-file'
 import { UnsafeEdit } from './unsafe-edit'
@@ -148,6 +149,9 @@ function changesFor(view: FleetView, subject: StackToPatch, { step }: StepProgre
       return constraintChanges(subject, action, step.actions)
     case 'module':
       return [moduleChange(view, subject, step, action)]
+    case 'provider-constraint':
+      return providerConstraintChanges(subject, action, step.to)
+    case 'provider-lock':
     case 'code':
       return []
   }
@@ -169,7 +173,7 @@ function skippedOf({ step, name, held, changes }: StepEdits, isDone: boolean): S
   if (held)
     return [{ stack: name, edit: held.action?.text ?? `Move it to ${step.to}.`, reason: held.reason, holdsStack: true }]
   const ofCode = step.actions
-    .filter(({ kind }) => kind === 'code')
+    .filter((action) => action.kind === 'code' || (action.kind === 'provider-lock' && action.isCommitted))
     .map(({ text }) => ({ edit: text, reason: 'It has to be done by hand.' }))
   const ofPin = changes.flatMap(({ action, change }) =>
     (change.byHand ?? []).map((reason) => ({ edit: action.text, reason })),

@@ -3,6 +3,7 @@ import { referredTo } from '@/lib/fleet/catalogue'
 import type { SourceStatus, StateObject } from '@/lib/fleet/model'
 import type { CodeReading } from '@/lib/fleet/readings'
 import { type Contents, deleteContents } from '@/lib/store/contents'
+import { loadProviderFacts } from '@/lib/store/provider-facts'
 import { publishFleet, rowsOf } from '@/lib/store/publish'
 import { endScan, orderOf, publishedSources } from '@/lib/store/scans'
 import { keepOnlySources, statusesOf } from '@/lib/store/sources'
@@ -11,6 +12,7 @@ import { sourceErrors } from '@/lib/store/tasks'
 import { assembleFleet } from '../assemble'
 import { failedIf, whyNoDownload, whyNoState } from '../empty-sources'
 import { moduleRepoStatuses } from '../module-outages'
+import { readProviderSchemas, withProviderFacts } from '../read-providers'
 import { wasReplaced, whyNotRetire } from '../retirement'
 import type { ScanSession } from '../session'
 import type { TaskResult, TaskRunner } from './task'
@@ -31,7 +33,12 @@ export const publish: TaskRunner = async (session, { scanId }, onProgress) => {
   }
   const configured = await judgeSources(session, order.sources, objects, published)
   const sources = [...configured, ...moduleRepoStatuses(configured, code, published)]
-  const fleet = assembleFleet(sources, [...objects.values()].flat(), code, session.config.repos)
+  const fleet = await withProviderFacts(
+    assembleFleet(sources, [...objects.values()].flat(), code, session.config.repos),
+    await readProviderSchemas(session.config.providerSchemas),
+    { modules: session.config.modules, cacheDirectory: session.cacheDirectory },
+    await loadProviderFacts(db),
+  )
   const refusal =
     reasonToKeepView(configured, published) ?? (session.allowRetireAll ? null : await whyNotRetire(db, fleet))
   if (refusal) return failing(scanId, refusal)

@@ -9,7 +9,10 @@ import { tokenFor } from './tokens'
 const API_LIMITS = { maxBytes: 32 * 1024 * 1024, timeoutMs: 30_000 }
 const ARCHIVE_LIMITS = { maxBytes: MAX_ARCHIVE_BYTES, timeoutMs: 120_000 }
 
-const discoverySchema = z.object({ 'modules.v1': z.string() })
+const discoverySchema = z.record(z.string(), z.unknown())
+const providerVersionsSchema = z.object({
+  versions: z.array(z.object({ version: z.string(), protocols: z.array(z.string()).nullish() })),
+})
 const versionsSchema = z.object({
   modules: z.array(z.object({ versions: z.array(z.object({ version: z.string() })) })).min(1),
 })
@@ -28,7 +31,7 @@ export interface RegistryOptions {
 /** Speaks https://developer.hashicorp.com/terraform/internals/module-registry-protocol to one host. */
 export class RegistryClient {
   readonly home: URL
-  private service: Promise<URL> | undefined
+  private discovery: Promise<HttpAnswer> | undefined
 
   constructor(private readonly options: RegistryOptions) {
     this.home = webUrl((options.override ?? `https://${options.host}`).replace(/\/*$/, '/'))
@@ -42,6 +45,12 @@ export class RegistryClient {
   async versions(module: string): Promise<string[]> {
     const answer = await this.ask(new URL(`${module}/versions`, await this.discover()), 'has no such module')
     return this.parse(answer, versionsSchema).modules[0]?.versions.map(({ version }) => version) ?? []
+  }
+
+  /** By https://developer.hashicorp.com/terraform/internals/provider-registry-protocol, for `NAMESPACE/NAME`. */
+  async providerVersions(provider: string): Promise<z.output<typeof providerVersionsSchema>['versions']> {
+    const url = new URL(`${provider}/versions`, await this.discover('providers.v1'))
+    return this.parse(await this.ask(url, 'has no such provider'), providerVersionsSchema).versions
   }
 
   /** Where a version's files are, written as a module source. */
@@ -63,11 +72,11 @@ export class RegistryClient {
     return answer.body
   }
 
-  private discover(): Promise<URL> {
-    this.service ??= this.ask(new URL('.well-known/terraform.json', this.home), 'is not a module registry').then(
-      (answer) => webUrl(this.parse(answer, discoverySchema)['modules.v1'].replace(/\/?$/, '/'), answer.url),
-    )
-    return this.service
+  private async discover(service: 'modules.v1' | 'providers.v1' = 'modules.v1'): Promise<URL> {
+    this.discovery ??= this.ask(new URL('.well-known/terraform.json', this.home), 'is not a module registry')
+    const answer = await this.discovery
+    const path = this.parse(answer, discoverySchema.transform((services) => services[service]).pipe(z.string()))
+    return webUrl(path.replace(/\/?$/, '/'), answer.url)
   }
 
   private async ask(url: URL, whenMissing: string): Promise<HttpAnswer> {

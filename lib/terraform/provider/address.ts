@@ -9,6 +9,17 @@ export interface ProviderVersion {
   version: string
 }
 
+export interface ProviderRelease {
+  version: string
+  /** The lowest major version of the plugin protocol that it speaks, if the registry says. */
+  protocol: number | null
+}
+
+/** The provider of `terraform_remote_state`, under its address and its name before 0.13. It has no version of its own. */
+export function isBuiltInProvider(source: string): boolean {
+  return source === 'terraform.io/builtin/terraform' || source === 'hashicorp/terraform'
+}
+
 const SOURCE = /^(([a-z\d][a-z\d.-]*(:\d+)?\/)?[a-z\d][\w-]*\/)?[a-z\d][\w-]*$/i
 
 export function isProviderSource(text: string): boolean {

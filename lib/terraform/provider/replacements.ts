@@ -2,7 +2,7 @@ const resource = (type: string): string => `the \`${type}\` resource`
 const names = (...all: string[]): string => all.map((name) => `\`${name}\``).join(' and ')
 
 /** What the upgrade guides put in place of a type or a member that was removed or deprecated. */
-const REPLACEMENTS = new Map<string, string>(
+export const REPLACEMENTS: ReadonlyMap<string, string> = new Map(
   Object.entries({
     'provider.assume_role.duration_seconds': names('duration'),
     'provider.s3_force_path_style': names('s3_use_path_style'),

@@ -1,9 +1,11 @@
+import { lockedProvider } from '../../rules/locked-provider'
 import { missingRef } from '../../rules/missing-ref'
 import { moduleCall } from '../../rules/module-call'
 import { moduleRef } from '../../rules/module-ref'
 import { noCode } from '../../rules/no-code'
 import { noState } from '../../rules/no-state'
 import { pinConflict } from '../../rules/pin-conflict'
+import { providerConflict } from '../../rules/provider-conflict'
 import { sharedState } from '../../rules/shared-state'
 import { unreadModule } from '../../rules/unread-module'
 import { unreadableCode } from '../../rules/unreadable-code'
@@ -50,6 +52,8 @@ export const BINARY_RULES: readonly BinaryRule[] = [
   moduleCall,
   requiredVersion,
   language,
+  providerConflict,
+  lockedProvider,
   ownState,
   strandedObjects,
   refusedMoves,
