@@ -1,7 +1,7 @@
-import picomatch from 'picomatch'
-import { append, cached, uniqueBy } from '@/lib/common/collections'
-import { ancestry, childPath, type FileTree, ROOT } from '@/lib/terraform/file-tree'
+import { append, cached, unique, uniqueBy } from '@/lib/common/collections'
+import { ancestry, type FileTree, ROOT } from '@/lib/terraform/file-tree'
 import type { Deployment } from './job/job'
+import { type PathFilter, pathFilterOf } from './path-filter'
 import { NOT_KNOWN } from './text'
 
 const CODE_FILE = /\.(tf|tofu)(\.json)?$|^terragrunt\.hcl/
@@ -11,7 +11,7 @@ export class Coverage {
   private readonly inFolder = new Map<string, Deployment[]>()
   private readonly belowFolder = new Map<string, Deployment[]>()
   private readonly partlyKnown: Deployment[] = []
-  private readonly filters = new Map<readonly string[], (directory: string) => boolean>()
+  private readonly filters = new Map<readonly string[], PathFilter>()
 
   constructor(
     private readonly tree: FileTree,
@@ -21,21 +21,24 @@ export class Coverage {
       const { directory, isRecursive } = deployment
       if (NOT_KNOWN.test(directory) && /[^/\uE000\uE001]/.test(directory)) this.partlyKnown.push(deployment)
       // The job may have checked the repo out elsewhere, or copied its files.
-      else if (tree.kind(directory) !== 'directory') append(this.belowFolder, ROOT, deployment)
-      else append(isRecursive || !this.hasCode(directory) ? this.belowFolder : this.inFolder, directory, deployment)
+      else if (tree.kind(directory) !== 'directory') this.addRecursive({ ...deployment, directory: ROOT })
+      else if (isRecursive || !this.hasCode(directory)) this.addRecursive(deployment)
+      else append(this.inFolder, directory, deployment)
     }
   }
 
   /** The closest ties count: by the folder itself, by a parent or a path filter, and last by nothing. */
   deploymentsIn(directory: string): Deployment[] {
+    const folders = ancestry(directory)
+    const passesFilter = (each: Deployment): boolean =>
+      !this.filterOf(each).isAboutCode || this.filterOf(each).names(directory)
     const own = [
       ...(this.inFolder.get(directory) ?? []),
-      ...this.partlyKnown.filter((each) => fits(each, directory) && this.passesFilter(each, directory)),
+      ...this.partlyKnown.filter((each) => fits(each, directory) && passesFilter(each)),
     ]
-    const above = ancestry(directory).flatMap((folder) => this.belowFolder.get(folder) ?? [])
-    const possible = above.filter((each) => this.passesFilter(each, directory))
-    const isTied = (each: Deployment): boolean =>
-      ancestry(directory).slice(0, -1).includes(each.directory) || this.filterOf(each.pathFilter)(directory)
+    const above = unique(folders.flatMap((folder) => this.belowFolder.get(folder) ?? []))
+    const possible = above.filter((each) => folders.includes(each.directory) && passesFilter(each))
+    const isTied = (each: Deployment): boolean => each.directory !== ROOT || this.filterOf(each).names(directory)
     const tied = [...own, ...possible.filter(isTied)]
     const applies = (each: Deployment): boolean => each.purpose === 'apply'
     const isSure = (each: Deployment): boolean => each.purpose !== 'script'
@@ -53,35 +56,13 @@ export class Coverage {
     return this.tree.files(directory).some((name) => CODE_FILE.test(name))
   }
 
-  /** A filter that names only other things, such as a file with the release to deploy, rules no folder out. */
-  private passesFilter({ pathFilter }: Deployment, directory: string): boolean {
-    return (
-      this.filterOf(pathFilter)(directory) ||
-      !pathFilter.some((glob) => /\*|\.(tf|hcl)$/.test(glob) && !glob.startsWith('.github'))
-    )
+  private addRecursive(deployment: Deployment): void {
+    const { isAboutCode, bases } = this.filterOf(deployment)
+    for (const folder of isAboutCode ? bases : [deployment.directory]) append(this.belowFolder, folder, deployment)
   }
 
-  private filterOf(globs: readonly string[]): (directory: string) => boolean {
-    return cached(this.filters, globs, () => {
-      const matchers = globs
-        .filter((glob) => /[^!]/.test(glob) && glob.length < 1000)
-        .map((glob) => ({
-          isExcluded: glob.startsWith('!'),
-          // To GitHub, `**.tf` crosses folders.
-          matches: picomatch(
-            glob
-              .replace(/^!?(\.\/)?/, '')
-              .replace(/\*\*(?=[^/])/, '**/*')
-              .replace(/[\uE000\uE001]/g, '**'),
-            { dot: true },
-          ),
-        }))
-      return (directory) =>
-        matchers.length > 0 &&
-        ['main.tf', 'terragrunt.hcl'].some(
-          (name) => matchers.findLast(({ matches }) => matches(childPath(directory, name)))?.isExcluded === false,
-        )
-    })
+  private filterOf({ pathFilter }: Deployment): PathFilter {
+    return cached(this.filters, pathFilter, () => pathFilterOf(pathFilter))
   }
 }
 

@@ -11,6 +11,7 @@ const MAX_STEPS = 500_000
 const SEARCH_DEPTH = 4
 const NEVER_SEARCHED = /^(\.git|\.terra.*|\.tfleet|node_modules|vendor)$/
 const NAMES_A_TOOL = /terra(form|grunt)|tofu|\btf(env|switch|[-_]?version)/i
+const TEMPLATE = /%\{|\{%|(?<!\$)\{\{/
 const DEPLOYS_OR_INSTALLS = /apply|plan|deploy|version|image/i
 
 /** A file that could choose a version, and could not be read. */
@@ -108,7 +109,10 @@ export class CiFiles {
   private report(problem: PinProblem, content: string | undefined): void {
     const text = content?.replaceAll('\0', '')
     const mayChoose = text === undefined || (NAMES_A_TOOL.test(text + problem.file) && DEPLOYS_OR_INSTALLS.test(text))
-    if (!mayChoose) return
+    // A program that a job calls may be too large to read, and a template is not yet a file of any CI system.
+    const isOther =
+      text === undefined ? !isYamlFile(problem.file) : !problem.file.startsWith('.') && TEMPLATE.test(text)
+    if (!mayChoose || isOther) return
     const named = [...(text ?? '').matchAll(/(?:working[-_]?directory: *|-chdir=|\bcd +)["']?([^\s"']+)/gi)]
     const directories = named.map(([, path = '']) => path.replace(/^\.\/|\/$/g, ''))
     const areKnown = directories.length > 0 && directories.every((path) => this.tree.kind(path) === 'directory')

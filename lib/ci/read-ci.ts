@@ -52,6 +52,7 @@ export class Ci {
   private readonly coverage: Coverage
   private readonly variables: string[]
   private readonly reaches = new Map<string, number>()
+  private readonly folders = new Map<string, FolderCi>()
   private readonly buildFilePins = new Map<string, Pin | null>()
 
   constructor(private readonly tree: FileTree) {
@@ -71,6 +72,10 @@ export class Ci {
   }
 
   of(directory: string): FolderCi {
+    return cached(this.folders, directory, () => this.read(directory))
+  }
+
+  private read(directory: string): FolderCi {
     const jobs = this.coverage
       .deploymentsIn(directory)
       .toSorted((a, b) => PURPOSES.indexOf(a.purpose) - PURPOSES.indexOf(b.purpose))

@@ -3,7 +3,7 @@ import { Text } from './text'
 import { binaryInImage, type Program, programNamed, programVersionedBy } from './version-names'
 
 /** A version of a program, written out in a file. */
-export interface VersionLine {
+interface VersionLine {
   program: Program
   version: string
   line: number

@@ -221,6 +221,10 @@ describe('a workflow that cannot be read', () => {
     expect(versionsFor('envs/prod', { '.github/workflows/deploy.yml': workflow })).toEqual(expected)
   })
 
+  test('a template for a pipeline is no gap', () => {
+    expect(versionsFor('envs/prod', { 'buildspec.yml': '%{ if a }\n- terraform apply\n%{ endif }\n' })).toEqual([])
+  })
+
   test('an action that calls itself, and a variable that doubles, come to an end', () => {
     const doubling = `run: A=aa${'; A=$A$A'.repeat(60)}`
     const action = 'runs:\n  steps:\n    - uses: ./loop\n    - uses: ./loop\n'

@@ -181,6 +181,12 @@ describe('an Atlantis pin', () => {
     expect([touched, pins.app]).toEqual([['M app/v.tf'], '1.9.8'])
   })
 
+  it('changes in its anchor when every project on that version is upgraded', async () => {
+    const text = 'projects:\n  - &base\n    dir: a\n    terraform_version: v1.5.7\n  - <<: *base\n    dir: b\n'
+    const { read } = await patchFleet(fleetOf({ a: UNPINNED, b: UNPINNED }, { files: { 'atlantis.yaml': text } }))
+    expect(read('atlantis.yaml')).toBe(text.replace('1.5.7', '1.9.8'))
+  })
+
   it('names the distribution for OpenTofu', async () => {
     const { pins } = await patchProjects(`  - dir: app\n    terraform_version: v1.5.7\n${FROZEN}`, 'tofu-1.9.1')
     expect(pins).toEqual({ app: 'tofu-1.9.1', frozen: '1.5.7' })

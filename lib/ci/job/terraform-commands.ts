@@ -10,7 +10,7 @@ const WRAPPER = /^(aws-vault|op|doppler|chamber|mise|asdf|timeout|xargs|find|tfc
 const OTHER_SUBCOMMAND =
   /^(fmt|hclfmt|hcl|validate.*|init|output|show|version|-?-version|providers|test|workspace|get|graph|state|force-unlock)$/
 
-export function purposeOfSubcommand(words: readonly string[]): Purpose | null {
+function purposeOfSubcommand(words: readonly string[]): Purpose | null {
   const known = words.find(
     (word) => /^(apply|destroy|import|refresh|plan)(-all)?$/.test(word) || OTHER_SUBCOMMAND.test(word),
   )

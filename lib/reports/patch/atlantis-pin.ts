@@ -1,4 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, type Pair, parseDocument, type YAMLMap } from 'yaml'
+import { parseYaml } from '@/lib/ci/yaml'
 import { cached } from '@/lib/common/collections'
 import type { Place } from '@/lib/terraform/pins/pin'
 import type { Release, Tool } from '@/lib/terraform/version'
@@ -9,6 +10,7 @@ import { refuse } from './unsafe-edit'
 const VERSION_KEY = 'terraform_version'
 const TOOL_KEY = 'terraform_distribution'
 
+const parsedFiles = new WeakMap<SourceFile, ReturnType<typeof parseYaml>>()
 const projectsByFile = new WeakMap<SourceFile, YAMLMap[]>()
 
 /** Sets the version of one project. What it takes from an anchor is overridden in the project itself. */
@@ -45,4 +47,12 @@ function setKey(file: SourceFile, project: YAMLMap, key: string, value: (old: st
   if (node || start === undefined) return refuse(`tfleet cannot tell where \`${key}\` belongs in \`${file.path}\`.`)
   const column = start - file.text.lastIndexOf('\n', start) - 1
   return file.replace(start, start, `${key}: ${value('')}${project.flow ? ', ' : `\n${' '.repeat(column)}`}`)
+}
+
+/** Where a project's version is written, which may be in an anchor that other projects use too. */
+export function placeOfVersion(file: SourceFile, pin: Place): Place | null {
+  const parsed = cached(parsedFiles, file, () => parseYaml(file.path, file.text))
+  const index = projectsOf(file).findLastIndex(({ range }) => range && range[0] < file.startOf(pin.line + 1))
+  const version = Array.isArray(parsed) ? parsed[0]?.get('projects').items[index]?.get(VERSION_KEY) : undefined
+  return version?.exists ? version.place : null
 }

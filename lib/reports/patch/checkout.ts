@@ -58,6 +58,7 @@ export class Checkout {
   private readonly stacksByPlace = new Map<string, StackFacts[]>()
   private readonly readersByPin = new Map<Pin, StackFacts[]>()
   private readonly usersByConstraint = new Map<string, ConstraintUsers>()
+  private readonly projectsByVersion = new Map<string, StackFacts[]>()
   private readonly exclude: readonly string[]
   private destinations: ReadonlyMap<string, Release> = new Map()
   private stayers = new Map<readonly StackFacts[], Map<Release, StackFacts[]>>()
@@ -142,6 +143,15 @@ export class Checkout {
     if (this.pinFileInUse === undefined)
       this.pinFileInUse = ofStacks().find(({ kind }) => PIN_FILE_KINDS.includes(kind)) ?? null
     return this.pinFileInUse ?? (reads ? pinFrom('version-file', null, '', '.terraform-version', 1) : null)
+  }
+
+  /** The stacks whose Atlantis project has this version. */
+  projectsOn(version: string): readonly StackFacts[] {
+    return cached(this.projectsByVersion, version, () =>
+      this.stacksUnder(ROOT).filter(
+        ({ stack: { code } }) => code?.pin?.kind === 'atlantis' && code.pin.version === version,
+      ),
+    )
   }
 
   usersOfConstraint(place: Place): ConstraintUsers {

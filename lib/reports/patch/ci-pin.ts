@@ -1,4 +1,5 @@
-import { isMap, isScalar, parseDocument, visit, type YAMLMap } from 'yaml'
+import { type Document, isMap, isScalar, parseDocument, visit, type YAMLMap } from 'yaml'
+import { cached } from '@/lib/common/collections'
 import type { Place } from '@/lib/fleet/model'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import { toolName } from '@/lib/terraform/version'
@@ -8,6 +9,7 @@ import { refuse } from './unsafe-edit'
 import { replaceVersion, specLike } from './version-text'
 
 const SETUP_ACTION = /^(hashicorp\/setup-terraform|opentofu\/setup-opentofu)@/i
+const documents = new WeakMap<SourceFile, Document>()
 const CHECKSUM = /(terraform|tofu|tf)\w*[-_](sha|checksum)|sha256sum/i
 
 /** Changes each line on which a job sets this version. No such line can be overridden for one stack. */
@@ -43,11 +45,9 @@ function lineChange({ to, checkout }: StackToPatch, place: Place, old: string, t
     refuse(`${name} names an image by its digest, which chooses the binary. Change it by hand.`)
   const setting = to.tool === 'opentofu' ? 'tofu_version' : 'terraform_version'
   const added = old === 'latest' ? addInput(file, place, `${setting}: ${text}`) : null
-  const splices = added
-    ? [added]
-    : line.includes(`-${old}`) && old === 'latest'
-      ? []
-      : replaceVersion(file, place, old, text)
+  // `latest` also names runners and other tools.
+  const isAmbiguous = old === 'latest' && !/(version|tag|terraform|tofu)\W+latest/i.test(line)
+  const splices = added ? [added] : isAmbiguous ? [] : replaceVersion(file, place, old, text)
   return splices.length > 0 ? splices : refuse(`${name} does not spell the version out. Change it by hand.`)
 }
 
@@ -59,20 +59,23 @@ function addInput(file: SourceFile, { line }: Place, input: string): Splice | nu
   }
   const indentAt = (offset: number): string => ' '.repeat(offset - file.text.lastIndexOf('\n', offset) - 1)
   let splice: Splice | null = null
-  visit(parseDocument(file.text), {
-    Map(_, step) {
-      const uses = step.get('uses', true)
-      const offset = uses?.range?.[0] ?? -1
-      if (offset < file.startOf(line) || offset >= file.startOf(line + 1) || !SETUP_ACTION.test(String(uses?.value)))
-        return
-      const inputs = step.get('with')
-      const start = keyStart(isMap(inputs) ? inputs : step)
-      if (start === undefined || (isMap(inputs) && inputs.has(input.replace(/:.*/, '')))) return
-      const [indent, lineEnd] = [indentAt(start), file.startOf(line + 1) - 1]
-      splice = isMap(inputs)
-        ? file.replace(start, start, `${input}\n${indent}`)
-        : file.replace(lineEnd, lineEnd, `\n${indent}with:\n${indent}  ${input}`)
+  visit(
+    cached(documents, file, () => parseDocument(file.text)),
+    {
+      Map(_, step) {
+        const uses = step.get('uses', true)
+        const offset = uses?.range?.[0] ?? -1
+        if (offset < file.startOf(line) || offset >= file.startOf(line + 1) || !SETUP_ACTION.test(String(uses?.value)))
+          return
+        const inputs = step.get('with')
+        const start = keyStart(isMap(inputs) ? inputs : step)
+        if (start === undefined || (isMap(inputs) && inputs.has(input.replace(/:.*/, '')))) return
+        const [indent, lineEnd] = [indentAt(start), file.startOf(line + 1) - 1]
+        splice = isMap(inputs)
+          ? file.replace(start, start, `${input}\n${indent}`)
+          : file.replace(lineEnd, lineEnd, `\n${indent}with:\n${indent}  ${input}`)
+      },
     },
-  })
+  )
   return splice
 }

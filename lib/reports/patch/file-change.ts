@@ -20,7 +20,9 @@ export function pinFileChange(subject: StackToPatch, visible: VisiblePin): Chang
   const { pin, folder } = visible
   refuseBrokenFiles(subject)
   const home = homeOf(code)
-  if (checkout.staying(checkout.stacksReading(visible), to).length === 0)
+  // A pin for the other tool would also be found by the stacks that ignore this one.
+  const readers = pin.tool === to.tool ? checkout.stacksReading(visible) : checkout.stacksUnder(folder)
+  if ([readers, checkout.stacksUsing(pin)].every((stacks) => checkout.staying(stacks, to).length === 0))
     return { splices: rewritePin(checkout, pin, to), claims: [OWN_PIN, claimOf(subject)] }
   if (folder !== home) return newPinFile(subject, pin)
   if (checkout.realPath(pin.file) !== pin.file)

@@ -2,7 +2,7 @@ import type { Place } from '@/lib/fleet/model'
 import { isFloating } from '@/lib/terraform/pins/floating'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import { toolName } from '@/lib/terraform/version'
-import { rewriteAtlantisPin } from './atlantis-pin'
+import { placeOfVersion, rewriteAtlantisPin } from './atlantis-pin'
 import { binaryChange } from './binary-change'
 import { type Change, NO_CHANGE, type StackToPatch } from './change'
 import { homeOf } from './checkout'
@@ -80,8 +80,13 @@ function otherPinFiles(subject: StackToPatch): Change[] {
   })
 }
 
-function atlantisChange({ facts, to, checkout }: StackToPatch, project: Place): Change {
-  const splices = rewriteAtlantisPin(checkout.open(project.file), project, facts.versions.tool ?? 'terraform', to)
+function atlantisChange({ facts, code, to, checkout }: StackToPatch, project: Place): Change {
+  const file = checkout.open(project.file)
+  const old = code.pin?.kind === 'atlantis' && code.pin.tool === to.tool ? code.pin.version : null
+  const written =
+    old && checkout.staying(checkout.projectsOn(old), to).length === 0 ? placeOfVersion(file, project) : null
+  if (old && written) return { splices: replaceVersion(file, written, old, to.version) }
+  const splices = rewriteAtlantisPin(file, project, facts.versions.tool ?? 'terraform', to)
   checkout.requireAllUpgrade(project, to)
   return { splices }
 }
