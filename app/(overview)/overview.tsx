@@ -4,6 +4,7 @@ import { ExportMenu } from '@/components/export-menu'
 import { Link } from '@/components/link'
 import { EmptyState } from '@/components/ui/empty-state'
 import { Columns, Page } from '@/components/ui/page'
+import { Prose } from '@/components/ui/prose'
 import { plural } from '@/lib/common/text'
 import type { ReadyContext } from '@/lib/dashboard/load-page'
 import { hasNoCode, standingOf } from '@/lib/dashboard/overview'
@@ -94,7 +95,7 @@ function Standing({ assessment }: { assessment: Assessment }): ReactNode {
   const { applies, waves } = planFor(assessment).comparison.phased
   return (
     <>
-      {standingOf(assessment)}{' '}
+      <Prose text={standingOf(assessment)} />{' '}
       {waves > 0 && (
         <>
           The plan takes{' '}

@@ -8,6 +8,7 @@ import { locationUrl } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
 import { JudgedRead } from './judged-read'
 import { ModuleIndex } from './module-index'
+import { type PinGroup, pinGroupsOf } from './pin-groups'
 import { ProviderIndex } from './provider-index'
 import { pinnedToolsOf } from './pinned-tools'
 import type { EdgeStatus } from './read-outcome'
@@ -45,6 +46,9 @@ export class FleetView {
   readonly partners: Reader[] = []
   readonly openReads: OpenRead[]
   readonly unreadReaders: UnreadReaders
+  readonly pinGroups: ReadonlyMap<StackFacts, PinGroup>
+  /** False for a scan of repos alone, in which no stack can be more than `unverified`. */
+  readonly hasBucket: boolean
   /** Sources that were never read, or not for longer than the policy allows. */
   readonly staleSources: SourceStatus[]
   /** By live repo: one pin for each tool that it pins. */
@@ -81,6 +85,8 @@ export class FleetView {
     this.openReads = openReadsOf(this.stackFacts.filter(({ id }) => !inactive.has(id)))
     const waivers = policy.waivers.filter(({ expires }) => !expires || expires >= this.today)
     this.unreadReaders = new UnreadReaders(fleet, this.stackFacts, waivers)
+    this.pinGroups = pinGroupsOf(this.stackFacts)
+    this.hasBucket = fleet.sources.some(({ kind }) => kind === 'bucket')
     this.staleSources = fleet.sources.filter(
       ({ kind, readAt }) => kind !== 'modules' && (!readAt || now.getTime() - Date.parse(readAt) > policy.stale_after),
     )

@@ -1,7 +1,7 @@
 // The fleet's facts, whatever the target: versions, reads, hazards, and the use of providers, modules and outputs.
 export { admits, describeUse, refusalsIn } from './admission'
-export { FleetView, type JudgedEdge } from './fleet-view'
 export { blockingReaders } from './blocking-readers'
+export { FleetView, type JudgedEdge } from './fleet-view'
 export { type Hazard, hazards } from './hazards'
 export type { TagOption } from './module-index'
 export { newestProviderVersion } from './provider-index'

@@ -25,7 +25,9 @@ function releaseField(parse: (text: string) => string) {
 }
 
 /** A provider or a module is checked against the fleet, once that has been scanned. */
-export const target = releaseField((value) => (value.includes('@') ? value : formatRelease(parseTargetRelease(value))))
+export const target = releaseField((value) =>
+  value.includes('@') ? value : value.split(',').map(parseTargetRelease).map(formatRelease).join(','),
+)
 
 /** A release that someone really runs. `1.5` is refused, because 1.5.6 and 1.5.7 read different states. */
 export const exactRelease = releaseField((value) => {

@@ -39,6 +39,7 @@ export const RULE_IDS = [
   'refused-moves',
   'required-stop',
   'required-version',
+  'shared-pin',
   'shared-state',
   'stale-source',
   'stranded-objects',

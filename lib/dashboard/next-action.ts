@@ -15,7 +15,9 @@ export interface NextAction {
 export function nextActionOf(stack: StackAssessment): NextAction {
   const { verdict, findings, version } = stack
   const deciding = verdict === 'unverified' ? 'gap' : 'blocker'
-  const [cause = null, ...others] = findings.filter(({ severity }) => severity === deciding)
+  const [cause = null, ...others] = findings
+    .filter(({ severity }) => severity === deciding)
+    .sort((a, b) => Number(a.isAboutState) - Number(b.isAboutState))
   const further = others.length
   const hazard = hazardFindings(stack).find(({ rule }) => rule !== cause?.rule) ?? null
   if (cause)

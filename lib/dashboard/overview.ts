@@ -1,6 +1,6 @@
 import { blockingReaders, type FleetView, hazards } from '@/lib/analysis'
 import { plural } from '@/lib/common/text'
-import { type Assessment, countOf, rankFixes } from '@/lib/upgrades'
+import { type Assessment, codeReadiness, countOf, rankFixes } from '@/lib/upgrades'
 import { memoize } from './memo'
 
 /** Ranked by the stacks that each fix fully unblocks or, with `byReach`, by all for which it removes a blocker. */
@@ -17,9 +17,11 @@ export const hasNoCode = memoize(({ stackFacts }: FleetView) => stackFacts.every
 export const hazardsOf = memoize(hazards)
 
 /** Where the fleet stands, in a sentence. */
-export function standingOf({ stacks }: Assessment): string {
+export function standingOf({ view, stacks }: Assessment): string {
   const [done, ready] = [countOf(stacks, 'done'), countOf(stacks, 'ready')]
   if (done === stacks.length) return 'Every stack is done.'
+  const withoutBucket = codeReadiness(view, stacks)
+  if (withoutBucket) return `${withoutBucket.headline} ${withoutBucket.advice}`
   const canGo = ready === 0 ? 'none is ready to go' : `${plural(ready, 'is', 'are')} ready to go now`
   return `Of ${plural(stacks.length, 'stack')}, ${done === 0 ? 'none is' : plural(done, 'is', 'are')} done and ${canGo}.`
 }

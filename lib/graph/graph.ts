@@ -88,7 +88,7 @@ function buildGraph(assessment: Assessment): Graph {
   })
   return {
     target: target.text,
-    targetVersion: target.version,
+    targetVersions: unique(stacks.filter(({ hasReachedTarget }) => !hasReachedTarget).map(({ version }) => version)),
     releases: releasesOf(assessment),
     waves: planFor(assessment).waves.at(-1)?.number ?? 0,
     nodes,

@@ -3,8 +3,8 @@ import type { Verdict } from '@/lib/upgrades/verdicts'
 /** Plain data, enough to draw a fleet. Releases are written as on the command line: `1.9.8` or `tofu-1.9.1`. */
 export interface Graph {
   target: string
-  /** The target as a node's `release` spells it. */
-  targetVersion: string
+  /** The target as a node's `release` spells it: one version, or one for each tool. */
+  targetVersions: string[]
   /** What the colour scale spans. It is the same for every part of one fleet. */
   releases: string[]
   /** How many waves the plan has. */

@@ -9,7 +9,7 @@ export function afterWave(graph: Graph, wave: number): Graph {
   const nodeAfter = (node: GraphNode): GraphNode => {
     const made = node.steps.findLast((step) => step.wave <= wave)
     if (!made) return node
-    const isDone = node.verdict !== null && made === node.steps.at(-1) && made.to === graph.targetVersion
+    const isDone = node.verdict !== null && made === node.steps.at(-1) && graph.targetVersions.includes(made.to)
     return { ...node, release: made.to, verdict: isDone ? 'done' : node.verdict }
   }
   return {

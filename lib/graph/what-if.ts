@@ -37,7 +37,7 @@ function outcomeOf({ rule, severity, waived, related }: Finding, readers: Readon
   const weight = waived?.severity ?? severity
   if (other === undefined) return null
   if (weight === 'gap') return DOUBTED_READERS.has(rule) ? 'may-break' : null
-  if (weight !== 'blocker' || !rulesThatOrder.has(rule)) return null
+  if (weight !== 'blocker' || !rulesThatOrder.has(rule) || rule === 'shared-pin') return null
   if (rule === 'producer-unreadable' || !readers.has(other)) return 'unreadable'
   return rule === 'broken-read' ? 'stays-broken' : 'breaks'
 }

@@ -62,6 +62,8 @@ function columnsOf(scope: Scope): Record<string, (stack: StackAssessment) => Cel
     }),
     not_planned: ({ facts }) => unplanned.get(facts.id),
     id: ({ facts }) => facts.id,
+    code_verdict: ({ codeVerdict }) => codeVerdict,
+    current: ({ current }) => current,
     ...(scope.isSample && { sample: () => 'true' }),
   }
 }

@@ -52,6 +52,7 @@ const stack = z.object({
   environment: text,
   owners: z.array(z.string()),
   verdict: z.enum(VERDICTS),
+  codeVerdict: z.enum(VERDICTS).describe('The verdict without gaps about unread state and unknown current versions'),
   findings: z.array(finding),
 })
 

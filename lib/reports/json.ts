@@ -1,4 +1,4 @@
-import { providerUsesOf } from '@/lib/analysis/provider-use'
+import { providerUsesOf } from '@/lib/analysis'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { describeEvidence } from '@/lib/fleet/evidence'
 import type { Step } from '@/lib/planner'
@@ -59,7 +59,7 @@ function reportOf(scope: Scope): Report {
 
 function stackOf(
   { view, target }: Assessment,
-  { facts, current, destination, verdict, findings }: StackAssessment,
+  { facts, current, destination, verdict, codeVerdict, findings }: StackAssessment,
 ): ReportStack {
   const { id, name, stack, versions, environment } = facts
   const { code, location } = stack
@@ -97,6 +97,7 @@ function stackOf(
     environment,
     owners: code?.owners ?? [],
     verdict,
+    codeVerdict,
     findings: findings.map((finding) => ({
       rule: finding.rule,
       severity: finding.severity,

@@ -40,7 +40,7 @@ function runbook(scope: Scope): Block[] {
     ...moduleTags(scope),
     ...(isAboutWave ? [] : plan),
     ...remarks(scope),
-    ...scanProblems(scope.problems),
+    ...scanProblems(scope.problemsToList),
     ...stackList(scope),
     ...reference(scope),
   ]

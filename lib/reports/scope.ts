@@ -108,6 +108,11 @@ export class Scope {
     return problems.filter(({ stacks }) => stacks.length === 0 || stacks.some((id) => this.includes(id)))
   }
 
+  /** With no bucket, the summary says once that the states were not read. */
+  get problemsToList(): Problem[] {
+    return this.problems.filter(({ kind }) => this.assessment.view.hasBucket || kind !== 'code-without-state')
+  }
+
   includes(id: string): boolean {
     return this.ids?.has(id) ?? true
   }

@@ -64,7 +64,7 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
     ...titled(heading(2, `Steps to ${scope.target}`), route(scope, facts)),
     ...titled(heading(2, 'Readers and producers'), neighbours.length > 0 ? [...figure, ...neighbours] : []),
     ...titled(heading(2, 'Modules'), moduleTable(scope, stack)),
-    ...scanProblems(scope.problems),
+    ...scanProblems(scope.problemsToList),
     ...reference(scope),
   ]
 }

@@ -1,6 +1,14 @@
 import type { StackAssessment } from '@/lib/upgrades'
 
-export const STACK_SET_NAMES = ['behind', 'gaps', 'no-code', 'no-state', 'unpinned', 'unconfirmed'] as const
+export const STACK_SET_NAMES = [
+  'behind',
+  'gaps',
+  'no-code',
+  'no-state',
+  'unpinned',
+  'unconfirmed',
+  'code-ready',
+] as const
 
 export type StackSetName = (typeof STACK_SET_NAMES)[number]
 
@@ -31,5 +39,9 @@ export const STACK_SETS: Record<StackSetName, StackSet> = {
   unconfirmed: {
     label: 'Version not confirmed by state',
     holds: ({ facts: { versions } }) => versions.release !== null && !versions.confirmed,
+  },
+  'code-ready': {
+    label: 'Only its state is left to check',
+    holds: ({ verdict, codeVerdict }) => verdict === 'unverified' && codeVerdict === 'ready',
   },
 }

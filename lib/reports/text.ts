@@ -29,7 +29,7 @@ function fleetSummary(scope: Scope): Block[] {
     ...wrongToday(scope),
     ...obstacles(scope),
     ...titled(heading(2, 'Plan'), [...waves(scope), ...unplanned(scope)]),
-    ...scanProblems(scope.problems),
+    ...scanProblems(scope.problemsToList),
     ...titled(heading(2, 'Stacks'), listsStacks ? stackTable(scope, Infinity) : []),
     aside(
       prose(

@@ -7,6 +7,8 @@ import type { Severity } from './verdicts'
 export interface Finding {
   rule: RuleId
   severity: Severity
+  /** It is a gap about a state that was not read, or a version that is not known. */
+  isAboutState: boolean
   message: string
   remedy: string
   /** Ids of stacks, or `partner:NAME`. */

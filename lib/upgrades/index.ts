@@ -2,6 +2,7 @@
 export { assess, assessView, countOf, planFor } from './assess'
 export { routeOf } from './binary/plan/route'
 export { type AdoptionCost, describeAdvice, heldRefs, type TagRow, tagTable } from './binary/tag-table'
+export { codeReadiness, type CodeReadiness, isSaidOnce } from './code-readiness'
 export { defaultRelease, defaultTarget } from './default-target'
 export type { Finding } from './finding'
 export { fixKey, fixTitle, stackOfFix } from './fix'

@@ -1,4 +1,5 @@
 import type { StackFacts } from '@/lib/analysis/stack-facts'
+import type { RuleId } from '@/lib/config/rule-ids'
 import type { Release } from '@/lib/terraform/version'
 import type { Finding } from './finding'
 import type { Rule, Upgrade } from './rule'
@@ -15,22 +16,42 @@ export interface StackAssessment {
   /** The release that runs the stack after the upgrade. */
   destination: Release
   verdict: Verdict
+  /** The verdict without the gaps that only a state or a known version could close. */
+  codeVerdict: Verdict
   /** Reads that are broken today first, then by severity. */
   findings: Finding[]
 }
 
-/** Runs the rules and applies the waivers. The verdict means the same for every kind of target. */
-export function judge<UseInStack extends Upgrade>(
-  upgrade: UseInStack,
-  rules: readonly Rule<UseInStack>[],
+const GAPS_ABOUT_STATE: readonly RuleId[] = ['no-state', 'unreadable-state', 'unknown-producer', 'unknown-reader']
+
+/**
+ * Runs the rules and applies the waivers. The verdict means the same for every kind of target.
+ * @param earlier what other rules have found for the same upgrade
+ */
+export function judge<Kind extends Upgrade>(
+  upgrade: Kind,
+  rules: readonly Rule<Kind>[],
+  earlier?: StackAssessment,
 ): StackAssessment {
   const { view, facts, current, version, hasReachedTarget, to } = upgrade
-  const findings: Finding[] = []
-  let waitsForAnother = false
+  const findings = [...(earlier?.findings ?? [])]
+  let waitsForAnother = earlier?.verdict === 'blocked'
   for (const rule of rules) {
     for (const draft of rule.check(upgrade)) {
       const { severity, message, remedy, related = [], addresses = [], evidence = [], fix = null } = draft
-      const found = { rule: rule.id, severity, message, remedy, related, addresses, evidence, fix, waived: null }
+      const isAboutState = draft.isAboutState ?? GAPS_ABOUT_STATE.includes(rule.id)
+      const found = {
+        rule: rule.id,
+        severity,
+        isAboutState: isAboutState && severity === 'gap',
+        message,
+        remedy,
+        related,
+        addresses,
+        evidence,
+        fix,
+        waived: null,
+      }
       const finding = withWaiver(found, draft.waiver ?? waiverOf(view, facts, found))
       waitsForAnother ||= !!rule.orders && finding.severity === 'blocker'
       findings.push(finding)
@@ -38,7 +59,14 @@ export function judge<UseInStack extends Upgrade>(
   }
   findings.sort((a, b) => rankOf(a) - rankOf(b))
   const verdict = waitsForAnother ? 'blocked' : ownVerdict(findings, upgrade)
-  return { facts, current, version, hasReachedTarget, destination: to, verdict, findings }
+  const codeVerdict =
+    verdict === 'unverified'
+      ? ownVerdict(
+          findings.filter(({ isAboutState }) => !isAboutState),
+          upgrade,
+        )
+      : verdict
+  return { facts, current, version, hasReachedTarget, destination: to, verdict, codeVerdict, findings }
 }
 
 function rankOf({ rule, severity, waived }: Finding): number {

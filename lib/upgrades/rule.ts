@@ -26,7 +26,7 @@ export interface Upgrade {
 }
 
 export type FindingDraft = Pick<Finding, 'severity' | 'message' | 'remedy'> &
-  Partial<Pick<Finding, 'related' | 'addresses' | 'evidence' | 'fix'>> & {
+  Partial<Pick<Finding, 'isAboutState' | 'related' | 'addresses' | 'evidence' | 'fix'>> & {
     /** For a finding that another stack's waiver can cover. */
     waiver?: Waiver | null
   }
@@ -41,8 +41,8 @@ export interface RuleDescription {
   findsGaps?: true
 }
 
-export interface Rule<UseInStack extends Upgrade = Upgrade> extends RuleDescription {
-  check(upgrade: UseInStack): FindingDraft[]
+export interface Rule<Kind extends Upgrade = Upgrade> extends RuleDescription {
+  check(upgrade: Kind): FindingDraft[]
 }
 
 export const MAX_EVIDENCE = 10

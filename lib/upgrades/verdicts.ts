@@ -19,3 +19,6 @@ export function verdictSummary(verdict: Verdict): string {
   const meaning = VERDICT_MEANINGS[verdict]
   return meaning.slice(0, meaning.indexOf('.'))
 }
+
+/** For `ready` as a `codeVerdict`, which is no reason to apply yet. */
+export const READY_CODE_MEANING = 'Its code has no blocker and no gap. Its state has not been checked.'

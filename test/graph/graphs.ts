@@ -20,7 +20,7 @@ export function graphWith(given: (string | (Partial<GraphNode> & { name: string 
   const indexes = new Map(nodes.map(({ id }, index) => [id, index]))
   return {
     target: '1.9.8',
-    targetVersion: '1.9.8',
+    targetVersions: ['1.9.8'],
     releases: unique(['1.9.8', ...nodes.flatMap(({ release }) => release ?? [])]).sort(
       parseTarget('1.9.8').compareVersions,
     ),

@@ -121,8 +121,8 @@ describe('a pin that other stacks share', () => {
     const together = await patchFleet(fleetOf({ app: '1.5.7' }, { states }))
     expect([together.read('app/.terraform-version'), together.changed.length]).toEqual(['1.9.8\n', 2])
 
-    const apart = await patchFleet(fleetOf({ app: '1.5.7' }, { states, config: hold('s3://states/env:/prod/*') }))
-    expect([apart.patches, apart.skipped.length]).toEqual([[], 1])
+    const apart = patchFleet(fleetOf({ app: '1.5.7' }, { states, config: hold('s3://states/env:/prod/*') }))
+    await expect(apart).rejects.toThrow('the plan for 1.9.8 has 0 waves')
   })
 
   it('is not changed through a link, from either end', async () => {

@@ -21,12 +21,12 @@ function refsOf(scanned: Scanned): Record<string, (string | null)[]> {
 }
 
 describe('a wave’s patch', () => {
-  it('changes exactly the stacks of the sample’s first wave, with one patch for each repo', async () => {
+  it('changes exactly the stacks of the sample’s largest wave, with one patch for each repo', async () => {
     const before = await scanConfig(writeSample(temporaryDirectory()))
     const { view } = before.assess('1.9.8')
-    const { patches, plan, changed, skipped, pins, after } = await patchScanned(before)
+    const { patches, plan, changed, skipped, pins, after } = await patchScanned(before, { wave: 2 })
 
-    const steps = plan.waves[0]!.steps.map((step) => ({ ...step, facts: view.byId.get(step.stack)! }))
+    const steps = plan.waves[1]!.steps.map((step) => ({ ...step, facts: view.byId.get(step.stack)! }))
     const withCode = steps.filter(({ facts }) => facts.code)
     const [expectedPins, expectedRefs] = [pinsOf(before), refsOf(before)]
     for (const { facts, to, actions } of withCode) {

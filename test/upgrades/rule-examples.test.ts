@@ -45,6 +45,7 @@ const SETTINGS: Record<string, Setting> = {
   'pin-drift': { stacks: { app: { writtenBy: '1.6.6' } } },
   'no-state': { stacks: { app: { writtenBy: null }, other: { version: '1.5.7' } } },
   'provider-state': holding('1.5.7', 'aws_simpledb_domain.old'),
+  'shared-pin': { stacks: { app: { writtenBy: '1.5.7' }, net: { writtenBy: '1.5.7' } } },
   'stale-source': { now: '2027-01-01' },
   'stranded-objects': holding('1.2.5', 'aws_vpc.a', 'aws_vpc.b'),
   'tag-jump': holding('1.5.7', 'module.vpc.aws_vpc.old'),

@@ -215,7 +215,9 @@ function stackWarnings(drafts: StepEdits[], steps: StepProgress[]): string[] {
   const all = drafts.flatMap(({ step, name, changes }) => {
     const texts = [
       ...(cautions.get(step) ?? []),
-      ...(step.group ? [`All of ${step.group} must switch binaries before any of them applies.`] : []),
+      ...(step.group && !step.sharedLine
+        ? [`All of ${step.group} must switch binaries before any of them applies.`]
+        : []),
       ...changes.flatMap(({ change }) => change.warnings ?? []),
     ]
     return unique(texts).map((text) => ({ name, text }))

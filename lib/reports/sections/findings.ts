@@ -3,7 +3,7 @@ import { plural } from '@/lib/common/text'
 import { describeEvidence, evidenceUrl } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
 import { baseName } from '@/lib/terraform/file-tree'
-import { type Finding, isHazard, RULES, rulesThatOrder, waiverLines } from '@/lib/upgrades'
+import { type Finding, isHazard, isSaidOnce, RULES, rulesThatOrder, waiverLines } from '@/lib/upgrades'
 import { SEVERITIES } from '@/lib/upgrades/verdicts'
 import {
   abridged,
@@ -35,9 +35,11 @@ const MAX_EVIDENCE = 3
 const SHOWN = { blocker: 5, gap: 3, warning: 3, note: 3 }
 const FOLDED = 30
 
-function occurrencesWhere({ stacks }: Scope, test: (finding: Finding) => boolean): Occurrence[] {
+function occurrencesWhere({ stacks, assessment: { view } }: Scope, test: (finding: Finding) => boolean): Occurrence[] {
   return stacks.flatMap(({ facts, findings }) =>
-    findings.filter(test).map((finding) => ({ stack: facts.name, finding })),
+    findings
+      .filter((finding) => test(finding) && !isSaidOnce(view, finding))
+      .map((finding) => ({ stack: facts.name, finding })),
   )
 }
 

@@ -2,9 +2,9 @@ import type { Versions } from '@/lib/analysis'
 import { unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import { formatRelease } from '@/lib/terraform/version'
-import { type Finding, isHazard, type StackAssessment } from '@/lib/upgrades'
+import { type Finding, isHazard, isSaidOnce, type StackAssessment } from '@/lib/upgrades'
 import { VERDICTS } from '@/lib/upgrades/verdicts'
-import { code, details, heading, leftOut, status, table, titled } from '../document/build'
+import { code, details, heading, inline, leftOut, status, table, titled } from '../document/build'
 import type { Block } from '../document/model'
 import type { Scope } from '../scope'
 
@@ -26,16 +26,24 @@ export function decidingFindings({ verdict, findings }: StackAssessment): Findin
 
 /** The furthest from the target first. */
 export function stackTable(scope: Scope, limit: number): Block[] {
+  const { view } = scope.assessment
   const sorted = scope.stacks.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict))
-  const rows = sorted
-    .slice(0, limit)
-    .map((stack) => [
-      [code(stack.facts.name)],
-      [scope.assessment.target.binary ? versionLabel(stack.facts.versions) : (stack.current ?? 'unknown')],
-      [status(stack.verdict)],
-      [unique(scope.stepsOf(stack.facts.id).map(({ wave }) => wave)).join(', ')],
-      [unique(decidingFindings(stack).map(({ rule }) => rule)).join(', ')],
-    ])
+  const rows = sorted.slice(0, limit).map((stack) => [
+    [code(stack.facts.name)],
+    [scope.assessment.target.binary ? versionLabel(stack.facts.versions) : (stack.current ?? 'unknown')],
+    inline(
+      status(stack.verdict),
+      !view.hasBucket && stack.verdict !== stack.codeVerdict && ` (code ${stack.codeVerdict})`,
+    ),
+    [unique(scope.stepsOf(stack.facts.id).map(({ wave }) => wave)).join(', ')],
+    [
+      unique(
+        decidingFindings(stack)
+          .filter((finding) => !isSaidOnce(view, finding))
+          .map(({ rule }) => rule),
+      ).join(', '),
+    ],
+  ])
   return [
     ...table(['Stack', 'Version', 'Verdict', 'Waves', 'Findings'], rows),
     ...leftOut(sorted.length, limit, '`--format csv` has every stack'),

@@ -1,8 +1,8 @@
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import type { PartnerRequest, Step, Wave } from '@/lib/planner'
-import { countOf, rankFixes } from '@/lib/upgrades'
-import { VERDICT_MEANINGS, VERDICTS } from '@/lib/upgrades/verdicts'
-import { aside, heading, item, list, paragraph, prose, status, strong, titled } from '../document/build'
+import { type CodeReadiness, codeReadiness, countOf, rankFixes } from '@/lib/upgrades'
+import { READY_CODE_MEANING, VERDICT_MEANINGS, VERDICTS } from '@/lib/upgrades/verdicts'
+import { aside, heading, inline, item, list, paragraph, prose, status, strong, titled } from '../document/build'
 import type { Block, ListItem } from '../document/model'
 import type { Scope } from '../scope'
 import { hazardAlerts } from './hazards'
@@ -15,14 +15,17 @@ export function summary(scope: Scope): Block[] {
   const { stacks } = scope
   if (stacks.length === 0)
     return [paragraph(scope.isFiltered ? 'No stack matches.' : 'The scan found no stack.'), ...notices(scope)]
+  const withoutBucket = codeReadiness(scope.assessment.view, stacks)
   const bars = VERDICTS.map((verdict) => ({
-    label: status(verdict),
-    count: countOf(stacks, verdict),
-    note: VERDICT_MEANINGS[verdict],
+    label: withoutBucket && verdict === 'ready' ? 'code ready' : status(verdict),
+    count: withoutBucket
+      ? stacks.filter(({ codeVerdict }) => codeVerdict === verdict).length
+      : countOf(stacks, verdict),
+    note: withoutBucket && verdict === 'ready' ? READY_CODE_MEANING : VERDICT_MEANINGS[verdict],
   }))
   return [
     heading(2, 'Summary'),
-    scope.onlyWave ? waveHeadline(scope, scope.onlyWave) : fleetHeadline(scope),
+    scope.onlyWave ? waveHeadline(scope, scope.onlyWave) : fleetHeadline(scope, withoutBucket),
     ...hazardAlerts(scope),
     { kind: 'bars', columns: ['Verdict', 'Stacks', 'Meaning'], bars },
     ...titled(heading(3, 'What to do next'), [...list(nextItems(scope), true), ...quickFixes(scope)]),
@@ -30,7 +33,7 @@ export function summary(scope: Scope): Block[] {
   ]
 }
 
-function fleetHeadline(scope: Scope): Block {
+function fleetHeadline(scope: Scope, withoutBucket: CodeReadiness | null): Block {
   const { stacks, target, unplanned } = scope
   const [done, ready] = [countOf(stacks, 'done'), countOf(stacks, 'ready')]
   const standing = `${formatNumber(done)} of ${plural(stacks.length, 'stack')} ${done === 1 ? 'is' : 'are'} done`
@@ -38,11 +41,13 @@ function fleetHeadline(scope: Scope): Block {
   const steps = waves.flatMap((wave) => wave.steps)
   const size = `${plural(steps.length, 'apply', 'applies')} in ${plural(waves.length, 'wave')}`
   return paragraph(
-    strong(
-      done === stacks.length
-        ? `${standing}.`
-        : `${standing}, and ${formatNumber(ready)} can be upgraded to ${target} now.`,
-    ),
+    withoutBucket && done < stacks.length
+      ? inline(strong(withoutBucket.headline), ' ', prose(withoutBucket.advice))
+      : strong(
+          done === stacks.length
+            ? `${standing}.`
+            : `${standing}, and ${formatNumber(ready)} can be upgraded to ${target} now.`,
+        ),
     steps.length > 0 && ` The plan ${scope.isFiltered ? 'for them ' : ''}takes ${size}.`,
     progressSentence(scope, steps),
     unplanned.length > 0 && ` ${plural(unplanned.length, 'stack')} cannot be planned yet.`,
@@ -105,7 +110,7 @@ function quickFixes({ stacks, onlyWave }: Scope): Block[] {
     : []
 }
 
-function notices({ assessment, problems }: Scope): Block[] {
+function notices({ assessment, problemsToList: problems }: Scope): Block[] {
   const unread = problems.filter(({ kind }) => kind !== 'suggestion').length
   const texts = [
     ...(unread > 0 ? [`The scan had ${plural(unread, 'problem')}: see “Scan problems”.`] : []),

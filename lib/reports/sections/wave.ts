@@ -1,6 +1,6 @@
 import { chunks, groupBy, unique } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
-import type { Action, Step, StepProgress, Wave } from '@/lib/planner'
+import { type Action, describeStepGroup, type Step, type StepProgress, type Wave } from '@/lib/planner'
 import {
   abridged,
   alert,
@@ -124,15 +124,13 @@ export function cautions(scope: Scope, steps: Step[]): Block[] {
       ...step.actions
         .filter((action) => action.kind === 'module' && action.destroys)
         .map(({ text }) => ['Can destroy:', text]),
-      ...(step.group
-        ? [
-            [
-              `Together, as ${step.group}:`,
-              'These read each other. Switch all their binaries before any of them applies.',
-            ],
-          ]
-        : []),
-      ...unique(scope.gapsOf(step).map(({ message }) => message)).map((text) => ['Unverified:', text]),
+      ...(step.group ? [[`Together, as ${step.group}:`, describeStepGroup(step)]] : []),
+      ...unique(
+        scope
+          .gapsOf(step)
+          .filter(({ rule }) => scope.assessment.view.hasBucket || rule !== 'no-state')
+          .map(({ message }) => message),
+      ).map((text) => ['Unverified:', text]),
     ]
     return texts.map(([label = '', text = '']) => ({ label, text, name: scope.nameOf(step.stack) }))
   })

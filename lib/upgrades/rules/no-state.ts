@@ -33,11 +33,17 @@ export const noState: Rule = {
   findsGaps: true,
   check({ view, facts: { stack } }) {
     if (stack.state || !stack.code) return []
+    const { message, remedy } = explain(stack, stack.code, view.fleet.sources)
+    const evidence = [inRepo(stack.code.repo, stack.code.backend)]
+    if (view.hasBucket) return [{ severity: 'gap', message, remedy, evidence }]
+    // With one message for all, the cause is said once however many stacks it touches.
+    const cause = stack.location ? remedy : `${message} ${remedy}`
     return [
       {
         severity: 'gap',
-        ...explain(stack, stack.code, view.fleet.sources),
-        evidence: [inRepo(stack.code.repo, stack.code.backend)],
+        message: 'No bucket was scanned, so its reads and destroys were not checked.',
+        remedy: cause,
+        evidence,
       },
     ]
   },

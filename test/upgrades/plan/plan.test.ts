@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { assess, planFor } from '@/lib/upgrades/assess'
+import { assess, assessView, planFor } from '@/lib/upgrades/assess'
+import { defaultTarget } from '@/lib/upgrades/default-target'
 import { parseTarget } from '@/lib/upgrades/kinds'
 import { MODULES, stackNamed } from '../../support/fleet'
 import {
@@ -240,4 +241,27 @@ it('plans a chain 2,000 deep, a ring of 2,000 and a hub with 2,000 readers', asy
   expect(effortOf((index) => Math.max(index - 1, 0))).toMatchObject({ waves: 2001, applies: 4000, largestGroup: 0 })
   expect(effortOf((index) => (index + 1) % 2000)).toMatchObject({ waves: 2, applies: 4000, largestGroup: 2000 })
   expect(effortOf(() => 0)).toMatchObject({ waves: 3, applies: 4000, largestGroup: 0 })
+})
+
+describe('production', () => {
+  it('goes after the other environments', async () => {
+    const assessment = await assessStacks('1.9.8', { 'dev/app': '1.5.7', 'prod/app': '1.5.7', 'staging/app': '1.5.7' })
+    expect(wavesOf(assessment)).toEqual([['dev/app 1.9.8', 'staging/app 1.9.8'], ['prod/app 1.9.8']])
+  })
+
+  it('goes with them when they inherit one pin, and does not wait for stacks of no environment', async () => {
+    const unpinned = { writtenBy: '1.5.7' }
+    const files = { '.terraform-version': '1.5.7' }
+    expect(wavesOf(await assessStacks('1.9.8', { 'dev/app': unpinned, 'prod/app': unpinned }, { files }))).toHaveLength(
+      1,
+    )
+    expect(wavesOf(await assessStacks('1.9.8', { dns: '1.5.7', 'prod/app': '1.5.7' }))).toHaveLength(1)
+  })
+})
+
+it('switches no stack’s tool for a target that nobody chose', async () => {
+  const { view } = await assessStacks('1.9.8', { a: '1.5.7', b: '1.9.8', c: 'tofu-1.8.11', d: 'tofu-1.9.1' })
+  const target = defaultTarget(view)
+  expect(target.text).toBe('1.9.8,tofu-1.9.1')
+  expect(wavesOf(assessView(view, parseTarget(target.text)))).toEqual([['a 1.9.8', 'c tofu-1.9.1']])
 })

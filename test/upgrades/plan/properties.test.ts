@@ -53,6 +53,31 @@ function leftBehind(standing: Standing, target: string): string[] {
   return Object.keys(standing).filter((name) => !hasReachedTarget(standing[name], target))
 }
 
+describe('on random fleets in which stacks share pins', () => {
+  let fleets: RandomFleet[]
+  beforeAll(async () => {
+    fleets = await randomFleets(new Random(SEED), { count: 100, size: [4, 12], sharesPins: true })
+  })
+
+  it.each([{}, { max_wave_size: 2 }, { environment_order: ['dev', 'prod'] }])(
+    'no subset of a wave breaks a read, every stack arrives, and a pin has one version at a time, with %j',
+    (options) => {
+      let sharedSteps = 0
+      for (const { stacks, assess } of fleets) {
+        const assessment = assess('1.15.9', options)
+        const end = follow(stacks, assessment)
+        expect([leftBehind(end, '1.15.9'), unplannedOf(assessment)], JSON.stringify(stacks)).toEqual([[], {}])
+        const routeOf = (id: string) =>
+          stepsOf(assessment).flatMap(({ stack, wave, to, group }) => (stack === id ? `${wave} ${to} ${group}` : []))
+        for (const [{ id }, { members }] of assessment.view.pinGroups)
+          expect(routeOf(id)).toEqual(routeOf(members[0].id))
+        sharedSteps += stepsOf(assessment).filter(({ sharedLine }) => sharedLine).length
+      }
+      expect(sharedSteps).toBeGreaterThan(100)
+    },
+  )
+})
+
 describe('on random fleets with cycles', () => {
   let fleets: RandomFleet[]
   beforeAll(async () => {
@@ -171,7 +196,9 @@ it('breaks no further read in fleets where some are broken today, and lists whoe
 it('matches brute force on small fleets: the fewest waves and applies, and groups only where no order exists', async () => {
   const releases = ['0.12.31', '0.13.7', '1.3.10', '1.5.7']
   const outcomes = { ordered: 0, grouped: 0 }
-  for (const { stacks, assess } of await randomFleets(new Random(SEED), { count: 200, size: [3, 4] })) {
+  // Production would go last, at the cost of more waves.
+  const shape = { count: 200, size: [3, 4], environments: ['dev', 'staging'] }
+  for (const { stacks, assess } of await randomFleets(new Random(SEED), shape)) {
     const assessment = assess('1.10.5', { releases })
     const best = bestByBruteForce(stacks, '1.10.5', releases)
     const { waves, applies } = planFor(assessment).comparison.phased

@@ -28,16 +28,20 @@ interface Shape {
   size: [fewest: number, most: number]
   /** Whether reads that fail today are kept. */
   mayBeBroken?: boolean
+  /** Whether some stacks of one version get it from one line in CI. */
+  sharesPins?: boolean
+  environments?: string[]
 }
 
-function randomStacks(random: Random, folder: string, { size, mayBeBroken }: Shape): ModelStack[] {
+function randomStacks(random: Random, folder: string, shape: Shape): ModelStack[] {
+  const { size, mayBeBroken, environments = ['dev', 'prod'] } = shape
   const era = random.pick(ERAS)
   const stacks = Array.from({ length: random.between(...size) }, (_, index): ModelStack => {
     const version = random.pick(era)
     const features = (['var', 'check', 'ephemeral'] as Feature[]).filter(
       (feature) => rank(version) >= FIRST_WITH[feature] && random.chance(feature === 'var' ? 0.7 : 0.3),
     )
-    const name = `${folder}/${random.pick(['dev', 'prod'])}/s${index}`
+    const name = `${folder}/${random.pick(environments)}/s${index}`
     // Made-up format 3 states hold no resources.
     return { name, version, features, hasResource: rank(version) >= 1200 && random.chance(0.6), reads: [], fetches: [] }
   })
@@ -67,7 +71,11 @@ export async function randomFleets(random: Random, shape: Shape): Promise<Random
   const byFolder = groupBy(fleet.stacks, ({ name }) => name.split('/')[0])
   const byConsumer = groupBy(fleet.edges, ({ consumer }) => consumer)
   return models.map((model, index) => {
-    const stacks = byFolder.get(`f${index}`)!
+    const stacks = byFolder.get(`f${index}`)!.map((stack) => {
+      if (!shape.sharesPins || random.chance(0.3)) return stack
+      const pin = { ...stack.code.pin, kind: 'ci', file: `ci-${stack.code.pin.version}.yml`, lines: undefined }
+      return { ...stack, code: { ...stack.code, pin } }
+    })
     const dependencies = readsIn(model)
       .filter(({ isOutput }) => isOutput)
       .map(({ reader, producer }): Edge => ({

@@ -2,12 +2,15 @@ import type { FleetView } from '@/lib/analysis/fleet-view'
 import type { Read, Reader, StackFacts } from '@/lib/analysis/stack-facts'
 import { eitherOf, failureOf, type StateFeatures } from '@/lib/analysis/state-features'
 import { hasReached } from '@/lib/analysis/versions'
+import { required, unique } from '@/lib/common/collections'
+import type { FileEvidence } from '@/lib/fleet/model'
 import { holdOn } from '@/lib/planner/holds'
 import { READ_RULES, type ReadMethod, type Trigger } from '@/lib/terraform/compatibility/state-reads'
 import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
 import type { StackAssessment } from '../../judge'
 import type { Assessment } from '../../target'
 import { actualRelease, availableReleases, PATCHES, routeOf, type Stop } from './route'
+import { withSharedRoutes } from './shared-routes'
 
 /** A node's release and state at one point of a plan. */
 export interface Position {
@@ -35,6 +38,8 @@ export interface PlanNode extends Pick<Reader, 'id' | 'name' | 'facts'> {
   /** Only the reads that could fail on the way. */
   readers: ReadConstraint[]
   producers: ReadConstraint[]
+  /** The nodes, this one among them, that one line takes to each release together. */
+  pinGroup: { line: FileEvidence; nodes: PlanNode[] } | null
 }
 
 export interface ReadConstraint {
@@ -82,13 +87,15 @@ export function planNodesOf({ view, target, stacks }: Assessment, adopted: Reado
       heldBecause,
       readers: [],
       producers: [],
+      pinGroup: null,
     })
   }
 
-  for (const assessed of stacks) {
-    const { facts, destination } = assessed
+  const ownRoutes = new Map(stacks.map((stack) => [stack, hasWorkLeft(stack) ? routeOrObstacle(view, stack) : []]))
+  const { routes, groups } = withSharedRoutes(view, ownRoutes)
+  const grouped = new Set(groups.flatMap(({ members }) => members))
+  for (const [{ facts, destination }, route] of routes) {
     const { effective } = facts.versions
-    const route = hasWorkLeft(assessed) ? routeOrObstacle(view, assessed) : []
     if (typeof route === 'string') unplanned.set(facts.id, route)
     if (typeof route === 'string' || route.length === 0) {
       // A stack that cannot be upgraded still constrains its readers, by what its state holds now or after its next
@@ -105,7 +112,12 @@ export function planNodesOf({ view, target, stacks }: Assessment, adopted: Reado
     const at = actualRelease(facts, destination) ?? destination
     // What a pin that was raised too early would write does not count yet, since the plan delays that apply.
     const start = { at, pinnedAhead: at === effective ? null : effective, stateFeatures: facts.stored, route }
-    add(facts, start, facts.producers.length > 0 ? intermediatesOf(view, facts, at, destination) : [], null)
+    const mayStopShort = facts.producers.length > 0 || grouped.has(facts)
+    add(facts, start, mayStopShort ? intermediatesOf(view, facts, at, destination) : [], null)
+  }
+  for (const { line, members } of groups) {
+    const pinGroup = { line, nodes: members.map((member) => required(byReader.get(member))) }
+    for (const node of pinGroup.nodes) node.pinGroup = pinGroup
   }
   for (const partner of view.partners) {
     const at = partner.versions.effective
@@ -181,4 +193,10 @@ function addConstraint(byReader: Map<Reader, PlanNode>, read: Read): void {
 /** Every release that the node could be upgraded to. */
 export function releasesOf({ intermediates, start }: PlanNode): Release[] {
   return [...intermediates, ...start.route.map(({ release }) => release)]
+}
+
+/** The nodes, and all that share a pin with one of them. */
+export function withPinGroups(nodes: readonly PlanNode[]): PlanNode[] {
+  const groups = unique(nodes.flatMap(({ pinGroup }) => pinGroup ?? []))
+  return unique([...nodes, ...groups.flatMap((group) => group.nodes)])
 }

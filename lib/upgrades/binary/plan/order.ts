@@ -1,8 +1,10 @@
 import { isSelected } from '@/lib/analysis/selection'
 import { groupBy, required } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
+import { heldBySharedLine } from '@/lib/planner/groups'
+import { phasesOf } from '@/lib/planner/phases'
 import { formatRelease } from '@/lib/terraform/version'
-import type { PlanNode } from './nodes'
+import { type PlanNode, withPinGroups } from './nodes'
 import { isIntermediate, type PlannedUpgrade, Positions } from './positions'
 import { prune, type Task } from './prune'
 import { schedule } from './schedule'
@@ -24,33 +26,37 @@ interface Attempt {
 
 /** Plans one environment after another. Each includes the upgrades in later environments that its reads require. */
 export function orderUpgrades(nodes: readonly PlanNode[], policy: Policy): Ordering {
-  const { scope, environment_order: environments, max_wave_size: limit } = policy.plan
-  const wanted = nodes.filter(
+  const { scope, max_wave_size: limit } = policy.plan
+  const inScope = nodes.filter(
     ({ facts, start }) => facts && start.route.length > 0 && (!scope || isSelected(scope, facts.stack)),
   )
-  const rankOf = ({ facts }: PlanNode): number => {
-    const rank = environments.indexOf(facts?.environment ?? '')
-    return rank < 0 ? environments.length : rank
-  }
+  const wanted = withPinGroups(inScope)
+  // An inherited pin can be overridden, but only an order that the team has asked for is worth that.
+  const sharers = groupBy(
+    wanted,
+    (node) => node.pinGroup ?? (policy.plan.environment_order.length === 0 ? pinLineOf(node) : null) ?? node,
+  )
+  const phases = phasesOf([...sharers.values()], (unit) => unit.flatMap(({ facts }) => facts ?? []), policy)
   const positions = new Positions()
   const stuck = new Map<PlanNode, string>()
-  const waves = [...groupBy(wanted, rankOf)]
-    .sort(([a], [b]) => a - b)
-    .flatMap(([, goals]) => {
-      const best = planPhase(positions, new Set(goals))
-      for (const [node, reason] of best.stuck) stuck.set(node, reason)
-      return schedule(best.tasks, limit).map((wave) =>
-        wave.map(({ node, to, group }) => positions.upgrade(node, to.at, group)),
-      )
-    })
+  const waves = phases.flatMap((units) => {
+    const inPhase = new Set(units.flat())
+    const best = planPhase(positions, new Set(wanted.filter((node) => inPhase.has(node))))
+    for (const [node, reason] of best.stuck) stuck.set(node, reason)
+    return schedule(best.tasks, limit).map((wave) =>
+      wave.map(({ node, to, group }) => positions.upgrade(node, to.at, group)),
+    )
+  })
   return { waves, stuck, positions }
 }
 
 /** The fewest waves come first, and then the fewest applies within that many waves. */
 function planPhase(start: Positions, goals: ReadonlySet<PlanNode>): Attempt {
   const upgradable = new Set(goals)
-  for (const { readers } of upgradable)
-    for (const { reader } of readers) if (!reader.heldBecause) upgradable.add(reader)
+  for (const { readers } of upgradable) {
+    const added = readers.map(({ reader }) => reader).filter((reader) => !reader.heldBecause && !upgradable.has(reader))
+    for (const node of withPinGroups(added)) upgradable.add(node)
+  }
   const attempt = (prefersWaiting: boolean): Attempt => {
     const positions = new Positions(start)
     const waves = new Simulation(positions, goals, upgradable, prefersWaiting).run()
@@ -63,7 +69,7 @@ function planPhase(start: Positions, goals: ReadonlySet<PlanNode>): Attempt {
     return {
       tasks,
       waveCount: tasks.reduce((most, { deadline }) => Math.max(most, deadline), 0),
-      stuck: [...goals].filter(isStuck).map((goal) => [goal, whyStuck(goal, positions)]),
+      stuck: whyStuck([...goals].filter(isStuck), positions),
     }
   }
   const eager = attempt(false)
@@ -73,7 +79,25 @@ function planPhase(start: Positions, goals: ReadonlySet<PlanNode>): Attempt {
   return isBetter && waiting.stuck.length <= eager.stuck.length ? waiting : eager
 }
 
-function whyStuck(node: PlanNode, positions: Positions): string {
+function pinLineOf({ facts }: PlanNode): string | null {
+  const { repo, pin } = facts?.stack.code ?? {}
+  return pin && pin.kind !== 'config' ? `${repo}\n${pin.file}:${pin.line}` : null
+}
+
+function whyStuck(goals: PlanNode[], positions: Positions): [PlanNode, string][] {
+  const hasReaderInTheWay = (node: PlanNode): boolean =>
+    positions.brokenBy(node, required(positions.nextStop(node))).some(({ reader }) => reader.pinGroup !== node.pinGroup)
+  return [...groupBy(goals, (goal) => goal.pinGroup ?? goal).values()].flatMap((together) => {
+    const culprit = together.find(hasReaderInTheWay) ?? required(together[0])
+    const cause = whyStuckAlone(culprit, positions)
+    return together.map((goal): [PlanNode, string] => [
+      goal,
+      goal.pinGroup && goal !== culprit ? heldBySharedLine(goal.pinGroup.line, culprit.name, cause) : cause,
+    ])
+  })
+}
+
+function whyStuckAlone(node: PlanNode, positions: Positions): string {
   const stop = required(positions.nextStop(node))
   const blockers = positions.brokenBy(node, stop).map(({ reader }) => reader)
   const blocker = blockers.find(({ heldBecause }) => heldBecause) ?? blockers[0]

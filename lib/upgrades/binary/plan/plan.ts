@@ -5,7 +5,7 @@ import type { Backport } from '@/lib/modules/backport'
 import { phased } from '@/lib/planner/effort'
 import type { PartnerRequest, Plan, Step, Wave } from '@/lib/planner/plan'
 import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
-import { formatRelease, type Release } from '@/lib/terraform/version'
+import { formatRelease } from '@/lib/terraform/version'
 import type { Assessment } from '../../target'
 import { heldRefs } from '../tag-table'
 import { triggersAdoptedIn } from './adoption'
@@ -16,12 +16,12 @@ import { orderWithProbableReads } from './probable-reads'
 import { type NumberedUpgrade, stepsOf } from './steps'
 import { unplannedOf } from './unplanned'
 
-export function planBinaryUpgrade(assessment: Assessment, target: Release): Plan {
-  return planWith(assessment, target, new Map())
+export function planBinaryUpgrade(assessment: Assessment): Plan {
+  return planWith(assessment, new Map())
 }
 
 /** @param adopted by stack, the triggers that come with the module tags of an earlier draft */
-function planWith(assessment: Assessment, target: Release, adopted: Map<string, Trigger[]>): Plan {
+function planWith(assessment: Assessment, adopted: Map<string, Trigger[]>): Plan {
   const { view } = assessment
   const planNodes = planNodesOf(assessment, adopted)
   const ordering = orderWithProbableReads(planNodes.nodes, view.policy)
@@ -35,12 +35,12 @@ function planWith(assessment: Assessment, target: Release, adopted: Map<string, 
   // A newer tag can add a validation that breaks a reader. The draft was ordered without it, so plan again.
   const unforeseen = triggersAdoptedIn(view, steps, adopted)
   for (const [stack, trigger] of unforeseen) adopted.set(stack, unique([...(adopted.get(stack) ?? []), trigger]))
-  if (unforeseen.length > 0) return planWith(assessment, target, adopted)
+  if (unforeseen.length > 0) return planWith(assessment, adopted)
 
   const waves = wavesOf(assessment, steps, upgrades)
   const reachesTarget = (node: PlanNode): boolean => node.start.route.length > 0 && !ordering.positions.nextStop(node)
   return {
-    target: formatRelease(target),
+    target: assessment.target.text,
     releases: releasesUsed(proposed, steps),
     waves,
     unplanned: unplannedOf(assessment, planNodes, ordering),
@@ -116,13 +116,6 @@ function notesOn({ view }: Assessment, steps: Step[]): string[] {
   )
   const { scope, max_wave_size: limit = Infinity } = view.policy.plan
   const forced = scope ? view.stackFacts.filter(({ id, stack }) => moving.has(id) && !isSelected(scope, stack)) : []
-  const byFolder = groupBy(
-    view.stackFacts,
-    ({ stack: { code } }) => code && code.pin?.kind !== 'atlantis' && `${code.repo}\n${code.path}`,
-  )
-  const sharedFolders = [...byFolder].filter(
-    ([folder, variants]) => folder && variants.length > 1 && variants.some(({ id }) => moving.has(id)),
-  )
   const oversized = [...groupBy(steps, ({ group }) => group)].filter(
     ([group, members]) => group && members.length > limit,
   )
@@ -131,8 +124,6 @@ function notesOn({ view }: Assessment, steps: Step[]): string[] {
       `Versions will differ across ${plural(mixed.length, 'Terragrunt dependency', 'Terragrunt dependencies')}. That needs a version manager (tfenv, tenv or mise), so that each unit’s own binary fetches its outputs. If one binary runs all units, set \`one_binary\` in tfleet.yaml.`,
     forced.length > 0 &&
       `${plural(forced.length, 'stack')} outside the scope must be upgraded too, but only as far as the stacks in scope require.`,
-    sharedFolders.length > 0 &&
-      `${plural(sharedFolders.length, 'folder holds', 'folders hold')} several stacks, as workspaces or backend files, and a pin there upgrades them all. Apply none of them before its own step.`,
     oversized.length > 0 &&
       `${plural(oversized.length, 'group is', 'groups are')} larger than the wave size limit, and cannot be split.`,
   ].filter((note) => note !== false)

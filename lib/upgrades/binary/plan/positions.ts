@@ -1,4 +1,5 @@
 import { failureOf, type StateFeatures } from '@/lib/analysis/state-features'
+import { hasReached } from '@/lib/analysis/versions'
 import { compareVersions, type Release } from '@/lib/terraform/version'
 import { type PlanNode, type Position, type ReadConstraint, stateAfterUpgrade } from './nodes'
 
@@ -36,6 +37,20 @@ export class Positions {
     const upgrade = { node, from: this.of(node), to: this.after(node, to), group }
     this.moved.set(node, upgrade.to)
     return upgrade
+  }
+
+  /**
+   * Those who go to a release when the node does: itself, or the members of its pin group that are behind that release.
+   * Null if one of them cannot take it as its next.
+   */
+  goingWith(node: PlanNode, to: Release): PlanNode[] | null {
+    if (!node.pinGroup) return [node]
+    const behind = node.pinGroup.nodes.filter(
+      (member) => this.nextStop(member) === to || !hasReached(this.of(member).at, to),
+    )
+    const canTake = (member: PlanNode): boolean =>
+      this.nextStop(member) === to || this.intermediatesOf(member).includes(to)
+    return behind.every(canTake) ? behind : null
   }
 
   nextStop(node: PlanNode): Release | undefined {

@@ -1,7 +1,7 @@
-import { cached, required, unique } from '@/lib/common/collections'
+import { cached, groupBy, required, unique } from '@/lib/common/collections'
 import { stronglyConnected } from '@/lib/common/components'
 import type { Release } from '@/lib/terraform/version'
-import type { PlanNode, Position, ReadConstraint } from './nodes'
+import { type PlanNode, type Position, type ReadConstraint, withPinGroups } from './nodes'
 import { canAlwaysRead, type PlannedUpgrade, type Positions } from './positions'
 import { UsefulUpgrades } from './useful-upgrades'
 
@@ -21,6 +21,8 @@ export class Simulation {
    * start over.
    */
   private readonly lastFailures = new Map<PlanNode, Map<Release, number>>()
+  /** What has been tried for each pin group in this wave. Its other members need not try that again. */
+  private triedByGroup = new Map<PlanNode['pinGroup'], Set<Release>>()
   private chosen = new Map<PlanNode, { to: Release; group: PlanNode[] | null }>()
 
   /**
@@ -34,8 +36,8 @@ export class Simulation {
     private readonly prefersWaiting: boolean,
   ) {
     this.useful = new UsefulUpgrades(positions, upgradable)
-    const readersOf = ({ readers }: PlanNode): PlanNode[] =>
-      readers.map(({ reader }) => reader).filter((it) => upgradable.has(it))
+    const readersOf = (node: PlanNode): PlanNode[] =>
+      [...node.readers.map(({ reader }) => reader), ...linksInPinGroup(node)].filter((it) => upgradable.has(it))
     for (const cycle of stronglyConnected(upgradable, readersOf)) {
       if (cycle.length > 1) for (const member of cycle) this.cycleOf.set(member, cycle)
     }
@@ -49,12 +51,13 @@ export class Simulation {
       if (wave.length === 0) return waves
       waves.push(wave)
       const touched = wave.flatMap(({ node }) => [node, ...node.producers.map(({ producer }) => producer)])
-      active = unique(touched).filter((node) => this.upgradable.has(node))
+      active = withPinGroups(touched).filter((node) => this.upgradable.has(node))
     }
   }
 
   private nextWave(active: PlanNode[]): PlannedUpgrade[] {
     this.chosen = new Map()
+    this.triedByGroup = new Map()
     const waiting = active.filter((node) => !(this.goals.has(node) && this.tryUpgrade(node, this.ownStop(node))))
     const stalled = waiting.filter((node) => !this.tryUpgrade(node, this.helpfulUpgrades(node)))
     const cycles = new Set(stalled.map((node) => this.cycleOf.get(node)))
@@ -78,9 +81,20 @@ export class Simulation {
   }
 
   private tryUpgrade(node: PlanNode, candidates: Release[]): boolean {
+    if (node.pinGroup) return this.chosen.has(node) || candidates.some((release) => this.tryPinGroup(node, release))
     const to = candidates.find((release) => this.isReadable(node, release) && this.readsItsProducers(node, release))
     if (to) this.chosen.set(node, { to, group: null })
     return to !== undefined
+  }
+
+  private tryPinGroup(node: PlanNode, to: Release): boolean {
+    const tried = cached(this.triedByGroup, node.pinGroup, () => new Set<Release>())
+    if (tried.has(to)) return false
+    tried.add(to)
+    const members = this.positions.goingWith(node, to)
+    return (
+      !!members && !members.some((it) => this.chosen.has(it)) && this.tryGroup(new Map(members.map((it) => [it, to])))
+    )
   }
 
   private positionAfterWave(node: PlanNode): Position {
@@ -116,25 +130,31 @@ export class Simulation {
   }
 
   /** The possible upgrades of a member of a group, smallest first. */
-  private candidatesOf(node: PlanNode): Release[] {
-    const intermediates = this.useful
-      .usefulIntermediates(node)
-      .filter((intermediate) => this.readsItsProducers(node, intermediate))
-    return [...intermediates, ...this.ownStop(node)]
+  private candidatesOf(nodes: PlanNode[]): Release[] {
+    const first = required(nodes[0])
+    const useful = nodes.flatMap((node) => this.useful.usefulIntermediates(node))
+    const intermediates = this.positions
+      .intermediatesOf(first)
+      .filter((release) => useful.includes(release) && nodes.every((node) => this.readsItsProducers(node, release)))
+    const candidates = [...intermediates, ...nodes.flatMap((node) => this.ownStop(node)).slice(0, 1)]
+    return candidates.filter((release) => this.positions.goingWith(first, release)?.length === nodes.length)
   }
 
   /** Nodes whose smallest upgrades wait only for each other are deadlocked, unless they are upgraded as a group. */
   private breakDeadlocks(cycle: PlanNode[], mayStopShort: boolean): void {
-    const candidatesByNode = new Map(
-      cycle.filter((node) => !this.chosen.has(node)).map((it) => [it, this.candidatesOf(it)]),
-    )
+    const candidatesByNode = new Map<PlanNode, Release[]>()
+    for (const nodes of groupBy(
+      cycle.filter((node) => !this.chosen.has(node)),
+      (node) => node.pinGroup ?? node,
+    ).values()) {
+      const candidates = this.candidatesOf(nodes)
+      for (const node of nodes) candidatesByNode.set(node, candidates)
+    }
     const blockers = new Map<PlanNode, PlanNode[]>()
     for (const [node, [smallest]] of candidatesByNode) {
-      if (smallest)
-        blockers.set(
-          node,
-          this.positions.brokenBy(node, smallest).map(({ reader }) => reader),
-        )
+      if (!smallest) continue
+      const readers = this.positions.brokenBy(node, smallest).map(({ reader }) => reader)
+      blockers.set(node, [...readers, ...linksInPinGroup(node)])
     }
     for (const members of stronglyConnected(blockers.keys(), (node) => blockers.get(node) ?? [])) {
       const inside = new Set(members)
@@ -169,8 +189,10 @@ export class Simulation {
         const candidates = this.chosen.has(reader) ? [] : (candidatesByNode.get(reader) ?? [])
         const raised = candidates.slice(current ? candidates.indexOf(current) + 1 : 0).find(canReadAt)
         if (!raised) return null
-        group.set(reader, raised)
-        queue.push(reader)
+        for (const node of withPinGroups([reader])) {
+          group.set(node, raised)
+          queue.push(node)
+        }
       }
     }
     return group
@@ -178,7 +200,7 @@ export class Simulation {
 
   private tryGroup(upgrades: Map<PlanNode, Release>): boolean {
     const members = [...upgrades.keys()]
-    for (const [member, to] of upgrades) this.chosen.set(member, { to, group: members })
+    for (const [member, to] of upgrades) this.chosen.set(member, { to, group: members.length > 1 ? members : null })
     const holds = (constraint: ReadConstraint): boolean => {
       const { stateFeatures } = this.positionAfterWave(constraint.producer)
       const mayLag = upgrades.has(constraint.producer) && !upgrades.has(constraint.reader)
@@ -191,4 +213,10 @@ export class Simulation {
     if (!isSafe) for (const member of members) this.chosen.delete(member)
     return isSafe
   }
+}
+
+/** Joins a pin group in both directions through its first node, so that it counts as one cycle. */
+function linksInPinGroup(node: PlanNode): PlanNode[] {
+  const nodes = node.pinGroup?.nodes ?? []
+  return node === nodes[0] ? nodes.slice(1) : nodes.slice(0, 1)
 }

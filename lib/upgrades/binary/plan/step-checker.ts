@@ -16,13 +16,17 @@ import { blockingConstraints } from '../rules/required-version'
 import { binaryUpgradeOf } from '../upgrade'
 import { PlanCheck } from './plan-check'
 
-export function binaryStepChecker(view: FleetView, plan: Plan, target: Release): StepChecker {
+export function binaryStepChecker(
+  view: FleetView,
+  plan: Plan,
+  releaseFor: (facts: StackFacts) => Release,
+): StepChecker {
   const planCheck = new PlanCheck(view, plan)
   return {
     statusOf: (step, facts) => statusOf(view, step, facts),
     isPinEnough: (step, facts) => isPinEnough(view, step, facts),
-    gapsOf: (facts) => gapsOf(view, facts, target),
-    isBehind: ({ versions }) => !hasReached(versions.release, target),
+    gapsOf: (facts) => gapsOf(view, facts, releaseFor(facts)),
+    isBehind: (facts) => !hasReached(facts.versions.release, releaseFor(facts)),
     takeWave(requests, steps) {
       for (const { partner, to } of requests) planCheck.upgradePartner(partner, releaseFrom(to))
       return planCheck.takeWave(steps)

@@ -1,9 +1,11 @@
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { failureOf } from '@/lib/analysis/state-features'
 import { isNewer } from '@/lib/analysis/versions'
-import { compareText, groupBy, required } from '@/lib/common/collections'
-import { listOf } from '@/lib/common/text'
+import { cached, compareText, groupBy, required } from '@/lib/common/collections'
+import { listOf, plural } from '@/lib/common/text'
+import type { FileEvidence } from '@/lib/fleet/model'
 import type { Backport } from '@/lib/modules/backport'
+import { describeStepGroup } from '@/lib/planner/groups'
 import type { Purpose, Step } from '@/lib/planner/plan'
 import { STOPS } from '@/lib/terraform/compatibility/boundaries'
 import { READ_RULES } from '@/lib/terraform/compatibility/state-reads'
@@ -24,6 +26,7 @@ export function stepsOf(
   upgrades: NumberedUpgrade[],
   backports: ReadonlyMap<string, Backport>,
 ): Step[] {
+  const sharedLines = new Map<readonly PlanNode[], FileEvidence | null>()
   const byNode = groupBy(upgrades, ({ node }) => node)
   return [...byNode].flatMap(([node, own]) => {
     const assessed = assessment.byId.get(node.id)
@@ -39,6 +42,9 @@ export function stepsOf(
       const [from, to] = [formatRelease(required(releases[index])), formatRelease(upgrade.to.at)]
       const stop = isIntermediate(upgrade) ? undefined : upgrade.from.route[0]
       const purpose = stop?.purpose === 'target' && from === to ? 'repair' : (stop?.purpose ?? 'unblock')
+      const sharedLine = upgrade.group
+        ? (cached(sharedLines, upgrade.group, () => sharedLineOf(upgrade)) ?? undefined)
+        : undefined
       return {
         id: `${facts.id}@${to}`,
         wave: upgrade.wave,
@@ -47,10 +53,11 @@ export function stepsOf(
         to,
         group: upgrade.groupName,
         purpose,
-        reason: reasonFor(purpose, upgrade),
+        reason: reasonFor(purpose, upgrade, sharedLine),
         waitsFor: waitsOf(upgrade, byNode, waitedFor),
         actions: [...(actions[index] ?? []), ...(upgrade === replacing ? [replacementAction(facts)] : [])],
         gaps,
+        ...(sharedLine && { sharedLine }),
         ...(index === 0 && facts.versions.pinned && facts.versions.pinned !== releases[0] && { isPinAhead: true }),
         ...(upgrade === replacing && { replacesProviders: facts.legacyProviders }),
       }
@@ -69,10 +76,15 @@ function startOf(
   return isAhead && stateRelease && !isNewer(stateRelease, actual) ? stateRelease : (release ?? actual)
 }
 
-function reasonFor(purpose: Purpose, { node, from, to, group }: NumberedUpgrade): string {
-  const together = group
-    ? ` The ${group.length} stacks of its group read each other: switch all their binaries before any of them applies.`
-    : ''
+/** For a group that is one only because of its pin. One that holds other stacks too is there for their reads. */
+function sharedLineOf({ node: { pinGroup }, group }: NumberedUpgrade): FileEvidence | null {
+  const isOnePin = pinGroup && group?.every((it) => it.pinGroup === pinGroup)
+  return isOnePin ? pinGroup.line : null
+}
+
+function reasonFor(purpose: Purpose, upgrade: NumberedUpgrade, sharedLine: FileEvidence | undefined): string {
+  const { node, from, to, group } = upgrade
+  const together = group ? ` Its group has ${plural(group.length, 'stack')}. ${describeStepGroup({ sharedLine })}` : ''
   const unblocked = (): string[] =>
     node.producers
       .filter((constraint) =>
@@ -90,7 +102,9 @@ function reasonFor(purpose: Purpose, { node, from, to, group }: NumberedUpgrade)
         ? 'A required intermediate upgrade: only 0.12 can convert code from 0.11.'
         : 'A required intermediate upgrade: an apply on 0.13 rewrites its provider addresses. 0.12.26 is not needed first.',
     unblock: () =>
-      `A small upgrade, so that this stack can still read ${listOf(unblocked(), 3) || 'the states that it reads'} after the upgrade there.`,
+      node.pinGroup && unblocked().length === 0
+        ? 'Another stack with the same pin requires this intermediate upgrade.'
+        : `A small upgrade, so that this stack can still read ${listOf(unblocked(), 3) || 'the states that it reads'} after the upgrade there.`,
   }
   return reasons[purpose]() + together
 }

@@ -1,4 +1,5 @@
 import { isSelected } from '@/lib/analysis/selection'
+import { asReason } from '@/lib/planner/groups'
 import type { Plan } from '@/lib/planner/plan'
 import type { StackAssessment } from '../../judge'
 import type { Assessment } from '../../target'
@@ -18,7 +19,7 @@ export function unplannedOf(
     if (!assessed || (scope && !isSelected(scope, assessed.facts.stack))) return []
     const { id } = assessed.facts
     const cause = planNodes.unplanned.get(id) ?? stuck.get(node) ?? leftBroken(assessed, node, positions)
-    return cause ? [{ stack: id, reason: `${cause.charAt(0).toUpperCase()}${cause.slice(1).replace(/\.$/, '')}.` }] : []
+    return cause ? [{ stack: id, reason: asReason(cause) }] : []
   })
 }
 

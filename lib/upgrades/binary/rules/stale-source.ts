@@ -32,6 +32,7 @@ export const staleSource: BinaryRule = {
       return [
         {
           severity: 'gap',
+          isAboutState: source.kind === 'bucket',
           message: `\`${source.name}\` ${age}. ${bearing}`,
           remedy: source.error ? `Fix this error and scan again: ${source.error}` : 'Scan again.',
         },

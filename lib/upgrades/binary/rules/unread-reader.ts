@@ -26,6 +26,7 @@ export const unreadReader: BinaryRule = {
     return [
       {
         severity: 'gap',
+        isAboutState: lockedOut.every((reader) => reader.facts?.code === null),
         message: `tfleet does not know which states are read by ${listOf(names, 3)}. A read of this one could fail after an apply with ${formatRelease(to)}.`,
         remedy:
           'Make the unread state, file or module readable. Or check that stack by hand, and waive the finding that says it was not read.',

@@ -1,0 +1,37 @@
+import { expect, it } from 'vitest'
+import { renderReport } from '@/lib/reports/render'
+import { MODULES, scanFleet } from '../support/fleet'
+import { fleetOf, requires, VALIDATION } from '../support/readiness'
+import { unwrapped } from './reading'
+
+const UNREAD = `module "m" { source = "git::${MODULES}/absent.git?ref=v1" }`
+
+async function withoutBucket() {
+  const { files } = fleetOf({
+    app: { pin: '1.5.7', reads: ['net'] },
+    net: { code: VALIDATION },
+    old: { pin: '1.5.7', code: requires('< 1.6') },
+    unread: { pin: '1.5.7', code: UNREAD },
+  })
+  return (await scanFleet({ files })).assess('1.9.8')
+}
+
+it('gives each stack a verdict for its code, in which only gaps about states and versions do not count', async () => {
+  const { stacks } = JSON.parse((await renderReport('json', { assessment: await withoutBucket() })).body)
+  expect(stacks.map(({ name, verdict, codeVerdict }) => `${name} ${verdict} ${codeVerdict}`)).toEqual([
+    'app unverified ready',
+    'net unverified ready',
+    'old needs-work needs-work',
+    'unread unverified unverified',
+  ])
+})
+
+it.each(['text', 'md'] as const)(
+  'leads the %s report with the code, and says once that states are missing',
+  async (format) => {
+    const text = unwrapped((await renderReport(format, { assessment: await withoutBucket() })).body)
+    expect(text).toMatch(/Summary\W+Code is ready in 2 stacks; add the bucket to check reads and destroys/)
+    expect(text.match(/--state s3:\/\/states/g)).toHaveLength(1)
+    expect(text).not.toMatch(/state was not found|No bucket was scanned/)
+  },
+)
