@@ -1,14 +1,37 @@
-type ApiAnswer<Body> = { body: Body | null; error: null } | { body: null; error: string }
+type ApiAnswer<Body> = { body: Body | null; error: null } | { body: null; error: string; status: number | null }
+
+/** Raised on the window for a 409, which can mean that the page's scan has been replaced. */
+export const CONFLICT_EVENT = 'tfleet:conflict'
 
 /** Calls one of tfleet's own routes from the browser. A failure comes back as a sentence to show. */
-export async function callApi<Body>(href: string, init?: RequestInit): Promise<ApiAnswer<Body>> {
+export function callApi<Body>(href: string, init?: RequestInit): Promise<ApiAnswer<Body>> {
+  return call(href, init, jsonOf<Body>)
+}
+
+export function fetchFile(href: string): Promise<ApiAnswer<File>> {
+  return call(href, undefined, async (response) => {
+    const [, name = 'download'] = /filename="(.*)"/.exec(response.headers.get('content-disposition') ?? '') ?? []
+    return new File([await response.blob()], name)
+  })
+}
+
+async function jsonOf<Body>(response: Response): Promise<Body | null> {
+  return response.headers.get('content-type')?.includes('json') ? ((await response.json()) as Body) : null
+}
+
+async function call<Body>(
+  href: string,
+  init: RequestInit | undefined,
+  read: (response: Response) => Promise<Body | null>,
+): Promise<ApiAnswer<Body>> {
   try {
     const response = await fetch(href, init)
-    const isJson = response.headers.get('content-type')?.includes('json')
-    const body = isJson ? ((await response.json()) as Body & { error?: string }) : null
-    if (response.ok) return { body, error: null }
-    return { body: null, error: body?.error ?? `The server answered with status ${response.status}.` }
+    const { ok, status } = response
+    if (ok) return { body: await read(response), error: null }
+    if (status === 409) dispatchEvent(new Event(CONFLICT_EVENT))
+    const error = (await jsonOf<{ error?: string }>(response))?.error
+    return { body: null, error: error ?? `The server answered with status ${status}.`, status }
   } catch {
-    return { body: null, error: 'The server cannot be reached.' }
+    return { body: null, error: 'The server cannot be reached.', status: null }
   }
 }

@@ -5,6 +5,7 @@ import { useSearchParams } from 'next/navigation'
 import type { ReactNode } from 'react'
 import { hrefOf, type ParamChanges } from '@/lib/dashboard/urls'
 import { FORMAT_DETAILS, REPORT_FORMATS } from '@/lib/reports/formats'
+import { DownloadLink } from './download-link'
 import { Popover } from './ui/popover'
 
 interface ExportMenuProps {
@@ -29,16 +30,15 @@ export function ExportMenu({ label = 'Export', scope = 'The whole fleet', filter
         <>
           <p className="mb-1 border-b px-2 pt-1 pb-2 text-xs wrap-anywhere text-muted">{scope}</p>
           {REPORT_FORMATS.filter((format) => format !== 'text').map((format) => (
-            <a
+            <DownloadLink
               key={format}
               href={hrefOf('/api/v1/report', { target, ...filter, format, download: 1 })}
-              download
-              onClick={close}
+              onSaved={close}
               className="option block"
             >
               <span className="block font-medium">{FORMAT_DETAILS[format].label}</span>{' '}
               <span className="block text-xs text-muted">{FORMAT_DETAILS[format].description}</span>
-            </a>
+            </DownloadLink>
           ))}
         </>
       )}

@@ -1,24 +1,24 @@
 'use client'
 
-import NextLink, { useLinkStatus } from 'next/link'
-import { useSearchParams } from 'next/navigation'
+import NextLink from 'next/link'
 import type { ComponentProps, ReactNode } from 'react'
-import { withTarget } from '@/lib/dashboard/urls'
-import { LoadingBar } from './ui/loading-bar'
+import { useNavigation } from './use-navigation'
 
-type LinkProps = Omit<ComponentProps<typeof NextLink>, 'href' | 'prefetch'> & { href: string }
+type LinkProps = Omit<ComponentProps<typeof NextLink>, 'href' | 'prefetch' | 'onNavigate'> & { href: string }
 
 /** A link within the dashboard. It keeps the chosen target, and never prefetches: lists hold hundreds of these. */
-export function Link({ href, children, ...rest }: LinkProps): ReactNode {
-  const target = useSearchParams().get('target')
+export function Link({ href, replace, scroll, ...rest }: LinkProps): ReactNode {
+  const { resolve, go } = useNavigation()
+  const resolved = resolve(href)
   return (
-    <NextLink href={withTarget(href, target)} prefetch={false} {...rest}>
-      {children}
-      <Pending />
-    </NextLink>
+    <NextLink
+      href={resolved}
+      prefetch={false}
+      onNavigate={(event) => {
+        event.preventDefault()
+        go(resolved, { replace, scroll })
+      }}
+      {...rest}
+    />
   )
-}
-
-function Pending(): ReactNode {
-  return useLinkStatus().pending && <LoadingBar />
 }

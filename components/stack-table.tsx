@@ -4,8 +4,8 @@ import type { Versions } from '@/lib/analysis'
 import { formatNumber } from '@/lib/common/text'
 import { nextActionOf } from '@/lib/dashboard/next-action'
 import { paginate } from '@/lib/dashboard/paging'
-import { parseSort, type SortColumn, sortStacks } from '@/lib/dashboard/stack-list'
 import { hrefOf, stackHref } from '@/lib/dashboard/urls'
+import { parseSort, type SortColumn, sortStacks } from '@/lib/reports/sort'
 import { type Assessment, ruleTitle, type StackAssessment } from '@/lib/upgrades'
 import { Link } from './link'
 import { Nothing } from './ui/card'
@@ -128,7 +128,7 @@ function Row({ assessment, stack }: { assessment: Assessment; stack: StackAssess
       </td>
       <Label text={environment} />
       <Label text={code?.repo} />
-      <Owners owners={code?.owners ?? []} />
+      <Owners owners={assessment.view.ownersOf(id)} />
     </tr>
   )
 }

@@ -1,7 +1,7 @@
 import { Crosshair } from 'lucide-react'
-import NextLink from 'next/link'
 import type { ReactNode } from 'react'
 import type { PageContext } from '@/lib/dashboard/context'
+import { DefaultTargetButton } from './default-target-button'
 import { FirstScan } from './scan/first-scan'
 import { EmptyState } from './ui/empty-state'
 
@@ -11,9 +11,7 @@ export function Unavailable({ context }: { context: Exclude<PageContext, { kind:
   return (
     <EmptyState icon={Crosshair} title="That target cannot be used">
       <p>{context.message}</p>
-      <NextLink href="?" prefetch={false} className="button text-ink">
-        Use the default target
-      </NextLink>
+      <DefaultTargetButton />
     </EmptyState>
   )
 }

@@ -117,6 +117,29 @@ paths:
         '204': { description: It is deleted }
         default: { $ref: '#/components/responses/error' }
 
+  /api/v1/upgrades:
+    get:
+      summary: Each binary, provider and module in the fleet, and how an upgrade to its newest version would go
+      parameters:
+        - { name: kind, in: query, schema: { type: string, enum: [binary, provider, module] } }
+        - { name: name, in: query, schema: { type: string } }
+      responses:
+        '200':
+          description: The same as `tfleet outdated --format json`
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schemaVersion, upgrades]
+                properties:
+                  schemaVersion: { type: integer }
+                  upgrades:
+                    type: array
+                    items:
+                      type: object
+                      required: [kind, name, stacks, versions, newest, target, behind, ready, codeReady, obstacle]
+        default: { $ref: '#/components/responses/error' }
+
   /api/v1/search:
     get:
       summary: The stacks that best match some words

@@ -11,16 +11,16 @@ import { hrefOf, stackHref, stacksHref } from '@/lib/dashboard/urls'
 import { type Assessment, heldRefs } from '@/lib/upgrades'
 
 export function Fixes({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
-  const byReach = params.get('rank') === 'reach'
-  const paged = paginate(fixesOf(assessment, byReach), params.get('fixes'), 6)
+  const byUnblocked = params.get('rank') === 'unblocked'
+  const paged = paginate(fixesOf(assessment, byUnblocked), params.get('fixes'), 6)
   const heldTags = heldRefs(assessment).length
   return (
     <Card
       id="fixes"
-      title="Fixes that unblock the most"
+      title="Fixes that the most stacks need"
       action={
         heldTags > 0 && (
-          <Link href="/modules" className="link">
+          <Link href="/modules#backports" className="link">
             Backport or adopt {plural(heldTags, 'module tag')}?
           </Link>
         )
@@ -35,13 +35,13 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
               <th scope="col">Fix</th>
               <RankHeader
                 label="Stacks affected"
-                href={hrefOf('', { rank: 'reach', fixes: null }, params)}
-                isRanked={byReach}
+                href={hrefOf('', { rank: null, fixes: null }, params)}
+                isRanked={!byUnblocked}
               />
               <RankHeader
                 label="Stacks unblocked"
-                href={hrefOf('', { rank: null, fixes: null }, params)}
-                isRanked={!byReach}
+                href={hrefOf('', { rank: 'unblocked', fixes: null }, params)}
+                isRanked={byUnblocked}
               />
             </tr>
           </thead>
@@ -62,7 +62,13 @@ export function Fixes({ assessment, params }: { assessment: Assessment; params: 
                   </Link>
                 </td>
                 <td className="text-right tabular-nums">
-                  {unblocks > 0 ? plural(unblocks, 'stack') : <span className="text-muted">–</span>}
+                  {unblocks > 0 ? (
+                    <Link href={stacksHref({ 'unblocked-by': key })} className="link">
+                      {plural(unblocks, 'stack')}
+                    </Link>
+                  ) : (
+                    <span className="text-muted">–</span>
+                  )}
                 </td>
               </tr>
             ))}

@@ -1,5 +1,6 @@
 import { FileText, SearchX } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { DownloadLink } from '@/components/download-link'
 import { ExportMenu } from '@/components/export-menu'
 import { Link } from '@/components/link'
 import { EmptyState } from '@/components/ui/empty-state'
@@ -9,6 +10,7 @@ import { plural } from '@/lib/common/text'
 import type { ReadyContext } from '@/lib/dashboard/load-page'
 import { hasNoCode, standingOf } from '@/lib/dashboard/overview'
 import type { Board } from '@/lib/dashboard/plan-board'
+import { summariseUpgrades, upgradesOf } from '@/lib/dashboard/upgrades'
 import { hrefOf } from '@/lib/dashboard/urls'
 import type { VersionChanges } from '@/lib/store/history'
 import { type Assessment, planFor } from '@/lib/upgrades'
@@ -36,8 +38,9 @@ export function Overview({
   migrations,
   params,
 }: OverviewProps): ReactNode {
-  if (assessment.stacks.length === 0) return <NoStacks />
   const { target } = assessment
+  if (assessment.stacks.length === 0)
+    return view.stackFacts.length === 0 ? <NoStacks /> : <NoUsers label={target.label} />
   const lists = { assessment, params }
   const runbook = hrefOf('/api/v1/report', { target: target.text, format: 'md', download: 1 })
   return (
@@ -46,14 +49,20 @@ export function Overview({
       lead={<Standing assessment={assessment} />}
       actions={
         <>
-          <a href={runbook} download className="button">
+          <DownloadLink href={runbook} className="button">
             <FileText size={14} aria-hidden />
             Markdown report
-          </a>
+          </DownloadLink>
           <ExportMenu />
         </>
       }
     >
+      <p className="-mt-2 text-muted">
+        {summariseUpgrades(upgradesOf(view))}{' '}
+        <Link href="/upgrades" className="link">
+          Choose another upgrade
+        </Link>
+      </p>
       {!hasNoCode(view) && <Progress assessment={assessment} />}
       <Columns
         side={
@@ -115,6 +124,16 @@ function NoStacks(): ReactNode {
       <p>No bucket held a state, and no repo held a root module or a Terragrunt unit.</p>
       <Link href="/sources" className="button text-ink">
         See what was read
+      </Link>
+    </EmptyState>
+  )
+}
+
+function NoUsers({ label }: { label: string }): ReactNode {
+  return (
+    <EmptyState icon={SearchX} title={`No stack is concerned by ${label}`}>
+      <Link href="/upgrades" className="button text-ink">
+        See what the fleet uses
       </Link>
     </EmptyState>
   )

@@ -1,5 +1,6 @@
 import type { Metadata } from 'next'
 import type { ReactNode } from 'react'
+import { withScan } from '@/components/shell/with-scan'
 import { Unavailable } from '@/components/unavailable'
 import { historyUpTo } from '@/lib/dashboard/load-history'
 import { loadOpenBoards } from '@/lib/dashboard/load-migration'
@@ -9,7 +10,9 @@ import { Overview } from './overview'
 
 export const metadata: Metadata = { title: 'Overview' }
 
-export default async function OverviewPage(props: PageProps): Promise<ReactNode> {
+export default withScan(OverviewPage)
+
+async function OverviewPage(props: PageProps): Promise<ReactNode> {
   const { params, context } = await loadPage(props)
   if (context.kind !== 'ready') return <Unavailable context={context} />
   const [history, migrations] = await Promise.all([

@@ -4,7 +4,7 @@ import type { Reach } from '@/lib/graph/neighbours'
 import type { Box } from '@/lib/graph/scene'
 import { keysAround, type View } from '@/lib/graph/view'
 import type { ViewState } from '@/lib/graph/view-state'
-import { changeUrl } from './use-url-params'
+import type { ChangeUrl } from './use-url-params'
 
 /** Everything that the user can change about the view. Each is a change to the URL, so Back undoes it. */
 export interface Actions {
@@ -20,7 +20,7 @@ export interface Actions {
 
 const UNTOUCHED_GROUPS = { depth: null, open: null, closed: null }
 
-export function actionsFor(state: ViewState, view: View): Actions {
+export function actionsFor(state: ViewState, view: View, changeUrl: ChangeUrl): Actions {
   const without = (values: string[], ...unwanted: string[]): string[] =>
     values.filter((value) => !unwanted.includes(value))
   return {

@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useDeferredValue, useMemo, useRef, useState } from 'react'
 import { LoadingBar } from '@/components/ui/loading-bar'
+import { useApi } from '@/components/use-api'
 import { hrefOf } from '@/lib/dashboard/urls'
 import { versionScale } from '@/lib/graph/colours'
 import { indexOfNode, nodeWithId } from '@/lib/graph/neighbours'
@@ -14,9 +15,9 @@ import { Placeholder } from './placeholder'
 import { ScopeBar } from './scope-bar'
 import { SidePanel } from './side-panel'
 import { Toolbar } from './toolbar'
-import { useApi } from './use-api'
 import { useDrawing } from './use-drawing'
 import type { LayoutWorker } from './use-layout-worker'
+import { useChangeUrl } from './use-url-params'
 
 interface ExplorerProps {
   fleet: GraphAnswer
@@ -29,7 +30,9 @@ export function Explorer({ fleet, params, layOut }: ExplorerProps): ReactNode {
   const selected = indexOfNode(fleet, state.stack)
   const node = nodeWithId(fleet, state.stack)
   const details = useApi<StackAnswer>(
-    node?.verdict ? hrefOf(`/api/v1/graph/stacks/${encodeURIComponent(node.id)}`, { target: fleet.target }) : null,
+    node?.verdict
+      ? hrefOf(`/api/v1/graph/stacks/${encodeURIComponent(node.id)}`, { target: fleet.target, scan: fleet.scan })
+      : null,
   )
   const whatIf = (state.whatif && details.body?.whatIf) || null
   const wave = Math.min(state.wave, fleet.waves)
@@ -39,7 +42,7 @@ export function Explorer({ fleet, params, layOut }: ExplorerProps): ReactNode {
   const view = useMemo(() => viewOf(fleetThen, state, whatIf), [fleetThen, state, whatIf])
   const space = useRef<HTMLDivElement>(null)
   const { drawing, isPending } = useDrawing(view, layOut, space)
-  const actions = actionsFor(state, view)
+  const actions = actionsFor(state, view, useChangeUrl())
   const [search, setSearch] = useState('')
   const settledSearch = useDeferredValue(search)
 

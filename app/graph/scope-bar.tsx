@@ -7,7 +7,7 @@ import type { View } from '@/lib/graph/view'
 import { serverParams, type ViewState } from '@/lib/graph/view-state'
 import type { GraphAnswer } from '../api/v1/graph/answers'
 import type { Actions } from './actions'
-import { changeUrl } from './use-url-params'
+import { useChangeUrl } from './use-url-params'
 
 const REACH_WORDS = { upstream: 'Upstream of', downstream: 'Downstream of', both: 'Upstream and downstream of' }
 
@@ -31,6 +31,7 @@ function hintFor({ grouping }: View, wave: number): string {
 
 /** Says in words what the picture shows, and offers to undo each thing that narrows or alters it. */
 export function ScopeBar({ fleet, params, state, view, wave, actions }: ScopeBarProps): ReactNode {
+  const changeUrl = useChangeUrl()
   const [selected, focused] = [nodeWithId(fleet, state.stack), nodeWithId(fleet, state.focus)]
   const [shown, all] = [stacksIn(view.graph), stacksIn(fleet)]
   const serverFilters = [...serverParams(params).keys()].filter((name) => name !== 'target')

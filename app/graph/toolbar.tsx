@@ -1,11 +1,10 @@
 import { ChevronsDownUp, ChevronsUpDown } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { ExportMenu } from '@/components/export-menu'
-import { unique } from '@/lib/common/collections'
 import type { VersionScale } from '@/lib/graph/colours'
 import { GROUPINGS } from '@/lib/graph/groups'
 import type { View } from '@/lib/graph/view'
-import { serverParams, type ViewState } from '@/lib/graph/view-state'
+import { apiParams, type ViewState } from '@/lib/graph/view-state'
 import type { GraphAnswer } from '../api/v1/graph/answers'
 import type { Actions } from './actions'
 import { FindStack } from './find-stack'
@@ -79,17 +78,17 @@ export function Toolbar({
   )
 }
 
-/** Reports take the stack table's filters, and know nothing of a focus or a wave. */
+/** Reports take the stack table's filters, and know nothing of a focus or the slider. */
 function exportOf(
   fleet: GraphAnswer,
   params: URLSearchParams,
   { version, verdict }: ViewState,
 ): { scope?: string; filter: Record<string, string[]> } {
   const chosen = Object.entries({ version, verdict }).filter(([, values]) => values.length > 0)
-  const names = unique([...serverParams(params).keys(), ...chosen.map(([name]) => name)])
+  const forApi = apiParams(params)
   const words = [fleet.filter, ...chosen.map(([name, values]) => `${name} ${values.join(' or ')}`)].filter(Boolean)
   return {
     scope: words.length > 0 ? `As of today: ${words.join('; ')}` : 'The whole fleet, as of today',
-    filter: Object.fromEntries(names.map((name) => [name, params.getAll(name)])),
+    filter: Object.fromEntries([...[...forApi.keys()].map((name) => [name, forApi.getAll(name)] as const), ...chosen]),
   }
 }

@@ -30,6 +30,7 @@ export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLS
   const paged = paginate(rows, params.get('page'), 10)
   return (
     <Card
+      id="backports"
       title="Backport or adopt?"
       count={paged.total}
       hint="Ranked by the number of stacks that each unblocks. A backport is a patch release that changes nothing but required_version."
@@ -50,7 +51,7 @@ export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLS
           ))}
         </tbody>
       </table>
-      <Pagination paged={paged} params={params} of="tags" />
+      <Pagination paged={paged} params={params} of="tags" anchor="backports" />
     </Card>
   )
 }

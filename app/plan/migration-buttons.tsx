@@ -3,6 +3,7 @@
 import { Bookmark, Trash2 } from 'lucide-react'
 import { useRouter } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
+import { useShownScan } from '@/components/shell/shown-scan'
 import { Popover } from '@/components/ui/popover'
 import { useAction } from '@/components/use-action'
 import { hrefOf, migrationHref } from '@/lib/dashboard/urls'
@@ -10,13 +11,14 @@ import { hrefOf, migrationHref } from '@/lib/dashboard/urls'
 export function SaveMigration({ target }: { target: string }): ReactNode {
   const router = useRouter()
   const { run, isPending, error } = useAction()
+  const scan = useShownScan()?.scan
   const [name, setName] = useState('')
 
   function save(): void {
     const request = {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
-      body: JSON.stringify({ name, target }),
+      body: JSON.stringify({ name, target, scan }),
     }
     run('/api/v1/migrations', request, () => router.push(hrefOf('/plan', { migration: name.trim(), target })))
   }

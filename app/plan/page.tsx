@@ -2,6 +2,7 @@ import { TriangleAlert } from 'lucide-react'
 import type { Metadata } from 'next'
 import { notFound, redirect } from 'next/navigation'
 import type { ReactNode } from 'react'
+import { withScan } from '@/components/shell/with-scan'
 import { EmptyState } from '@/components/ui/empty-state'
 import { Unavailable } from '@/components/unavailable'
 import { UserError } from '@/lib/common/errors'
@@ -17,7 +18,9 @@ import { PlanBoard } from './plan-board'
 
 export const metadata: Metadata = { title: 'Plan' }
 
-export default async function PlanPage(props: PageProps): Promise<ReactNode> {
+export default withScan(PlanPage)
+
+async function PlanPage(props: PageProps): Promise<ReactNode> {
   const { params, context } = await loadPage(props)
   if (context.kind !== 'ready') return <Unavailable context={context} />
   const name = params.get('migration')

@@ -1,5 +1,6 @@
 import { Download } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { DownloadLink } from '@/components/download-link'
 import { ExportMenu } from '@/components/export-menu'
 import { Age } from '@/components/ui/age'
 import { Card, Nothing } from '@/components/ui/card'
@@ -7,7 +8,7 @@ import { Page } from '@/components/ui/page'
 import { Tabs } from '@/components/ui/tabs'
 import { formatNumber, plural } from '@/lib/common/text'
 import { type Board, sectionOf } from '@/lib/dashboard/plan-board'
-import { hrefOf, migrationFile, migrationHref } from '@/lib/dashboard/urls'
+import { hrefOf, migrationHref } from '@/lib/dashboard/urls'
 import type { SavedMigration } from '@/lib/store/saved-migrations'
 import type { BoardProps } from './board-props'
 import { Drift } from './drift'
@@ -40,15 +41,14 @@ export function PlanBoard({ saved, migrations, ...props }: PlanBoardProps): Reac
         <>
           {saved && <DeleteMigration name={saved.name} />}
           {saved && (
-            <a
+            <DownloadLink
               href={migrationHref(saved.name)}
-              download={migrationFile(saved.name)}
               title="For --plan, in tfleet patch and tfleet report"
               className="button"
             >
               <Download size={14} aria-hidden />
               Plan file
-            </a>
+            </DownloadLink>
           )}
           <ExportMenu scope="The whole plan" filter={{ migration: saved?.name }} />
           {!saved && plan.waves.length > 0 && <SaveMigration target={plan.target} />}

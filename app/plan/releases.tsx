@@ -17,7 +17,7 @@ export function Releases({ assessment: { view }, board: { plan }, params }: Boar
       count={paged.total}
       hint="Each changes only a constraint. Make them before the first wave; the next scan picks them up."
       action={
-        <Link href="/modules" className="link">
+        <Link href="/modules#backports" className="link">
           Why not adopt a later tag?
         </Link>
       }

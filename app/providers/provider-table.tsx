@@ -23,7 +23,7 @@ interface ProviderTableProps {
 
 export function ProviderTable({ paged, params, limit }: ProviderTableProps): ReactNode {
   return (
-    <div className="overflow-clip rounded-lg border bg-surface">
+    <>
       <table aria-label="Providers" className="data-table table-fixed">
         <thead>
           <tr>
@@ -64,7 +64,7 @@ export function ProviderTable({ paged, params, limit }: ProviderTableProps): Rea
         </tbody>
       </table>
       <Pagination paged={paged} params={params} of="providers" />
-    </div>
+    </>
   )
 }
 

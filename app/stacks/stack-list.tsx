@@ -8,6 +8,7 @@ import { formatNumber, plural } from '@/lib/common/text'
 import { readFilter } from '@/lib/dashboard/stack-facets'
 import { matchingStacks } from '@/lib/dashboard/stack-list'
 import { hrefOf } from '@/lib/dashboard/urls'
+import { graphParamsOf } from '@/lib/graph/view-state'
 import { describeFilter, isFiltered } from '@/lib/reports/filter'
 import type { Assessment } from '@/lib/upgrades'
 import { Filters } from './filters'
@@ -27,11 +28,11 @@ export function StackList({ assessment, params }: { assessment: Assessment; para
       }
       actions={
         <>
-          <Link href={hrefOf('/graph', { ...filter, stack: null })} className="button">
+          <Link href={hrefOf('/graph', graphParamsOf(filter))} className="button">
             Show in the graph
           </Link>
           <ExportMenu
-            filter={filter}
+            filter={{ ...filter, sort: params.get('sort') }}
             scope={isFiltered(filter) ? `${shown}: ${describeFilter(filter, assessment)}` : undefined}
           />
         </>

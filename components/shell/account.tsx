@@ -10,7 +10,7 @@ export async function Account(): Promise<ReactNode> {
   return (
     <>
       {user && (
-        <span title={user} className="max-w-32 truncate text-muted">
+        <span title={user} className="max-w-32 min-w-0 truncate text-muted">
           {user}
         </span>
       )}

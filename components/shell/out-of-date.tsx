@@ -1,46 +1,47 @@
-import { TriangleAlert } from 'lucide-react'
+'use client'
+
+import { RefreshCw, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { database } from '@/lib/dashboard/connection'
-import { pageContext } from '@/lib/dashboard/context'
-import { stalenessOf } from '@/lib/dashboard/freshness'
-import { duringOutage } from '@/lib/dashboard/outage'
-import { latestConfigError, recentScans } from '@/lib/store/scans'
 import { Link } from '../link'
 import { Age } from '../ui/age'
+import { useNavigation } from '../use-navigation'
+import { useLatestScan, useShownScan } from './shown-scan'
 
-/** One that waits, one that runs, and the latest that has ended. */
-const SCANS_TO_READ = 3
-const OUTAGE = 'The database cannot be reached, so history and saved migrations are left out.'
-
-/** Marks every page while it shows an older view than the latest scan should have given, or an older tfleet.yaml. */
-export async function OutOfDate(): Promise<ReactNode> {
-  // An error in the layout would take the whole shell with it. The page meets the same error, and shows it.
-  const [context, scans, configError] = await Promise.all([
-    pageContext(new URLSearchParams()),
-    duringOutage(recentScans(database(), SCANS_TO_READ), null),
-    duringOutage(latestConfigError(database()), null),
-  ]).catch(() => [])
-  if (context?.kind !== 'ready') return null
-  const staleness = scans ? stalenessOf(context.view, scans) : { reason: OUTAGE, since: context.snapshot.scannedAt }
+/** Marks the page while a newer scan exists, or while the latest should have given a newer view than it did. */
+export function OutOfDate(): ReactNode {
+  const [shown, latest] = [useShownScan(), useLatestScan()]
+  const { refresh } = useNavigation()
+  if (!shown || !latest) return null
+  const isReplaced = latest.scan !== shown.scan
+  const { configError, staleness } = latest
   return (
     <>
-      {configError && (
-        <Banner title="tfleet.yaml is invalid, so scans use the last good one.">{configError.split('\n', 1)[0]}</Banner>
+      {isReplaced && (
+        <p role="status" className="flex items-center gap-2 border-b bg-accent/8 px-6 py-1.5 text-xs">
+          <RefreshCw size={13} className="shrink-0 text-accent" aria-hidden />
+          <span>
+            <strong className="font-semibold">There is a newer scan.</strong> This page still shows scan {shown.scan}.{' '}
+            <button type="button" className="link" onClick={refresh}>
+              Show the newer scan
+            </button>
+          </span>
+        </p>
       )}
+      {configError && <Warning title="tfleet.yaml is invalid, so scans use the last good one.">{configError}</Warning>}
       {staleness && (
-        <Banner title={staleness.reason}>
-          {staleness.since && (
+        <Warning title={staleness.reason}>
+          {staleness.since && !isReplaced && (
             <>
               What is shown is the last good reading, from <Age of={staleness.since} />.
             </>
           )}
-        </Banner>
+        </Warning>
       )}
     </>
   )
 }
 
-function Banner({ title, children }: { title: string; children: ReactNode }): ReactNode {
+function Warning({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     <p role="status" className="flex items-center gap-2 border-b bg-amber/12 px-6 py-1.5 text-xs">
       <TriangleAlert size={13} className="shrink-0 text-warning" aria-hidden />

@@ -1,5 +1,6 @@
 export const PAGES = [
   { href: '/', label: 'Overview' },
+  { href: '/upgrades', label: 'Upgrades' },
   { href: '/graph', label: 'Graph' },
   { href: '/stacks', label: 'Stacks' },
   { href: '/plan', label: 'Plan' },

@@ -2,16 +2,17 @@
 
 import { Command } from 'cmdk'
 import { ArrowRight, Search } from 'lucide-react'
+import { useRouter, useSearchParams } from 'next/navigation'
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { formatNumber } from '@/lib/common/text'
 import type { SearchResult } from '@/lib/dashboard/search'
 import { hrefOf, stackHref } from '@/lib/dashboard/urls'
 import { callApi } from '../call-api'
-import { LoadingBar } from '../ui/loading-bar'
 import { useNavigation } from '../use-navigation'
 import { VerdictBadge } from '../verdict'
 import { PAGES } from './pages'
+import { useShownScan } from './shown-scan'
 
 function isShortcut({ key, ctrlKey, metaKey, target }: KeyboardEvent): boolean {
   if (ctrlKey || metaKey) return key.toLowerCase() === 'k'
@@ -19,7 +20,7 @@ function isShortcut({ key, ctrlKey, metaKey, target }: KeyboardEvent): boolean {
 }
 
 export function StackSearch(): ReactNode {
-  const { params, open, isPending } = useNavigation()
+  const { go, resolve } = useNavigation()
   const [isOpen, setOpen] = useState(false)
 
   useEffect(() => {
@@ -35,20 +36,19 @@ export function StackSearch(): ReactNode {
 
   return (
     <>
-      {isPending && <LoadingBar />}
       <button
         type="button"
         aria-keyshortcuts="/ Control+K Meta+K"
-        className="button w-44 font-normal text-muted"
+        className="button shrink-0 font-normal text-muted xl:w-44"
         onClick={() => setOpen(true)}
       >
         <Search size={14} aria-hidden />
-        Jump to stack
+        <span className="max-xl:sr-only">Jump to stack</span>
         <kbd aria-hidden className="ml-auto rounded-sm border px-1.5 font-sans text-xs">
           /
         </kbd>
       </button>
-      {isOpen && <SearchDialog target={params.get('target')} onChoose={open} onClose={() => setOpen(false)} />}
+      {isOpen && <SearchDialog onChoose={(href) => go(resolve(href))} onClose={() => setOpen(false)} />}
     </>
   )
 }
@@ -59,34 +59,30 @@ interface Answer {
   error: string | null
 }
 
-function useAnswer(query: string, target: string | null): Answer | null {
+function useAnswer(query: string): Answer | null {
+  const router = useRouter()
+  const [target, scan] = [useSearchParams().get('target'), useShownScan()?.scan]
   const [answer, setAnswer] = useState<Answer | null>(null)
   useEffect(() => {
     const request = new AbortController()
-    void callApi<SearchResult>(hrefOf('/api/v1/search', { q: query, target }), { signal: request.signal }).then(
-      ({ body, error }) => {
-        if (!request.signal.aborted) setAnswer({ query, result: body, error })
-      },
-    )
+    const href = hrefOf('/api/v1/search', { q: query, target, scan })
+    void callApi<SearchResult>(href, { signal: request.signal }).then((result) => {
+      if (request.signal.aborted) return
+      // Whoever searches is about to leave the page, so it may as well take the newer scan now.
+      if (result.error !== null && result.status === 409) router.refresh()
+      else setAnswer({ query, result: result.body, error: result.error })
+    })
     return () => request.abort()
-  }, [query, target])
+  }, [query, target, scan, router])
   return answer
 }
 
-function SearchDialog({
-  target,
-  onChoose,
-  onClose,
-}: {
-  target: string | null
-  onChoose(href: string): void
-  onClose(): void
-}): ReactNode {
+function SearchDialog({ onChoose, onClose }: { onChoose(href: string): void; onClose(): void }): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null)
   const [query, setQuery] = useState('')
   const [picked, setPicked] = useState('')
   const [awaitsAnswer, setAwaitsAnswer] = useState(false)
-  const answer = useAnswer(query, target)
+  const answer = useAnswer(query)
   const isCurrent = answer?.query === query
   const { stacks = [], total = 0 } = answer?.result ?? {}
   const pages = PAGES.filter(({ label }) => label.toLowerCase().startsWith(query.trim().toLowerCase()))

@@ -2,80 +2,62 @@
 
 import { Command } from 'cmdk'
 import { Check, Crosshair } from 'lucide-react'
+import { useSearchParams } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
-import { latestPatches } from '@/lib/terraform/compatibility/releases'
-import { formatRelease, parseVersion, toolName } from '@/lib/terraform/version'
-import { LoadingBar } from '../ui/loading-bar'
+import { shortTarget, targetChoices } from '@/lib/dashboard/target-choices'
+import type { OutdatedRow } from '@/lib/reports/outdated'
 import { Popover } from '../ui/popover'
+import { useApi } from '../use-api'
 import { useNavigation } from '../use-navigation'
+import { useShownScan } from './shown-scan'
 
-interface TargetPickerProps {
-  fallback: string
-  /** The releases that the fleet runs, newest first. */
-  inUse: string[]
-}
-
-export function TargetPicker({ fallback, inUse }: TargetPickerProps): ReactNode {
-  const { params, change, isPending } = useNavigation()
-  const current = params.get('target') || fallback
+export function TargetPicker(): ReactNode {
+  const { chooseTarget } = useNavigation()
+  const fallback = useShownScan()?.defaultTarget
+  const current = useSearchParams().get('target') || fallback
+  if (!fallback || !current) return null
   const label = (
     <>
-      <Crosshair size={14} className="text-muted" aria-hidden />
+      <Crosshair size={14} className="shrink-0 text-muted" aria-hidden />
       <span className="font-normal text-muted">Target</span>{' '}
-      <span className="max-w-28 truncate tabular-nums">{current}</span>
+      <span title={current} className="max-w-28 truncate tabular-nums xl:max-w-44">
+        {shortTarget(current)}
+      </span>
     </>
   )
   return (
-    <>
-      {isPending && <LoadingBar />}
-      <Popover label={label} align="right" className="w-64">
-        {(close) => (
-          <Targets
-            current={current}
-            fallback={fallback}
-            inUse={inUse}
-            onChoose={(target) => {
-              close()
-              change({ target, wave: null, step: null, migration: null })
-            }}
-          />
-        )}
-      </Popover>
-    </>
+    <Popover label={label} align="right" className="w-96">
+      {(close) => (
+        <Targets
+          current={current}
+          fallback={fallback}
+          onChoose={(target) => {
+            close()
+            chooseTarget(target)
+          }}
+        />
+      )}
+    </Popover>
   )
 }
 
-function Targets({
-  current,
-  fallback,
-  inUse,
-  onChoose,
-}: TargetPickerProps & { current: string; onChoose(target: string): void }): ReactNode {
-  const [search, setSearch] = useState('')
-  const typed = search.trim()
-  const groups = [
-    { heading: 'In the fleet', targets: inUse },
-    ...(['terraform', 'opentofu'] as const).map((tool) => ({
-      heading: toolName(tool),
-      targets: latestPatches(tool)
-        .map(formatRelease)
-        .filter((target) => !inUse.includes(target))
-        .reverse(),
-    })),
-  ]
-    .map(({ heading, targets }) => ({ heading, targets: targets.filter((target) => target.includes(typed)) }))
-    .filter(({ targets }) => targets.length > 0)
-  const isListed = groups.some(({ targets }) => targets.includes(typed))
-  const namesRelease = (parseVersion(typed.replace(/^tofu-/, ''))?.segments.length ?? 0) >= 2
-  if (namesRelease && !isListed) groups.unshift({ heading: 'As typed', targets: [typed] })
+interface TargetsProps {
+  current: string
+  fallback: string
+  onChoose(target: string): void
+}
 
+function Targets({ current, fallback, onChoose }: TargetsProps): ReactNode {
+  const [search, setSearch] = useState('')
+  const { body } = useApi<{ upgrades: OutdatedRow[] }>('/api/v1/upgrades?counts=0')
+  const { groups, problem } = targetChoices(body?.upgrades ?? [], fallback, search.trim())
   return (
     <Command label="Target version" shouldFilter={false}>
       <Command.Input
         autoFocus
         value={search}
         onValueChange={setSearch}
-        placeholder="1.9.8, 1.9 or tofu-1.9.1"
+        placeholder="1.9.8, tofu-1.9.1, aws@6 or a module's name"
         className="h-9 w-full border-b px-3 outline-none"
       />
       <Command.List className="max-h-80 overflow-y-auto p-1 **:[[cmdk-group-heading]]:px-2 **:[[cmdk-group-heading]]:py-1 **:[[cmdk-group-heading]]:text-xs **:[[cmdk-group-heading]]:text-muted">
@@ -86,17 +68,16 @@ function Targets({
                 key={target}
                 value={target}
                 onSelect={() => onChoose(target)}
-                className="option tabular-nums"
+                className="option tabular-nums wrap-anywhere"
               >
-                {target}
-                {target === fallback && <span className="text-xs text-muted">default</span>}
-                {target === current && <Check size={14} className="ml-auto text-accent" aria-hidden />}
+                {target.replace(/^(provider|module):/, '')}
+                {target === current && <Check size={14} className="ml-auto shrink-0 text-accent" aria-hidden />}
               </Command.Item>
             ))}
           </Command.Group>
         ))}
       </Command.List>
-      {groups.length === 0 && <p className="px-3 pb-3 text-muted">Write a version as 1.9.8, 1.9 or tofu-1.9.1.</p>}
+      {groups.length === 0 && <p className="px-3 pb-3 wrap-anywhere text-muted">{problem}</p>}
     </Command>
   )
 }

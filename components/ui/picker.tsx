@@ -3,10 +3,9 @@
 import clsx from 'clsx'
 import { Command } from 'cmdk'
 import { Check } from 'lucide-react'
-import { type ReactNode, useOptimistic, useState, useTransition } from 'react'
+import { type ReactNode, useState } from 'react'
 import { formatNumber } from '@/lib/common/text'
 import { useNavigation } from '../use-navigation'
-import { LoadingBar } from './loading-bar'
 import { Popover } from './popover'
 
 export interface Choice {
@@ -26,27 +25,15 @@ interface PickerProps {
   typedHint?: string
 }
 
-export function Picker({
-  name,
-  label,
-  choices,
-  chosen: confirmed,
-  multiple = false,
-  typedHint,
-}: PickerProps): ReactNode {
-  const { change } = useNavigation()
-  const [isPending, startTransition] = useTransition()
+export function Picker({ name, label, choices, chosen: shown, multiple = false, typedHint }: PickerProps): ReactNode {
+  const { params, change, isPending } = useNavigation()
   // A second tick may come before the server has answered the first.
-  const [chosen, setChosen] = useOptimistic(confirmed)
+  const chosen = isPending && (multiple || params.has(name)) ? params.getAll(name) : shown
   const single = choices.find(({ value }) => value === chosen[0])?.label ?? chosen[0]
 
   function choose(value: string): void {
     const others = chosen.filter((other) => other !== value)
-    const values = !multiple ? [value] : chosen.includes(value) ? others : [...others, value]
-    startTransition(() => {
-      setChosen(values)
-      change({ [name]: values })
-    })
+    change({ [name]: !multiple ? [value] : chosen.includes(value) ? others : [...others, value] })
   }
 
   const buttonLabel = multiple ? (
@@ -60,20 +47,17 @@ export function Picker({
     </>
   )
   return (
-    <>
-      {isPending && <LoadingBar />}
-      <Popover label={buttonLabel} className="w-88">
-        {(close) => (
-          <Choices
-            {...{ label, choices, chosen, multiple, typedHint }}
-            onChoose={(value) => {
-              if (!multiple) close()
-              choose(value)
-            }}
-          />
-        )}
-      </Popover>
-    </>
+    <Popover label={buttonLabel} className="w-88">
+      {(close) => (
+        <Choices
+          {...{ label, choices, chosen, multiple, typedHint }}
+          onChoose={(value) => {
+            if (!multiple) close()
+            choose(value)
+          }}
+        />
+      )}
+    </Popover>
   )
 }
 

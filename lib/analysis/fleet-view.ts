@@ -1,6 +1,7 @@
 import { groupBy } from '@/lib/common/collections'
 import { matchesAny } from '@/lib/config/globs'
 import type { Policy } from '@/lib/config/policy'
+import { idOfCode } from '@/lib/fleet/link/identity'
 import type { Edge, Fleet, SourceStatus, Stack } from '@/lib/fleet/model'
 import type { LocationPattern } from '@/lib/fleet/patterns'
 import type { Pin } from '@/lib/terraform/pins/pin'
@@ -8,6 +9,7 @@ import { locationUrl } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
 import { JudgedRead } from './judged-read'
 import { ModuleIndex } from './module-index'
+import { ownersByStack } from './owners'
 import { type PinGroup, pinGroupsOf } from './pin-groups'
 import { ProviderIndex } from './provider-index'
 import { pinnedToolsOf } from './pinned-tools'
@@ -58,6 +60,8 @@ export class FleetView {
   readonly replays: Replays
   /** `YYYY-MM-DD` */
   readonly today: string
+  private owners: Map<string, string[]> | undefined
+  private joined: Map<string, string> | undefined
 
   constructor(
     readonly fleet: Fleet,
@@ -99,6 +103,17 @@ export class FleetView {
   /** For a stack id or `partner:NAME`. */
   nameOf(id: string): string {
     return this.byId.get(id)?.name ?? this.partners.find((partner) => partner.id === id)?.name ?? id
+  }
+
+  ownersOf(id: string): string[] {
+    return (this.owners ??= ownersByStack(this.fleet.stacks)).get(id) ?? []
+  }
+
+  /** Code has an id of its own until the location of its state is known. This gives today's id for each such one. */
+  get joinedIds(): ReadonlyMap<string, string> {
+    return (this.joined ??= new Map(
+      this.fleet.stacks.flatMap(({ id, code }) => (code && idOfCode(code) !== id ? [[idOfCode(code), id]] : [])),
+    ))
   }
 
   private judge(edge: Edge): JudgedEdge {

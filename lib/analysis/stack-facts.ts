@@ -113,6 +113,11 @@ export class StackFacts implements Reader {
     this.legacyProviders = state?.summary?.legacyProviders ?? []
   }
 
+  /** Those of `readers` that come from outside the fleet, and so have no edge. */
+  get partnerReads(): Read[] {
+    return this.readers.filter(({ edge }) => !edge)
+  }
+
   /** The release that its next apply is judged with. If none is known, the newest that it may run. */
   get releaseInUse(): Release {
     return this.versions.effective ?? required(this.versions.possible.at(-1))

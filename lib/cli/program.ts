@@ -2,6 +2,7 @@ import { Command, Option } from 'commander'
 import { version } from '@/package.json'
 import type { CheckOptions } from './commands/check'
 import type { MovesOptions } from './commands/moves'
+import type { OutdatedOptions } from './commands/outdated'
 import type { PatchOptions } from './commands/patch'
 import type { StoredReportOptions } from './commands/report'
 import type { ScanOptions } from './commands/scan'
@@ -56,6 +57,11 @@ export function createProgram(): Command {
     .option('--fail-on <what,...>', 'exit with 1 on a verdict, broken-read, destroy or at-risk', commaSeparated)
     .option('--allow-incomplete', 'exit with 0, not 2, when some stacks could not be judged')
     .action(async (options: CheckOptions) => (await import('./commands/check')).check(options))
+
+  addSourceOptions(command('outdated', 'list every binary, provider and module that is behind'))
+    .addOption(new Option('--format <format>', 'what to write').choices(['text', 'json', 'csv']).default('text'))
+    .option('--output <file>', 'write to a file, not to standard output', filled)
+    .action(async (options: OutdatedOptions) => (await import('./commands/outdated')).outdated(options))
 
   addPlanOptions(addSourceOptions(command('patch', "write a wave's edits as a diff for git apply")))
     .requiredOption('--wave <number>', 'the wave, counted from 1', wholeNumber(1, Infinity))

@@ -1,7 +1,7 @@
-import { closest, distance } from 'fastest-levenshtein'
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit, type YAMLError } from 'yaml'
 import type { z } from 'zod'
 import { messageOf, UserError } from '@/lib/common/errors'
+import { likelyName } from '@/lib/common/likely-name'
 import { pastingHint, savingFault } from '@/lib/common/text'
 import { expandYaml } from '@/lib/hcl/yaml'
 import { fieldOf } from '@/lib/terraform/state/remote-state'
@@ -91,9 +91,8 @@ function describeIssue(issue: z.core.$ZodIssue): { path: Path; message: string }
   }
   const allowed = keysAt(issue.path)
   return issue.keys.map((key) => {
-    const nearest = closest(key.toLowerCase(), allowed)
-    const isLikely = distance(key.toLowerCase(), nearest) <= Math.max(2, key.length / 3)
-    const hint = isLikely ? `Did you mean "${nearest}"?` : `The keys here are ${allowed.join(', ')}.`
+    const nearest = likelyName(key, allowed)
+    const hint = nearest ? `Did you mean "${nearest}"?` : `The keys here are ${allowed.join(', ')}.`
     return { path: [...issue.path, key], message: `unknown key "${key}"${where && ` in ${where}`}. ${hint}` }
   })
 }

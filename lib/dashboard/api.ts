@@ -1,7 +1,9 @@
 import type { z } from 'zod'
 import { UserError } from '@/lib/common/errors'
 import { causeOfQueryFault } from '@/lib/store/client'
-import { type PageContext, pageContext } from './context'
+import type { Snapshot } from '@/lib/store/snapshot'
+import { heldFleet, type PageContext, pageContext } from './context'
+import type { HeldFleet } from './current-fleet'
 
 type ReadyContext = Extract<PageContext, { kind: 'ready' }>
 type Answer = Response | Promise<Response>
@@ -21,17 +23,37 @@ export async function answering(handler: () => Answer): Promise<Response> {
   }
 }
 
-/** For the target in the request's query, or the default one. */
-export function withAssessment(request: Request, handler: (context: ReadyContext) => Answer): Promise<Response> {
-  return withTarget(new URL(request.url).searchParams.get('target'), handler)
+export function noScan(): Response {
+  return failure(503, 'No scan has finished yet.')
 }
 
-export function withTarget(target: string | null, handler: (context: ReadyContext) => Answer): Promise<Response> {
+/** A caller that names a scan gets an answer from that one, or none. */
+function otherScan({ scanId }: Snapshot, wanted: string | null): Response | null {
+  if (!wanted || wanted === String(scanId)) return null
+  if (!/^\d+$/.test(wanted)) return failure(400, `"${wanted}" is not the number of a scan.`)
+  return failure(409, `Scan ${scanId} has replaced scan ${wanted}. Show the newer scan, and try again.`)
+}
+
+/** For an answer that needs no target, from the `scan` in the query if it names one. */
+export function withFleet(params: URLSearchParams, handler: (fleet: HeldFleet) => Answer): Promise<Response> {
   return answering(async () => {
-    const context = await pageContext(new URLSearchParams(target ? { target } : {}))
-    if (context.kind === 'bad-target') return failure(400, context.message)
-    return context.kind === 'empty' ? failure(503, 'No scan has finished yet.') : handler(context)
+    const held = await heldFleet()
+    return held ? (otherScan(held.snapshot, params.get('scan')) ?? handler(held)) : noScan()
   })
+}
+
+/** For the `target` in the query, or the default one, and from its `scan` if it names one. */
+export function withAssessment(params: URLSearchParams, handler: (context: ReadyContext) => Answer): Promise<Response> {
+  return answering(async () => {
+    const context = await pageContext(params)
+    if (context.kind === 'bad-target') return failure(400, context.message)
+    if (context.kind === 'empty') return noScan()
+    return otherScan(context.snapshot, params.get('scan')) ?? handler(context)
+  })
+}
+
+export function queryOf(request: Request): URLSearchParams {
+  return new URL(request.url).searchParams
 }
 
 export async function parseBody<Body>(request: Request, schema: z.ZodType<Body>): Promise<Body> {

@@ -1,11 +1,12 @@
 import { LRUCache } from 'lru-cache'
+import { cache } from 'react'
 import type { FleetView } from '@/lib/analysis'
 import { cached } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import type { Snapshot } from '@/lib/store/snapshot'
 import { type Assessment, assessView, defaultTarget, parseTarget, type Target } from '@/lib/upgrades'
 import { database } from './connection'
-import { CurrentFleet } from './current-fleet'
+import { CurrentFleet, type HeldFleet } from './current-fleet'
 
 export type PageContext =
   | { kind: 'empty' }
@@ -18,18 +19,25 @@ const assessments = new WeakMap<FleetView, LRUCache<string, Assessment>>()
 const defaultTargets = new WeakMap<FleetView, Target>()
 let current: CurrentFleet | undefined
 
+/** The published fleet, or null until there is one. Every part of one page gets the same, whatever is published meanwhile. */
+export const heldFleet = cache((): Promise<HeldFleet | null> => (current ??= new CurrentFleet(database())).get())
+
+export function defaultTargetOf(view: FleetView): Target {
+  return cached(defaultTargets, view, () => defaultTarget(view))
+}
+
 /** The published fleet, judged for the `target` parameter or for its default target. */
 export async function pageContext(params: URLSearchParams): Promise<PageContext> {
   const written = params.get('target')
   const chosen = written ? orBadTarget(() => parseTarget(written)) : null
   if (chosen && 'kind' in chosen) return chosen
 
-  const held = await (current ??= new CurrentFleet(database())).get()
+  const held = await heldFleet()
   if (!held) return { kind: 'empty' }
   const { snapshot, view } = held
   // Only the fleet shows that a module has no such tag.
   return orBadTarget(() => {
-    const target = chosen ?? cached(defaultTargets, view, () => defaultTarget(view))
+    const target = chosen ?? defaultTargetOf(view)
     return { kind: 'ready', snapshot, view, assessment: assessmentFor(view, target) } as const
   })
 }

@@ -33,6 +33,9 @@ export class CurrentFleet {
     } catch (error) {
       if (!this.held) throw error
     }
+    // A route must not answer from an older scan than a page has shown.
+    const { tfleetSnapshot: newest } = shared
+    if (newest && this.held && newest.scanId > this.held.snapshot.scanId) this.hold(newest)
     if (this.held && Date.now() - this.held.viewedAt > VIEW_LIFE_MS) this.hold(this.held.snapshot)
     return this.held
   }

@@ -1,12 +1,13 @@
 import type { FleetView } from '@/lib/analysis'
+import { cached } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { findMigration, listMigrations, type SavedMigration } from '@/lib/store/saved-migrations'
 import { database } from './connection'
 import { memoize } from './memo'
 import { type Board, savedBoard } from './plan-board'
 
-/** A saved plan never changes, but its name can be taken again once it is deleted. */
-const slotFor = memoize<FleetView, [name: string, createdAt: string], { board?: Board }>(() => ({}))
+/** By name and time of saving: a saved plan never changes, but its name can be taken again once it is deleted. */
+const boardsOf = memoize<FleetView, [], Map<string, Board>>(() => new Map())
 
 /**
  * A large plan is megabytes, so it is read and ticked off once for each scan. Null if it has just been deleted, and the
@@ -16,21 +17,21 @@ export async function loadBoard(
   view: FleetView,
   { name, createdAt }: SavedMigration,
 ): Promise<Board | UserError | null> {
-  const slot = slotFor(view, name, createdAt)
-  if (slot.board) return slot.board
+  const key = `${createdAt} ${name}`
+  const known = boardsOf(view).get(key)
+  if (known) return known
   const migration = await findMigration(database(), name).catch((error: unknown) => {
     if (error instanceof UserError) return error
     throw error
   })
   if (migration instanceof UserError) return migration
-  return migration && (slot.board = savedBoard(view, migration))
+  return migration && cached(boardsOf(view), key, () => savedBoard(view, migration))
 }
 
-const MOST_ON_OVERVIEW = 3
-
-/** The newest migrations that still have work left, whatever their target. */
+/** The migrations that still have work left, whatever their target. Those with the most steps done come first. */
 export async function loadOpenBoards(view: FleetView): Promise<Board[]> {
-  const newest = (await listMigrations(database())).slice(0, MOST_ON_OVERVIEW)
-  const boards = await Promise.all(newest.map((saved) => loadBoard(view, saved)))
-  return boards.flatMap((board) => (!(board instanceof UserError) && board?.progress?.currentWave ? [board] : []))
+  const boards = await Promise.all((await listMigrations(database())).map((saved) => loadBoard(view, saved)))
+  return boards
+    .flatMap((board) => (!(board instanceof UserError) && board?.progress?.currentWave ? [board] : []))
+    .sort((a, b) => (b.progress?.done ?? 0) - (a.progress?.done ?? 0))
 }

@@ -3,10 +3,10 @@ import { plural } from '@/lib/common/text'
 import { type Assessment, codeReadiness, countOf, rankFixes } from '@/lib/upgrades'
 import { memoize } from './memo'
 
-/** Ranked by the stacks that each fix fully unblocks or, with `byReach`, by all for which it removes a blocker. */
-export const fixesOf = memoize(({ stacks }: Assessment, byReach?: boolean) => {
+/** Ranked by the stacks that need each fix or, with `byUnblocked`, by those that need nothing else. */
+export const fixesOf = memoize(({ stacks }: Assessment, byUnblocked?: boolean) => {
   const fixes = rankFixes(stacks)
-  return byReach ? fixes.sort((a, b) => b.helps.length - a.helps.length) : fixes
+  return byUnblocked ? fixes.sort((a, b) => b.unblocks - a.unblocks) : fixes
 })
 
 export const blockingReadersOf = memoize(({ view, target }: Assessment) =>

@@ -9,6 +9,7 @@ import {
   type Progress,
   type Step,
   type StepProgress,
+  withJoinedStacks,
 } from '@/lib/planner'
 import { type Assessment, planFor, progressOf } from '@/lib/upgrades'
 import { memoize } from './memo'
@@ -59,7 +60,8 @@ export const STEP_VIEWS = {
 
 export const freshBoard = memoize((assessment: Assessment) => boardOf(assessment.view, planFor(assessment), null))
 
-export function savedBoard(view: FleetView, migration: Migration): Board {
+export function savedBoard(view: FleetView, saved: Migration): Board {
+  const migration = withJoinedStacks(saved, view)
   return boardOf(view, migration.plan, migration)
 }
 

@@ -1,6 +1,7 @@
 import { type FleetView, type ProviderUse, providerUsesOf } from '@/lib/analysis'
 import { append, compareText, groupBy } from '@/lib/common/collections'
 import { hasUpperBound } from '@/lib/terraform/constraint'
+import { lowestAdmitted } from '@/lib/terraform/provider/constraint'
 import { compareVersions } from '@/lib/terraform/version'
 import { memoize } from './memo'
 
@@ -17,7 +18,7 @@ export interface ProviderGroup {
 export interface ProviderRow {
   name: string
   stacks: string[]
-  /** Locked versions from the newest, and constraints from the most used. A stack can be in several. */
+  /** Locked versions and constraints, both from the oldest. A stack can be in several. */
   groups: ProviderGroup[]
 }
 
@@ -27,6 +28,10 @@ export const providersOf = memoize(({ stackFacts }: FleetView): ProviderRow[] =>
     .map(([name, uses]) => ({ name, stacks: uses.map(({ stack }) => stack), groups: groupsOf(uses) }))
     .sort((a, b) => b.stacks.length - a.stacks.length || compareText(a.name, b.name)),
 )
+
+function floorOf(constraint: string): string {
+  return lowestAdmitted([constraint]) ?? '0.0.0'
+}
 
 function groupsOf(uses: readonly ProviderUse[]): ProviderGroup[] {
   const byLock = new Map<string, string[]>()
@@ -45,8 +50,10 @@ function groupsOf(uses: readonly ProviderUse[]): ProviderGroup[] {
     stacks,
   })
   return [
-    ...[...byLock].sort(([a], [b]) => compareVersions(b, a)).map((entry) => group('locked', ...entry)),
-    ...[...byConstraint].sort(([, a], [, b]) => b.length - a.length).map((entry) => group('constraint', ...entry)),
+    ...[...byLock].sort(([a], [b]) => compareVersions(a, b)).map((entry) => group('locked', ...entry)),
+    ...[...byConstraint]
+      .sort(([a], [b]) => compareVersions(floorOf(a), floorOf(b)) || compareText(a, b))
+      .map((entry) => group('constraint', ...entry)),
     group('unbounded', '', unbounded),
     group('state-only', '', stateOnly),
   ].filter(({ stacks }) => stacks.length > 0)

@@ -127,6 +127,7 @@ export function describeEvent({ kind, from, to, stateVersion }: StackEvent): str
   const on = (version: string | null): string => (version ? `on ${version}` : 'with no known version')
   if (kind === 'first_seen') return `First seen, ${on(to)}`
   if (kind === 'returned') return `Seen again, ${on(to)}`
+  if (kind === 'joined') return 'Its code was joined to its state'
   if (kind === 'retired') return `Retired, ${on(from)}`
   if (from !== to) return `Changed from ${from ?? 'an unknown version'} to ${to ?? 'an unknown version'}`
   return stateVersion ? `State written by ${stateVersion}` : 'Its state no longer names a version'

@@ -5,6 +5,7 @@ import {
   FILTER_NAMES,
   type FilterName,
   parseFilter,
+  refuseUnknownNames,
   type StackFilter,
 } from '@/lib/reports/filter'
 import { STACK_SET_NAMES, STACK_SETS } from '@/lib/reports/stack-sets'
@@ -26,18 +27,23 @@ export interface Chip {
 /** A fleet can have thousands of owners or modules. The rest are reached by typing their name. */
 export const MOST_CHOICES = 100
 
+const TABLE_SETTINGS = ['target', 'sort', 'page']
+
 const facetsUnder = memoize((assessment: Assessment, filter: StackFilter) => facetsOf(assessment, filter))
 
 /** Each part that cannot be read is left out and explained, so that the rest still applies and it can be removed. */
 export function readFilter(
   params: URLSearchParams,
   target: string | null = null,
+  otherNames: readonly string[] = [],
 ): { filter: StackFilter; errors: string[] } {
   const accepted = new URLSearchParams()
   const errors: string[] = []
   for (const [name, value] of params) {
     try {
-      parseFilter(new URLSearchParams([[name, value]]), target)
+      const one = new URLSearchParams([[name, value]])
+      refuseUnknownNames(one, [...FILTER_NAMES, ...TABLE_SETTINGS, ...otherNames])
+      parseFilter(one, target)
       accepted.append(name, value)
     } catch (error) {
       if (!(error instanceof UserError)) throw error
@@ -65,7 +71,7 @@ export function chipsOf(assessment: Assessment, params: URLSearchParams): Chip[]
 function labelOf({ view }: Assessment, name: FilterName, value: string): string {
   if (name === 'rule') return ruleTitle(value)
   if (name === 'stack') return view.nameOf(value)
-  if (name === 'fix') return value.replaceAll('`', '')
+  if (name === 'fix' || name === 'unblocked-by') return value.replaceAll('`', '')
   const set = name === 'only' && STACK_SET_NAMES.find((known) => known === value)
   return set ? STACK_SETS[set].label : value
 }

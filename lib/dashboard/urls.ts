@@ -35,6 +35,25 @@ export function withTarget(href: string, target: string | null): string {
   return hrefOf(path, { target }, new URLSearchParams(search)) + hash
 }
 
+/**
+ * A link that stays on its page was made from the `shown` query. What it changes there is applied to the `intended` one,
+ * which holds the clicks that are still on their way.
+ */
+export function resolveLink(
+  href: string,
+  shown: URLSearchParams,
+  intended: URLSearchParams,
+  target: string | null,
+): string {
+  if (!href.startsWith('?')) return withTarget(href, target)
+  const { searchParams: linked, hash } = new URL(href, 'http://localhost')
+  const isChanged = (name: string): boolean => linked.getAll(name).join('\n') !== shown.getAll(name).join('\n')
+  const names = [...shown.keys(), ...linked.keys()].filter(isChanged)
+  const changes = Object.fromEntries(names.map((name) => [name, linked.getAll(name)]))
+  // A link that changes nothing goes back to what is shown.
+  return hrefOf('', { ...changes, target }, names.length > 0 ? intended : shown) + hash
+}
+
 /** The plan page with the step open: of the current plan, unless `plan` names a migration. */
 export function stepHref({ id, wave }: { id: string; wave: number }, plan: ParamChanges = {}): string {
   return `${hrefOf('/plan', { ...plan, wave, step: id })}#step`
@@ -70,4 +89,14 @@ export function migrationFile(name: string): string {
 /** A page of the manual, such as `rules`, or one of its sections. */
 export function docsHref(page: string, anchor?: string): string {
   return `/docs/${page}${anchor ? `#${anchor}` : ''}`
+}
+
+/** The stacks that use one binary, provider or module. Its newest version, if one is known, becomes the target. */
+export function upgradeHref(
+  { kind, name, target }: { kind: string; name: string; target: string | null },
+  changes: ParamChanges = {},
+): string {
+  return kind === 'provider'
+    ? hrefOf('/providers', { provider: name, target, ...changes })
+    : hrefOf('/upgrades', { kind, name, target, ...changes })
 }

@@ -114,7 +114,7 @@ function stepsByNode(assessment: Assessment): Map<string, GraphNode['steps']> {
 }
 
 function relationsOf({ view }: Assessment): Relation[] {
-  const partnerReads = view.stackFacts.flatMap(({ readers }) => readers.filter(({ edge }) => !edge))
+  const partnerReads = view.stackFacts.flatMap((facts) => facts.partnerReads)
   return [
     ...view.edges,
     ...view.probableEdges.map((edge): Relation => ({ ...edge, kind: 'probable' })),

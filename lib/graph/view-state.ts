@@ -56,6 +56,27 @@ export function parseViewState(params: URLSearchParams): ViewState {
   }
 }
 
+/** The graph has a `wave` and a `stack` of its own, so its URL gives the table's filters of those names another. */
+const RENAMED_FILTERS = new Map([
+  ['in-wave', 'wave'],
+  ['only-stack', 'stack'],
+])
+
+/** The URL of the graph for a filter of the stack table. */
+export function graphParamsOf(
+  filter: Partial<Record<string, readonly string[]>>,
+): Partial<Record<string, readonly string[]>> {
+  const { wave, stack, ...others } = filter
+  return { ...others, 'in-wave': wave, 'only-stack': stack }
+}
+
+/** Those of `serverParams`, by the names that the API knows. */
+export function apiParams(params: URLSearchParams): URLSearchParams {
+  return new URLSearchParams(
+    [...serverParams(params)].map(([name, value]) => [RENAMED_FILTERS.get(name) ?? name, value]),
+  )
+}
+
 /** The rest of the URL, which is for the server: the target, and filters that the legend cannot apply, such as a range. */
 export function serverParams(params: URLSearchParams): URLSearchParams {
   const state = parseViewState(params)

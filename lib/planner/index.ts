@@ -1,5 +1,6 @@
 // What all plans share: steps, waves and saved migrations.
 export { describeStepGroup } from './groups'
+export { withJoinedStacks } from './joined-stacks'
 export { type Migration, migrationName, migrationSchema, parseMigration } from './migration'
 export type { Action, Effort, Instruction, PartnerRequest, Plan, Purpose, Step, Wave } from './plan'
-export { isOpen, type Progress, type StepProgress } from './progress'
+export { isOpen, type Progress, stateOfStep, type StepProgress } from './progress'

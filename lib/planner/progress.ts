@@ -38,6 +38,12 @@ export function isOpen(progress: StepProgress | null): boolean {
   return !progress || (!progress.isDone && progress.status !== 'gone')
 }
 
+/** One word for what a team must know of a step. `status` alone does not say it, since a pinned step can be any of three. */
+export function stateOfStep({ status, isDone, warnings }: StepProgress): 'unsafe' | 'done' | 'gone' | 'open' {
+  if (warnings.length > 0) return 'unsafe'
+  return isDone ? 'done' : status === 'gone' ? 'gone' : 'open'
+}
+
 /** What one kind of target knows about its steps. One checker serves one pass over a plan, wave by wave. */
 export interface StepChecker {
   statusOf(step: Step, facts: StackFacts): StepStatus

@@ -1,34 +1,37 @@
-import { stringify } from 'csv-stringify/sync'
-import { unique } from '@/lib/common/collections'
+import { required, unique } from '@/lib/common/collections'
+import { stateOfStep, type StepProgress } from '@/lib/planner'
 import { locationUrl } from '@/lib/terraform/state/location'
 import type { StackAssessment } from '@/lib/upgrades'
 import type { Severity } from '@/lib/upgrades/verdicts'
-import { visible } from './document/model'
+import { type Cell, printCsv } from './document/csv'
 import type { Scope } from './scope'
 import { decidingFindings } from './sections/stack-list'
-
-type Cell = string | number | null | undefined
 
 /** One row a stack. Where a cell holds several values, a semicolon stands between them. */
 export function csvReport(scope: Scope): string {
   const columns = Object.entries(columnsOf(scope))
-  const rows = scope.stacks.map((stack) => columns.map(([, cellOf]) => visible(String(cellOf(stack) ?? ''))))
-  return stringify([columns.map(([name]) => name), ...rows], {
-    escape_formulas: true,
-    // Where the list separator is a semicolon, a spreadsheet would start a new cell after a bare one.
-    quoted_match: ';',
-    record_delimiter: 'windows',
-  })
+  const rows = scope.stacks.map((stack) => columns.map(([, cellOf]) => cellOf(stack)))
+  return printCsv(
+    columns.map(([name]) => name),
+    rows,
+  )
 }
 
 function columnsOf(scope: Scope): Record<string, (stack: StackAssessment) => Cell> {
-  const { edgesByConsumer, edgesByProducer } = scope.assessment.view
+  const { view } = scope.assessment
   const unplanned = new Map(scope.unplanned.map(({ stack, reason }) => [stack, reason]))
   const joined = (values: readonly Cell[]): string => unique(values).join('; ')
   const rulesOf =
     (severity: Severity) =>
     ({ findings }: StackAssessment): string =>
       joined(findings.filter((finding) => finding.severity === severity).map(({ rule }) => rule))
+  const eachStep =
+    (cellOf: (progress: StepProgress) => string) =>
+    ({ facts }: StackAssessment): string =>
+      scope
+        .stepsOf(facts.id)
+        .map((step) => cellOf(required(scope.progressOf(step))))
+        .join('; ')
   return {
     name: ({ facts }) => facts.name,
     verdict: ({ verdict }) => verdict,
@@ -43,9 +46,9 @@ function columnsOf(scope: Scope): Record<string, (stack: StackAssessment) => Cel
     variant: ({ facts }) => facts.stack.code?.variant,
     state: ({ facts: { stack } }) => stack.location && locationUrl(stack.location),
     environment: ({ facts }) => facts.environment,
-    owners: ({ facts }) => joined(facts.stack.code?.owners ?? []),
-    readers: ({ facts }) => edgesByProducer.get(facts.id)?.length ?? 0,
-    producers: ({ facts }) => edgesByConsumer.get(facts.id)?.length ?? 0,
+    owners: ({ facts }) => joined(view.ownersOf(facts.id)),
+    readers: ({ facts }) => view.edgesOf(facts.id, 'producer').length + facts.partnerReads.length,
+    producers: ({ facts }) => view.edgesOf(facts.id, 'consumer').length,
     blockers: rulesOf('blocker'),
     gaps: rulesOf('gap'),
     warnings: rulesOf('warning'),
@@ -54,16 +57,13 @@ function columnsOf(scope: Scope): Record<string, (stack: StackAssessment) => Cel
     waves: ({ facts }) => joined(scope.stepsOf(facts.id).map(({ wave }) => wave)),
     route: ({ facts }) => joined(scope.stepsOf(facts.id).map(({ to }) => to)),
     ...(scope.progress && {
-      progress: ({ facts }) =>
-        scope
-          .stepsOf(facts.id)
-          .map((step) => scope.progressOf(step)?.status)
-          .join('; '),
+      progress: eachStep(({ status }) => status),
     }),
     not_planned: ({ facts }) => unplanned.get(facts.id),
     id: ({ facts }) => facts.id,
     code_verdict: ({ codeVerdict }) => codeVerdict,
     current: ({ current }) => current,
+    ...(scope.progress && { step_state: eachStep(stateOfStep) }),
     ...(scope.isSample && { sample: () => 'true' }),
   }
 }

@@ -1,18 +1,28 @@
 import { cached, compareText, unique } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
+import { likelyName } from '@/lib/common/likely-name'
 import { listOf } from '@/lib/common/text'
 import type { Migration, Plan } from '@/lib/planner'
 import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { parseTagName } from '@/lib/terraform/tags'
 import { parseVersion } from '@/lib/terraform/version'
-import { type Assessment, fixKey, fixTitle, planFor, RULES, type StackAssessment, type Target } from '@/lib/upgrades'
+import {
+  type Assessment,
+  type Finding,
+  fixKey,
+  fixTitle,
+  planFor,
+  RULES,
+  type StackAssessment,
+  type Target,
+} from '@/lib/upgrades'
 import { VERDICTS } from '@/lib/upgrades/verdicts'
 import { STACK_SET_NAMES, STACK_SETS } from './stack-sets'
 
 export const FACET_NAMES = ['verdict', 'version', 'repo', 'environment', 'owner', 'module', 'rule', 'wave'] as const
-/** `fix` takes the title of a fix, and `problem` the subject of a problem. */
-export const FILTER_NAMES = ['q', ...FACET_NAMES, 'stack', 'only', 'fix', 'problem'] as const
+/** `fix` and `unblocked-by` take the title of a fix, and `problem` the subject of a problem. */
+export const FILTER_NAMES = ['q', ...FACET_NAMES, 'stack', 'only', 'fix', 'unblocked-by', 'problem'] as const
 
 export type FacetName = (typeof FACET_NAMES)[number]
 export type FilterName = (typeof FILTER_NAMES)[number]
@@ -32,12 +42,23 @@ export type Facets = Record<FacetName, FacetValue[]>
 const NONE = '(none)'
 const UNKNOWN_VERSION = 'unknown'
 const UNPLANNED = 'unplanned'
+const MAX_NAME_LENGTH = 60
 const MAX_VALUE_LENGTH = 2_000
 
 type Test = (stack: StackAssessment) => boolean
 type ValuesOf = (stack: StackAssessment) => readonly string[]
 
 const wavesByPlan = new WeakMap<Plan, Map<string, string[]>>()
+
+/** A mistyped filter would otherwise give the whole fleet. */
+export function refuseUnknownNames(params: URLSearchParams, known: readonly string[]): void {
+  const unknown = [...params.keys()].find((name) => !known.includes(name))
+  if (unknown === undefined) return
+  const shown = unknown.slice(0, MAX_NAME_LENGTH)
+  const meant = likelyName(shown, known)
+  const hint = meant ? `Did you mean "${meant}"?` : `The names here are ${listOf(known, Infinity)}.`
+  throw new UserError(`"${shown}" is not a filter or a setting. ${hint}`)
+}
 
 /** Other parameters, such as `target`, and empty values are ignored. */
 export function parseFilter(params: URLSearchParams, target = params.get('target')): StackFilter {
@@ -160,7 +181,7 @@ function facetReaders(assessment: Assessment, migration: Migration | null | unde
     version: ({ current }) => [current ?? UNKNOWN_VERSION],
     repo: ({ facts }) => [facts.stack.code?.repo ?? NONE],
     environment: ({ facts }) => [facts.environment ?? NONE],
-    owner: ({ facts }) => orNone(facts.stack.code?.owners),
+    owner: ({ facts }) => orNone(assessment.view.ownersOf(facts.id)),
     module: (stack) => orNone(unique(modulesOf(stack).map(({ module }) => module))),
     rule: ({ findings }) => unique(findings.map(({ rule }) => rule)),
     wave: ({ facts }) => wavesByStack(migration?.plan ?? planFor(assessment)).get(facts.id) ?? [],
@@ -203,6 +224,7 @@ function testOf(
 ): Test {
   const wanted = new Set(values)
   const isWanted = (label: string): boolean => wanted.has(label)
+  const isClearedByWanted = ({ fix }: Finding): boolean => !!fix && (isWanted(fixKey(fix)) || isWanted(fixTitle(fix)))
   switch (name) {
     case 'q':
       return searchTest(values)
@@ -211,10 +233,9 @@ function testOf(
     case 'only':
       return (stack) => STACK_SET_NAMES.some((set) => isWanted(set) && STACK_SETS[set].holds(stack))
     case 'fix':
-      return ({ findings }) =>
-        findings.some(
-          ({ severity, fix }) => severity === 'blocker' && fix && (isWanted(fixKey(fix)) || isWanted(fixTitle(fix))),
-        )
+      return (stack) => blockersOf(stack).some(isClearedByWanted)
+    case 'unblocked-by':
+      return (stack) => blockersOf(stack).length > 0 && blockersOf(stack).every(isClearedByWanted)
     case 'problem': {
       const ids = new Set(view.fleet.problems.flatMap(({ subject, stacks }) => (isWanted(subject) ? stacks : [])))
       return ({ facts }) => ids.has(facts.id)
@@ -227,21 +248,26 @@ function testOf(
       return (stack) =>
         readers.module(stack).some(isWanted) ||
         modulesOf(stack).some(({ repo, module, ref }) => [repo, `${repo}@${ref}`, `${module}@${ref}`].some(isWanted))
+    case 'owner': {
+      const owners = new Set(values.map((value) => value.toLowerCase()))
+      return (stack) => readers.owner(stack).some((owner) => owners.has(owner.toLowerCase()))
+    }
     default:
       return (stack) => readers[name](stack).some(isWanted)
   }
 }
 
+function blockersOf({ findings }: StackAssessment): Finding[] {
+  return findings.filter(({ severity }) => severity === 'blocker')
+}
+
 function searchTest(searches: readonly string[]): Test {
   const wordLists = searches.map((search) => search.toLowerCase().trim().split(/\s+/))
-  return ({
-    facts: {
-      name,
-      stack: { code, location },
-    },
-  }) => {
+  return ({ facts }) => {
+    const { id, name, code, location } = facts.stack
     const labels = [name, code && `${code.repo}/${code.path}`, location && locationUrl(location)]
     const text = labels.join(' ').toLowerCase()
-    return wordLists.some((words) => words.every((word) => text.includes(word)))
+    // An id ends in a hash, which short words would match by chance, so only a whole one counts.
+    return wordLists.some((words) => words.every((word) => text.includes(word) || word === id))
   }
 }

@@ -113,6 +113,9 @@ const report = z
     summary: z.record(z.enum(VERDICTS), z.int().nonnegative()).describe('The number of stacks with each verdict'),
     stacks: z.array(stack),
     edges: z.array(edge).describe('With a filter: the edges whose reader or producer is among the stacks'),
+    partners: z
+      .array(z.object({ name: z.string(), version: release.nullable(), reads: z.array(stackId) }))
+      .describe('Readers outside the fleet. With a filter: those that read one of the stacks'),
     plan,
     problems: z
       .array(

@@ -1,8 +1,10 @@
 import { providerUsesOf } from '@/lib/analysis'
+import { groupBy } from '@/lib/common/collections'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { describeEvidence } from '@/lib/fleet/evidence'
 import type { Step } from '@/lib/planner'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
+import { formatRelease } from '@/lib/terraform/version'
 import { type Assessment, countOf, type StackAssessment, waiverLines } from '@/lib/upgrades'
 import { VERDICTS } from '@/lib/upgrades/verdicts'
 import { printJson } from './document/json'
@@ -35,6 +37,7 @@ function reportOf(scope: Scope): Report {
         status,
         certainty: certainty ?? 'certain',
       })),
+    partners: partnersOf(scope),
     plan: {
       migration: migration && { name: migration.name, createdAt: migration.createdAt },
       releases: scope.releases.map(({ repo, from, tag, constraint }) => ({ repo, from, tag, constraint })),
@@ -55,6 +58,21 @@ function reportOf(scope: Scope): Report {
     })),
     notices: assessment.notices,
   }
+}
+
+function partnersOf({ assessment: { view }, stacks, isFiltered }: Scope): Report['partners'] {
+  const facts = isFiltered ? stacks.map((stack) => stack.facts) : view.stackFacts
+  const reads = groupBy(
+    facts.flatMap(({ partnerReads }) => partnerReads),
+    ({ reader }) => reader,
+  )
+  return view.partners
+    .filter((partner) => !isFiltered || reads.has(partner))
+    .map((partner) => ({
+      name: partner.name,
+      version: partner.versions.release && formatRelease(partner.versions.release),
+      reads: reads.get(partner)?.map(({ producer }) => producer.id) ?? [],
+    }))
 }
 
 function stackOf(
@@ -95,7 +113,7 @@ function stackOf(
     pinnedVersion: versions.pinned?.version ?? null,
     stateVersion: versions.stateRelease?.version ?? null,
     environment,
-    owners: code?.owners ?? [],
+    owners: view.ownersOf(id),
     verdict,
     codeVerdict,
     findings: findings.map((finding) => ({

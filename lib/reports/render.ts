@@ -37,8 +37,16 @@ export async function renderReport(format: ReportFormat, request: ReportRequest)
   }
 }
 
-function fileStem(format: ReportFormat, { isSample, target, description }: Scope): string {
-  const words = ['tfleet', isSample && 'sample', format === 'notice' && 'notice', target, description.slice(0, 60)]
+function fileStem(format: ReportFormat, { isSample, target, description, migration }: Scope): string {
+  const saved = migration && `migration ${migration.name}`
+  const words = [
+    'tfleet',
+    isSample && 'sample',
+    format === 'notice' && 'notice',
+    target,
+    saved,
+    description.slice(0, 60),
+  ]
   return words
     .filter(Boolean)
     .join('-')

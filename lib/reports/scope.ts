@@ -12,13 +12,17 @@ import {
   type Step,
   type StepProgress,
   type Wave,
+  withJoinedStacks,
 } from '@/lib/planner'
 import { type Assessment, planFor, progressOf, type StackAssessment } from '@/lib/upgrades'
 import { describeFilter, filterStacks, isFiltered, type StackFilter } from './filter'
+import { type Sort, sortStacks } from './sort'
 
 export interface ReportRequest {
   assessment: Assessment
   filter?: StackFilter
+  /** The order of the stacks. Without it they are by name. */
+  sort?: Sort
   /** Its saved waves and their progress stand in for a fresh plan. The assessment must be for its target. */
   migration?: Migration | null
   /** The fleet is the generated sample. */
@@ -48,7 +52,8 @@ export class Scope {
   private readonly progressByStep: ReadonlyMap<Step, StepProgress>
   private stepsByStack: ReadonlyMap<string, Step[]> | undefined
 
-  constructor({ assessment, filter = {}, migration = null, sample = false, docs }: ReportRequest) {
+  constructor({ assessment, filter = {}, sort, migration: saved, sample = false, docs }: ReportRequest) {
+    const migration = saved ? withJoinedStacks(saved, assessment.view) : null
     this.assessment = assessment
     this.filter = filter
     this.migration = migration
@@ -60,8 +65,9 @@ export class Scope {
       throw new UserError(`The migration "${migration.name}" is for ${migration.plan.target}, not for ${this.target}.`)
     this.plan = migration?.plan ?? planFor(assessment)
     this.refuseUnknownNames()
-    this.stacks = filterStacks(assessment, filter, migration)
-    this.ids = this.isFiltered ? new Set(this.stacks.map(({ facts }) => facts.id)) : null
+    const stacks = filterStacks(assessment, filter, migration)
+    this.stacks = sort ? sortStacks(stacks, sort, assessment.target) : stacks
+    this.ids = this.isFiltered ? new Set([...stacks.map(({ facts }) => facts.id), ...this.plannedInWaves()]) : null
     this.waves = this.ids ? this.plan.waves.map((wave) => this.narrowed(wave)) : this.plan.waves
     this.progress = migration && progressOf(migration, assessment.view, assessment.target)
     this.progressByStep = new Map(this.progress?.waves.flatMap(({ steps }) => steps.map((one) => [one.step, one])))
@@ -145,6 +151,14 @@ export class Scope {
   /** Those of today's fleet, also for a saved plan. */
   gapsOf(step: Step): Step['gaps'] {
     return (this.progressOf(step) ?? step).gaps
+  }
+
+  /** A filter by wave alone also selects the stacks of a saved plan that have left the fleet since. */
+  private plannedInWaves(): string[] {
+    const { wave: wanted = [], ...others } = this.filter
+    if (isFiltered(others)) return []
+    const waves = this.plan.waves.filter(({ number }) => wanted.includes(String(number)))
+    return waves.flatMap(({ steps }) => steps.map(({ stack }) => stack))
   }
 
   private narrowed({ number, requests, steps }: Wave): Wave {

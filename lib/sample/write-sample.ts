@@ -7,6 +7,7 @@ import { type Files, MODULE_HOST, type SampleRelease } from './files'
 import { LOAD_BALANCER_RELEASES } from './load-balancer'
 import { monorepoFleet, monorepoReleases } from './monorepo-fleet'
 import { DORMANT_KEY, PLATFORM_BUCKET, platformFleet } from './platform-fleet'
+import { SERVICES_BUCKET, servicesFleet, STORAGE_RELEASES } from './services-fleet'
 
 const DAY = 86_400_000
 
@@ -14,9 +15,11 @@ const CONFIG = `target: 1.9.8
 repos:
   - core
   - platform
+  - services
 states:
   - example-core-state=buckets/example-core-state
   - ${PLATFORM_BUCKET}=buckets/${PLATFORM_BUCKET}
+  - ${SERVICES_BUCKET}=buckets/${SERVICES_BUCKET}
 modules:
   offline: true
   mirrors:
@@ -29,8 +32,12 @@ partners:
 
 /** Writes the sample fleet as real git repos and state files, unless it is there, and returns its tfleet.yaml. */
 export function writeSample(parent: string): string {
-  const live = { core: monorepoFleet(), platform: platformFleet() }
-  const modules = { 'modules.git': monorepoReleases(), 'load-balancer.git': LOAD_BALANCER_RELEASES }
+  const live = { core: monorepoFleet(), platform: platformFleet(), services: servicesFleet() }
+  const modules = {
+    'modules.git': monorepoReleases(),
+    'load-balancer.git': LOAD_BALANCER_RELEASES,
+    'storage.git': STORAGE_RELEASES,
+  }
   const directory = join(parent, `fleet-${digest(JSON.stringify([CONFIG, live, modules])).slice(0, 8)}`)
   if (existsSync(directory)) return join(directory, 'tfleet.yaml')
 

@@ -15,6 +15,7 @@ export interface Backing {
 }
 
 const MAX_BODY_BYTES = 64 * 1024
+const BAD_ESCAPE = 'The path has a % that begins no valid escape. A percent sign itself is written %25.'
 
 /** These tell nothing about the fleet, and are the only routes that anyone may call. */
 export const PUBLIC_ROUTES = ['/api/health', '/api/ready']
@@ -31,6 +32,7 @@ export function frontFor(access: Access, backing: () => Backing | null, log: Log
     response.setHeaders(new Map(Object.entries(headers)))
     const url = request.url?.startsWith('/') ? URL.parse(`http://tfleet${request.url}`) : null
     if (!url) return send(response, jsonReply(400, { error: 'The request has no path.' }))
+    if (!isWellEscaped(url.pathname)) return send(response, jsonReply(400, { error: BAD_ESCAPE }))
     if (PUBLIC_ROUTES.includes(url.pathname)) return send(response, await probe(url.pathname, started))
 
     const decision = await guard(request, url)
@@ -53,6 +55,15 @@ export function frontFor(access: Access, backing: () => Backing | null, log: Log
       if (response.headersSent) response.destroy()
       else send(response, jsonReply(500, { error: 'The request failed. The cause is in the log.' }))
     })
+}
+
+function isWellEscaped(path: string): boolean {
+  try {
+    decodeURIComponent(path)
+    return true
+  } catch {
+    return false
+  }
 }
 
 async function probe(path: string, started: Backing | null): Promise<Reply> {

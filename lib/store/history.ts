@@ -12,7 +12,7 @@ export interface StackVersions {
 /** Releases are written as on the command line. `from` and `to` are equal when only the state's version changed. */
 export interface StackEvent {
   at: string
-  kind: StackEventKind
+  kind: StackEventKind | 'joined'
   from: string | null
   to: string | null
   stateVersion: string | null
@@ -73,16 +73,27 @@ export async function recordChanges(
   await tx.stack.deleteMany({ where: { retiredAt: { lt: new Date(now.getTime() - RETIRED_FOR_MS) } } })
 }
 
-/** Newest first. */
-export async function eventsOf(db: Database, stackId: string): Promise<StackEvent[]> {
-  const events = await db.stackEvent.findMany({ where: { stackId }, orderBy: { id: 'desc' } })
-  return events.map(({ at, kind, fromVersion, toVersion, stateVersion }) => ({
-    at: at.toISOString(),
-    kind,
-    from: fromVersion,
-    to: toVersion,
-    stateVersion,
-  }))
+/**
+ * Newest first.
+ * @param formerId the id that its code had before it was joined to its state. That one's end was no retirement.
+ */
+export async function eventsOf(db: Database, stackId: string, formerId?: string): Promise<StackEvent[]> {
+  const rows = await db.stackEvent.findMany({
+    where: { stackId: { in: [stackId, formerId ?? stackId] } },
+    orderBy: { id: 'desc' },
+  })
+  const joins = rows.filter((row) => row.stackId !== stackId && row.kind === 'retired')
+  const isPartOfJoin = ({ stackId: id, kind, at }: (typeof rows)[number]): boolean =>
+    id === stackId && (kind === 'first_seen' || kind === 'returned') && joins.some((join) => +join.at === +at)
+  return rows
+    .filter((row) => !isPartOfJoin(row))
+    .map((row) => ({
+      at: row.at.toISOString(),
+      kind: joins.includes(row) ? 'joined' : row.kind,
+      from: row.fromVersion,
+      to: row.toVersion,
+      stateVersion: row.stateVersion,
+    }))
 }
 
 /** Oldest first. Old events are dropped, so a past count is found by undoing changes from today's. */
@@ -105,19 +116,23 @@ export async function versionChanges(db: Database): Promise<VersionChanges[]> {
 
 export async function findRetiredStack(db: Database, id: string): Promise<RetiredStack | null> {
   // Postgres refuses a NUL, and the id comes from a URL.
-  return id.includes('\0') ? null : ((await retiredStacks(db, 1, id))[0] ?? null)
+  return id.includes('\0') ? null : ((await retiredStacks(db, id))[0] ?? null)
 }
 
-export function recentlyRetired(db: Database, count: number): Promise<RetiredStack[]> {
-  return retiredStacks(db, count)
+/** @param joinedIds ids that ended only because their code was joined to its state */
+export async function recentlyRetired(
+  db: Database,
+  count: number,
+  joinedIds: ReadonlyMap<string, string> = new Map(),
+): Promise<RetiredStack[]> {
+  return (await retiredStacks(db)).filter(({ id }) => !joinedIds.has(id)).slice(0, count)
 }
 
-async function retiredStacks(db: Database, take: number, id?: string): Promise<RetiredStack[]> {
+async function retiredStacks(db: Database, id?: string): Promise<RetiredStack[]> {
   const stacks = await db.stack.findMany({
     where: { id, retiredAt: { not: null } },
     select: { id: true, name: true, version: true, retiredAt: true },
     orderBy: [{ retiredAt: 'desc' }, { name: 'asc' }],
-    take,
   })
   return stacks.map((stack) => ({ ...stack, retiredAt: stack.retiredAt?.toISOString() ?? '' }))
 }

@@ -1,4 +1,5 @@
-import { unique } from '@/lib/common/collections'
+import type { FleetView } from '@/lib/analysis/fleet-view'
+import { compareText, unique } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { binaryUpgrades } from './binary/target'
@@ -6,6 +7,7 @@ import { moduleUpgrades } from './module/target'
 import { providerUpgrades } from './provider/target'
 import type { RuleDescription } from './rule'
 import type { Target, UpgradeKind } from './target'
+import { stacksUsing, type Upgradable } from './upgradable'
 
 /** The binary comes last, since its targets have no prefix. */
 const KINDS: readonly UpgradeKind[] = [moduleUpgrades, providerUpgrades, binaryUpgrades]
@@ -25,4 +27,13 @@ export function parseTarget(text: string): Target {
     if (target) return target
   }
   throw new UserError(`"${text}" is not a target.`)
+}
+
+/** The binaries, then the providers, then the modules. Of each, the most used comes first. */
+export function upgradablesOf(view: FleetView): Upgradable[] {
+  const order: Upgradable['kind'][] = ['binary', 'provider', 'module']
+  return KINDS.flatMap((kind) => kind.inventory(view))
+    .map((upgradable) => ({ upgradable, rank: order.indexOf(upgradable.kind), users: stacksUsing(upgradable).length }))
+    .sort((a, b) => a.rank - b.rank || b.users - a.users || compareText(a.upgradable.name, b.upgradable.name))
+    .map(({ upgradable }) => upgradable)
 }

@@ -15,7 +15,7 @@ export interface RankedFix {
   unblocks: number
 }
 
-/** The work that clears the most blockers, first. */
+/** The work that the most stacks need, first. */
 export function rankFixes(stacks: readonly StackAssessment[]): RankedFix[] {
   const ranked = new Map<string, RankedFix>()
   for (const { facts, findings } of stacks) {
@@ -41,6 +41,6 @@ export function rankFixes(stacks: readonly StackAssessment[]): RankedFix[] {
   for (const namesakes of groupBy(ranked.values(), ({ title }) => title).values())
     if (namesakes.length > 1) for (const fix of namesakes) fix.title = fix.key
   return [...ranked.values()].sort(
-    (a, b) => b.unblocks - a.unblocks || b.helps.length - a.helps.length || compareText(a.title, b.title),
+    (a, b) => b.helps.length - a.helps.length || b.unblocks - a.unblocks || compareText(a.title, b.title),
   )
 }

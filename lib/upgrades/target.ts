@@ -6,6 +6,7 @@ import type { StepChecker } from '@/lib/planner/progress'
 import type { Release } from '@/lib/terraform/version'
 import type { StackAssessment } from './judge'
 import type { RuleDescription } from './rule'
+import type { Upgradable } from './upgradable'
 
 /**
  * What a fleet is to be upgraded to. Pages, reports and saved migrations use only this interface, so they work for
@@ -40,6 +41,8 @@ export interface UpgradeKind {
   /** Null for text that names a target of another kind. A wrong one of this kind is a `UserError`. */
   parse(text: string): Target | null
   rules: readonly RuleDescription[]
+  /** What the fleet uses of this kind. */
+  inventory(view: FleetView): Upgradable[]
 }
 
 export interface Assessment {

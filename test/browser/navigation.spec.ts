@@ -30,7 +30,7 @@ test('a figure of the overview opens as many stacks as it counts', async ({ page
   for (const figure of [
     card(page, 'Progress').getByRole('link', { name: /Blocked/ }),
     card(page, 'Evidence').getByRole('link', { name: /State without code/ }),
-    card(page, 'Fixes that unblock the most')
+    card(page, 'Fixes that the most stacks need')
       .getByRole('link', { name: /^\d+ stacks$/ })
       .first(),
   ]) {

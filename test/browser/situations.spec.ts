@@ -2,7 +2,7 @@ import { card, download, expect, exportAs, link, open, test } from './dashboard'
 
 test('the big old fleet: backport or adopt, in what order, and where the pin belongs', async ({ page }) => {
   await open(page, '/')
-  await expect(card(page, 'Fixes that unblock the most')).toContainText('Apply once with 0.13')
+  await expect(card(page, 'Fixes that the most stacks need')).toContainText('Apply once with 0.13')
   await page.getByRole('link', { name: /Backport or adopt/ }).click()
 
   const table = card(page, 'Backport or adopt?')

@@ -57,7 +57,7 @@ describe('tfleet moves as a gate', () => {
   it.each<[string, Files]>([
     ['does not parse', { 'new/main.tf': 'resource "null_resource" "b" {' }],
     ['could not be read', { 'new/main.tf': `module "m" { source = "../absent" }\n${MOVED}` }],
-    ['would be refused', { 'new/main.tf': RESOURCE + MOVED }],
+    ['would be rejected', { 'new/main.tf': RESOURCE + MOVED }],
     ['terraform.tfvars', { 'new/main.tf': counted, 'new/terraform.tfvars': 'n = [' }],
   ])('exits with 2 when it cannot judge: %s', async (cause, files) => {
     expect(await moves(files, '--fail-on', 'destroy')).toMatchObject({

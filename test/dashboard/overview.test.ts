@@ -46,10 +46,10 @@ describe('the overview', () => {
       expect(matchingStacks(assessment, { version: [label] })).toHaveLength(count)
   })
 
-  it('ranks fixes by the stacks that they free, or by those that they touch', async () => {
+  it('ranks fixes by the stacks that need them, or by those that need nothing else', async () => {
     const assessment = (await scanSample()).assess('1.9.8')
-    expect(fixesOf(assessment, true)[0]).toMatchObject({ title: 'Apply once with 0.13', unblocks: 0 })
-    expect(fixesOf(assessment)[0].unblocks).toBeGreaterThan(0)
+    expect(fixesOf(assessment)[0]).toMatchObject({ title: 'Apply once with 0.13', unblocks: 0 })
+    expect(fixesOf(assessment, true)[0].unblocks).toBeGreaterThan(0)
   })
 
   it('counts a fleet of many releases by series', async () => {

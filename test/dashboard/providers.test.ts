@@ -20,8 +20,8 @@ it('groups the stacks of a provider by lock file and constraint, and finds those
   const [provider, ...others] = providersOf(view)
   expect([provider.name, provider.stacks.length, others]).toEqual(['hashicorp/null', 5, []])
   expect(provider.groups.map(({ key, stacks }) => `${key}: ${stacks.map((id) => view.nameOf(id)).join(' ')}`)).toEqual([
-    'locked 3.10.0: newer',
     'locked 3.9.0: older',
+    'locked 3.10.0: newer',
     'constraint >= 3.0: free newer older',
     'constraint ~> 3.0: bounded',
     'unbounded: free',

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest'
 import { searchStacks } from '@/lib/dashboard/search'
 import { chipsOf, choicesOf, readFilter } from '@/lib/dashboard/stack-facets'
-import { parseSort, sortStacks } from '@/lib/dashboard/stack-list'
+import { parseSort, sortStacks } from '@/lib/reports/sort'
 import { assessStacks } from '../support/readiness'
 
 let assessment

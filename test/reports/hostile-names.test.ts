@@ -129,10 +129,13 @@ describe('hostile names', () => {
       const { id } = assessment.stacks.find(({ facts }) => facts.stack.code?.path === name)!.facts
       const nodes = await markdownNodes(await render('md', { assessment, filter: { stack: [id] } }))
       const script = nodes.flatMap(({ lang, value }) => (lang === 'sh' ? value : [])).join('\n')
-      const standIns = `terraform() { :; }; aws() { printf '%s\\n' "$@"; }`
-      const output = execFileSync('sh', ['-ec', `${standIns}\n${script}\npwd`], {
+      // Each block runs, although its checks fail on these stand-ins.
+      const standIns = `terraform() { pwd >&3; }; aws() { printf '%s\\n' "$@" >&3; }; exit() { :; }; exec 3>&1`
+      const output = execFileSync('bash', ['-c', `${standIns}\n${script}\n:`], {
         cwd: join(root, 'live'),
         encoding: 'utf8',
+        env: { ...process.env, STATE_VERSION_ID: 'one' },
+        stdio: 'pipe',
       })
       expect(output.split('\n')).toEqual(expect.arrayContaining([`--key=${name}.tfstate`, join(root, 'live', name)]))
       expect([...readdirSync(join(root, 'live')), ...readdirSync(join(root, 'live', name))]).not.toContain('evil')

@@ -4,6 +4,7 @@ import { warningsOf } from '@/lib/modules/tag-jump'
 import { writeSample } from '@/lib/sample/write-sample'
 import { planFor } from '@/lib/upgrades/assess'
 import { tagTable } from '@/lib/upgrades/binary/tag-table'
+import { rankFixes } from '@/lib/upgrades/ranked-fixes'
 import { jumpTo } from '../modules/support'
 import { scanSample, stackNamed } from '../support/fleet'
 import { findingsOf, verdictsOf } from '../support/readiness'
@@ -11,9 +12,9 @@ import { temporaryDirectory } from '../support/temporary'
 
 const assessSample = async () => (await scanSample()).assess('1.9.8')
 
-it('has 60 stacks, with every verdict among them', async () => {
+it('has 75 stacks, with every verdict among them', async () => {
   const verdicts = Object.values(verdictsOf(await assessSample()))
-  expect(verdicts).toHaveLength(60)
+  expect(verdicts).toHaveLength(75)
   expect(new Set(verdicts)).toEqual(new Set(['blocked', 'needs-work', 'unverified', 'ready', 'done']))
 })
 
@@ -59,5 +60,24 @@ describe('has a load balancer on 1.2.5', () => {
     const warned = assessment.stacks.filter(({ findings }) => findings.some(({ rule }) => rule === 'stranded-objects'))
     expect(warned.map(({ facts }) => facts.name)).toEqual(['prod/load-balancer'])
     expect(findingsOf(assessment, 'prod/load-balancer', 'stranded-objects')[0].message).toContain(LISTENER_RULE)
+  })
+})
+
+describe('has services', () => {
+  it('whose binary one line of a workflow chooses', async () => {
+    const assessment = await assessSample()
+    const group = assessment.view.pinGroups.get(stackNamed(assessment, 'prod/orders').facts)
+    expect([group.line.file, group.members.length]).toEqual(['.github/workflows/deploy.yml', 15])
+  })
+
+  it('on four majors of the AWS provider, of which a module holds back the most and one line must change', async () => {
+    const assessment = (await scanSample()).assess('aws@6')
+    const services = assessment.stacks.filter(({ facts }) => facts.stack.code?.repo === 'services')
+    expect(new Set(services.map(({ current }) => current))).toEqual(new Set(['3.74.1', '4.67.0', '5.100.0', '6.46.0']))
+    expect(rankFixes(services).map(({ title, helps }) => [title, helps.length])).toEqual([
+      [expect.stringContaining('platform/storage'), 8],
+      [expect.stringContaining('vpc'), 3],
+    ])
+    expect(verdictsOf(assessment)).toMatchObject({ 'dev/orders': 'done', 'prod/analytics': 'ready' })
   })
 })

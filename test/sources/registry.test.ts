@@ -158,7 +158,7 @@ describe('downloads', () => {
       gzipSync('not a tar'),
       Buffer.from('PK'),
     ])
-      await expect(archiveTree(damaged)).rejects.toThrow('not a whole .tar.gz or .zip')
+      await expect(archiveTree(damaged)).rejects.toThrow('not a complete .tar.gz or .zip')
   })
 
   it.each(['v7', 'ustar', 'pax'])('reads a tar in the format %s, with a hard link and a large file', async (format) => {

@@ -42,6 +42,11 @@ export function describeReleasedDatabases(makeDatabase: MakeDatabase): void {
     const { db, snapshot, scan } = await openStore(url)
     const { fleet, policy } = await snapshot()
     const assessment = assess(fleet, parseTarget('1.9.8'), policy, new Date(writtenAt))
+    // A check that was added since needs facts that only a new scan stores. Until then it is a gap.
+    for (const { facts, findings } of assessment.stacks)
+      if (verdicts[facts.id] === 'ready' && findings.some(({ remedy }) => remedy === 'Scan again.'))
+        verdicts[facts.id] = 'unverified'
+    expect(Object.values(verdicts).filter((verdict) => verdict === 'ready').length).toBeGreaterThan(5)
     expect(Object.fromEntries(assessment.stacks.map(({ facts, verdict }) => [facts.id, verdict]))).toEqual(verdicts)
     expect(fleet.edges).toHaveLength(tables.edges.length)
     const migration = await findMigration(db, 'Spring')

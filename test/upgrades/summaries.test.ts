@@ -16,7 +16,7 @@ const STACKS = {
   net: validating,
 }
 
-it('ranks the fixes by the stacks that they free', async () => {
+it('ranks the fixes by the stacks that need them', async () => {
   const ranked = rankFixes((await assessStacks('1.9.8', STACKS)).stacks)
   expect(ranked.map(({ title, unblocks, helps }) => [title, unblocks, helps.length])).toEqual([
     ['Upgrade `app` to 1.5.7', 1, 2],

@@ -1,6 +1,7 @@
 import type { Metadata } from 'next'
 import { notFound } from 'next/navigation'
 import type { ReactNode } from 'react'
+import { withScan } from '@/components/shell/with-scan'
 import { Unavailable } from '@/components/unavailable'
 import { loadPage, type PageProps } from '@/lib/dashboard/load-page'
 import { usageOf } from '@/lib/dashboard/module-usage'
@@ -9,7 +10,9 @@ import { Comparison } from './comparison'
 
 export const metadata: Metadata = { title: 'Compare tags' }
 
-export default async function ComparePage(props: PageProps): Promise<ReactNode> {
+export default withScan(ComparePage)
+
+async function ComparePage(props: PageProps): Promise<ReactNode> {
   const { params, context } = await loadPage(props)
   if (context.kind !== 'ready') return <Unavailable context={context} />
   const usage = usageOf(context.view, params.get('repo') ?? '', moduleParam(params)) ?? notFound()

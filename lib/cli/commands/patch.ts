@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { type FleetView, mistypedSafeguards } from '@/lib/analysis'
 import { UserError } from '@/lib/common/errors'
 import type { Config } from '@/lib/config/config'
+import { withJoinedStacks } from '@/lib/planner'
 import { describePatch } from '@/lib/reports/patch/describe-patch'
 import { type PatchRequest, patchWave, type RepoFiles, type WavePatch } from '@/lib/reports/patch/patch-wave'
 import { Workbench } from '@/lib/scan/workbench'
@@ -27,7 +28,7 @@ export async function patch(options: PatchOptions): Promise<void> {
   const target = targetOf(question, config.policy)
   const view = await viewFleet(config, target)
   refuseUnsafeFleet(view)
-  const plan = question.migration?.plan ?? planFor(assessView(view, target))
+  const plan = question.migration ? withJoinedStacks(question.migration, view).plan : planFor(assessView(view, target))
   const result = await patchRepos(config, { view, plan, wave: options.wave })
   if (options.outDir) writePatches(result, options.outDir, options.wave)
   else printPatches(result)

@@ -45,7 +45,9 @@ export function svgLegend(
 
 function sectionsOf(graph: Graph, scale: VersionScale): Record<string, Entry[]> {
   const { nodes, edges } = graph
-  const versions = releaseShares(graph, [...nodes.keys()]).map(({ release, count }): Entry => ({
+  // The title counts no partner either.
+  const stacks = nodes.flatMap(({ verdict }, index) => (verdict === null ? [] : [index]))
+  const versions = releaseShares(graph, stacks).map(({ release, count }): Entry => ({
     label: `${release ?? UNKNOWN_RELEASE} (${formatNumber(count)})`,
     symbol: ({ x, y }) => element('rect', { x: x - 6, y: y - 6, width: 12, height: 12, rx: 3, fill: scale(release) }),
   }))

@@ -103,7 +103,9 @@ function asks(requests: (PartnerRequest & { number: number })[]): ListItem[] {
 /** Work on one stack that clears the last blocker of others. */
 function quickFixes({ stacks, onlyWave }: Scope): Block[] {
   if (onlyWave) return []
-  const fixes = rankFixes(stacks).filter(({ stack, unblocks }) => stack !== null && unblocks > 0)
+  const fixes = rankFixes(stacks)
+    .filter(({ stack, unblocks }) => stack !== null && unblocks > 0)
+    .sort((a, b) => b.unblocks - a.unblocks)
   const texts = fixes.slice(0, MAX_FIXES).map(({ title, unblocks }) => `${title} (unblocks ${formatNumber(unblocks)}).`)
   return texts.length > 0
     ? [paragraph(strong('Small fixes that unblock the most stacks:'), ' ', prose(texts.join(' ')))]

@@ -7,6 +7,7 @@ import { isKnownRelease, parseTargetRelease } from '@/lib/terraform/compatibilit
 import { compareReleases, formatRelease, type Release, releaseFrom, toolName } from '@/lib/terraform/version'
 import type { Target, UpgradeKind } from '../target'
 import { BinaryAssessor } from './assess'
+import { binariesInUse } from './inventory'
 import { planBinaryUpgrade } from './plan/plan'
 import { procedureOf } from './plan/procedure'
 import { binaryStepChecker } from './plan/step-checker'
@@ -22,6 +23,7 @@ export const binaryUpgrades: UpgradeKind = {
     return binaryTarget(required(release), forOtherTool)
   },
   rules: [...BINARY_RULES, sharedPin],
+  inventory: binariesInUse,
 }
 
 /** @param forOtherTool the release for the stacks that run its tool, which would otherwise switch tools */

@@ -12,10 +12,21 @@ import { isAtOrPast, type ModuleGoal } from './goal'
 
 /** The goal's module at one ref. */
 export interface Occurrence {
-  /** Its release, else the branch or commit, else `HEAD`. */
   version: string
   /** Null for a branch, an untagged commit or a tag of another series. */
   hasReachedGoal: boolean | null
+}
+
+function releaseOf({ modules }: FleetView, { kind, repo, subdir, ref, refKind, tag }: OutlineLink): string | null {
+  if (tag !== null) return modules.tagsOf(repo).releaseOf(tag, subdir) ?? tag
+  if (ref === null || (refKind !== null && refKind !== 'missing')) return null
+  // The module was not read, so the ref is all there is to go by.
+  return kind === 'registry' ? pinnedBy(ref) : ref
+}
+
+/** The release that a link leads to, else its branch or commit, else `HEAD`. */
+export function versionOf(view: FleetView, link: OutlineLink): string {
+  return releaseOf(view, link) ?? link.ref?.replaceAll(' ', '') ?? 'HEAD'
 }
 
 /** Finds the goal's module in a fleet. It serves one view. */
@@ -62,18 +73,10 @@ export class ModuleFinder {
     return !resources || names.size === 0 || resources.some(({ name }) => names.has(name))
   }
 
-  private releaseOf({ kind, repo, subdir, ref, refKind, tag }: OutlineLink): string | null {
-    if (tag !== null) return this.view.modules.tagsOf(repo).releaseOf(tag, subdir) ?? tag
-    if (ref === null || (refKind !== null && refKind !== 'missing')) return null
-    // The module was not read, so the ref is all there is to go by.
-    return kind === 'registry' ? pinnedBy(ref) : ref
-  }
-
   private occurrenceOf(link: OutlineLink): Occurrence {
-    const release = this.releaseOf(link)
     return {
-      version: release ?? link.ref?.replaceAll(' ', '') ?? 'HEAD',
-      hasReachedGoal: isAtOrPast(release, this.goal.tag),
+      version: versionOf(this.view, link),
+      hasReachedGoal: isAtOrPast(releaseOf(this.view, link), this.goal.tag),
     }
   }
 
@@ -81,7 +84,7 @@ export class ModuleFinder {
     const { repo, tag } = this.goal
     const isKnown = this.view.modules.repos.has(repo)
     return (
-      isAtOrPast(this.releaseOf(link), tag) !== null &&
+      isAtOrPast(releaseOf(this.view, link), tag) !== null &&
       !(isKnown && isTagOfAnotherModule(this.view, repo, link.subdir, tag))
     )
   }

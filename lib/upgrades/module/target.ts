@@ -8,6 +8,7 @@ import { buildProcedure } from '@/lib/planner/procedure/procedure'
 import { judge } from '../judge'
 import type { Target, UpgradeKind } from '../target'
 import { compareRefs, formatGoal, identityOf, MODULE_PREFIX, type ModuleGoal, parseGoal, resolveGoal } from './goal'
+import { modulesInUse } from './inventory'
 import { obstacleToPatch } from './obstacle-to-patch'
 import { ModuleFinder } from './occurrences'
 import { planModuleUpgrade } from './plan'
@@ -18,6 +19,7 @@ import { moduleUpgradeOf } from './upgrade'
 export const moduleUpgrades: UpgradeKind = {
   parse: (text) => (text.startsWith(MODULE_PREFIX) ? moduleTarget(parseGoal(text)) : null),
   rules: OWN_RULES,
+  inventory: modulesInUse,
 }
 
 export function moduleTarget(goal: ModuleGoal): Target {

@@ -9,6 +9,7 @@ import { compareVersions, exactVersion, formatVersion, parseVersion } from '@/li
 import { judge } from '../judge'
 import { giveSchema } from '../provider-findings'
 import type { Target, UpgradeKind } from '../target'
+import { PROVIDER_PREFIX, providersInUse } from './inventory'
 import { planProviderUpgrade } from './plan'
 import { procedureOf } from './procedure'
 import { OWN_RULES, PROVIDER_RULES } from './rules'
@@ -16,19 +17,19 @@ import { providerStepChecker } from './step-checker'
 import { TagFinder } from './tag-finder'
 import { providerUpgradeOf, type UpgradeOf } from './upgrade'
 
-const PREFIX = 'provider:'
 const LATEST = 'latest'
 
 export const providerUpgrades: UpgradeKind = {
   parse(text) {
     const isShort = text.includes('@') && !/^[a-z]+:(?!\d)/.test(text)
-    return text.startsWith(PREFIX) || isShort ? providerTarget(parseGoal(text)) : null
+    return text.startsWith(PROVIDER_PREFIX) || isShort ? providerTarget(parseGoal(text)) : null
   },
   rules: OWN_RULES,
+  inventory: providersInUse,
 }
 
 function parseGoal(text: string): ProviderVersion {
-  const { source, version = '' } = splitProviderVersion(text.trim().replace(PREFIX, '')) ?? {}
+  const { source, version = '' } = splitProviderVersion(text.trim().replace(PROVIDER_PREFIX, '')) ?? {}
   const written = version.replace(/^v(?=\d)/, '')
   const isSeries = written === LATEST || /^(0|[1-9]\d{0,8})(\.(0|[1-9]\d{0,8}))?$/.test(written)
   const known = isSeries ? written : exactVersion(written)
@@ -59,7 +60,7 @@ export function providerTarget(goal: ProviderVersion): Target {
       return (facts) => providerUpgradeOf(view, facts, resolved, tags)
     })
   return {
-    text: `${PREFIX}${source}@${version}`,
+    text: `${PROVIDER_PREFIX}${source}@${version}`,
     label: `${source} ${version}`,
     version,
     binary: null,

@@ -4,6 +4,7 @@ import type { Graph, WhatIf } from '@/lib/graph/types'
 export interface GraphAnswer extends Graph {
   /** The filter in words; '' for the whole fleet. */
   filter: string
+  scan: number
 }
 
 /** GET /api/v1/graph/stacks/ID. In its texts, code and names may stand between backticks. */

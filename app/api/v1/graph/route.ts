@@ -1,23 +1,34 @@
-import { withAssessment } from '@/lib/dashboard/api'
+import { queryOf, withAssessment } from '@/lib/dashboard/api'
 import { memoize } from '@/lib/dashboard/memo'
 import { graphOf } from '@/lib/graph/graph'
-import { describeFilter, filterStacks, isFiltered, parseFilter, type StackFilter } from '@/lib/reports/filter'
+import {
+  describeFilter,
+  FILTER_NAMES,
+  filterStacks,
+  isFiltered,
+  parseFilter,
+  refuseUnknownNames,
+  type StackFilter,
+} from '@/lib/reports/filter'
 import type { Assessment } from '@/lib/upgrades'
 import type { GraphAnswer } from './answers'
 
 export const dynamic = 'force-dynamic'
 
-const answerText = memoize((assessment: Assessment, filter: StackFilter): string => {
+const answerText = memoize((assessment: Assessment, filter: StackFilter, scan: number): string => {
   const ids = isFiltered(filter) ? filterStacks(assessment, filter).map(({ facts }) => facts.id) : undefined
   return JSON.stringify({
     ...graphOf(assessment, ids),
     filter: describeFilter(filter, assessment),
+    scan,
   } satisfies GraphAnswer)
 })
 
 export function GET(request: Request): Promise<Response> {
-  return withAssessment(request, ({ assessment }) => {
-    const text = answerText(assessment, parseFilter(new URL(request.url).searchParams, assessment.target.text))
+  const params = queryOf(request)
+  return withAssessment(params, ({ assessment, snapshot }) => {
+    refuseUnknownNames(params, [...FILTER_NAMES, 'target', 'scan'])
+    const text = answerText(assessment, parseFilter(params, assessment.target.text), snapshot.scanId)
     return new Response(text, { headers: { 'content-type': 'application/json' } })
   })
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { answering, failure, parseBody, userOf, withTarget } from '@/lib/dashboard/api'
+import { answering, failure, parseBody, userOf, withAssessment } from '@/lib/dashboard/api'
 import { database } from '@/lib/dashboard/connection'
-import { migrationHref } from '@/lib/dashboard/urls'
+import { migrationHref, toSearchParams } from '@/lib/dashboard/urls'
 import { migrationName } from '@/lib/planner'
 import { listMigrations, saveMigration } from '@/lib/store/saved-migrations'
 import { migrationOf } from '@/lib/upgrades'
@@ -10,6 +10,7 @@ const newMigration = z.object(
   {
     name: z.string('Give the migration a name.').pipe(migrationName),
     target: z.string('Give the migration a target.').min(1, 'Give the migration a target.'),
+    scan: z.int('The scan is a number.').optional(),
   },
   'The body must be an object with a name and a target.',
 )
@@ -20,8 +21,8 @@ export function GET(): Promise<Response> {
 
 export function POST(request: Request): Promise<Response> {
   return answering(async () => {
-    const { name, target } = await parseBody(request, newMigration)
-    return withTarget(target, async ({ assessment }) => {
+    const { name, target, scan } = await parseBody(request, newMigration)
+    return withAssessment(toSearchParams({ target, scan: scan?.toString() }), async ({ assessment }) => {
       const migration = migrationOf(assessment, name, new Date())
       const createdBy = userOf(request)
       if (!(await saveMigration(database(), migration, createdBy)))

@@ -1,24 +1,30 @@
-import { answering, attachment, failure, withTarget } from '@/lib/dashboard/api'
+import { answering, attachment, failure, queryOf, withAssessment } from '@/lib/dashboard/api'
 import { database, isSample } from '@/lib/dashboard/connection'
 import { servedDocs } from '@/lib/dashboard/served-docs'
-import { parseFilter } from '@/lib/reports/filter'
+import { changeParams } from '@/lib/dashboard/urls'
+import { FILTER_NAMES, parseFilter, refuseUnknownNames } from '@/lib/reports/filter'
 import { parseFormat } from '@/lib/reports/formats'
 import { renderReport } from '@/lib/reports/render'
+import { parseSort } from '@/lib/reports/sort'
 import { findMigration } from '@/lib/store/saved-migrations'
+
+const OTHER_NAMES = ['target', 'scan', 'format', 'migration', 'sort', 'download']
 
 export function GET(request: Request): Promise<Response> {
   return answering(async () => {
-    const params = new URL(request.url).searchParams
+    const params = queryOf(request)
+    refuseUnknownNames(params, [...FILTER_NAMES, ...OTHER_NAMES])
     const format = parseFormat(params.get('format') || 'json')
-    const filter = parseFilter(params)
     const name = params.get('migration')
     const migration = name ? await findMigration(database(), name) : null
     if (name && !migration) return failure(404, `No migration is called "${name}".`)
 
-    return withTarget(params.get('target') || (migration?.plan.target ?? null), async ({ assessment }) => {
+    const target = params.get('target') || migration?.plan.target
+    return withAssessment(changeParams(params, { target }), async ({ assessment }) => {
       const report = await renderReport(format, {
         assessment,
-        filter,
+        filter: parseFilter(params, assessment.target.text),
+        sort: params.has('sort') ? parseSort(params.get('sort')) : undefined,
         migration,
         sample: isSample(),
         docs: servedDocs(),

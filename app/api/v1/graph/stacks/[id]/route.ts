@@ -1,4 +1,4 @@
-import { failure, withAssessment } from '@/lib/dashboard/api'
+import { failure, queryOf, withAssessment } from '@/lib/dashboard/api'
 import { nextActionOf } from '@/lib/dashboard/next-action'
 import { whatIf } from '@/lib/graph/what-if'
 import type { StackAnswer } from '../../answers'
@@ -7,7 +7,7 @@ export const dynamic = 'force-dynamic'
 
 export async function GET(request: Request, { params }: { params: Promise<{ id: string }> }): Promise<Response> {
   const { id } = await params
-  return withAssessment(request, ({ assessment }) => {
+  return withAssessment(queryOf(request), ({ assessment }) => {
     const stack = assessment.byId.get(id)
     if (!stack) return failure(404, 'The last scan found no stack with this id.')
     const { full, hazard } = nextActionOf(stack)

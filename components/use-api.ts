@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import { callApi } from '@/components/call-api'
+import { callApi } from './call-api'
 
 export interface Fetched<Body> {
   /** Both are null while the answer is on its way. */
