@@ -23,10 +23,11 @@ const MAY_IMPORT = {
   sources: ['config'],
   store: ['planner'],
   scan: ['sources', 'store'],
+  verify: ['scan', 'upgrades'],
   dashboard: ['reports', 'store'],
   access: ['config'],
   server: ['access', 'sources', 'store'],
-  cli: ['reports', 'sample', 'scan', 'server'],
+  cli: ['reports', 'sample', 'verify', 'server'],
 }
 /** Everything but these folders themselves uses them through their index.ts. */
 const WITH_INDEX = ['analysis', 'modules', 'planner', 'upgrades', 'gate']

@@ -54,6 +54,7 @@ export async function configToScan(options: SourceOptions, sampleDirectory: stri
   if (options.sample)
     return configFrom((await import('@/lib/sample/write-sample')).writeSample(sampleDirectory), {
       providerSchema: options.providerSchema,
+      evidence: options.evidence,
     })
   return requireSources(ownConfig(options))
 }

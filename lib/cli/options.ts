@@ -47,7 +47,7 @@ export function addModuleOptions(command: Command): Command {
     .option('--offline', 'fetch no module and ask no registry; local mirrors are still read')
 }
 
-export function addSourceOptions(command: Command, { sample = true } = {}): Command {
+export function addSourceOptions(command: Command, { sample = true, evidence = true } = {}): Command {
   command
     .optionsGroup('Sources:')
     .option('--config <file>', 'the configuration (default: tfleet.yaml, if it exists)', filled)
@@ -58,9 +58,14 @@ export function addSourceOptions(command: Command, { sample = true } = {}): Comm
       'the output of `terraform providers schema -json`; repeatable',
       repeated,
     )
+  if (evidence) command.addOption(evidenceOption())
   if (sample)
     command.addOption(new Option('--sample', 'use the generated sample fleet').conflicts(['config', 'repo', 'state']))
   return addModuleOptions(command).optionsGroup('Options:')
+}
+
+export function evidenceOption(): Option {
+  return new Option('--evidence <file>', 'results of `tfleet verify`; repeatable').argParser(repeated)
 }
 
 export function dataDirOption(): Option {
@@ -77,10 +82,14 @@ export function addPlanOptions(command: Command): Command {
 }
 
 export function addReportOptions(command: Command, defaultFormat: ReportFormat): Command {
-  return addPlanOptions(command)
+  return addFilterOptions(addPlanOptions(command))
     .addOption(new Option('--format <format>', 'what to write').choices(REPORT_FORMATS).default(defaultFormat))
+    .option('--output <file>', 'write to a file, not to standard output', filled)
+}
+
+export function addFilterOptions(command: Command): Command {
+  return command
     .option('--filter <name=value>', 'only the stacks that match, as in verdict=blocked; repeatable', repeated)
     .option('--wave <number>', 'only the stacks of this wave', wholeNumber(1, Infinity))
     .option('--stack <name>', 'only this stack; repeatable', repeated)
-    .option('--output <file>', 'write to a file, not to standard output', filled)
 }

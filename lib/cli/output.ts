@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs'
+import { accessSync, constants, existsSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
 import yoctoSpinner from 'yocto-spinner'
 import { codeOf, UserError } from '@/lib/common/errors'
 import type { GateOutcome } from '@/lib/gate'
@@ -35,8 +36,17 @@ export function printError(message: string): void {
 /** To the file if one is named, else to standard output. */
 export function printResult(text: string, file?: string): void {
   if (file === undefined) return void process.stdout.write(text)
+  writing(file, () => writeFileSync(file, text))
+}
+
+/** For a command that must not find out only after long work. */
+export function requireWritable(file: string): void {
+  writing(file, () => accessSync(existsSync(file) ? file : dirname(file), constants.W_OK))
+}
+
+function writing(file: string, work: () => void): void {
   try {
-    writeFileSync(file, text)
+    work()
   } catch (error) {
     const cause = codeOf(error) === 'ENOENT' ? 'its folder does not exist' : causeOf(error)
     throw new UserError(`Cannot write ${file}: ${cause}.`)

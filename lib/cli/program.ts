@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { Command, Option } from 'commander'
 import { version } from '@/package.json'
 import type { CheckOptions } from './commands/check'
@@ -7,7 +8,9 @@ import type { PatchOptions } from './commands/patch'
 import type { StoredReportOptions } from './commands/report'
 import type { ScanOptions } from './commands/scan'
 import type { ServeOptions } from './commands/serve'
+import type { VerifyOptions } from './commands/verify'
 import {
+  addFilterOptions,
   addModuleOptions,
   addPlanOptions,
   addReportOptions,
@@ -15,7 +18,9 @@ import {
   commaSeparated,
   dataDirOption,
   type DataOptions,
+  evidenceOption,
   filled,
+  repeated,
   type SourceOptions,
   wholeNumber,
 } from './options'
@@ -32,9 +37,10 @@ export function createProgram(): Command {
     .configureOutput({ outputError: (text) => printError(text.replace(/^error: /, '').trim()) })
   const command = (name: string, description: string): Command => program.command(name).description(description)
 
-  addSourceOptions(command('init', 'draft tfleet.yaml from what a scan finds'), { sample: false }).action(
-    async (options: SourceOptions) => (await import('./commands/init')).init(options),
-  )
+  addSourceOptions(command('init', 'draft tfleet.yaml from what a scan finds'), {
+    sample: false,
+    evidence: false,
+  }).action(async (options: SourceOptions) => (await import('./commands/init')).init(options))
 
   addSourceOptions(command('serve', 'serve the dashboard, and scan on a schedule'))
     .option('--port <number>', 'the port; 0 takes a free one', wholeNumber(0, 65_535), 3000)
@@ -50,6 +56,7 @@ export function createProgram(): Command {
 
   addReportOptions(command('report', 'write a report from the database'), 'md')
     .option('--sample', 'report on the sample fleet')
+    .addOption(evidenceOption())
     .addOption(dataDirOption())
     .action(async (options: StoredReportOptions) => (await import('./commands/report')).report(options))
 
@@ -67,6 +74,24 @@ export function createProgram(): Command {
     .requiredOption('--wave <number>', 'the wave, counted from 1', wholeNumber(1, Infinity))
     .option('--out-dir <dir>', 'write one file for each repo', filled)
     .action(async (options: PatchOptions) => (await import('./commands/patch')).patch(options))
+
+  addFilterOptions(
+    addPlanOptions(
+      addSourceOptions(command('verify', 'validate each stack with the real binary'), { evidence: false }),
+    ),
+  )
+    .requiredOption('--binary <path>', 'Terraform or OpenTofu; repeatable', repeated)
+    .option('--plugin-dir <dir>', 'take providers from this folder, and download none; repeatable', repeated)
+    .option(
+      '--concurrency <number>',
+      'how many stacks to run at once',
+      wholeNumber(1, 64),
+      Math.min(availableParallelism(), 4),
+    )
+    .option('--timeout <seconds>', 'the time limit of each init and validate', wholeNumber(1, 86_400), 300)
+    .option('--output <file>', 'write the evidence to a file, not to standard output', filled)
+    .option('--allow-incomplete', 'exit with 0, not 2, when some stacks got no answer')
+    .action(async (options: VerifyOptions) => (await import('./commands/verify')).verify(options))
 
   addModuleOptions(command('moves', 'simulate moved and removed blocks against a state'))
     .requiredOption('--state <file>', 'the state file', filled)

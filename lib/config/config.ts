@@ -25,6 +25,8 @@ export interface Config {
   states: StateSource[]
   modules: ModuleSettings
   providerSchemas: SchemaFile[]
+  /** Files that `tfleet verify` wrote. */
+  evidence: string[]
   policy: Policy
   scanInterval: number
   server: ServerSettings
@@ -36,6 +38,7 @@ export interface SourceFlags {
   mirror?: string[]
   offline?: boolean
   providerSchema?: string[]
+  evidence?: string[]
 }
 
 const BUCKET = '[A-Za-z\\d][\\w.-]*'
@@ -53,7 +56,16 @@ export function resolveConfig(
   flags: SourceFlags,
   workingDirectory: string,
 ): Config {
-  const { repos, states, modules, provider_schemas: schemaFiles, scan_interval: scanInterval, server, ...policy } = file
+  const {
+    repos,
+    states,
+    modules,
+    provider_schemas: schemaFiles,
+    evidence,
+    scan_interval: scanInterval,
+    server,
+    ...policy
+  } = file
   if ([...(flags.repo ?? []), ...(flags.state ?? [])].includes(''))
     throw new UserError('--repo and --state cannot be empty.')
   const flagged = configFileSchema.parse({ repos: flags.repo, states: flags.state })
@@ -91,6 +103,10 @@ export function resolveConfig(
       ],
       ({ source, version }) => `${source}@${version}`,
     ),
+    evidence: [
+      ...evidence.map((path) => localPath(fileDirectory, path)),
+      ...(flags.evidence ?? []).map((path) => localPath(workingDirectory, path)),
+    ],
     policy: { ...policy, one_binary_repos: allRepos.filter((repo) => repo.one_binary).map(({ name }) => name) },
     scanInterval,
     server,

@@ -53,6 +53,7 @@ export const RULE_IDS = [
   'unreadable-code',
   'unreadable-state',
   'unresolved-read',
+  'validation',
 ] as const
 
 export type RuleId = (typeof RULE_IDS)[number]

@@ -152,6 +152,7 @@ export const configFileSchema = z.strictObject({
     })
     .default({})
     .describe('SOURCE@VERSION to a file with the output of `terraform providers schema -json`'),
+  evidence: texts.default([]).describe('Files that `tfleet verify` wrote'),
   scan_interval: duration.prefault('15m'),
   server: server.prefault({}),
   ...policyShape,

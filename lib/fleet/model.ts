@@ -9,6 +9,7 @@ import type { StateRead, StateSummary, UnreadableReason } from '@/lib/terraform/
 import type { Tool } from '@/lib/terraform/version'
 import type { FileProblem, Place } from '@/lib/terragrunt/context'
 import type { BackendSetup, RunSettings } from './run-settings'
+import type { Validation } from './validation'
 
 export type { FileProblem, Place }
 
@@ -49,6 +50,8 @@ export interface Stack {
   sharesStateWith: string[]
   /** Reads that lead to no known stack. */
   looseReads: StateRead[]
+  /** What `tfleet verify` found, for any target and any state of the code. */
+  validations?: Validation[]
 }
 
 /** Where code keeps its state, in the same terms as where a read points. */
@@ -89,6 +92,8 @@ export interface StackCode {
   terragruntPin?: Pin
   /** The outline of the Terraform files in the folder, generated ones included. */
   outline: string
+  /** Of the text of its code, modules and settings. Absent in a stack that an earlier release stored. */
+  digest?: string
   source: (Place & { link: OutlineLink }) | null
   unitConstraint: (Place & { text: string }) | null
   backendFeatures: FeatureUse[]

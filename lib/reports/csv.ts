@@ -64,6 +64,7 @@ function columnsOf(scope: Scope): Record<string, (stack: StackAssessment) => Cel
     code_verdict: ({ codeVerdict }) => codeVerdict,
     current: ({ current }) => current,
     ...(scope.progress && { step_state: eachStep(stateOfStep) }),
+    validated_by: ({ validatedBy }) => validatedBy,
     ...(scope.isSample && { sample: () => 'true' }),
   }
 }

@@ -53,6 +53,7 @@ const stack = z.object({
   owners: z.array(z.string()),
   verdict: z.enum(VERDICTS),
   codeVerdict: z.enum(VERDICTS).describe('The verdict without gaps about unread state and unknown current versions'),
+  proof: z.enum(['none', 'validated']).describe('What a real binary has confirmed for this target and this code'),
   findings: z.array(finding),
 })
 

@@ -77,7 +77,7 @@ function partnersOf({ assessment: { view }, stacks, isFiltered }: Scope): Report
 
 function stackOf(
   { view, target }: Assessment,
-  { facts, current, destination, verdict, codeVerdict, findings }: StackAssessment,
+  { facts, current, destination, verdict, codeVerdict, validatedBy, findings }: StackAssessment,
 ): ReportStack {
   const { id, name, stack, versions, environment } = facts
   const { code, location } = stack
@@ -116,6 +116,7 @@ function stackOf(
     owners: view.ownersOf(id),
     verdict,
     codeVerdict,
+    proof: validatedBy ? 'validated' : 'none',
     findings: findings.map((finding) => ({
       rule: finding.rule,
       severity: finding.severity,

@@ -40,7 +40,7 @@ const READ_STATUS: Record<EdgeStatus, string> = { ok: 'works', broken: 'broken',
 
 /** All that one stack's owner needs: the verdict, its reasons, and the way to the target with commands. */
 export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[]): Block[] {
-  const { facts, verdict, findings } = stack
+  const { facts, verdict, validatedBy, findings } = stack
   const next = findings.find(({ severity }) => severity === (verdict === 'unverified' ? 'gap' : 'blocker'))
   const findingItems = findings.map((finding) => ({
     text: inline(
@@ -55,7 +55,11 @@ export function stackReport(scope: Scope, stack: StackAssessment, figure: Block[
   return [
     ...opening(scope),
     heading(2, 'Summary'),
-    paragraph(status(verdict), ` · ${VERDICT_MEANINGS[verdict]}`),
+    paragraph(
+      status(verdict),
+      ` · ${VERDICT_MEANINGS[verdict]}`,
+      validatedBy !== null && ` Its code was validated by ${validatedBy}.`,
+    ),
     ...(next ? [paragraph(strong('Next:'), ' ', prose(next.remedy))] : []),
     ...hazardAlerts(scope),
     ...list(factItems(facts)),

@@ -2,11 +2,13 @@ import type { Config } from '@/lib/config/config'
 import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import type { Fleet, SourceStatus, StateObject } from '@/lib/fleet/model'
 import { type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
+import { withValidations } from '@/lib/fleet/link/validations'
 import { openBucket } from '@/lib/sources/bucket'
 import { assembleFleet, stacksOf } from './assemble'
 import { failedIf, whyNoDownload, whyNoStack, whyNoState } from './empty-sources'
 import type { ProgressListener } from './progress'
 import { bucketStatus, listStates, readObjects } from './read-bucket'
+import { readEvidence } from './read-evidence'
 import { MODULES_SOURCE, modulesStatus, readConfiguredModules } from './read-modules'
 import { readProviderSchemas, withProviderFacts } from './read-providers'
 import { readRepo } from './read-repo'
@@ -20,9 +22,13 @@ export async function gatherFleet(
   { asksForProviders = true } = {},
 ): Promise<Fleet> {
   const schemas = await readProviderSchemas(config.providerSchemas)
+  const results = await readEvidence(config.evidence)
   const { sources, objects, code } = await gatherReadings(config, cacheDirectory, onProgress)
   const modules = asksForProviders ? config.modules : { ...config.modules, offline: true }
-  return withProviderFacts(assembleFleet(sources, objects, code, config.repos), schemas, { modules, cacheDirectory })
+  return withProviderFacts(withValidations(assembleFleet(sources, objects, code, config.repos), results), schemas, {
+    modules,
+    cacheDirectory,
+  })
 }
 
 /**

@@ -1,17 +1,14 @@
-import { readFile, stat } from 'node:fs/promises'
 import { toolOf } from '@/lib/analysis'
 import { groupBy, unique } from '@/lib/common/collections'
-import { UserError } from '@/lib/common/errors'
-import { decodeText } from '@/lib/common/text'
 import type { Config, SchemaFile } from '@/lib/config/config'
 import { rootOutlinesOf, walkLinks } from '@/lib/fleet/catalogue'
 import type { Fleet, ProviderFacts } from '@/lib/fleet/model'
 import { providerReleases } from '@/lib/sources/registry/provider-releases'
-import { causeOf } from '@/lib/sources/system-errors'
 import { lockAddress, providerName } from '@/lib/terraform/lock-file'
 import { isBuiltInProvider, isProviderSource } from '@/lib/terraform/provider/address'
 import { packSchema } from '@/lib/terraform/provider/pack-schema'
 import type { PackedSchema } from '@/lib/terraform/provider/schema'
+import { readNamedFile } from './named-file'
 
 const MAX_SCHEMA_MIB = 256
 
@@ -19,17 +16,8 @@ const MAX_SCHEMA_MIB = 256
 export async function readProviderSchemas(files: readonly SchemaFile[]): Promise<PackedSchema[]> {
   const schemas: PackedSchema[] = []
   for (const { source, version, path } of files)
-    schemas.push(packSchema(source, version, path, await readSchemaFile(path)))
+    schemas.push(packSchema(source, version, path, await readNamedFile('provider schema', path, MAX_SCHEMA_MIB)))
   return schemas
-}
-
-async function readSchemaFile(path: string): Promise<string> {
-  try {
-    if ((await stat(path)).size <= MAX_SCHEMA_MIB * 1024 * 1024) return decodeText(await readFile(path))
-  } catch (error) {
-    throw new UserError(`Cannot read the provider schema ${path}: ${causeOf(error)}.`)
-  }
-  throw new UserError(`The provider schema ${path} is larger than the limit of ${MAX_SCHEMA_MIB} MiB.`)
 }
 
 /**

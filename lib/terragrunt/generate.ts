@@ -5,7 +5,7 @@ import type { ConfigFile } from './config-file'
 import { type Place, reportFaults } from './context'
 
 /** Stands in generated text for each piece that could not be worked out. It evaluates to an unknown again. */
-const UNKNOWN_PIECE = 'a_terragrunt_value'
+export const UNKNOWN_PIECE = 'a_terragrunt_value'
 const STATEMENT = new RegExp(`^([ \\t]*${UNKNOWN_PIECE})+(?![ \\t]*[=,:])`, 'm')
 const CONSTRAINT = new RegExp(
   `\\brequired_version[ \\t]*=[ \\t]*("[^"\\n]*${UNKNOWN_PIECE}[^"\\n]*"|${UNKNOWN_PIECE})`,

@@ -13,6 +13,7 @@ export type Fix =
   /** `repo` is the module repo, and null for the stack's own code. */
   | { kind: 'remove-feature'; feature: FeatureId; repo: string | null }
   | { kind: 'choose-target'; release: Release; inPlaceOf: Release }
+  | { kind: 'fix-refusal'; binary: string; summary: string | null }
   | { kind: 'correct-call'; at: FileEvidence }
   /** `module` is a repo, with its subfolder if it has one. */
   | {
@@ -60,6 +61,8 @@ export function fixTitle(fix: Fix, { isShort = false } = {}): string {
       return `Remove ${featureOf(fix.feature).what}${fix.repo === null ? '' : ` from \`${fix.repo}\``}`
     case 'choose-target':
       return `Choose ${formatRelease(fix.release)} in place of ${formatRelease(fix.inPlaceOf)}`
+    case 'fix-refusal':
+      return `Fix what ${fix.binary} refuses${fix.summary ? `: "${fix.summary}"` : ''}`
     case 'correct-call':
       return `Correct the module call at \`${fix.at.file}:${fix.at.line}\``
     case 'adapt-callers':

@@ -12,6 +12,8 @@ export { parseTarget, RULES, rulesThatOrder, ruleTitle, upgradablesOf } from './
 export { migrationOf, progressOf } from './migrations'
 export { type Outlook, outlookOf } from './outlook'
 export { rankFixes } from './ranked-fixes'
+export { evidenceOfDiagnostic } from './rules/validation'
 export type { Assessment, Target } from './target'
 export { stacksOlderThan, stacksUsing, type Upgradable } from './upgradable'
+export { digestOfChanges, type Verification } from './verification'
 export { waiverLines } from './waivers'

@@ -4,6 +4,7 @@ import type { Release } from '@/lib/terraform/version'
 import type { Finding } from './finding'
 import type { Rule, Upgrade } from './rule'
 import { SEVERITIES, type Verdict } from './verdicts'
+import { standingOf, type Verification } from './verification'
 import { waiverOf, withWaiver } from './waivers'
 
 export interface StackAssessment {
@@ -18,6 +19,9 @@ export interface StackAssessment {
   verdict: Verdict
   /** The verdict without the gaps that only a state or a known version could close. */
   codeVerdict: Verdict
+  /** The release that has validated this code for this target. */
+  validatedBy: string | null
+  verification(): Verification
   /** Reads that are broken today first, then by severity. */
   findings: Finding[]
 }
@@ -33,11 +37,14 @@ export function judge<Kind extends Upgrade>(
   rules: readonly Rule<Kind>[],
   earlier?: StackAssessment,
 ): StackAssessment {
-  const { view, facts, current, version, hasReachedTarget, to } = upgrade
+  const { view, facts, current, version, hasReachedTarget, to, verification } = upgrade
+  const validated = standingOf(facts, verification).current
+  const validatedBy = validated?.result === 'passed' ? validated.binary : null
   const findings = [...(earlier?.findings ?? [])]
   let waitsForAnother = earlier?.verdict === 'blocked'
   for (const rule of rules) {
     for (const draft of rule.check(upgrade)) {
+      if (validatedBy && draft.isClosedByValidation) continue
       const { severity, message, remedy, related = [], addresses = [], evidence = [], fix = null } = draft
       const isAboutState = draft.isAboutState ?? GAPS_ABOUT_STATE.includes(rule.id)
       const found = {
@@ -66,7 +73,18 @@ export function judge<Kind extends Upgrade>(
           upgrade,
         )
       : verdict
-  return { facts, current, version, hasReachedTarget, destination: to, verdict, codeVerdict, findings }
+  return {
+    facts,
+    current,
+    version,
+    hasReachedTarget,
+    destination: to,
+    verdict,
+    codeVerdict,
+    validatedBy,
+    verification,
+    findings,
+  }
 }
 
 function rankOf({ rule, severity, waived }: Finding): number {

@@ -7,6 +7,7 @@ import { inBucket } from '@/lib/fleet/evidence'
 import type { Evidence } from '@/lib/fleet/model'
 import type { Release } from '@/lib/terraform/version'
 import type { Finding } from './finding'
+import type { Verification } from './verification'
 
 /** One stack going straight to the target, while the rest of the fleet stays as it is. Each kind of target adds to it. */
 export interface Upgrade {
@@ -23,12 +24,15 @@ export interface Upgrade {
   hasReachedTarget: boolean
   /** A state shows that the version was applied, whatever unread code may say. */
   isApplied: boolean
+  verification(): Verification
 }
 
 export type FindingDraft = Pick<Finding, 'severity' | 'message' | 'remedy'> &
   Partial<Pick<Finding, 'isAboutState' | 'related' | 'addresses' | 'evidence' | 'fix'>> & {
     /** For a finding that another stack's waiver can cover. */
     waiver?: Waiver | null
+    /** For a gap that is closed once the real binary has validated the code. */
+    isClosedByValidation?: boolean
   }
 
 export interface RuleDescription {

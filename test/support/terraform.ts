@@ -135,7 +135,7 @@ function writeVersionManager(directory: string): string {
 }
 
 /** 0.12 looks in the folder itself, later releases under the provider's address, and 0.13 under the legacy one too. */
-function writePlugins(directory: string): string {
+export function writePlugins(directory: string): string {
   const name = 'terraform-provider-null_v2.1.2_x4'
   const provider = { link: toolPath('terraform-provider-null-2.1.2', name) }
   const target = `${platform()}_${arch() === 'x64' ? 'amd64' : arch()}`

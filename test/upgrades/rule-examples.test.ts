@@ -3,10 +3,12 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
+import { withValidations } from '@/lib/fleet/link/validations'
 import type { Fleet } from '@/lib/fleet/model'
 import { stateFile } from '@/lib/sample/state-file'
 import { assess, parseTarget, RULES } from '@/lib/upgrades'
 import { VERDICT_MEANINGS, VERDICTS } from '@/lib/upgrades/verdicts'
+import { REFUSAL, resultFor } from '../support/evidence'
 import { type FleetSpec, scanFleet } from '../support/fleet'
 import { findingsOf, fleetOf, type StackSpec, unitOf } from '../support/readiness'
 
@@ -21,6 +23,7 @@ const SCANNED_AT = '2026-01-01T00:00:00.000Z'
 interface Setting extends Pick<FleetSpec, 'config' | 'modules'> {
   stacks?: Record<string, StackSpec>
   now?: string
+  verified?: typeof REFUSAL
 }
 
 const holding = (version: string, ...resources: string[]): Setting => ({
@@ -52,6 +55,7 @@ const SETTINGS: Record<string, Setting> = {
   'tool-switch': { stacks: { app: { hasResource: true } } },
   'unknown-reader': { stacks: { app: { writtenBy: '1.4.7' } } },
   'unreadable-state': { stacks: { app: { state: '' } } },
+  validation: { verified: REFUSAL },
 }
 
 function fleetOfExample(hcl: string, setting: Setting): FleetSpec {
@@ -95,7 +99,12 @@ async function withRealFinding(entry: string, rule: string): Promise<string> {
   if (!example) throw new Error(`The entry of ${rule} has no example.`)
   const [, hcl, target, stack] = example
   const setting = SETTINGS[rule] ?? {}
-  const { fleet, config } = await scanFleet(fleetOfExample(hcl, setting))
+  const scanned = await scanFleet(fleetOfExample(hcl, setting))
+  const { config } = scanned
+  const fleet = withValidations(
+    scanned.fleet,
+    setting.verified ? [resultFor(scanned, stack, target, setting.verified)] : [],
+  )
   const now = new Date(setting.now ?? SCANNED_AT)
   const [finding] = findingsOf(assess(withFixedDates(fleet), parseTarget(target), config.policy, now), stack, rule)
   expect.soft(finding, `the finding of ${rule}`).toBeDefined()

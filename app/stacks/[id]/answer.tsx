@@ -39,6 +39,7 @@ export function Answer({ assessment, stack }: SectionProps): ReactNode {
             {current !== version && <VersionChange assessment={assessment} from={current} to={version} />}
           </div>
           <p>{VERDICT_MEANINGS[verdict]}</p>
+          {stack.validatedBy && <p className="font-medium">{`Its code was validated by ${stack.validatedBy}.`}</p>}
         </div>
         <div className="flex flex-col gap-1 px-5 py-3 wrap-anywhere">
           <h2 className="text-xs font-medium text-muted">Next action</h2>

@@ -1,7 +1,9 @@
 import { docsIn } from '@/lib/common/docs'
 import { UserError } from '@/lib/common/errors'
 import { docsDirectory } from '@/lib/common/package-root'
+import { withValidations } from '@/lib/fleet/link/validations'
 import { renderReport } from '@/lib/reports/render'
+import { readEvidence } from '@/lib/scan/read-evidence'
 import { loadSnapshot } from '@/lib/store/snapshot'
 import { assess } from '@/lib/upgrades'
 import type { DataOptions, ReportOptions } from '../options'
@@ -11,10 +13,12 @@ import { hasDatabase, readDatabase, storageFor } from '../storage'
 
 export interface StoredReportOptions extends ReportOptions, DataOptions {
   sample?: boolean
+  evidence?: string[]
 }
 
 export async function report(options: StoredReportOptions): Promise<void> {
   const question = questionOf(options)
+  const results = await readEvidence(options.evidence ?? [])
   const own = storageFor(options)
   const sample = options.sample || !hasDatabase(own)
   const storage = storageFor({ ...options, sample })
@@ -27,7 +31,7 @@ export async function report(options: StoredReportOptions): Promise<void> {
     printNote(`${own.directory} holds only the sample fleet, so this report is about that.`)
 
   const { fleet, policy } = snapshot
-  const assessment = assess(fleet, targetOf(question, policy), policy, new Date())
+  const assessment = assess(withValidations(fleet, results), targetOf(question, policy), policy, new Date())
   const docs = docsIn(docsDirectory())
   const colour = !options.output && hasColour(process.stdout)
   printResult(

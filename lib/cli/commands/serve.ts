@@ -78,16 +78,20 @@ function workerArguments({
   state = [],
   mirror = [],
   providerSchema = [],
+  evidence = [],
   offline,
   dataDir,
 }: ServeOptions): string[] {
-  const schemas = providerSchema.map((value) => `--provider-schema=${value}`)
+  const files = [
+    ...providerSchema.map((value) => `--provider-schema=${value}`),
+    ...evidence.map((value) => `--evidence=${value}`),
+  ]
   const sources = [
     ...(config ? [`--config=${config}`] : []),
     ...repo.map((value) => `--repo=${value}`),
     ...state.map((value) => `--state=${value}`),
     ...mirror.map((value) => `--mirror=${value}`),
-    ...schemas,
+    ...files,
     ...(offline ? ['--offline'] : []),
   ]
   return [
@@ -95,7 +99,7 @@ function workerArguments({
     entryFile(),
     'worker',
     `--data-dir=${dataDir}`,
-    ...(sample ? ['--sample', ...schemas] : sources),
+    ...(sample ? ['--sample', ...files] : sources),
   ]
 }
 

@@ -14,7 +14,7 @@ import type { Traced } from './trace'
 import { readUnitFolder } from './unit-stack'
 
 /** Copies and templates that tools keep: Boilerplate's, Infracost's and Checkov's among them. */
-const NEVER_CODE = new Set([
+export const NEVER_CODE = new Set([
   '.git',
   '.tfleet',
   '.terraform',

@@ -12,6 +12,7 @@ import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
 import { ModuleReader } from '../module-reader'
 import { Candidates } from '../suggest/candidates'
 import { type Owners, readOwners } from './owners'
+import { CodeDigests, type RootModule } from './root-module'
 import { terragruntPinIn } from './terragrunt-pin'
 import { TracedTree, Tracer } from './trace'
 import { WorkspaceIndex } from './workspace-index'
@@ -42,6 +43,8 @@ export class RepoContext {
   readonly repoRoot: string
   readonly remoteUrl: string | null
   readonly package: ModulePackage
+  /** Set by a caller that wants the code itself, which a reading does not keep. */
+  onRootModule?: (root: RootModule, digest: string) => void
 
   readonly parse: (path: string) => HclFile = this.tracer.memoise((path) => this.parseOnce(path))
 
@@ -58,6 +61,7 @@ export class RepoContext {
   )
   private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree))
   private readonly loadOwners = this.tracer.memoise(() => readOwners(this.tree))
+  private readonly digests: CodeDigests
   private trial: RepoContext | undefined
   private search: Candidates | undefined
 
@@ -74,6 +78,13 @@ export class RepoContext {
     this.remoteUrl = checkout.remoteUrl
     this.mount = new MountedTree(this.tree, checkout.prefix ? `${this.repoRoot}/${checkout.prefix}` : this.repoRoot)
     this.package = { key: `live:${source.name}`, tree: this.tree, root: ROOT }
+    this.digests = new CodeDigests(this.tracer, this.repoRoot)
+  }
+
+  digestOf(root: RootModule): string {
+    const digest = this.digests.of(root)
+    this.onRootModule?.(root, digest)
+    return digest
   }
 
   get atlantis(): Atlantis {

@@ -34,6 +34,7 @@ export function stackTable(scope: Scope, limit: number): Block[] {
     inline(
       status(stack.verdict),
       !view.hasBucket && stack.verdict !== stack.codeVerdict && ` (code ${stack.codeVerdict})`,
+      stack.validatedBy !== null && `, validated by ${stack.validatedBy}`,
     ),
     [unique(scope.stepsOf(stack.facts.id).map(({ wave }) => wave)).join(', ')],
     [

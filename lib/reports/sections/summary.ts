@@ -50,7 +50,16 @@ function fleetHeadline(scope: Scope, withoutBucket: CodeReadiness | null): Block
         ),
     steps.length > 0 && ` The plan ${scope.isFiltered ? 'for them ' : ''}takes ${size}.`,
     progressSentence(scope, steps),
+    validationSentence(scope),
     unplanned.length > 0 && ` ${plural(unplanned.length, 'stack')} cannot be planned yet.`,
+  )
+}
+
+function validationSentence({ stacks }: Scope): string | false {
+  const binaries = stacks.flatMap(({ validatedBy }) => validatedBy ?? [])
+  return (
+    binaries.length > 0 &&
+    ` The code of ${plural(binaries.length, 'stack')} was validated by ${listOf([...new Set(binaries)])}.`
   )
 }
 

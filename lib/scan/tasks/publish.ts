@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises'
 import { referredTo } from '@/lib/fleet/catalogue'
 import type { SourceStatus, StateObject } from '@/lib/fleet/model'
 import type { CodeReading } from '@/lib/fleet/readings'
+import { withValidations } from '@/lib/fleet/link/validations'
 import { type Contents, deleteContents } from '@/lib/store/contents'
 import { loadProviderFacts } from '@/lib/store/provider-facts'
 import { publishFleet, rowsOf } from '@/lib/store/publish'
@@ -12,6 +13,7 @@ import { sourceErrors } from '@/lib/store/tasks'
 import { assembleFleet } from '../assemble'
 import { failedIf, whyNoDownload, whyNoState } from '../empty-sources'
 import { moduleRepoStatuses } from '../module-outages'
+import { readEvidence } from '../read-evidence'
 import { readProviderSchemas, withProviderFacts } from '../read-providers'
 import { wasReplaced, whyNotRetire } from '../retirement'
 import type { ScanSession } from '../session'
@@ -34,7 +36,10 @@ export const publish: TaskRunner = async (session, { scanId }, onProgress) => {
   const configured = await judgeSources(session, order.sources, objects, published)
   const sources = [...configured, ...moduleRepoStatuses(configured, code, published)]
   const fleet = await withProviderFacts(
-    assembleFleet(sources, [...objects.values()].flat(), code, session.config.repos),
+    withValidations(
+      assembleFleet(sources, [...objects.values()].flat(), code, session.config.repos),
+      await readEvidence(session.config.evidence),
+    ),
     await readProviderSchemas(session.config.providerSchemas),
     { modules: session.config.modules, cacheDirectory: session.cacheDirectory },
     await loadProviderFacts(db),

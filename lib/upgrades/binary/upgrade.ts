@@ -26,6 +26,7 @@ export function binaryUpgradeOf(view: FleetView, facts: StackFacts, target: Rele
     to,
     hasReachedTarget,
     isApplied: hasReached(stateRelease, to) && !isPinUnread,
+    verification: () => ({ target: formatRelease(to), binaries: [to], provider: null, tags: [] }),
     code: facts.codeFor(to.tool),
     writes: facts.writes(to),
     mayWrite: facts.mayWrite(to),

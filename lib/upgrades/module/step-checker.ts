@@ -175,7 +175,7 @@ interface Change {
 }
 
 /** With a blocker of these, the new tag is in the code but the change is not complete. */
-const RULES_THAT_MEAN_TODO: readonly RuleId[] = ['module-call', 'missing-ref']
+const RULES_THAT_MEAN_TODO: readonly RuleId[] = ['validation', 'module-call', 'missing-ref']
 
 function isSettled({ address, finalAddress, outcome }: InstanceResult): boolean {
   return address === finalAddress && outcome !== 'destroyed' && outcome !== 'forgotten'

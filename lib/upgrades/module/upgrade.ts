@@ -6,7 +6,8 @@ import { type TagJump, tagJumpOf } from '@/lib/modules/tag-jump'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
 import type { Release } from '@/lib/terraform/version'
 import type { Rule, Upgrade } from '../rule'
-import { compareRefs, type ModuleGoal } from './goal'
+import { ownBinaries, tagChange } from '../verification'
+import { compareRefs, formatGoal, type ModuleGoal } from './goal'
 import type { ModuleFinder, Occurrence } from './occurrences'
 
 /** A source in the stack's own code that leads to the module, directly or through another module. */
@@ -60,6 +61,12 @@ export function moduleUpgradeOf(finder: ModuleFinder, facts: StackFacts): Module
     hasReachedTarget,
     // A state does not record a module's version.
     isApplied: false,
+    verification: () => ({
+      target: formatGoal(goal),
+      binaries: ownBinaries(facts),
+      provider: null,
+      tags: jumps.map(({ use, option }) => tagChange(view, use, option.name)),
+    }),
   }
 }
 

@@ -1,10 +1,11 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import { type ProviderUse, providerUsesOf } from '@/lib/analysis/provider-use'
+import { type ProviderUse, providerUsesOf, requirementsIn } from '@/lib/analysis/provider-use'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { majorOf, type ProviderVersion } from '@/lib/terraform/provider/address'
 import { admitsProvider } from '@/lib/terraform/provider/constraint'
 import { isAtLeast } from '@/lib/terraform/version'
 import type { Rule, Upgrade } from '../rule'
+import { ownBinaries, tagChange, type Verification } from '../verification'
 import type { TagFinder } from './tag-finder'
 
 /** One stack going straight to one version of a provider, with the binary that it has. */
@@ -50,5 +51,21 @@ export function providerUpgradeOf(
     hasReachedTarget,
     // A state does not record the versions of its providers.
     isApplied: false,
+    verification: () => verificationOf(view, facts, { source, version: isPast ? current : version }, tags),
+  }
+}
+
+/** A module that does not work with the provider gets the tag that the plan gives it. */
+function verificationOf(view: FleetView, facts: StackFacts, goal: ProviderVersion, tags: TagFinder): Verification {
+  const { code, releaseInUse } = facts
+  const registry = code && requirementsIn(code, goal.source).find((each) => each.registry)?.registry
+  return {
+    target: `provider:${goal.source}@${goal.version}`,
+    binaries: ownBinaries(facts),
+    provider: { ...goal, registry: registry ?? undefined },
+    tags: (code?.uses ?? []).flatMap((use) => {
+      const working = code && tags.adviceFor(code, use, goal, releaseInUse)?.working
+      return working ? [tagChange(view, use, working.name)] : []
+    }),
   }
 }

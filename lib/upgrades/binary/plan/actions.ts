@@ -49,6 +49,7 @@ export function actionsAlong(
     ...conversionAction(releases[index] ?? to, to),
     ...featureActions(code, to, rewritten),
     ...(to === destination ? remediesOf(findings.filter(isAboutMoves)) : []),
+    ...(to === destination ? remediesOf(unexplainedRefusals(findings)) : []),
   ])
 }
 
@@ -60,6 +61,18 @@ function comesFirst({ rule, severity, waived }: Finding): boolean {
 
 function isAboutMoves({ rule, severity }: Finding): boolean {
   return severity === 'blocker' && (rule === 'refused-moves' || rule === 'stranded-objects')
+}
+
+/** What the real binary refused, but for the lines that another blocker names, which have their own actions. */
+function unexplainedRefusals(findings: Finding[]): Finding[] {
+  const blockers = findings.filter(({ severity }) => severity === 'blocker')
+  const named = new Set(
+    blockers.flatMap(({ rule, evidence }) => (rule === 'validation' ? [] : evidence.map(describeEvidence))),
+  )
+  return blockers.filter(
+    ({ rule, evidence }) =>
+      rule === 'validation' && (evidence.length === 0 || evidence.some((each) => !named.has(describeEvidence(each)))),
+  )
 }
 
 function remediesOf(findings: Finding[]): Action[] {

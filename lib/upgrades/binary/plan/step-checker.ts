@@ -9,6 +9,7 @@ import type { Finding } from '../../finding'
 import { judge } from '../../judge'
 import { hasMissingRef } from '../../rules/missing-ref'
 import { hasWrongCall } from '../../rules/module-call'
+import { validation } from '../../rules/validation'
 import { RULES_WITH_GAPS } from '../rules'
 import { hasBlockingFeature } from '../rules/language'
 import { refusesProviders } from '../rules/legacy-providers'
@@ -76,7 +77,14 @@ function runsOn(view: FleetView, facts: StackFacts, release: Release): boolean {
     !hasMissingRef(view, facts, release) &&
     !hasWrongCall(facts, release) &&
     blockingConstraints(facts, release).length === 0 &&
-    !hasBlockingFeature(facts, release)
+    !hasBlockingFeature(facts, release) &&
+    !wasRefused(view, facts, release)
+  )
+}
+
+function wasRefused(view: FleetView, facts: StackFacts, release: Release): boolean {
+  return (
+    !!facts.stack.validations && judge(binaryUpgradeOf(view, facts, release), [validation]).verdict === 'needs-work'
   )
 }
 

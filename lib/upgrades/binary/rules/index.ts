@@ -10,6 +10,7 @@ import { sharedState } from '../../rules/shared-state'
 import { unreadModule } from '../../rules/unread-module'
 import { unreadableCode } from '../../rules/unreadable-code'
 import { unreadableState } from '../../rules/unreadable-state'
+import { validation } from '../../rules/validation'
 import type { BinaryRule } from '../upgrade'
 import { bothTools } from './both-tools'
 import { brokenRead } from './broken-read'
@@ -52,6 +53,7 @@ export const BINARY_RULES: readonly BinaryRule[] = [
   moduleCall,
   requiredVersion,
   language,
+  validation,
   providerConflict,
   lockedProvider,
   ownState,

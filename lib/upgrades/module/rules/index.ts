@@ -16,6 +16,7 @@ import { sharedState } from '../../rules/shared-state'
 import { unreadModule } from '../../rules/unread-module'
 import { unreadableCode } from '../../rules/unreadable-code'
 import { unreadableState } from '../../rules/unreadable-state'
+import { validation } from '../../rules/validation'
 import { asOfToday, brokenReadToday } from '../../rules-of-today'
 import type { ModuleRule, ModuleUpgrade } from '../upgrade'
 import { moduleDefault } from './module-default'
@@ -69,6 +70,7 @@ const otherConflicts: ModuleRule = {
 export const MODULE_RULES: readonly ModuleRule[] = [
   brokenReadToday,
   ...OWN_RULES,
+  validation,
   missingRef,
   otherWrongCalls,
   otherConflicts,

@@ -14,6 +14,7 @@ import { sharedState } from '../../rules/shared-state'
 import { unreadModule } from '../../rules/unread-module'
 import { unreadableCode } from '../../rules/unreadable-code'
 import { unreadableState } from '../../rules/unreadable-state'
+import { validation } from '../../rules/validation'
 import { asOfToday, brokenReadToday } from '../../rules-of-today'
 import type { ProviderRule } from '../upgrade'
 import { providerBinary } from './provider-binary'
@@ -47,6 +48,7 @@ const otherConflicts: ProviderRule = {
 export const PROVIDER_RULES: readonly ProviderRule[] = [
   brokenReadToday,
   ...OWN_RULES,
+  validation,
   otherConflicts,
   lockedProvider,
   missingRef,

@@ -108,6 +108,6 @@ export const providerSchema: ProviderRule = {
     if (choice) return code ? checkCode(upgrade, code, choice) : []
     if (hasReachedTarget || !use) return []
     const message = `tfleet has no schema of \`${source}\` ${majorOf(version)}, so only the constraints were checked.`
-    return [{ severity: 'gap', message, remedy: giveSchema(source, version) }]
+    return [{ severity: 'gap', message, remedy: giveSchema(source, version), isClosedByValidation: true }]
   },
 }
