@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react'
-import type { Backport } from '@/lib/modules'
+import { type Backport, backportCommands } from '@/lib/modules'
 import { CodeBlock } from './ui/code-block'
 
-export function BackportRecipe({ backport: { repo, diff, commands } }: { backport: Backport }): ReactNode {
+export function BackportRecipe({ backport }: { backport: Backport }): ReactNode {
+  const { repo, diff } = backport
   return (
     <div className="grid grid-cols-[2fr_3fr] gap-3">
       <div className="min-w-0 space-y-1">
@@ -11,7 +12,7 @@ export function BackportRecipe({ backport: { repo, diff, commands } }: { backpor
       </div>
       <div className="min-w-0 space-y-1">
         <p className="text-xs wrap-anywhere text-muted">In a clone of {repo}</p>
-        <CodeBlock text={commands.join('\n')} />
+        <CodeBlock text={backportCommands(backport).join('\n')} />
       </div>
     </div>
   )

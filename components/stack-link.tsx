@@ -3,6 +3,7 @@ import type { FleetView } from '@/lib/analysis'
 import { formatNumber } from '@/lib/common/text'
 import { stackHref } from '@/lib/dashboard/urls'
 import { Link } from './link'
+import { MoreStacks } from './more-stacks'
 import { Pill } from './ui/pill'
 
 const PARTNER = 'partner:'
@@ -26,29 +27,39 @@ interface StackLinksProps {
   view: FleetView
   ids: readonly string[]
   limit?: number
-  /** Where all of them are listed. */
+  /** Where all of them are listed. Without it the rest open in place. */
   allHref?: string
+  /** For a saved plan, whose stacks may have left the fleet. */
+  nameOf?(id: string): string
 }
 
-export function StackLinks({ view, ids, limit = 3, allHref }: StackLinksProps): ReactNode {
-  const more = `${formatNumber(ids.length - limit)} more`
+export function StackLinks({
+  view,
+  ids,
+  limit = 3,
+  allHref,
+  nameOf = (id) => view.nameOf(id),
+}: StackLinksProps): ReactNode {
+  const rest = ids.slice(limit)
   return (
     <>
       {ids.slice(0, limit).map((id, index) => (
         <Fragment key={id}>
           {index > 0 && ', '}
-          <StackLink view={view} id={id} />
+          <StackLink view={view} id={id} name={nameOf(id)} />
         </Fragment>
       ))}
-      {ids.length > limit && ' and '}
-      {ids.length > limit &&
-        (allHref ? (
+      {rest.length > 0 && allHref && (
+        <>
+          {' and '}
           <Link href={allHref} className="link whitespace-nowrap">
-            {more}
+            {formatNumber(rest.length)} more
           </Link>
-        ) : (
-          more
-        ))}
+        </>
+      )}
+      {rest.length > 0 && !allHref && (
+        <MoreStacks stacks={rest.map((id) => [nameOf(id), id.startsWith(PARTNER) ? null : id])} />
+      )}
     </>
   )
 }

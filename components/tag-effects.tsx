@@ -2,6 +2,7 @@ import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { costsOf, type Outcome, type TagEffect } from '@/lib/modules'
 import { formatRelease } from '@/lib/terraform/version'
+import { AllObjects } from './all-objects'
 import { Remedy } from './remedy'
 import { CodeBlock } from './ui/code-block'
 import { Disclosure } from './ui/disclosure'
@@ -21,7 +22,7 @@ export const OUTCOME_TONES: Record<Outcome, Tone> = {
 
 /** What an upgrade to a tag does to one consumer, with each binary that might plan it. */
 export function TagEffects({ effects }: { effects: TagEffect[] }): ReactNode {
-  const { warnings, waysOut, blocks } = costsOf(effects)
+  const { warnings, lost, waysOut, blocks } = costsOf(effects)
   return (
     <div className="flex min-w-0 flex-col gap-1">
       <div className="flex flex-wrap gap-x-4 gap-y-1">
@@ -37,6 +38,7 @@ export function TagEffects({ effects }: { effects: TagEffect[] }): ReactNode {
           <Prose text={warning} />
         </Note>
       ))}
+      <AllObjects addresses={lost} text={warnings.join(' ')} />
       {waysOut.map((way) => (
         <Remedy key={way} text={way} />
       ))}

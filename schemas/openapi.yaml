@@ -13,12 +13,17 @@ paths:
       summary: The verdicts, edges and plan for a target
       parameters:
         - $ref: '#/components/parameters/target'
+        - $ref: '#/components/parameters/scan'
         - name: format
           in: query
           schema: { enum: [text, md, html, csv, json, svg, dot, mermaid, notice], default: json }
         - name: migration
           in: query
           description: Follow this saved migration, in place of a fresh plan
+          schema: { type: string }
+        - name: sort
+          in: query
+          description: A column of the stack table, such as version, or -version for the reverse order
           schema: { type: string }
         - name: download
           in: query
@@ -84,6 +89,7 @@ paths:
               properties:
                 name: { type: string, minLength: 1, maxLength: 80 }
                 target: { type: string }
+                scan: { type: integer, description: Save only if this is still the scan that is served }
       responses:
         '201':
           description: It is saved. A name that is taken gives 409.
@@ -123,6 +129,11 @@ paths:
       parameters:
         - { name: kind, in: query, schema: { type: string, enum: [binary, provider, module] } }
         - { name: name, in: query, schema: { type: string } }
+        - name: counts
+          in: query
+          description: 0 answers at once, with null for all that takes verdicts
+          schema: { const: '0' }
+        - $ref: '#/components/parameters/scan'
       responses:
         '200':
           description: The same as `tfleet outdated --format json`
@@ -140,11 +151,31 @@ paths:
                       required: [kind, name, stacks, versions, newest, target, behind, ready, codeReady, obstacle]
         default: { $ref: '#/components/responses/error' }
 
+  /api/v1/status:
+    get:
+      summary: The scan that is served, and why it may be out of date
+      responses:
+        '200':
+          description: The status
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [scan, checkedAt, defaultTarget, staleness, configError]
+                properties:
+                  scan: { type: integer }
+                  checkedAt: { type: string, format: date-time }
+                  defaultTarget: { type: string }
+                  staleness: { type: [object, 'null'], required: [reason, since] }
+                  configError: { type: [string, 'null'] }
+        default: { $ref: '#/components/responses/error' }
+
   /api/v1/search:
     get:
       summary: The stacks that best match some words
       parameters:
         - $ref: '#/components/parameters/target'
+        - $ref: '#/components/parameters/scan'
         - { name: q, in: query, schema: { type: string } }
       responses:
         '200':
@@ -164,6 +195,7 @@ paths:
       summary: What the graph page draws
       parameters:
         - $ref: '#/components/parameters/target'
+        - $ref: '#/components/parameters/scan'
         - $ref: '#/components/parameters/filter'
       responses:
         '200':
@@ -188,6 +220,7 @@ paths:
       parameters:
         - { name: id, in: path, required: true, schema: { type: string } }
         - $ref: '#/components/parameters/target'
+        - $ref: '#/components/parameters/scan'
       responses:
         '200':
           description: The answer
@@ -240,6 +273,11 @@ components:
       in: query
       description: Such as 1.9.8, 1.9 or tofu-1.9.1. The default is that of the dashboard.
       schema: { type: string }
+    scan:
+      name: scan
+      in: query
+      description: Answer from this scan, or with 409 if another has replaced it
+      schema: { type: integer }
     filter:
       name: filter
       in: query
@@ -249,7 +287,7 @@ components:
       schema:
         type: object
         propertyNames:
-          enum: [q, verdict, version, repo, environment, owner, module, rule, wave, stack, only, fix, problem]
+          enum: [q, verdict, version, repo, environment, owner, module, rule, wave, stack, only, fix, unblocked-by, problem]
 
   responses:
     ok:
@@ -263,7 +301,7 @@ components:
               status: { const: ok }
     error:
       description: >-
-        400 for a wrong call, 401 or 403 when access is refused, 404 for an unknown name, 409 for a name that is taken,
+        400 for a wrong call, 401 or 403 when access is refused, 404 for an unknown name, 409 for a name that is taken or a scan that was replaced,
         and 503 before the first scan or while the database is away
       content:
         application/json:

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { AllObjects } from '@/components/all-objects'
 import { CauseLink } from '@/components/finding-message'
 import { Remedy } from '@/components/remedy'
 import { StackLink } from '@/components/stack-link'
@@ -35,11 +36,12 @@ export function Hazards({ assessment, params }: { assessment: Assessment; params
 
 function HazardRow({ view, hazard }: { view: FleetView; hazard: Hazard }): ReactNode {
   if (hazard.kind !== 'broken-read')
-    return findingsOfLoss(view, hazard).map(({ message, remedy }) => (
+    return findingsOfLoss(view, hazard).map(({ message, remedy, addresses = [] }) => (
       <Row key={message} lead={<Pill tone="danger">Can destroy</Pill>}>
         <div>
           <StackLink view={view} id={hazard.facts.id} />: <Prose text={message} />
         </div>
+        <AllObjects addresses={addresses} text={message} />
         <Remedy text={remedy} />
       </Row>
     ))

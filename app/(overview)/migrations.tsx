@@ -31,7 +31,7 @@ function Migration({ board }: { board: Board }): ReactNode {
         <Link href={hrefOf('/plan', { migration: migration.name, target: plan.target })} className="link font-medium">
           {migration.name}
         </Link>
-        {unsafe > 0 && <Pill tone="danger">{formatNumber(unsafe)} no longer safe</Pill>}
+        {unsafe > 0 && <Pill tone="danger">{formatNumber(unsafe)} not safe</Pill>}
       </div>
       <Meter label={migration.name} done={progress.done} total={progress.total} />
       <p className="text-xs text-muted">

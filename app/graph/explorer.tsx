@@ -4,8 +4,8 @@ import { useApi } from '@/components/use-api'
 import { hrefOf } from '@/lib/dashboard/urls'
 import { versionScale } from '@/lib/graph/colours'
 import { indexOfNode, nodeWithId } from '@/lib/graph/neighbours'
-import { viewOf } from '@/lib/graph/view'
-import { parseViewState } from '@/lib/graph/view-state'
+import { openingLevel, viewOf } from '@/lib/graph/view'
+import { parseViewState, scopeQuery } from '@/lib/graph/view-state'
 import { afterWave } from '@/lib/graph/waves'
 import type { GraphAnswer, StackAnswer } from '../api/v1/graph/answers'
 import { actionsFor } from './actions'
@@ -39,7 +39,9 @@ export function Explorer({ fleet, params, layOut }: ExplorerProps): ReactNode {
 
   const scale = useMemo(() => versionScale(fleet.releases), [fleet])
   const fleetThen = useMemo(() => afterWave(fleet, wave), [fleet, wave])
-  const view = useMemo(() => viewOf(fleetThen, state, whatIf), [fleetThen, state, whatIf])
+  const scope = scopeQuery(params)
+  const opening = useMemo(() => openingLevel(fleet, parseViewState(new URLSearchParams(scope))), [fleet, scope])
+  const view = useMemo(() => viewOf(fleetThen, state, whatIf, opening), [fleetThen, state, whatIf, opening])
   const space = useRef<HTMLDivElement>(null)
   const { drawing, isPending } = useDrawing(view, layOut, space)
   const actions = actionsFor(state, view, useChangeUrl())

@@ -7,7 +7,7 @@ import { Prose } from '@/components/ui/prose'
 import { VerdictBadge } from '@/components/verdict'
 import type { Fetched } from '@/components/use-api'
 import { required } from '@/lib/common/collections'
-import { listOf } from '@/lib/common/text'
+import { listOf, plural } from '@/lib/common/text'
 import { stackHref } from '@/lib/dashboard/urls'
 import type { VersionScale } from '@/lib/graph/colours'
 import { cycleThrough, type Neighbour, neighboursOf, type Reach } from '@/lib/graph/neighbours'
@@ -40,7 +40,7 @@ interface SidePanelProps {
 
 /** The selected stack as it is today, wherever the wave slider stands. */
 export function SidePanel({ fleet, selected, details, state, scale, actions, onClose }: SidePanelProps): ReactNode {
-  const { id, name, source, release, verdict, steps } = required(fleet.nodes[selected])
+  const { id, name, source, release, verdict, steps, outside } = required(fleet.nodes[selected])
   const { producers, readers } = neighboursOf(fleet, selected)
   const cycle = cycleThrough(fleet, selected).map((index) => required(fleet.nodes[index]).name)
   const isFocused = state.focus === id
@@ -114,8 +114,8 @@ export function SidePanel({ fleet, selected, details, state, scale, actions, onC
             ))}
           </Section>
         )}
-        <Neighbours title="It reads" neighbours={producers} {...{ scale, actions }} />
-        <Neighbours title="Read by" neighbours={readers} {...{ scale, actions }} />
+        <Neighbours title="It reads" neighbours={producers} outside={outside?.producers} {...{ scale, actions }} />
+        <Neighbours title="Read by" neighbours={readers} outside={outside?.readers} {...{ scale, actions }} />
       </div>
     </aside>
   )
@@ -150,12 +150,17 @@ function NextAction({ details: { body, error, retry } }: Pick<SidePanelProps, 'd
 function Neighbours({
   title,
   neighbours,
+  outside = 0,
   scale,
   actions,
-}: Pick<SidePanelProps, 'scale' | 'actions'> & { title: string; neighbours: Neighbour[] }): ReactNode {
-  if (neighbours.length === 0) return null
+}: Pick<SidePanelProps, 'scale' | 'actions'> & {
+  title: string
+  neighbours: Neighbour[]
+  outside?: number
+}): ReactNode {
+  if (neighbours.length + outside === 0) return null
   return (
-    <Section title={title} count={neighbours.length}>
+    <Section title={title} count={neighbours.length + outside}>
       <Rows items={neighbours}>
         {({ node, edge }) => (
           <button
@@ -174,6 +179,11 @@ function Neighbours({
           </button>
         )}
       </Rows>
+      {outside > 0 && (
+        <p className="text-xs text-muted">
+          {plural(outside, 'is', 'are')} outside the filter or the target, and not drawn. A stack’s page lists them all.
+        </p>
+      )}
     </Section>
   )
 }

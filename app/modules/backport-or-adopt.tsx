@@ -10,9 +10,11 @@ import { formatNumber, plural } from '@/lib/common/text'
 import { paginate } from '@/lib/dashboard/paging'
 import { type CostLine, costLines, tagRowId } from '@/lib/dashboard/tag-advice'
 import { compareHref, hrefOf, stacksHref, tagsHref } from '@/lib/dashboard/urls'
-import type { AdoptionCost, TagRow } from '@/lib/upgrades'
+import type { AdoptionCost, Assessment, TagRow } from '@/lib/upgrades'
+import { ChangeRefs } from './change-refs'
 
 const ADVICE: Record<TagRow['advice'], ReactNode> = {
+  'change-refs': <Pill tone="success">Change refs</Pill>,
   backport: <Pill tone="accent">Backport</Pill>,
   adopt: <Pill tone="success">Adopt</Pill>,
   release: <Pill tone="warning">New release</Pill>,
@@ -26,7 +28,15 @@ const COST_COLOURS: Record<CostLine['severity'], string> = {
 const HEADINGS = ['Tag in use', 'Blocks', 'Advice', 'Backport the constraint', 'Adopt the nearest', 'Adopt the latest']
 const MOST_TAGS = 3
 
-export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLSearchParams }): ReactNode {
+export function BackportOrAdopt({
+  assessment,
+  rows,
+  params,
+}: {
+  assessment: Assessment
+  rows: TagRow[]
+  params: URLSearchParams
+}): ReactNode {
   const paged = paginate(rows, params.get('page'), 10)
   return (
     <Card
@@ -47,7 +57,7 @@ export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLS
         </thead>
         <tbody>
           {paged.items.map((row) => (
-            <Row key={tagRowId(row)} row={row} params={params} />
+            <Row key={tagRowId(row)} assessment={assessment} row={row} params={params} />
           ))}
         </tbody>
       </table>
@@ -56,7 +66,7 @@ export function BackportOrAdopt({ rows, params }: { rows: TagRow[]; params: URLS
   )
 }
 
-function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNode {
+function Row({ assessment, row, params }: { assessment: Assessment; row: TagRow; params: URLSearchParams }): ReactNode {
   const { repo, ref, stacks, stacksUnblocked, backport, whyNoBackport, stacksBeyondBackport, advice } = row
   const id = tagRowId(row)
   const isOpen = params.get('backport') === id
@@ -86,12 +96,16 @@ function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNo
               className="block hover:text-accent"
             >
               <span className="font-mono">{backport.tag}</span>{' '}
+              {backport.from !== ref && (
+                <span className="block text-xs text-muted">of {backport.from}, which has the same code</span>
+              )}{' '}
               <span className="flex items-center gap-1 text-xs text-accent">
                 Diff and commands <Chevron size={12} aria-hidden />
               </span>
             </Link>
           )}
-          {whyNoBackport && (
+          {advice === 'change-refs' && <span className="text-muted">The release exists.</span>}
+          {whyNoBackport && advice !== 'change-refs' && (
             <p className="text-xs text-muted">
               Not enough{backport && ` for ${plural(stacksBeyondBackport.length, 'stack')}`}:{' '}
               <Prose text={whyNoBackport} />
@@ -101,6 +115,13 @@ function Row({ row, params }: { row: TagRow; params: URLSearchParams }): ReactNo
         <Adoption row={row} cost={row.nearest} />
         <Adoption row={row} cost={row.latest} />
       </tr>
+      {advice === 'change-refs' && (
+        <tr className="border-t-0 hover:bg-surface">
+          <td colSpan={HEADINGS.length}>
+            <ChangeRefs assessment={assessment} row={row} />
+          </td>
+        </tr>
+      )}
       {isOpen && backport && (
         <tr className="border-t-0 hover:bg-surface">
           <td colSpan={HEADINGS.length}>

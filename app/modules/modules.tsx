@@ -33,7 +33,7 @@ export function Modules({ assessment, params }: { assessment: Assessment; params
   return (
     <Page title="Modules" lead={summariseUpgrades(upgradables) + advice} actions={<ExportMenu />}>
       {upgradables.length > 0 && <UpgradeTable view={view} upgradables={upgradables} params={params} rowsPerPage={8} />}
-      {rows.length > 0 && <BackportOrAdopt rows={rows} params={params} />}
+      {rows.length > 0 && <BackportOrAdopt assessment={assessment} rows={rows} params={params} />}
       <ExactPins view={view} params={params} />
       <Repos view={view} params={params} />
     </Page>

@@ -7,7 +7,8 @@ import type { FleetView } from '@/lib/analysis'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
 import { moduleReposOf } from '@/lib/dashboard/module-usage'
 import { paginate } from '@/lib/dashboard/paging'
-import { compareHref, stacksHref, tagsHref } from '@/lib/dashboard/urls'
+import { compareHref, tagsHref } from '@/lib/dashboard/urls'
+import { wholeFleetHref } from '@/lib/dashboard/whole-fleet'
 
 export function Repos({ view, params }: { view: FleetView; params: URLSearchParams }): ReactNode {
   const paged = paginate(moduleReposOf(view), params.get('repos'), 20)
@@ -35,7 +36,7 @@ export function Repos({ view, params }: { view: FleetView; params: URLSearchPara
                 {catalogue?.staleBecause && <Pill tone="warning">Stale</Pill>}
               </th>
               <td className="whitespace-nowrap">
-                <Link href={stacksHref({ module: id })} className="link">
+                <Link href={wholeFleetHref(view, params, { module: id })} className="link">
                   {plural(stackCount, 'stack')}
                 </Link>
               </td>

@@ -11,14 +11,18 @@ import type { BoardProps } from './board-props'
 export function Drift({ assessment: { view }, board }: BoardProps): ReactNode {
   const { waves, progress, migration } = board
   const unsafe = countUnsafe(board)
+  const newly = waves.flatMap(({ steps }) => steps).filter((step) => step.progress?.isNewlyUnsafe).length
   const first = waves.find((wave) => wave.unsafe > 0)
   const newStacks = progress?.newStacks ?? []
   return (
     <>
       {first && (
-        <Callout tone="danger">
+        <Callout tone={newly > 0 ? 'danger' : 'warning'}>
           <p>
-            The fleet has changed, and {plural(unsafe, 'remaining step is', 'remaining steps are')} no longer safe.{' '}
+            {newly > 0 &&
+              `The fleet has changed, and ${plural(newly, 'remaining step is', 'remaining steps are')} no longer safe. `}
+            {unsafe > newly &&
+              `${plural(unsafe - newly, 'step needs', 'steps need')} something fixed first, as when this plan was saved. `}
             <Link
               href={hrefOf('/plan', { migration: migration?.name, wave: first.number, show: 'unsafe' })}
               className="link"

@@ -6,11 +6,15 @@ import { Disclosure } from '@/components/ui/disclosure'
 import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Row, Rows } from '@/components/ui/rows'
-import { paginate } from '@/lib/dashboard/paging'
+import { pageHolding, paginate } from '@/lib/dashboard/paging'
 import type { BoardProps } from './board-props'
 
+const RELEASES_PER_PAGE = 15
+
 export function Releases({ assessment: { view }, board: { plan }, params }: BoardProps): ReactNode {
-  const paged = paginate(plan.releases, params.get('page'), 15)
+  const open = plan.releases.find(({ repo, tag }) => `${repo}@${tag}` === params.get('backport'))
+  const page = params.get('page') ?? pageHolding(open ? plan.releases.indexOf(open) : -1, RELEASES_PER_PAGE)
+  const paged = paginate(plan.releases, page, RELEASES_PER_PAGE)
   return (
     <Card
       title="Module releases"
@@ -25,13 +29,13 @@ export function Releases({ assessment: { view }, board: { plan }, params }: Boar
       <Rows>
         {paged.items.map((backport) => (
           <Row key={`${backport.repo} ${backport.tag}`}>
-            <p>
+            <p id={backport === open ? 'backport' : undefined}>
               Release <code className="code">{backport.tag}</code> of {backport.repo} from{' '}
               <code className="code">{backport.from}</code>, allowing{' '}
               <code className="code">{backport.constraint}</code>.{' '}
               {view.modules.tagOf(backport.repo, backport.tag) && <Pill tone="success">Released</Pill>}
             </p>
-            <Disclosure label="Diff and commands">
+            <Disclosure label="Diff and commands" open={backport === open}>
               <BackportRecipe backport={backport} />
             </Disclosure>
           </Row>

@@ -13,6 +13,7 @@ import { VersionChange } from '@/components/version'
 import { plural } from '@/lib/common/text'
 import type { BoardStep } from '@/lib/dashboard/plan-board'
 import { hrefOf } from '@/lib/dashboard/urls'
+import { isOpen as isOpenStep, unsafeLabel } from '@/lib/planner'
 import type { Assessment } from '@/lib/upgrades'
 
 const LINES = { closed: 2, open: 50 }
@@ -22,6 +23,7 @@ interface StepRowProps {
   entry: BoardStep
   params: URLSearchParams
   page: number
+  nameOf(id: string): string
 }
 
 export function StepRow({
@@ -29,6 +31,7 @@ export function StepRow({
   entry: { step, name, progress, clearsWayFor },
   params,
   page,
+  nameOf,
 }: StepRowProps): ReactNode {
   const { view } = assessment
   const stack = view.byId.get(step.stack)?.stack
@@ -68,7 +71,7 @@ export function StepRow({
       </div>
       {warnings.slice(0, limit).map((warning, index) => (
         <Note key={index} icon={TriangleAlert} tone="danger">
-          No longer safe: <Prose text={warning} />
+          {progress && unsafeLabel(progress)}: <Prose text={warning} />
         </Note>
       ))}
       {warnings.length > limit && (
@@ -78,9 +81,10 @@ export function StepRow({
       )}
       <p className="text-muted">
         <Prose text={step.reason} />{' '}
-        {clearsWayFor.length > 0 && (
+        {clearsWayFor.length > 0 && isOpenStep(progress) && (
           <>
-            <StackLinks view={view} ids={clearsWayFor} /> {clearsWayFor.length === 1 ? 'waits' : 'wait'} for it.
+            <StackLinks view={view} ids={clearsWayFor} nameOf={nameOf} /> {clearsWayFor.length === 1 ? 'waits' : 'wait'}{' '}
+            for it.
           </>
         )}
       </p>
@@ -92,7 +96,13 @@ export function StepRow({
         </p>
       )}
       {(isOpen || !progress?.isDone) && (
-        <Conditions view={view} step={{ ...step, gaps: (progress ?? step).gaps }} limit={limit} />
+        <Conditions
+          view={view}
+          step={{ ...step, gaps: (progress ?? step).gaps }}
+          openWaits={progress?.openWaits}
+          nameOf={nameOf}
+          limit={limit}
+        />
       )}
       {isOpen && stack ? (
         <div className="mt-2 flex flex-col gap-2">

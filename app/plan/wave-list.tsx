@@ -103,7 +103,7 @@ function WaveDetails({
       {gone > 0 && <span className="text-xs text-muted">{formatNumber(gone)} left the fleet</span>}
       {unsafe > 0 && (
         <span>
-          <Pill tone="danger">{formatNumber(unsafe)} no longer safe</Pill>
+          <Pill tone="danger">{formatNumber(unsafe)} not safe</Pill>
         </span>
       )}
     </>

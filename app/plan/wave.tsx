@@ -11,8 +11,10 @@ import { Tabs } from '@/components/ui/tabs'
 import { plural } from '@/lib/common/text'
 import { hasNoCode } from '@/lib/dashboard/overview'
 import { pageHolding, paginate } from '@/lib/dashboard/paging'
+import { patchCommand } from '@/lib/dashboard/patch-command'
 import { awaitedTags, type BoardWave, STEP_VIEWS, stepsMatching, stepViewOf } from '@/lib/dashboard/plan-board'
-import { hrefOf, migrationFile } from '@/lib/dashboard/urls'
+import { hrefOf } from '@/lib/dashboard/urls'
+import { isRequestMet } from '@/lib/planner'
 import type { BoardProps } from './board-props'
 import { StepRow } from './step-row'
 
@@ -34,7 +36,7 @@ export function Wave({ assessment, board, params: given, wave }: WaveProps): Rea
     isCurrent: name === shown,
   }))
   const hasCode = !hasNoCode(assessment.view)
-  const patchOf = migration ? `--plan ${migrationFile(migration.name)}` : `--target ${plan.target}`
+  const command = patchCommand(migration ? { migration: migration.name } : { target: plan.target }, wave.number)
   return (
     <>
       <Preconditions assessment={assessment} board={board} params={params} wave={wave} />
@@ -50,15 +52,22 @@ export function Wave({ assessment, board, params: given, wave }: WaveProps): Rea
         }
       >
         <div className="flex flex-col gap-2 px-4 py-2.5">
-          <div className="flex items-center gap-3">
+          <div className="flex items-start gap-3">
             <SearchField label="Find a stack in this wave" />
-            {hasCode && <CodeBlock text={`tfleet patch ${patchOf} --wave ${wave.number}`} />}
+            {hasCode && <CodeBlock text={command} />}
           </div>
           <Tabs label="Steps" tabs={tabs.filter(({ count, isCurrent }) => count > 0 || isCurrent)} />
         </div>
         <ol className="divide-y border-t">
           {paged.items.map((entry) => (
-            <StepRow key={entry.step.id} assessment={assessment} entry={entry} params={params} page={paged.page} />
+            <StepRow
+              key={entry.step.id}
+              assessment={assessment}
+              entry={entry}
+              params={params}
+              page={paged.page}
+              nameOf={board.nameOf}
+            />
           ))}
         </ol>
         {steps.length === 0 && <Nothing>No step of this wave matches.</Nothing>}
@@ -68,11 +77,13 @@ export function Wave({ assessment, board, params: given, wave }: WaveProps): Rea
   )
 }
 
-function Preconditions({ assessment: { view }, params, wave }: WaveProps): ReactNode {
+function Preconditions({ assessment: { view }, board, params, wave }: WaveProps): ReactNode {
   const tags = awaitedTags(view, wave)
   if (tags.length + wave.requests.length === 0) return null
+  const met = wave.requests.filter((request) => isRequestMet(view, request))
+  const unmet = wave.requests.filter((request) => !met.includes(request))
   return (
-    <Callout tone="warning">
+    <Callout tone={tags.length + unmet.length > 0 ? 'warning' : 'success'}>
       {tags.length > 0 && (
         <p>
           Steps of this wave upgrade to {plural(tags.length, 'module tag that does', 'module tags that do')} not exist
@@ -83,13 +94,19 @@ function Preconditions({ assessment: { view }, params, wave }: WaveProps): React
           .
         </p>
       )}
-      {wave.requests.map(({ partner, from, to, stacks }) => (
+      {met.map(({ partner, to }) => (
+        <p key={`${partner} ${to}`}>
+          Done: <strong className="font-semibold">{partner}</strong> runs {to} or later.
+        </p>
+      ))}
+      {unmet.map(({ partner, from, to, stacks }) => (
         <p key={`${partner} ${to}`}>
           Before this wave, ask <strong className="font-semibold">{partner}</strong> to upgrade from {from} to {to}, and
           have it confirmed.{' '}
           {stacks.length > 0 && (
             <>
-              <StackLinks view={view} ids={stacks} /> {stacks.length === 1 ? 'waits' : 'wait'} for it.
+              <StackLinks view={view} ids={stacks} nameOf={board.nameOf} /> {stacks.length === 1 ? 'waits' : 'wait'} for
+              it.
             </>
           )}
         </p>

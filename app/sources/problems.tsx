@@ -14,7 +14,8 @@ import type { FleetView } from '@/lib/analysis'
 import { hasNoCode } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { listProblems, PROBLEM_LABELS } from '@/lib/dashboard/problems'
-import { hrefOf, stacksHref } from '@/lib/dashboard/urls'
+import { hrefOf } from '@/lib/dashboard/urls'
+import { wholeFleetHref } from '@/lib/dashboard/whole-fleet'
 import type { Problem } from '@/lib/fleet/model'
 
 export function Problems({ view, params }: { view: FleetView; params: URLSearchParams }): ReactNode {
@@ -56,7 +57,7 @@ export function Problems({ view, params }: { view: FleetView; params: URLSearchP
       )}
       <Rows>
         {paged.items.map((problem, index) => (
-          <Item key={index} view={view} problem={problem} />
+          <Item key={index} view={view} params={params} problem={problem} />
         ))}
       </Rows>
       <Pagination paged={paged} params={params} of="problems" anchor="problems" />
@@ -66,9 +67,11 @@ export function Problems({ view, params }: { view: FleetView; params: URLSearchP
 
 function Item({
   view,
+  params,
   problem: { kind, subject, message, remedy, snippet, stacks, evidence },
 }: {
   view: FleetView
+  params: URLSearchParams
   problem: Problem
 }): ReactNode {
   return (
@@ -87,7 +90,7 @@ function Item({
       <div className="flex flex-wrap items-baseline gap-x-4 text-xs empty:hidden">
         {stacks.length > 0 && (
           <span>
-            <StackLinks view={view} ids={stacks} allHref={stacksHref({ problem: subject })} />
+            <StackLinks view={view} ids={stacks} allHref={wholeFleetHref(view, params, { problem: subject })} />
           </span>
         )}
         {evidence?.kind === 'file' && <EvidenceLink view={view} evidence={evidence} />}

@@ -4,6 +4,7 @@ import type { FleetView } from '@/lib/analysis'
 import type { Stack } from '@/lib/fleet/model'
 import type { Action, Instruction, Step } from '@/lib/planner'
 import type { Assessment } from '@/lib/upgrades'
+import { AllObjects } from '../all-objects'
 import { EvidenceLink } from '../evidence'
 import { CodeBlock } from '../ui/code-block'
 import { Disclosure } from '../ui/disclosure'
@@ -65,6 +66,7 @@ export function Actions({ view, actions }: { view?: FleetView; actions: readonly
                 <Prose text={warning} />
               </Note>
             ))}
+          {action.kind === 'module' && <AllObjects addresses={action.lost} text={action.text} />}
         </li>
       ))}
     </ul>

@@ -71,9 +71,21 @@ export function createProgram(): Command {
     .action(async (options: OutdatedOptions) => (await import('./commands/outdated')).outdated(options))
 
   addPlanOptions(addSourceOptions(command('patch', "write a wave's edits as a diff for git apply")))
-    .requiredOption('--wave <number>', 'the wave, counted from 1', wholeNumber(1, Infinity))
+    .option('--wave <number>', 'the wave, counted from 1', wholeNumber(1, Infinity))
     .option('--out-dir <dir>', 'write one file for each repo', filled)
-    .action(async (options: PatchOptions) => (await import('./commands/patch')).patch(options))
+    .addOption(
+      new Option('--backport <constraint>', 'in a clone of a module repo, set required_version to this').conflicts([
+        'wave',
+        'outDir',
+        'plan',
+      ]),
+    )
+    .option('--at <file:line>', 'for --backport: a line that sets required_version; repeatable', repeated)
+    .action(async (options: PatchOptions) =>
+      options.backport === undefined
+        ? (await import('./commands/patch')).patch(options)
+        : (await import('./commands/backport')).backport(options.backport, options.at),
+    )
 
   addFilterOptions(
     addPlanOptions(

@@ -12,3 +12,8 @@ export function database(): Database {
 export function isSample(): boolean {
   return process.env.TFLEET_SERVED_SAMPLE === 'true'
 }
+
+/** The options with which another command scans the same sources. */
+export function sourceArguments(): string[] {
+  return JSON.parse(process.env.TFLEET_SERVED_SOURCES ?? '[]') as string[]
+}

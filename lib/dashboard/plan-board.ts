@@ -49,7 +49,7 @@ export type Section = BoardWave | 'releases' | 'unplanned'
 export const STEP_VIEWS = {
   all: { label: 'All', holds: () => true },
   left: { label: 'To do', holds: ({ progress }) => progress !== null && isOpen(progress) },
-  unsafe: { label: 'No longer safe', holds: ({ progress }) => (progress?.warnings.length ?? 0) > 0 },
+  unsafe: { label: 'Not safe', holds: ({ progress }) => (progress?.warnings.length ?? 0) > 0 },
   done: { label: 'Done', holds: ({ progress }) => !!progress?.isDone },
   gone: { label: 'Left the fleet', holds: ({ progress }) => progress?.status === 'gone' },
   awaited: { label: 'Others wait for it', holds: ({ clearsWayFor }) => clearsWayFor.length > 0 },

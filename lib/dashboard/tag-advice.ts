@@ -1,8 +1,9 @@
 import type { FleetView } from '@/lib/analysis'
 import { unique } from '@/lib/common/collections'
-import { formatNumber, listOf, plural } from '@/lib/common/text'
-import { exactPins } from '@/lib/modules'
-import type { AdoptionCost, TagRow } from '@/lib/upgrades'
+import { plural } from '@/lib/common/text'
+import { type Backport, exactPins } from '@/lib/modules'
+import type { Action, Step } from '@/lib/planner'
+import { type AdoptionCost, type Assessment, countAdvice, planFor, type TagRow } from '@/lib/upgrades'
 import { memoize } from './memo'
 
 export interface CostLine {
@@ -16,16 +17,24 @@ export function tagRowId({ repo, ref }: TagRow): string {
   return `${repo}@${ref ?? 'HEAD'}`
 }
 
+/** The releases of the current plan that the step waits for. */
+export function backportsOf(assessment: Assessment, { actions }: Step): Backport[] {
+  return planFor(assessment).releases.filter(({ repo, tag }) =>
+    actions.some((action) => action.kind === 'module' && action.repo === repo && action.to === tag),
+  )
+}
+
+/** The first wave of the plan that changes a ref from the row's tag. */
+export function firstWaveToLeave(assessment: Assessment, { repo, ref }: TagRow): number | null {
+  const leaves = (action: Action): boolean => action.kind === 'module' && action.repo === repo && action.from === ref
+  const { waves } = planFor(assessment)
+  return waves.find(({ steps }) => steps.some(({ actions }) => actions.some(leaves)))?.number ?? null
+}
+
 /** The answer to "backport or adopt?" for the whole fleet. */
 export function summariseAdvice(rows: readonly TagRow[], target: string): string {
   if (rows.length === 0) return `No module tag that was read blocks the upgrade to ${target}.`
-  const count = (advice: TagRow['advice']): number => rows.filter((row) => row.advice === advice).length
   const held = unique(rows.flatMap(({ stacks }) => stacks)).length
-  const answers = [
-    count('backport') > 0 && `backport ${formatNumber(count('backport'))}`,
-    count('adopt') > 0 && `replace ${formatNumber(count('adopt'))} with a later tag`,
-    count('release') > 0 && `release new code for ${formatNumber(count('release'))}`,
-  ].filter((answer) => answer !== false)
   const changes = rows.reduce((sum, { latest }) => sum + latest.breakingChanges, 0)
   const lost = rows.reduce((sum, { latest }) => sum + latest.objectsLost, 0)
   const costs = [
@@ -33,7 +42,7 @@ export function summariseAdvice(rows: readonly TagRow[], target: string): string
     lost > 0 && `put ${plural(lost, 'object')} at risk`,
   ].filter(Boolean)
   return [
-    `${plural(rows.length, 'tag blocks', 'tags block')} the upgrade of ${plural(held, 'stack')} to ${target}: ${listOf(answers)}.`,
+    `${plural(rows.length, 'tag blocks', 'tags block')} the upgrade of ${plural(held, 'stack')} to ${target}: ${countAdvice(rows)}.`,
     ...(costs.length > 0 ? [`Adopting the latest everywhere would ${costs.join(' and ')}.`] : []),
   ].join(' ')
 }

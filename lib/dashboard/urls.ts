@@ -59,6 +59,11 @@ export function stepHref({ id, wave }: { id: string; wave: number }, plan: Param
   return `${hrefOf('/plan', { ...plan, wave, step: id })}#step`
 }
 
+/** The plan's releases, with this one open. */
+export function backportHref({ repo, tag }: { repo: string; tag: string }): string {
+  return `${hrefOf('/plan', { wave: 'releases', backport: `${repo}@${tag}` })}#backport`
+}
+
 export function stacksHref(filter: ParamChanges): string {
   return hrefOf('/stacks', filter)
 }

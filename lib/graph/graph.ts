@@ -1,5 +1,5 @@
 import type { EdgeStatus, Read, Reader } from '@/lib/analysis'
-import { append, cached, unique } from '@/lib/common/collections'
+import { append, cached, required, unique } from '@/lib/common/collections'
 import type { Stack } from '@/lib/fleet/model'
 import { formatRelease, releaseFrom } from '@/lib/terraform/version'
 import { type Assessment, planFor, type Target } from '@/lib/upgrades'
@@ -27,7 +27,21 @@ export function graphOf(assessment: Assessment, stackIds?: Iterable<string>): Gr
   for (const { consumer, producer } of whole.edges) {
     if (kept.has(producer) && whole.nodes[consumer]?.verdict === null) kept.add(consumer)
   }
-  return subgraph(whole, kept)
+  const part = subgraph(whole, kept)
+  return { ...part, nodes: withOutsideReads(part.nodes, relationsOf(assessment)) }
+}
+
+function withOutsideReads(nodes: readonly GraphNode[], relations: readonly Relation[]): GraphNode[] {
+  const outside = new Map(nodes.map(({ id }) => [id, { producers: 0, readers: 0 }]))
+  for (const relation of relations) {
+    const [consumer, producer] = [outside.get(relation.consumer), outside.get(relation.producer)]
+    if (consumer && !producer) consumer.producers++
+    if (producer && !consumer) producer.readers++
+  }
+  return nodes.map((node) => {
+    const counts = required(outside.get(node.id))
+    return counts.producers + counts.readers > 0 ? { ...node, outside: counts } : node
+  })
 }
 
 /** Every release in use, in the plan or aimed at, oldest first. Pass it to `versionScale`, and colours agree everywhere. */
@@ -76,7 +90,8 @@ function buildGraph(assessment: Assessment): Graph {
   ]
   const indexes = new Map(nodes.map(({ id }, index) => [id, index]))
   const blocking = blockingRelations(assessment)
-  const edges = relationsOf(assessment).flatMap((relation): GraphEdge[] => {
+  const relations = relationsOf(assessment)
+  const edges = relations.flatMap((relation): GraphEdge[] => {
     const [consumer, producer] = [indexes.get(relation.consumer), indexes.get(relation.producer)]
     if (consumer === undefined || producer === undefined) return []
     const { kind, status } = relation
@@ -91,7 +106,8 @@ function buildGraph(assessment: Assessment): Graph {
     targetVersions: unique(stacks.filter(({ hasReachedTarget }) => !hasReachedTarget).map(({ version }) => version)),
     releases: releasesOf(assessment),
     waves: planFor(assessment).waves.at(-1)?.number ?? 0,
-    nodes,
+    // A provider or a module target leaves out the stacks that do not use it.
+    nodes: withOutsideReads(nodes, relations),
     edges,
   }
 }

@@ -20,10 +20,10 @@ export interface Group {
 /** No group holds more things than this directly, so opening one never floods the view. */
 export const MOST_CHILDREN = 120
 /** A view with fewer boxes than this shows too little, so groups are opened even past the limit. */
-const FEWEST_BOXES = 6
+export const FEWEST_BOXES = 6
 
 /** The root, which is never drawn. */
-export function groupTree(graph: Graph, grouping: Grouping): Group {
+export function groupTree(graph: Graph, grouping: Grouping, mostChildren = MOST_CHILDREN): Group {
   const members = graph.nodes.map((_, index) => index)
   const root: Group = { key: '', label: '', folder: '', groups: [], stacks: [], members }
   const nodeAt = (index: number): GraphNode => required(graph.nodes[index])
@@ -34,9 +34,9 @@ export function groupTree(graph: Graph, grouping: Grouping): Group {
     .map(([label, held]): Group => {
       const top = { ...root, key: label, label, members: held }
       if (grouping !== 'folder' && held.length <= MOST_CHILDREN) return { ...top, stacks: held }
-      return { ...top, ...divide(top, nodeAt) }
+      return { ...top, ...divide(top, nodeAt, mostChildren) }
     })
-  return { ...root, ...inRanges({ ...root, groups }, nodeAt) }
+  return { ...root, ...inRanges({ ...root, groups }, nodeAt, mostChildren) }
 }
 
 /** Even with no frames, the stacks of one repo are best kept together. Partners come last. */
@@ -61,7 +61,7 @@ type Children = Pick<Group, 'groups' | 'stacks'>
 type NodeAt = (index: number) => GraphNode
 
 /** By the next folder down. A folder that holds one thing is not worth a box: that thing takes its place. */
-function divide(parent: Group, nodeAt: NodeAt): Children {
+function divide(parent: Group, nodeAt: NodeAt, mostChildren: number): Children {
   const start = parent.folder ? parent.folder.length + 1 : 0
   const byFolder = groupBy(parent.members, (index) => nodeAt(index).folder.slice(start).split('/', 1)[0] ?? '')
   const groups: Group[] = []
@@ -73,23 +73,23 @@ function divide(parent: Group, nodeAt: NodeAt): Children {
     }
     const folder = parent.folder ? `${parent.folder}/${label}` : label
     const empty: Group = { key: `${parent.key}/${label}`, label, folder, groups: [], stacks: [], members }
-    const group = { ...empty, ...divide(empty, nodeAt) }
+    const group = { ...empty, ...divide(empty, nodeAt, mostChildren) }
     const [only] = group.groups
     groups.push(only?.members.length === members.length ? { ...only, label: `${label}/${only.label}` } : group)
   }
   groups.sort((a, b) => compareLabels(a.label, b.label))
-  return inRanges({ ...parent, groups, stacks: stacks.sort((a, b) => a - b) }, nodeAt)
+  return inRanges({ ...parent, groups, stacks: stacks.sort((a, b) => a - b) }, nodeAt, mostChildren)
 }
 
 /** Splits a crowd of siblings into alphabetical ranges, as an index does. */
-function inRanges({ key, folder, groups, stacks }: Group, nodeAt: NodeAt): Children {
+function inRanges({ key, folder, groups, stacks }: Group, nodeAt: NodeAt, mostChildren: number): Children {
   const children = [
     ...groups.map((group) => ({ label: group.label, group, members: group.members })),
     ...stacks.map((index) => ({ label: labelIn(folder, nodeAt(index)), group: null, members: [index] })),
   ]
-  if (children.length <= MOST_CHILDREN) return { groups, stacks }
+  if (children.length <= mostChildren) return { groups, stacks }
   children.sort((a, b) => compareLabels(a.label, b.label))
-  const count = Math.min(MOST_CHILDREN / 2, Math.ceil(Math.sqrt(children.length)))
+  const count = Math.min(mostChildren, MOST_CHILDREN / 2, Math.ceil(Math.sqrt(children.length)))
   const ranges = chunks(children, Math.ceil(children.length / count)).map((range): Group => {
     const label = `${range[0]?.label} … ${range.at(-1)?.label}`
     const group: Group = {
@@ -100,7 +100,7 @@ function inRanges({ key, folder, groups, stacks }: Group, nodeAt: NodeAt): Child
       stacks: range.flatMap((child) => (child.group ? [] : child.members)),
       members: range.flatMap(({ members }) => members),
     }
-    return { ...group, ...inRanges(group, nodeAt) }
+    return { ...group, ...inRanges(group, nodeAt, mostChildren) }
   })
   return { groups: ranges, stacks: [] }
 }

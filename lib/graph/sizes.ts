@@ -55,7 +55,7 @@ export function layoutRequest(graph: Graph, { boxes, links, inOrder }: Scene, as
   return {
     aspect,
     inOrder,
-    boxes: boxes.map((box) => ({ parent: box.parent, ...sizeOf(box, chip) })),
+    boxes: boxes.map((box) => ({ parent: box.parent, isGroup: box.kind === 'group', ...sizeOf(box, chip) })),
     links: links.map(({ producer, consumer }) => [producer, consumer]),
   }
 }

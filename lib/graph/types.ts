@@ -26,6 +26,8 @@ export interface GraphNode {
   folder: string
   /** Its steps in the plan, in order. */
   steps: { wave: number; to: string }[]
+  /** How many of its reads have their other end outside the graph, if any do. */
+  outside?: { producers: number; readers: number }
 }
 
 /** `probable` is a read of remote state whose producer is not certain. */

@@ -84,3 +84,9 @@ export function serverParams(params: URLSearchParams): URLSearchParams {
     name === 'version' || name === 'verdict' ? state[name].length === 0 : !Object.hasOwn(state, name)
   return new URLSearchParams([...params].filter(([name]) => isForServer(name)))
 }
+
+/** The part of the query that says which stacks show and how they are grouped. */
+export function scopeQuery(params: URLSearchParams): string {
+  const names = ['focus', 'reach', 'steps', 'group', 'version', 'verdict']
+  return new URLSearchParams([...params].filter(([name]) => names.includes(name))).toString()
+}

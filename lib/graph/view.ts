@@ -1,6 +1,9 @@
 import { boxesByDepth, depthWithin, type Group, type Grouping, groupsAround, groupTree, MOST_CHILDREN } from './groups'
+import { layOut } from './layout/layout'
+import { type Level, levelThatFits } from './level'
 import { indexOfNode, reachable } from './neighbours'
 import { type Scene, sceneOf } from './scene'
+import { layoutRequest } from './sizes'
 import { subgraph } from './subgraph'
 import type { Graph, GraphEdge, WhatIf } from './types'
 import type { ViewState } from './view-state'
@@ -20,12 +23,53 @@ export interface View {
   scene: Scene
 }
 
-/** About as many boxes as can be read on a laptop's screen at once. */
+/** More boxes than this never fit a laptop's screen. */
 const MOST_BOXES = MOST_CHILDREN
 const MOST_UNGROUPED = 90
 
+/** The room for the picture in a window of 1280 by 800, and the least scale at which its labels can be read. */
+const SCREEN = { width: 1280, height: 570 }
+const READABLE_SCALE = 0.8
+
+/** The level at which the graph opens. It takes a few layouts to find, and holds whatever is selected later. */
+export function openingLevel(fleet: Graph, state: ViewState): Level {
+  const { graph, grouping } = chosenPart(fleet, { ...state, stack: null }, null)
+  const fits = (scene: Scene): boolean => {
+    const { width, height } = layOut(layoutRequest(graph, scene, SCREEN.width / SCREEN.height))
+    return Math.min(SCREEN.width / width, SCREEN.height / height) >= READABLE_SCALE
+  }
+  if (grouping === 'folder' && graph.nodes.length > MOST_UNGROUPED)
+    return levelThatFits(graph, grouping, MOST_BOXES, fits)
+  const root = groupTree(graph, grouping)
+  const startsClosed = graph.nodes.length > MOST_BOXES && root.groups.length > 1
+  return { mostChildren: MOST_CHILDREN, depth: startsClosed ? 0 : depthWithin(root, MOST_BOXES) }
+}
+
+export function viewOf(
+  fleet: Graph,
+  state: ViewState,
+  whatIf: WhatIf | null,
+  opening = openingLevel(fleet, state),
+): View {
+  const { graph, unfiltered, grouping } = chosenPart(fleet, state, whatIf)
+  const root = groupTree(graph, grouping, opening.mostChildren)
+  const fullDepth = boxesByDepth(root).length - 1
+  const depth = Math.min(fullDepth, state.depth ?? opening.depth)
+  const open = new Set([...state.open, ...keysAround({ graph, root }, state.stack)])
+  const scene = sceneOf(
+    graph,
+    root,
+    ({ key }, level) => !state.closed.includes(key) && (level < depth || open.has(key)),
+  )
+  return { graph, unfiltered, grouping, root, depth, fullDepth, scene: { ...scene, inOrder: grouping === 'wave' } }
+}
+
 /** The selected stack always shows, and so do the stacks that `whatIf` names. */
-export function viewOf(fleet: Graph, state: ViewState, whatIf: WhatIf | null): View {
+function chosenPart(
+  fleet: Graph,
+  state: ViewState,
+  whatIf: WhatIf | null,
+): Pick<View, 'graph' | 'unfiltered' | 'grouping'> {
   const pinned = new Set([state.stack, ...(whatIf?.impacts.map(({ id }) => id) ?? [])])
   const keeping = (graph: Graph, isWanted: (index: number) => boolean): Graph =>
     subgraph(graph, new Set(graph.nodes.flatMap(({ id }, index) => (isWanted(index) || pinned.has(id) ? [index] : []))))
@@ -42,19 +86,7 @@ export function viewOf(fleet: Graph, state: ViewState, whatIf: WhatIf | null): V
   const grouping = state.group ?? (filtered.nodes.length > MOST_UNGROUPED ? 'folder' : 'none')
   // Reads that work run between all waves in both directions, and would bury the few that decide their order.
   const drawn = grouping === 'wave' ? { ...filtered, edges: filtered.edges.filter(ordersWaves) } : filtered
-  const graph = whatIf ? withMove(drawn, state.stack, whatIf) : drawn
-
-  const root = groupTree(graph, grouping)
-  const fullDepth = boxesByDepth(root).length - 1
-  const startsClosed = grouping !== 'folder' && graph.nodes.length > MOST_BOXES && root.groups.length > 1
-  const depth = Math.min(fullDepth, state.depth ?? (startsClosed ? 0 : depthWithin(root, MOST_BOXES)))
-  const open = new Set([...state.open, ...keysAround({ graph, root }, state.stack)])
-  const scene = sceneOf(
-    graph,
-    root,
-    ({ key }, level) => !state.closed.includes(key) && (level < depth || open.has(key)),
-  )
-  return { graph, unfiltered, grouping, root, depth, fullDepth, scene: { ...scene, inOrder: grouping === 'wave' } }
+  return { graph: whatIf ? withUpgrade(drawn, state.stack, whatIf) : drawn, unfiltered, grouping }
 }
 
 function ordersWaves({ health, fixedIn }: GraphEdge): boolean {
@@ -68,7 +100,7 @@ export function keysAround({ graph, root }: Pick<View, 'graph' | 'root'>, id: st
 }
 
 /** The graph with one stack upgraded, and the reads that the upgrade would break shown as broken. */
-function withMove(graph: Graph, id: string | null, { to, impacts }: WhatIf): Graph {
+function withUpgrade(graph: Graph, id: string | null, { to, impacts }: WhatIf): Graph {
   const moved = indexOfNode(graph, id)
   const outcomes = new Map(impacts.map((impact) => [indexOfNode(graph, impact.id), impact.outcome]))
   const edgeAfter = (edge: GraphEdge): GraphEdge => {

@@ -2,13 +2,14 @@ import { quote } from 'shlex'
 import { nextPatchName } from '@/lib/analysis/backport-name'
 import type { ModuleIndex } from '@/lib/analysis/module-index'
 import { cached, unique, uniqueBy } from '@/lib/common/collections'
-import type { ModuleUse } from '@/lib/fleet/code-view'
+import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
 import type { Place } from '@/lib/fleet/model'
-import { evidenceIn, packagesBehind } from '@/lib/fleet/packages'
+import { evidenceIn, factsOf, packagesBehind } from '@/lib/fleet/packages'
 import { featureOf, featureStatus } from '@/lib/terraform/compatibility/features'
 import { checkRequiredVersion } from '@/lib/terraform/compatibility/required-version'
 import { lowerBoundOf, satisfies } from '@/lib/terraform/constraint'
 import type { VersionConstraint } from '@/lib/terraform/module/config'
+import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import { compareVersions, formatRelease, type Release } from '@/lib/terraform/version'
 import { unsourcedProviders } from './provider-sources'
 
@@ -24,8 +25,6 @@ export interface Backport {
   /** Providers that may need a `source` as well, for the stacks that come from before 0.13. */
   unsourcedProviders: string[]
   diff: string
-  /** The lines of one command for a POSIX shell, to run in a clone of the module repo. It stops at the first failure. */
-  commands: string[]
 }
 
 export interface Need {
@@ -78,6 +77,23 @@ export function isUnblockedBy({ edits, constraint }: Backport, use: ModuleUse, r
   )
 }
 
+/**
+ * The use as it would be at a later tag, if the module differs there in nothing but comments and `required_version`. A
+ * backport of that tag then serves it as well as one of its own.
+ */
+export function sameCodeAt(modules: ModuleIndex, code: CodeView, use: ModuleUse, tag: string): ModuleUse | null {
+  const { link, tree } = use
+  if (link.tag === tag) return use
+  const { options, start } = modules.optionsFor(use, code.tool)
+  const option = modules.hasSameCode(use, link.tag, tag) && options.slice(start).find(({ name }) => name === tag)
+  if (!option || !tree) return null
+  const later = code.effective(use, option.tree)
+  const providersOf = (one: OutlineTree): string =>
+    JSON.stringify(factsOf(one).providers.map(({ name, constraints }) => [name, constraints]))
+  if (providersOf(tree) !== providersOf(later)) return null
+  return { ...use, tree: later, link: { ...link, ref: tag, tag, outline: option.outline } }
+}
+
 /** Proposes backports, and gives no two of them the same name. */
 export class BackportPlanner {
   private readonly takenNames = new Map<string, Set<string>>()
@@ -111,11 +127,11 @@ export class BackportPlanner {
       tree && today ? route.flatMap((release) => unsourcedProviders(tree, today, release)) : [],
     )
     const proposal = { repo, from, tag, constraint: `>= ${floor}`, edits, unsourcedProviders: unique(unsourced) }
-    return { ...proposal, diff: diffOf(proposal), commands: commandsFor(proposal) }
+    return { ...proposal, diff: diffOf(proposal) }
   }
 }
 
-type Proposal = Omit<Backport, 'diff' | 'commands'>
+type Proposal = Omit<Backport, 'diff'>
 
 /** For display only. The layout of the original lines is not stored, so the commands make the real change. */
 function diffOf({ constraint, edits }: Proposal): string {
@@ -129,15 +145,15 @@ function diffOf({ constraint, edits }: Proposal): string {
   return lines.join('\n')
 }
 
-function commandsFor({ from, tag, constraint, edits }: Proposal): string[] {
-  const rewrite = (line: number): string =>
-    `s/required_version"?\\s*[=:]\\s*\\K"[^"]*"/"${constraint}"/ or die "Edit $ARGV by hand" if $. == ${line}`
+/** The lines of one command for a POSIX shell, to run in a clone of the module repo. It stops at the first failure. */
+export function backportCommands({ from, tag, constraint, edits }: Backport): string[] {
+  const places = edits.map(({ file, line }) => quote(`--at=${file}:${line}`))
   const message = quote(`Allow Terraform ${constraint}`)
   const commands = [
     // Uncommitted work would otherwise be released with it.
     'git diff --stat --exit-code HEAD --',
     `git switch --detach ${quote(`refs/tags/${from}`)}`,
-    ...edits.map(({ file, line }) => `perl -pi -e ${quote(rewrite(line))} ${quote(`./${file}`)}`),
+    `tfleet patch --backport ${quote(constraint)} ${places.join(' ')} | git apply`,
     `git commit -a -m ${message}`,
     `git tag -a -m ${message} -- ${quote(tag)}`,
     `git push origin ${quote(`refs/tags/${tag}`)}`,

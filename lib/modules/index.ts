@@ -1,5 +1,5 @@
 // What another tag of a module means for a stack: interface changes, lost objects and backports.
-export type { Backport } from './backport'
+export { type Backport, backportCommands } from './backport'
 export { changedDefaults } from './changed-defaults'
 export { EXACT_PIN_ADVICE, exactPins } from './exact-pins'
 export { type InterfaceChange, interfaceChanges, resourceChanges } from './interface-changes'

@@ -9,7 +9,7 @@ import type { SuggestedMove } from '@/lib/moves/suggest'
 import { parseTagName } from '@/lib/terraform/tags'
 import type { Release } from '@/lib/terraform/version'
 import { describeStops } from './intermediate-tags'
-import { isClean, isUnsure, loses, type TagJump, tagJumpOf, warningsOf } from './tag-jump'
+import { isClean, isUnsure, loses, lostIn, type TagJump, tagJumpOf, warningsOf } from './tag-jump'
 
 /** From the worst to the best. */
 export const OUTCOMES = ['loses', 'breaks', 'missing', 'refused', 'unknown', 'clean'] as const
@@ -83,6 +83,8 @@ export function effectsOf(
 
 export interface Costs {
   warnings: string[]
+  /** Every object that can be destroyed. */
+  lost: string[]
   waysOut: string[]
   /** `moved` blocks to paste; '' with none. */
   blocks: string
@@ -97,6 +99,7 @@ export function costsOf(effects: readonly TagEffect[]): Costs {
   ])
   return {
     warnings: unique(jumps.flatMap(warningsOf)),
+    lost: unique(jumps.flatMap(lostIn)),
     waysOut: unique(waysOut),
     blocks: suggestedBlocks(jumps.flatMap(({ suggestions }) => suggestions)),
   }

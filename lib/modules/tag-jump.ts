@@ -1,7 +1,7 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import type { TagOption } from '@/lib/analysis/module-index'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
-import { cached, required } from '@/lib/common/collections'
+import { cached, required, unique } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { formatRelease, type Release } from '@/lib/terraform/version'
@@ -89,6 +89,11 @@ function judgeJump(subject: UseInStack, option: TagOption, using: Release, origi
 
 export function loses({ destroyed, atRisk, errors }: TagJump): boolean {
   return destroyed.length + atRisk.length + errors.length > 0
+}
+
+/** The objects that it destroys or puts at risk. */
+export function lostIn({ destroyed, atRisk }: TagJump): string[] {
+  return unique([...destroyed, ...atRisk])
 }
 
 /** Whether it may have effects that could not be checked. */

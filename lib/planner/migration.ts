@@ -10,6 +10,8 @@ export interface Migration {
   plan: Plan
   /** Stack id to name, for stacks that later leave the fleet. */
   names: Record<string, string>
+  /** By step id: what already stood in a step's way when it was saved, and so is no change of the fleet. */
+  knownWarnings?: Record<string, string[]>
 }
 
 export const migrationName = z
@@ -65,6 +67,7 @@ const action = z.discriminatedUnion('kind', [
     via: z.array(line),
     awaitsRelease: z.boolean(),
     destroys: z.boolean(),
+    lost: z.array(z.string()).optional(),
     warnings: z.array(z.string()),
   }),
 ])
@@ -92,7 +95,8 @@ const backport = z.object({
   constraint: z.string(),
   edits: z.array(z.object({ ...place, was: z.string() })),
   diff: z.string(),
-  commands: z.array(z.string()),
+  // The first release stored these. They are worked out from the edits now, and kept only so that the file stays whole.
+  commands: z.array(z.string()).optional(),
   unsourcedProviders: z.array(z.string()),
 })
 const effort = z.object({ applies: z.int(), waves: z.int(), movingTogether: z.int(), largestGroup: z.int() })
@@ -102,6 +106,7 @@ export const migrationSchema: z.ZodType<Migration> = z.object({
   name: migrationName,
   createdAt: z.iso.datetime(),
   names: z.record(z.string(), z.string()),
+  knownWarnings: z.record(z.string(), z.array(z.string())).optional(),
   plan: z.object({
     target: versionText,
     releases: z.array(backport),

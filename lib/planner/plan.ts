@@ -85,6 +85,8 @@ export type Action = { text: string; evidence: FileEvidence | null } & (
       awaitsRelease: boolean
       /** It would destroy objects, or put them at risk. */
       destroys: boolean
+      /** All of those objects, since the text names only the first. */
+      lost?: string[]
       warnings: string[]
     }
   /** In the live repo. `reachesOthers`: it changes the version of every stack that loads the line. */

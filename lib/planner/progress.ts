@@ -2,7 +2,8 @@ import type { FleetView } from '@/lib/analysis/fleet-view'
 import { isSelected } from '@/lib/analysis/selection'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { Migration } from './migration'
-import type { PartnerRequest, Step } from './plan'
+import { isRequestMet } from './partner-requests'
+import type { PartnerRequest, Plan, Step } from './plan'
 
 /** `pinned`: the code says so. `confirmed`: the state does. `gone`: the stack has left the fleet. */
 export type StepStatus = 'todo' | 'pinned' | 'confirmed' | 'gone'
@@ -15,8 +16,12 @@ export interface StepProgress {
    * required intermediate upgrade.
    */
   isDone: boolean
-  /** Why it is no longer safe as planned. */
+  /** Why it is not safe as planned. */
   warnings: string[]
+  /** Some of those have come up since the plan was saved. */
+  isNewlyUnsafe: boolean
+  /** Those of the step's `waitsFor` that are not over. */
+  openWaits: Step['waitsFor']
   /** Those of today's fleet. The step's own are from when the plan was made. */
   gaps: Step['gaps']
 }
@@ -44,6 +49,10 @@ export function stateOfStep({ status, isDone, warnings }: StepProgress): 'unsafe
   return isDone ? 'done' : status === 'gone' ? 'gone' : 'open'
 }
 
+export function unsafeLabel({ isNewlyUnsafe }: StepProgress): string {
+  return isNewlyUnsafe ? 'No longer safe' : 'Not safe yet'
+}
+
 /** What one kind of target knows about its steps. One checker serves one pass over a plan, wave by wave. */
 export interface StepChecker {
   statusOf(step: Step, facts: StackFacts): StepStatus
@@ -60,7 +69,7 @@ export interface StepChecker {
 
 /** Marks the steps of a saved plan that today's fleet shows as done, and simulates the remaining ones on that fleet. */
 export function trackProgress(
-  { plan, names }: Pick<Migration, 'plan' | 'names'>,
+  { plan, names, knownWarnings = {} }: Pick<Migration, 'plan' | 'names' | 'knownWarnings'>,
   view: FleetView,
   checker: StepChecker,
 ): Progress {
@@ -75,11 +84,14 @@ export function trackProgress(
       const early = progress.status === 'pinned' ? checker.brokenIfAppliedNow(progress.step) : []
       progress.isDone &&= early.length === 0
       progress.warnings = [...(early.length > 0 ? early : (warnings.get(progress.step) ?? [])), ...newGaps(progress)]
+      const known = knownWarnings[progress.step.id]
+      progress.isNewlyUnsafe = progress.warnings.some((warning) => !known?.includes(warning))
     }
     return { number, steps }
   })
 
   const all = waves.flatMap(({ steps }) => steps)
+  tickWaits(all, plan, view)
   const { scope } = view.policy.plan
   const isNew = (facts: StackFacts): boolean =>
     !Object.hasOwn(names, facts.id) && (!scope || isSelected(scope, facts.stack)) && checker.isBehind(facts)
@@ -93,12 +105,32 @@ export function trackProgress(
   }
 }
 
+/** A wait is over once the awaited step is done or its stack is gone, or once the partner has the version. */
+function tickWaits(steps: StepProgress[], { waves }: Plan, view: FleetView): void {
+  const openSteps = new Set(steps.filter(isOpen).map(({ step }) => `${step.wave} ${step.stack}`))
+  const unmet = waves.flatMap(({ requests }) => requests).filter((request) => !isRequestMet(view, request))
+  for (const progress of steps) {
+    const { stack, waitsFor } = progress.step
+    progress.openWaits = waitsFor.filter(
+      (wait) =>
+        openSteps.has(`${wait.wave} ${wait.stack}`) ||
+        unmet.some(({ partner, stacks }) => wait.stack === `partner:${partner}` && stacks.includes(stack)),
+    )
+  }
+}
+
+const UNCHECKED: Pick<StepProgress, 'warnings' | 'isNewlyUnsafe' | 'openWaits'> = {
+  warnings: [],
+  isNewlyUnsafe: false,
+  openWaits: [],
+}
+
 function tick(step: Step, facts: StackFacts | undefined, checker: StepChecker): StepProgress {
-  if (!facts) return { step, status: 'gone', isDone: false, warnings: [], gaps: [] }
+  if (!facts) return { step, status: 'gone', isDone: false, ...UNCHECKED, gaps: [] }
   const status = checker.statusOf(step, facts)
   const isDone = status === 'confirmed' || (status === 'pinned' && checker.isPinEnough(step, facts))
   const gaps = isDone ? [] : checker.gapsOf(facts).map(({ rule, message }) => ({ rule, message }))
-  return { step, status, isDone, warnings: [], gaps }
+  return { step, status, isDone, ...UNCHECKED, gaps }
 }
 
 function newGaps({ step, gaps }: StepProgress): string[] {

@@ -75,12 +75,14 @@ const step = z.object({
   reason: z.string(),
   waitsFor: z.array(z.string()).describe('The readers that must be upgraded first: stack ids, or partner:NAME'),
   actions: z.array(z.string()),
+  addresses: z.array(z.string()).describe('The objects that its module upgrades can destroy'),
   gaps: z.array(z.object({ rule: z.string(), message: z.string() })).describe('As of today, also in a saved migration'),
   progress: z
     .object({
       status: z.enum(['todo', 'pinned', 'confirmed', 'gone']),
       done: z.boolean().describe('False for a stack that has left the fleet'),
       warnings: z.array(z.string()),
+      waitsFor: z.array(z.string()).describe('Those of the step’s waits that are not over'),
     })
     .nullable()
     .describe('Null without a saved migration'),
@@ -95,7 +97,9 @@ const plan = z.object({
     z.object({
       number: z.int().positive(),
       requests: z
-        .array(z.object({ partner: z.string(), from: release, to: release, stacks: z.array(stackId) }))
+        .array(
+          z.object({ partner: z.string(), from: release, to: release, stacks: z.array(stackId), done: z.boolean() }),
+        )
         .describe('What partners must confirm before the wave starts'),
       steps: z.array(step),
     }),

@@ -2,7 +2,7 @@ import { providerUsesOf } from '@/lib/analysis'
 import { groupBy } from '@/lib/common/collections'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { describeEvidence } from '@/lib/fleet/evidence'
-import type { Step } from '@/lib/planner'
+import { isRequestMet, type Step } from '@/lib/planner'
 import type { OutlineLink } from '@/lib/terraform/module/outline'
 import { formatRelease } from '@/lib/terraform/version'
 import { type Assessment, countOf, type StackAssessment, waiverLines } from '@/lib/upgrades'
@@ -43,7 +43,7 @@ function reportOf(scope: Scope): Report {
       releases: scope.releases.map(({ repo, from, tag, constraint }) => ({ repo, from, tag, constraint })),
       waves: scope.waves.map(({ number, requests, steps }) => ({
         number,
-        requests,
+        requests: requests.map((request) => ({ ...request, done: isRequestMet(assessment.view, request) })),
         steps: steps.map((step) => stepOf(scope, step)),
       })),
       unplanned: scope.unplanned,
@@ -144,7 +144,13 @@ function stepOf(scope: Scope, step: Step): ReportStep {
     reason,
     waitsFor: waitsFor.map((wait) => wait.stack),
     actions: actions.map(({ text }) => text),
+    addresses: actions.flatMap((action) => (action.kind === 'module' && action.lost) || []),
     gaps: scope.gapsOf(step),
-    progress: progress && { status: progress.status, done: progress.isDone, warnings: progress.warnings },
+    progress: progress && {
+      status: progress.status,
+      done: progress.isDone,
+      warnings: progress.warnings,
+      waitsFor: progress.openWaits.map((wait) => wait.stack),
+    },
   }
 }

@@ -6,6 +6,7 @@ import { plural } from '@/lib/common/text'
 import type { Problem } from '@/lib/fleet/model'
 import {
   isOpen,
+  isRequestMet,
   type Migration,
   type Plan,
   type Progress,
@@ -146,6 +147,16 @@ export class Scope {
 
   isOpen(step: Step): boolean {
     return isOpen(this.progressOf(step))
+  }
+
+  /** Without those that are over. */
+  waitsOf(step: Step): Step['waitsFor'] {
+    return this.progressOf(step)?.openWaits ?? step.waitsFor
+  }
+
+  /** The wave's requests that the partners have not met yet. */
+  requestsOf({ requests }: Wave): Wave['requests'] {
+    return requests.filter((request) => !isRequestMet(this.assessment.view, request))
   }
 
   /** Those of today's fleet, also for a saved plan. */

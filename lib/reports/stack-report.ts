@@ -1,6 +1,6 @@
 import { describeUse, type EdgeStatus, type Reader, type StackFacts } from '@/lib/analysis'
 import { listOf } from '@/lib/common/text'
-import type { Step } from '@/lib/planner'
+import { type Step, unsafeLabel } from '@/lib/planner'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { formatRelease } from '@/lib/terraform/version'
 import { type StackAssessment, waiverLines } from '@/lib/upgrades'
@@ -125,13 +125,13 @@ function stepBlocks(scope: Scope, { stack }: StackFacts, step: Step): Block[] {
     `Wave ${step.wave}: ${step.from} → ${step.to}${progress ? ` (${progressLabel(progress)})` : ''}`,
   )
   if (progress?.isDone) return [title]
-  const waits = step.waitsFor.map(({ stack: id, wave, why }) =>
-    item('Wait for ', code(scope.nameOf(id)), ` (wave ${wave}). `, prose(why)),
-  )
+  const waits = scope
+    .waitsOf(step)
+    .map(({ stack: id, wave, why }) => item('Wait for ', code(scope.nameOf(id)), ` (wave ${wave}). `, prose(why)))
   return [
     title,
     paragraph(prose(step.reason)),
-    ...(progress?.warnings ?? []).map((warning) => alert(strong('No longer safe.'), ' ', prose(warning))),
+    ...(progress?.warnings.map((warning) => alert(strong(`${unsafeLabel(progress)}.`), ' ', prose(warning))) ?? []),
     ...abridged(waits, LIMITS, list),
     ...procedureBlocks(scope, stack, step),
   ]

@@ -42,8 +42,9 @@ function fleetSummary(scope: Scope): Block[] {
 function waves(scope: Scope): Block[] {
   const all = scope.waves.filter(({ steps }) => steps.length > 0)
   if (scope.filter.wave?.length) return all.flatMap((wave) => waveBlocks(scope, wave, true))
-  const items = all.slice(0, MAX_WAVES).map(({ number, steps, requests }) => {
-    const partners = listOf(requests.map(({ partner }) => partner))
+  const items = all.slice(0, MAX_WAVES).map((wave) => {
+    const { number, steps } = wave
+    const partners = listOf(scope.requestsOf(wave).map(({ partner }) => partner))
     return item(
       strong(`Wave ${number}`),
       ` upgrades ${describeUpgrades(steps)}.`,

@@ -18,16 +18,19 @@ export interface DashboardSettings {
   directory: string
   databaseUrl: string
   isSample: boolean
+  /** For the commands that pages offer. They hold no credentials. */
+  sourceArguments: string[]
   port: number
 }
 
 /** Runs Next inside this process, with no port of its own, so that nothing reaches it past the guard. */
 export async function loadDashboard(settings: DashboardSettings, log: Logger): Promise<DashboardApp> {
-  const { directory, databaseUrl, isSample, port } = settings
+  const { directory, databaseUrl, isSample, sourceArguments, port } = settings
   const isDevelopment = process.env.TFLEET_DEV === '1'
   Object.assign(process.env, {
     TFLEET_SERVED_DATABASE: databaseUrl,
     TFLEET_SERVED_SAMPLE: String(isSample),
+    TFLEET_SERVED_SOURCES: JSON.stringify(sourceArguments),
     TFLEET_SERVED_DOCS: docsDirectory(),
     NEXT_TELEMETRY_DISABLED: '1',
   })

@@ -1,7 +1,8 @@
 // Targets, rules, verdicts and waivers. Each kind of target has a folder here, and is listed in kinds.ts.
 export { assess, assessView, countOf, planFor } from './assess'
 export { routeOf } from './binary/plan/route'
-export { type AdoptionCost, describeAdvice, heldRefs, type TagRow, tagTable } from './binary/tag-table'
+export { heldRefs } from './binary/held-refs'
+export { type AdoptionCost, countAdvice, describeAdvice, type TagRow, tagTable } from './binary/tag-table'
 export { codeReadiness, type CodeReadiness, isSaidOnce } from './code-readiness'
 export { defaultRelease, defaultTarget } from './default-target'
 export type { Finding } from './finding'

@@ -12,6 +12,11 @@ export function isAboutLostObjects({ rule }: Waiver): boolean {
   return rule === RULE_OF_HAZARD.destroy || rule === RULE_OF_HAZARD['at-risk']
 }
 
+/** A `tag-jump` warning lists its objects too, but a waiver covers it whole. */
+function isWaivedByAddress(rule: RuleId): boolean {
+  return rule !== 'tag-jump'
+}
+
 /** Splits addresses by the waiver that lists them. Each part needs a finding of its own, to be waived or not. */
 export function splitByWaiver({ waivers }: StackFacts, rule: RuleId, addresses: readonly string[]): string[][] {
   const waiverOf = new Map(
@@ -22,7 +27,7 @@ export function splitByWaiver({ waivers }: StackFacts, rule: RuleId, addresses: 
 
 /** The lines of tfleet.yaml that accept the loss of a finding's objects. Null for other findings, and waived ones. */
 export function waiverLines({ name }: Pick<StackFacts, 'name'>, { rule, addresses, waived }: Finding): string | null {
-  if (addresses.length === 0 || waived) return null
+  if (addresses.length === 0 || waived || !isWaivedByAddress(rule)) return null
   return stringify(
     { waivers: [{ rule, stacks: name, addresses, reason: 'Say why this is intended' }] },
     { lineWidth: 0 },
@@ -34,7 +39,7 @@ export function waiverOf(view: FleetView, facts: StackFacts, { rule, related, ad
   return facts.waiverFor(
     rule,
     related.map((id) => ({ id, name: view.nameOf(id) })),
-    addresses,
+    isWaivedByAddress(rule) ? addresses : [],
   )
 }
 

@@ -1,6 +1,6 @@
 import type { Locator, Page } from '@playwright/test'
 import type { Graph } from '@/lib/graph/types'
-import { graphWith, teamsGraph } from '../graph/graphs'
+import { graphWith, tangledGraph, teamsGraph } from '../graph/graphs'
 import { expect, expectUsable, exportAs, link, open, test } from './dashboard'
 
 const picture = (page: Page): Locator => page.getByRole('group', { name: 'Dependency graph' })
@@ -103,8 +103,9 @@ test('recolours the fleet wave by wave, and moves nothing', async ({ page }) => 
     ])
   const [place, colour] = await look()
   await page.getByRole('slider', { name: 'Wave' }).press('ArrowRight')
+  await page.keyboard.press('ArrowRight')
   await expect(box(page, 'prod/vpc')).toHaveAccessibleName('prod/vpc: 0.13.7, needs work')
-  await expect(page).toHaveURL(/wave=1/)
+  await expect(page).toHaveURL(/wave=2/)
   await page.keyboard.press('End')
   await expect(box(page, 'prod/vpc')).toHaveAccessibleName('prod/vpc: 1.9.8, done')
   await expect(picture(page).locator('[data-health=broken], [data-health=blocking]')).toHaveCount(0)
@@ -222,6 +223,29 @@ test('opens 5,000 stacks grouped, and ungrouped draws only those in sight', asyn
   expect(await boxes(page).count()).toBeLessThan(600)
   await press(page, 'Fit to view')
   await expect(boxes(page)).toHaveCount(1)
+})
+
+test('opens 600 stacks in folders that read each other with labels that can be read', async ({ page }) => {
+  await serveGraph(page, tangledGraph(60))
+  await openGraph(page)
+  const group = box(page, 'live/team-7')
+  await expect(group).toBeInViewport({ ratio: 0.99 })
+  const scale = await group.evaluate(
+    (element: HTMLElement) => element.getBoundingClientRect().width / element.offsetWidth,
+  )
+  expect(12 * scale).toBeGreaterThanOrEqual(9.5)
+  await group.click()
+  await expect(box(page, 'team-7/stack-3')).toBeInViewport()
+})
+
+test('takes a wave from the table as a filter, and counts the reads that it leaves out', async ({ page }) => {
+  await open(page, '/stacks?wave=4')
+  const inWave = await page.getByRole('table', { name: 'Stacks' }).getByRole('rowheader').allInnerTexts()
+  await link(page, 'Show in the graph').click()
+  await expect.poll(() => names(boxes(page))).toEqual([...inWave, 'Payments provider'].sort())
+  await expect(page.getByRole('slider', { name: 'Wave' })).toHaveValue('0')
+  await box(page, 'prod/network').click()
+  await expect(panel(page)).toContainText(/Read by\s*5.*3 are outside the filter/)
 })
 
 test('draws cycles, and names as text', async ({ page }) => {

@@ -18,7 +18,7 @@ test('filters and sorting live in the URL, and the export holds what is filtered
   await expect(stackNames(page)).toHaveText(descending)
   await expect(page.getByRole('searchbox')).toHaveValue('billing')
   const rows = parse(await exportAs(page, 'CSV'), { bom: true, from: 2 })
-  expect(rows.map((row) => row.find((cell) => descending.includes(cell)))).toEqual(descending.toReversed())
+  expect(rows.map((row) => row.find((cell) => descending.includes(cell)))).toEqual(descending)
 
   await link(page, 'Clear all').click()
   await expect(stackNames(page)).toHaveCount(50)
@@ -61,7 +61,9 @@ test('commands are copied as they are shown', async ({ page, context }) => {
   await open(page, '/plan')
   await page.getByRole('button', { name: 'Copy' }).click()
   await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible()
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('tfleet patch --target 1.9.8 --wave 1')
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
+    'tfleet patch --sample --target 1.9.8 --wave 1',
+  )
 })
 
 test('a chosen theme outlasts a reload', async ({ page }) => {

@@ -1,33 +1,12 @@
 import { renameSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import type { Page } from '@playwright/test'
-import { type FleetSpec, writeFleet } from '../support/fleet'
+import { join } from 'node:path'
 import { fleetOf, type StackSpecs, VALIDATION } from '../support/readiness'
-import { startServer } from '../support/server'
-import { temporaryDirectory, writeFiles } from '../support/temporary'
+import { writeFiles } from '../support/temporary'
 import { card, download, expect, expectUsable, goTo, jumpTo, link, open, stackNames, test } from './dashboard'
+import { changeStacks, scanNow, withServer } from './own-server'
 
 const ODD_NAME = `<img src=x onerror=alert(1)> $(id) 'q' & é`
 const MIGRATION = 'Q1 <b>&/ 100%'
-
-async function withServer(spec: FleetSpec, use: (url: string, root: string) => Promise<void>): Promise<void> {
-  const config = writeFleet(spec)
-  const server = await startServer(['--config', config, '--data-dir', temporaryDirectory()])
-  try {
-    await use(server.url, dirname(config))
-  } finally {
-    await server.stop()
-  }
-}
-
-async function scanNow(page: Page, outcome = 'Complete'): Promise<void> {
-  await goTo(page, 'Sources')
-  const latest = card(page, 'Last scans').getByRole('listitem').first()
-  const before = await latest.getByText(/^Scan \d+$/).innerText()
-  await page.getByRole('button', { name: 'Scan now' }).click()
-  await expect(latest.getByText(/^Scan \d+$/)).not.toHaveText(before)
-  await expect(latest).toContainText(outcome, { timeout: 30_000 })
-}
 
 test.slow()
 
@@ -65,11 +44,6 @@ test('a saved migration follows the fleet from scan to scan', async ({ page }) =
     [ODD_NAME]: '1.5.7',
   }
   await withServer(fleetOf(stacks), async (url, root) => {
-    function change(changed: StackSpecs): void {
-      const { files = {}, states = {} } = fleetOf(changed)
-      writeFiles(join(root, 'live'), files)
-      writeFiles(join(root, 'states'), states)
-    }
     async function openMigration(): Promise<void> {
       await goTo(page, 'Plan')
       await link(page, MIGRATION).click()
@@ -106,7 +80,7 @@ test('a saved migration follows the fleet from scan to scan', async ({ page }) =
     await test.step('steps tick themselves off, and a new reader makes one unsafe', async () => {
       await jumpTo(page, 'cache')
       const cachePage = page.url()
-      change({
+      changeStacks(root, {
         app: { version: '1.9.8', reads: ['network'] },
         [ODD_NAME]: { pin: '1.9.8', writtenBy: '1.5.7' },
         late: { version: '1.3.9', reads: ['network'] },

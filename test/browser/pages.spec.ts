@@ -4,6 +4,8 @@ const MONOREPO = 'repo=git.example.com/platform/modules'
 
 const PAGES: [url: string, heading: string, status?: number][] = [
   ['/', 'Upgrade to Terraform 1.9.8'],
+  ['/upgrades', 'Upgrades'],
+  ['/docs/rules', 'Rules'],
   ['/stacks?environment=prod&repo=platform&version=soon', 'Stacks'],
   ['/plan?wave=3', 'Plan for 1.9.8'],
   ['/modules', 'Modules'],
@@ -54,6 +56,6 @@ test('an address that names nothing says what is missing', async ({ page }) => {
     expect(await open(page, url)).toBe(status)
     await expect(page.getByRole('heading', { level: 1 })).toHaveText(heading)
   }
-  await page.getByRole('link', { name: 'Use the default target' }).click()
+  await page.getByRole('button', { name: 'Use the default target' }).click()
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Stacks')
 })

@@ -129,7 +129,7 @@ describe('tag advice', () => {
   it('sums up backport or adopt', () => {
     const rows = tagTable(assessment)
     expect(summariseAdvice(rows, '1.9.8')).toBe(
-      '1 tag blocks the upgrade of 2 stacks to 1.9.8: replace 1 with a later tag. Adopting the latest everywhere would bring 2 breaking changes.',
+      '1 tag blocks the upgrade of 2 stacks to 1.9.8: change the refs of 1 to a release that exists. Adopting the latest everywhere would bring 2 breaking changes.',
     )
     expect(costLines(rows[0].nearest)).toEqual([{ text: 'No side effects found', severity: 'none' }])
     expect(costLines({ ...rows[0].nearest, stacksUnsure: 1 })).toEqual([

@@ -1,3 +1,4 @@
+import fc from 'fast-check'
 import { unique } from '@/lib/common/collections'
 import type { Graph, GraphEdge, GraphNode } from '@/lib/graph/types'
 import { parseTarget } from '@/lib/upgrades/kinds'
@@ -57,4 +58,14 @@ export function edgesOf({ nodes, edges }: Graph): string[] {
   return edges
     .map(({ consumer, producer, health }) => `${nodes[consumer]!.name} -> ${nodes[producer]!.name} ${health}`)
     .sort()
+}
+
+/** 600 stacks in folders of equal size, each of which reads two others chosen by a seeded generator. */
+export function tangledGraph(folders: number, nesting = (folder: number) => `team-${folder}`): Graph {
+  const names = numbered(600, (index) => `${nesting(index % folders)}/stack-${Math.floor(index / folders)}`)
+  const picks = fc.sample(fc.noBias(fc.nat(599)), { seed: folders, numRuns: 1200 })
+  return graphWith(
+    names,
+    picks.flatMap((pick, index): Read[] => (pick === index >> 1 ? [] : [[names[index >> 1]!, names[pick]!]])),
+  )
 }

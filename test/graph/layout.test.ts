@@ -47,6 +47,7 @@ const requests = fc
     const boxes = given.map(({ width, height, nest }, index) => ({
       width,
       height,
+      isGroup: height === 44,
       parent: nest < Math.min(index, 4) ? nest : null,
     }))
     const leaves = range(boxes.length).filter((index) => !boxes.some(({ parent }) => parent === index))

@@ -113,7 +113,7 @@ describe('groups', () => {
   })
 
   it('opens just the groups around the selected stack', () => {
-    const opened = view(teamsGraph(100), 'stack=team-7/env-1/stack-3')
+    const opened = view(teamsGraph(20), 'depth=1&stack=team-7/env-1/stack-3')
     expect(opened.scene.boxes.filter(({ kind }) => kind === 'frame').map(({ key }) => key)).toEqual([
       'live',
       'live/team-7',

@@ -2,12 +2,14 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync } from 'node:fs'
 import { devNull } from 'node:os'
 import { dirname, join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { beforeAll, describe, expect, it } from 'vitest'
 import { nextPatchName } from '@/lib/analysis/backport-name'
+import { type Backport, backportCommands } from '@/lib/modules/backport'
 import { isClean, tagJumpOf } from '@/lib/modules/tag-jump'
 import { sortTags } from '@/lib/terraform/tags'
 import { planFor } from '@/lib/upgrades/assess'
 import { tagTable } from '@/lib/upgrades/binary/tag-table'
+import { bundledCli } from '../support/cli'
 import { scanConfig, scanFleet, writeFleet } from '../support/fleet'
 import { git, makeRepo, TestRepo } from '../support/git'
 import { requires } from '../support/readiness'
@@ -20,8 +22,12 @@ function cloneOf({ root }): TestRepo {
   return new TestRepo(directory)
 }
 
+let cli: string
+beforeAll(async () => void (cli = await bundledCli()))
+
 /** Pastes the lines into a shell, which goes on after a failure as an interactive one does. */
-function carryOut(clone: TestRepo, lines: string[]): void {
+function carryOut(clone: TestRepo, ...backports: Backport[]): void {
+  const lines = [`tfleet() { '${process.execPath}' '${cli}' "$@"; }`, ...backports.flatMap(backportCommands)]
   const people = ['AUTHOR', 'COMMITTER'].flatMap((role) => [
     [`GIT_${role}_NAME`, 'tfleet tests'],
     [`GIT_${role}_EMAIL`, 'tests@example.com'],
@@ -79,13 +85,40 @@ describe('a backport', () => {
     }
     const scanned = await scanUnit({ 'v1.0.0': old })
     const clone = cloneOf(scanned)
-    const [{ commands, constraint }] = planFor(scanned.assess('1.9.8')).releases
-    carryOut(clone, commands)
-    expect(constraint).toBe('>= 1.0.0')
+    const [backport] = planFor(scanned.assess('1.9.8')).releases
+    carryOut(clone, backport)
+    expect(backport.constraint).toBe('>= 1.0.0')
     expect(clone.git('diff', '--numstat', 'v1.0.0', 'v1.0.1')).toBe(
       '1\t1\ta/main.tf.json\n1\t1\tmain.tf\n1\t1\tmore.tf',
     )
     expect(adviceOf(await rescan(scanned)).nearest).toBe('v1.0.1')
+  })
+
+  it('changes the setting, and not a comment on its line that holds an older one', async () => {
+    const text = (constraint) =>
+      `terraform {\n  /* required_version = "= 0.11" */ required_version = "${constraint}" # required_version = "0.10"\n}\n`
+    const scanned = await scanUnit({ 'v1.0.0': { 'main.tf': text('>= 1.0, < 1.4') } })
+    const clone = cloneOf(scanned)
+    carryOut(clone, planFor(scanned.assess('1.9.8')).releases[0])
+    expect(clone.git('show', 'v1.0.1:main.tf')).toBe(text('>= 1.0.0').trim())
+  })
+
+  it('serves earlier tags with the same code, but not one that asks for another provider version', async () => {
+    const provider = (version) =>
+      `terraform {\n  required_providers {\n    null = { source = "hashicorp/null", version = "${version}" }\n  }\n}\n`
+    const tags = {
+      'v1.0.0': release('< 1.4', provider('~> 2.0')),
+      'v1.1.0': release('< 1.4', provider('~> 3.0')),
+      'v1.2.0': release('< 1.4', `# A comment\n${provider('~> 3.0')}`),
+    }
+    const units = Object.keys(tags).map((ref, index) => unit(`app${index}`, { ref }))
+    const assessment = (await scanFleet(together(...units, { modules: { svc: tags } }))).assess('1.9.8')
+    expect(tagTable(assessment).map(({ ref, backport }) => [ref, backport.tag])).toEqual([
+      ['v1.0.0', 'v1.0.1'],
+      ['v1.1.0', 'v1.2.1'],
+      ['v1.2.0', 'v1.2.1'],
+    ])
+    expect(planFor(assessment).releases).toHaveLength(2)
   })
 
   it('of a pre-release becomes the nearest tag for that pre-release alone', async () => {
@@ -93,7 +126,7 @@ describe('a backport', () => {
     const units = [unit('app', { ref: 'v1.0.0-rc.1' }), unit('older', { ref: 'v0.9.0' })]
     const scanned = await scanFleet(together(...units, { modules: { svc: tags } }))
     const backport = planFor(scanned.assess('1.9.8')).releases.find(({ from }) => from === 'v1.0.0-rc.1')
-    carryOut(cloneOf(scanned), backport.commands)
+    carryOut(cloneOf(scanned), backport)
     const after = await rescan(scanned)
     expect([adviceOf(after).nearest, adviceOf(after, 'older').nearest]).toEqual(['v1.0.0-rc.1.backport.1', 'v1.0.0'])
   })
@@ -101,9 +134,10 @@ describe('a backport', () => {
   it('is not proposed again once it exists, even where a count is not known', async () => {
     const tags = { 'v1.0.0': release('< 1.4', resource('a', 'count = data.x.y.n')) }
     const scanned = await scanUnit(tags, { has: ['a[0]'] })
-    carryOut(cloneOf(scanned), planFor(scanned.assess('1.9.8')).releases[0].commands)
+    carryOut(cloneOf(scanned), planFor(scanned.assess('1.9.8')).releases[0])
     const after = await rescan(scanned)
     expect(planFor(after).releases).toEqual([])
+    expect(tagTable(after)).toMatchObject([{ advice: 'change-refs', backport: null, nearest: { tags: ['v1.0.1'] } }])
     expect(bumpsOf(after)).toMatchObject([{ to: 'v1.0.1', awaitsRelease: false, warnings: [] }])
   })
 
@@ -115,7 +149,7 @@ describe('a backport', () => {
       const clone = cloneOf(scanned)
       clone.git('switch', '--detach', 'v1.0.0')
       writeFiles(clone.directory, dirt)
-      expect(() => carryOut(clone, planFor(scanned.assess('1.9.8')).releases[0].commands)).toThrow()
+      expect(() => carryOut(clone, planFor(scanned.assess('1.9.8')).releases[0])).toThrow()
       return clone.git('tag')
     }
     expect(await attempt(requires('< 1.4'), { 'README.md': 'unfinished' })).toBe('v1.0.0')
@@ -131,7 +165,7 @@ describe('a backport', () => {
     repo.release(`${series}v1.0.0`, { [`${subdir}/it's $HOME.tf`]: requires('< 1.4') })
     const scanned = await scanConfig(config)
     const clone = cloneOf(scanned)
-    carryOut(clone, planFor(scanned.assess('1.9.8')).releases[0].commands)
+    carryOut(clone, planFor(scanned.assess('1.9.8')).releases[0])
 
     expect(readdirSync(clone.directory).sort()).toEqual([subdir, '.git'])
     expect(existsSync(join(repo.directory, 'tag-ran'))).toBe(false)
@@ -183,14 +217,12 @@ it('unblocks a fleet of 500 units on 70 tags, none of which has a breaking chang
   }
 
   const { releases } = planFor(before)
-  expect(releases).toHaveLength(70)
-  carryOut(
-    cloneOf(scanned),
-    releases.flatMap(({ commands }) => commands),
-  )
+  // The ten tags of one era differ in a comment only.
+  expect(releases).toHaveLength(7)
+  carryOut(cloneOf(scanned), ...releases)
 
   const after = await rescan(scanned)
-  const proposed = new Map(releases.map(({ from, tag }) => [from, tag]))
+  const proposed = new Map(table.map(({ ref, backport }) => [ref, backport.tag]))
   expect(after.stacks).toHaveLength(500)
   for (const { facts } of after.stacks) {
     const { view, code, use } = subjectOf(after, facts.name)

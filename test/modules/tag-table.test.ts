@@ -71,7 +71,7 @@ it('backports for the modules of a tag that it unblocks, and moves the others on
 it('ranks by the stacks that a tag alone holds, and gives no two backports one name', async () => {
   const both = { ...caller({ ref: 'v1.0' }), files: { 'more.tf': call('v3.0.0', '', { name: 'more' }) } }
   const stacks = { one: both, two: both, three: caller({ ref: 'v1.0.0' }) }
-  const tags = { 'v1.0': OLD, 'v1.0.0': { 'README.md': '' }, 'v3.0.0': { 'README.md': '3' } }
+  const tags = { 'v1.0': OLD, 'v1.0.0': { 'more.tf': 'locals { a = 1 }' }, 'v3.0.0': { 'more.tf': 'locals { a = 3 }' } }
   const table = tagTable((await scanFleet(fleetOf(stacks, { modules: { svc: tags } }))).assess('1.9.8'))
   expect(table.map(({ ref, stacks, stacksUnblocked }) => [ref, stacks.length, stacksUnblocked])).toEqual([
     ['v1.0.0', 1, 1],

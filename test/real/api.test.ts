@@ -94,9 +94,12 @@ describe('with a token', () => {
     expect(download.headers.get('content-disposition')).toBe('attachment; filename="tfleet-1.9.8.md"')
   })
 
-  it.each(['target=banana', 'format=pdf', 'verdict=fine', 'stack=%00', 'wave=9'])('explains ?%s', async (query) => {
-    expect((await api('GET /api/v1/report', { query })).status).toBe(400)
-  })
+  it.each(['target=banana', 'format=pdf', 'verdict=fine', 'stack=%00', 'wave=9', 'verdcit=ready', 'scan=last'])(
+    'explains ?%s',
+    async (query) => {
+      expect((await api('GET /api/v1/report', { query })).status).toBe(400)
+    },
+  )
 
   it('saves, exports, follows and deletes a migration', async () => {
     const save = async (body: unknown) => (await api('POST /api/v1/migrations', { body })).status
@@ -134,6 +137,20 @@ describe('with a token', () => {
     expect((await api('GET /api/v1/graph/stacks/{id}', { value: id })).json.whatIf.impacts).toMatchObject([
       { outcome: 'breaks' },
     ])
+  })
+
+  it('answers only from the scan that a caller names', async () => {
+    const { scan } = (await api('GET /api/v1/status')).json
+    expect((await api('GET /api/v1/report', { query: `scan=${scan}` })).status).toBe(200)
+    for (const route of ['report', 'graph', 'search', 'upgrades'])
+      expect((await api(`GET /api/v1/${route}`, { query: `scan=${scan - 1}` })).status).toBe(409)
+  })
+
+  it('lists what is behind', async () => {
+    expect((await api('GET /api/v1/upgrades')).json.upgrades).toMatchObject([
+      { name: 'Terraform', behind: 2, ready: 1 },
+    ])
+    expect((await api('GET /api/v1/upgrades', { query: 'name=nothing' })).status).toBe(404)
   })
 
   it('gives metrics, and logs as JSON', async () => {

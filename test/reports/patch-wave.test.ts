@@ -35,7 +35,7 @@ describe('a wave’s patch', () => {
     }
     expect(withCode.length).toBeGreaterThan(30)
     expect(expectedRefs).not.toEqual(refsOf(before))
-    expect(patches.map(({ repo }) => repo)).toEqual(['core', 'platform'])
+    expect(patches.map(({ repo }) => repo)).toEqual(['core', 'platform', 'services'])
     expect(pins).toEqual(expectedPins)
     expect(refsOf(after)).toEqual(expectedRefs)
     expect(changed).toEqual(withCode.map(({ facts }) => facts.name))

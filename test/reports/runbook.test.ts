@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { beforeAll, describe, expect, it } from 'vitest'
+import { backportCommands } from '@/lib/modules'
 import { UserError } from '@/lib/common/errors'
 import { REPORT_FORMATS } from '@/lib/reports/formats'
 import { renderReport } from '@/lib/reports/render'
@@ -32,7 +33,7 @@ describe('the sample’s reports', () => {
     expect(summary).toContain('`dev/billing` cannot read `dev/network`')
     expect(summary).toMatch(/can destroy objects.*`prod\/load-balancer`/)
     expect(summary).toMatch(
-      /Release \d+ backports[^]*Carry out wave 1[^]*Ask \*\*Payments provider\*\* to upgrade to 1\.5\.7/,
+      /Release 1 backport[^]*Carry out wave 1[^]*Ask \*\*Payments provider\*\* to upgrade to 1\.5\.7/,
     )
     expect(summary.split('\n').filter(Boolean).length).toBeLessThan(24)
   })
@@ -49,8 +50,10 @@ describe('the sample’s reports', () => {
       for (const { stack } of steps) expect(wave).toContain(`\`${assessment.view.nameOf(stack)}\``)
     }
     expect(releases.length).toBeGreaterThan(0)
-    for (const { diff, commands } of releases)
-      expect(markdown).toContain(`\`\`\`diff\n${diff}\n\`\`\`\n\n\`\`\`sh\n${commands.join('\n')}\n`)
+    for (const backport of releases)
+      expect(markdown).toContain(
+        `\`\`\`diff\n${backport.diff}\n\`\`\`\n\n\`\`\`sh\n${backportCommands(backport).join('\n')}\n`,
+      )
   })
 
   it('as HTML are one file that loads and runs nothing, with charts and the graph', async () => {
@@ -162,7 +165,7 @@ describe('a report on a saved migration', () => {
 
     const markdown = await render('md', { assessment, migration })
     expect(markdown).toContain('migration `Spring`, saved 2026-03-01')
-    expect(section(markdown, 'Summary')).toMatch(/Steps done: 1 of 2\. 1 step is no longer safe[^]*Carry out wave 2/)
+    expect(section(markdown, 'Summary')).toMatch(/Steps done: 1 of 2\. 1 step is not safe[^]*Carry out wave 2/)
     expect(unfolded(markdown)).toMatch(/No longer safe:\*\* `network`\. `late` reads/)
     expect(markdown).toMatch(/after the plan was saved:\*\* `late`/)
     expect(markdown).toMatch(/\| `app` \|.*done: confirmed by state/)

@@ -26,8 +26,8 @@ it('is written once', () => {
 it('has an old fleet that an exact pin holds, with tags to backport and tags to leave', async () => {
   const assessment = await assessSample()
   expect(exactPins(assessment.view).map(({ version, stacks }) => [version, stacks.length])).toEqual([['0.12.17', 30]])
-  expect(new Set(tagTable(assessment).map(({ advice }) => advice))).toEqual(new Set(['backport', 'adopt']))
-  expect(planFor(assessment).releases.map(({ from }) => from)).toEqual(['v0.5.1', 'v0.5.0', 'v0.4.0'])
+  expect(new Set(tagTable(assessment).map(({ advice }) => advice))).toEqual(new Set(['backport', 'change-refs']))
+  expect(planFor(assessment).releases.map(({ from }) => from)).toEqual(['v0.5.1'])
 })
 
 it('has an upgrade that breaks a reader on 1.5.6 and a partner', async () => {

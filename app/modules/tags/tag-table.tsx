@@ -16,7 +16,8 @@ import {
   releasesToShow,
 } from '@/lib/dashboard/module-usage'
 import { paginate } from '@/lib/dashboard/paging'
-import { compareHref, moduleParam, stacksHref } from '@/lib/dashboard/urls'
+import { compareHref, moduleParam } from '@/lib/dashboard/urls'
+import { wholeFleetHref } from '@/lib/dashboard/whole-fleet'
 import { formatRelease } from '@/lib/terraform/version'
 import type { TagsProps } from './tags-props'
 
@@ -35,7 +36,7 @@ export function TagTable({ rows, ...props }: TagsProps & { rows: RefRow[] }): Re
             <th scope="col">required_version</th>
             {releasesToShow(usage, target, assessment.view.policy).map((release) => (
               <th key={formatRelease(release)} scope="col" className="text-center">
-                <Version assessment={assessment} of={release} /> {release === target && '(target)'}
+                <Version assessment={assessment} of={release} /> {release === assessment.target.binary && '(target)'}
               </th>
             ))}
             <td />
@@ -72,7 +73,7 @@ function Row({ assessment, usage, params, row: { ref, tag, stackCount } }: TagsP
       <td className="whitespace-nowrap">
         {stackCount > 0 ? (
           <Link
-            href={stacksHref({ module: `${usage.id}${subfolder ? `//${subfolder}` : ''}@${ref}` })}
+            href={wholeFleetHref(view, params, { module: `${usage.id}${subfolder ? `//${subfolder}` : ''}@${ref}` })}
             className="link"
           >
             {plural(stackCount, 'stack')}

@@ -1,5 +1,6 @@
 import { BookOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { AllObjects } from '@/components/all-objects'
 import { EvidenceLink } from '@/components/evidence'
 import { FindingMessage } from '@/components/finding-message'
 import { Link } from '@/components/link'
@@ -88,7 +89,7 @@ function Group({
 
 function Item({
   view,
-  finding: { message, remedy, related, evidence, waived },
+  finding: { message, remedy, addresses, related, evidence, waived },
   waiver,
 }: {
   view: FleetView
@@ -100,6 +101,7 @@ function Item({
       <p>
         <FindingMessage text={message} />
       </p>
+      <AllObjects addresses={addresses} text={message} />
       <Remedy text={remedy} />
       {waiver && (
         <Disclosure label="To accept this loss, add these lines to tfleet.yaml">

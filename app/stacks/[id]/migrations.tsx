@@ -6,6 +6,7 @@ import { Pill } from '@/components/ui/pill'
 import { Row, Rows } from '@/components/ui/rows'
 import { type Board, savedStepsOf } from '@/lib/dashboard/plan-board'
 import { stepHref } from '@/lib/dashboard/urls'
+import { unsafeLabel } from '@/lib/planner'
 
 /** The team follows a saved plan, whose wave numbers can differ from those of the route. */
 export function Migrations({ boards, id }: { boards: Board[]; id: string }): ReactNode {
@@ -21,7 +22,7 @@ export function Migrations({ boards, id }: { boards: Board[]; id: string }): Rea
               key={`${progress.step.wave} ${progress.step.id}`}
               aside={
                 progress.warnings.length > 0 ? (
-                  <Pill tone="danger">No longer safe</Pill>
+                  <Pill tone="danger">{unsafeLabel(progress)}</Pill>
                 ) : (
                   <StepStatus progress={progress} />
                 )

@@ -1,3 +1,4 @@
+import { Tag } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Link } from '@/components/link'
 import { Conditions } from '@/components/step/conditions'
@@ -5,11 +6,13 @@ import { Procedure } from '@/components/step/procedure'
 import { StepPills } from '@/components/step/purpose'
 import { Card, Nothing } from '@/components/ui/card'
 import { Disclosure } from '@/components/ui/disclosure'
+import { Note } from '@/components/ui/note'
 import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
 import { VersionChange } from '@/components/version'
 import { plannedRoute } from '@/lib/dashboard/stack-details'
-import { stepHref } from '@/lib/dashboard/urls'
+import { backportsOf } from '@/lib/dashboard/tag-advice'
+import { backportHref, stepHref } from '@/lib/dashboard/urls'
 import type { SectionProps } from './section-props'
 
 export function Route({ assessment, stack: { facts, verdict, findings } }: SectionProps): ReactNode {
@@ -39,6 +42,15 @@ export function Route({ assessment, stack: { facts, verdict, findings } }: Secti
               step={{ ...step, gaps: step.gaps.filter(({ message }) => !saidAbove.has(message)) }}
               limit={5}
             />
+            {backportsOf(assessment, step).map((backport) => (
+              <Note key={backport.tag} icon={Tag} tone="warning">
+                First{' '}
+                <Link href={backportHref(backport)} className="link underline">
+                  release the backport {backport.tag}
+                </Link>{' '}
+                of {backport.repo}.
+              </Note>
+            ))}
             <Disclosure label="Changes and commands" open={index === 0 && step.waitsFor.length === 0}>
               <Procedure assessment={assessment} stack={facts.stack} step={step} />
             </Disclosure>

@@ -18,19 +18,23 @@ import { viewFleet } from '../view-fleet'
 export interface PatchOptions extends SourceOptions {
   target?: string
   plan?: string
-  wave: number
+  wave?: number
   outDir?: string
+  backport?: string
+  at?: string[]
 }
 
 export async function patch(options: PatchOptions): Promise<void> {
+  const { wave } = options
+  if (wave === undefined) throw new UserError('Say which wave to write, as in --wave 1.')
   const question = questionOf(options)
   const config = await configToScan(options, join(userCacheDirectory(), 'sample'))
   const target = targetOf(question, config.policy)
   const view = await viewFleet(config, target)
   refuseUnsafeFleet(view)
   const plan = question.migration ? withJoinedStacks(question.migration, view).plan : planFor(assessView(view, target))
-  const result = await patchRepos(config, { view, plan, wave: options.wave })
-  if (options.outDir) writePatches(result, options.outDir, options.wave)
+  const result = await patchRepos(config, { view, plan, wave })
+  if (options.outDir) writePatches(result, options.outDir, wave)
   else printPatches(result)
   process.stderr.write(describePatch(result, hasColour(process.stderr)))
 }

@@ -17,6 +17,7 @@ import { publishedScanId } from '@/lib/store/snapshot'
 import { configToScan, ownConfig } from '../inputs'
 import type { DataOptions, SourceOptions } from '../options'
 import { printNote, printResult, withProgress } from '../output'
+import { shownSourceArguments, sourceArguments } from '../source-arguments'
 import { stopSignal } from '../stop-signal'
 import { entryFile, hasDatabase, storageFor, withDatabase } from '../storage'
 
@@ -52,7 +53,16 @@ export async function serve(given: ServeOptions): Promise<void> {
     const worker = scan && keepWorker(workerArguments(options), stop, log)
     try {
       const directory = join(dirname(entryFile()), 'web')
-      const app = await loadDashboard({ directory, databaseUrl, isSample: options.sample, port: listener.port }, log)
+      const app = await loadDashboard(
+        {
+          directory,
+          databaseUrl,
+          isSample: options.sample,
+          sourceArguments: shownSourceArguments(options),
+          port: listener.port,
+        },
+        log,
+      )
       backing = { app, whyNotReady: readinessProbe(db) }
       if (scan) await awaitFirstScan(db, scan.id, stop, log)
       if (stop.aborted) return
@@ -71,36 +81,8 @@ function explainSample(hasOwnDatabase: boolean): void {
   if (hasOwnDatabase) printNote('To see the fleet that is already in the database, add --no-scan.')
 }
 
-function workerArguments({
-  sample,
-  config,
-  repo = [],
-  state = [],
-  mirror = [],
-  providerSchema = [],
-  evidence = [],
-  offline,
-  dataDir,
-}: ServeOptions): string[] {
-  const files = [
-    ...providerSchema.map((value) => `--provider-schema=${value}`),
-    ...evidence.map((value) => `--evidence=${value}`),
-  ]
-  const sources = [
-    ...(config ? [`--config=${config}`] : []),
-    ...repo.map((value) => `--repo=${value}`),
-    ...state.map((value) => `--state=${value}`),
-    ...mirror.map((value) => `--mirror=${value}`),
-    ...files,
-    ...(offline ? ['--offline'] : []),
-  ]
-  return [
-    ...process.execArgv,
-    entryFile(),
-    'worker',
-    `--data-dir=${dataDir}`,
-    ...(sample ? ['--sample', ...files] : sources),
-  ]
+function workerArguments(options: ServeOptions): string[] {
+  return [...process.execArgv, entryFile(), 'worker', `--data-dir=${options.dataDir}`, ...sourceArguments(options)]
 }
 
 /** A failed scan ends the server only when there is no earlier view to serve. */

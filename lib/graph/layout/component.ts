@@ -11,6 +11,7 @@ import {
   type Size,
   viewWidth,
 } from './geometry'
+import { arrangeGrid } from './grid'
 import { layering, type Vertex } from './layers'
 import { alignRows, type Row, rowsOf } from './rows'
 
@@ -19,12 +20,17 @@ const LAYER_GAP = 44
 const TALLEST_LAYER = 460
 const MOST_LAYERS = 9
 const BAND_GAP = 36
+/** Layers say more than a grid, so they give way only when they are too wide to read and the grid is much smaller. */
+const WIDEST_IN_LAYERS = 1500
+const GRID_GAIN = 0.75
 /** Multiples of the height that would be right if the boxes left no holes. */
 const HEIGHTS = [2.2, 1.6, 1.15]
 
 export interface Sibling extends Size {
   /** It may be made wider, to line up with others. */
   stretches: boolean
+  /** A closed group. Only the links between those are bundled. */
+  isGroup?: boolean
 }
 
 /** A run of layers, read from left to right. A long chain folds into several, like lines of text. */
@@ -40,12 +46,22 @@ interface Place {
   exit: Point[]
 }
 
-/** Lays out connected boxes in layers, from producers on the left to consumers on the right. */
+/** Lays out connected boxes in layers, from producers on the left to consumers on the right, or else in a grid. */
 export function arrangeComponent(
   boxes: ReadonlyMap<number, Sibling>,
   pairs: readonly Pair[],
   aspect: number,
 ): Arrangement {
+  const layered = arrangeInLayers(boxes, pairs, aspect)
+  const mayBundle =
+    [...boxes.values()].every(({ stretches }) => stretches) && [...boxes.values()].some((box) => box.isGroup)
+  if (!mayBundle || viewWidth(layered, aspect) <= WIDEST_IN_LAYERS) return layered
+  const sequence = [...boxes.keys()].sort((a, b) => Number(layered.precedes(b, a)) - Number(layered.precedes(a, b)))
+  const grid = arrangeGrid(sequence, boxes, aspect)
+  return viewWidth(grid, aspect) < GRID_GAIN * viewWidth(layered, aspect) ? grid : layered
+}
+
+function arrangeInLayers(boxes: ReadonlyMap<number, Sibling>, pairs: readonly Pair[], aspect: number): Arrangement {
   const { layers, vertexOf, trunks } = layering([...boxes.keys()], pairs)
   const sizes = evenSizes(layers, boxes)
   const sizeOf = (vertex: Vertex): Size => required(sizes.get(vertex))

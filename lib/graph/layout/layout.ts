@@ -15,11 +15,11 @@ import type { Sibling } from './component'
 import { loopAt, type Route, routeThrough, wayOut } from './routes'
 import { arrangeSiblings } from './siblings'
 
-/** Numbers only, so that it passes cheaply to a worker. */
+/** Plain data, so that it passes cheaply to a worker. */
 export interface LayoutRequest {
   aspect: number
   /** A box that others name as their parent is a frame: it comes before them, and grows to hold them. */
-  boxes: (Size & { parent: number | null })[]
+  boxes: (Size & { parent: number | null; isGroup?: boolean })[]
   /** Between boxes that are not frames. */
   links: Pair[]
   /** Lines the outermost boxes up from left to right as they are listed, whichever way their links run. */
@@ -70,9 +70,9 @@ export function layOut({ aspect, boxes, links, inOrder }: LayoutRequest): Layout
     const arrangements = new Map<Frame, Arrangement>()
     for (const [frame, held] of [...children].sort(([a], [b]) => (b ?? -1) - (a ?? -1))) {
       const siblings = held.map((box): [number, Sibling] => {
-        const { width, height } = required(boxes[box])
+        const { width, height, isGroup } = required(boxes[box])
         const inner = arrangements.get(box)
-        if (!inner) return [box, { width, height, stretches: true }]
+        if (!inner) return [box, { width, height, stretches: true, isGroup: isGroup && !inOrder }]
         const outer = {
           width: Math.max(width, inner.width + 2 * FRAME_PADDING),
           height: inner.height + FRAME_HEADER + FRAME_PADDING,

@@ -1,6 +1,7 @@
 import { groupBy, required } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import { inkOn, versionScale } from '../colours'
+import { layering } from '../layout/layers'
 import { type Box, releaseShares, type Scene, worstHealth } from '../scene'
 import { WEIGHTS } from '../strokes'
 import { EDGE_HEALTHS, type Graph } from '../types'
@@ -11,6 +12,9 @@ import { HEALTH_COLOURS, printable } from './print'
 /** By default Mermaid refuses a diagram past its `maxEdges` or `maxTextSize`, and git hosts keep the defaults. */
 const MOST_EDGES = 500
 const MOST_CHARACTERS = 50_000
+/** Mermaid gives each step of the longest chain of arrows a column of some 250 px, and never folds one. */
+const MOST_COLUMNS = 8
+const MOST_GROUP_EDGES = 120
 const BOX_LIMITS = [150, 70, 30, 1]
 
 /** Labels are read as HTML and Markdown, so all but plain characters become numeric entities. */
@@ -24,12 +28,19 @@ function quoted(...lines: string[]): string {
 export function graphMermaid(graph: Graph): string {
   let text = ''
   for (const limit of BOX_LIMITS) {
-    const scene = overviewOf(graph, limit)
+    const scene = overviewOf(graph, limit, isNarrow)
     if (scene.links.length > MOST_EDGES && limit !== BOX_LIMITS.at(-1)) continue
     text = flowchart(graph, scene)
     if (text.length <= MOST_CHARACTERS) break
   }
   return text
+}
+
+function isNarrow({ boxes, links }: Scene): boolean {
+  const pairs = links
+    .filter(({ producer, consumer }) => producer !== consumer)
+    .map(({ producer, consumer }) => [producer, consumer] as const)
+  return links.length <= MOST_GROUP_EDGES && layering([...boxes.keys()], pairs).layers.length <= MOST_COLUMNS
 }
 
 function flowchart(graph: Graph, { boxes, links }: Scene): string {

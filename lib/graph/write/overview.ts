@@ -1,10 +1,9 @@
-import { depthWithin, groupTree } from '../groups'
-import { type Scene, sceneOf } from '../scene'
+import { levelThatFits, sceneAt } from '../level'
+import type { Scene } from '../scene'
 import type { Graph } from '../types'
 
-/** Every stack if there are at most `mostBoxes`; else folders, opened as far as that many boxes allow. */
-export function overviewOf(graph: Graph, mostBoxes: number): Scene {
-  const root = groupTree(graph, graph.nodes.length > mostBoxes ? 'folder' : 'none')
-  const openLevels = depthWithin(root, mostBoxes)
-  return sceneOf(graph, root, (_, depth) => depth < openLevels)
+/** Every stack if there are at most `mostBoxes`; else folders, opened as far as that many boxes and `fits` allow. */
+export function overviewOf(graph: Graph, mostBoxes: number, fits = (_: Scene): boolean => true): Scene {
+  if (graph.nodes.length <= mostBoxes) return sceneAt(graph, 'none', { mostChildren: Infinity, depth: 0 })
+  return sceneAt(graph, 'folder', levelThatFits(graph, 'folder', mostBoxes, fits))
 }

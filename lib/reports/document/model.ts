@@ -40,7 +40,7 @@ export interface Bars {
   bars: Bar[]
 }
 
-export type Language = 'sh' | 'diff' | 'hcl' | 'yaml'
+export type Language = 'text' | 'sh' | 'diff' | 'hcl' | 'yaml'
 
 /** What becomes of folded blocks in print. Those that continue what stands above need no title there. */
 export type OnPaper = 'titled' | 'continued' | 'left-out'

@@ -1,7 +1,7 @@
-import { type FleetView, hasReached } from '@/lib/analysis'
+import type { FleetView } from '@/lib/analysis'
 import { cached, compareText, groupBy, required, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
-import { type Action, isOpen, type Plan, type Step, type StepProgress, type Wave } from '@/lib/planner'
+import { type Action, isOpen, isRequestMet, type Plan, type Step, type StepProgress, type Wave } from '@/lib/planner'
 import { releaseFrom } from '@/lib/terraform/version'
 import { parseTarget, progressOf, type Target } from '@/lib/upgrades'
 import { waveNumbered } from '../scope'
@@ -186,13 +186,11 @@ function repeatWarnings(repeats: Splice[]): string[] {
   return files.length > 0 ? [`The patch also changes lines that only repeat the old version, in ${listOf(files)}.`] : []
 }
 
-function orderWarnings({ partners }: FleetView, { requests }: Wave, unfinished: { number: number }[]): string[] {
+function orderWarnings(view: FleetView, { requests }: Wave, unfinished: { number: number }[]): string[] {
   const numbers = listOf(
     unfinished.map(({ number }) => String(number)),
     Infinity,
   )
-  const hasUpgraded = (name: string, to: string): boolean =>
-    partners.some((partner) => partner.name === name && hasReached(partner.versions.release, releaseFrom(to)))
   return [
     ...(numbers
       ? [
@@ -200,7 +198,7 @@ function orderWarnings({ partners }: FleetView, { requests }: Wave, unfinished: 
         ]
       : []),
     ...requests
-      .filter(({ partner, to }) => !hasUpgraded(partner, to))
+      .filter((request) => !isRequestMet(view, request))
       .map(({ partner, to }) => `\`${partner}\` must confirm that it runs ${to} before this wave starts.`),
   ]
 }

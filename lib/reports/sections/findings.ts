@@ -22,6 +22,7 @@ import {
 } from '../document/build'
 import type { Block, Inline, ListItem, Span } from '../document/model'
 import type { Scope } from '../scope'
+import { allObjects } from './objects'
 import { linkedMessage, ruleLink } from './reference'
 import { waiverBlocks } from './waiver'
 
@@ -132,11 +133,14 @@ function causeItem(scope: Scope, same: Occurrence[], maxNames: number): ListItem
 }
 
 /** What stands under a finding's message. */
-export function adviceOn(scope: Scope, { remedy, waived }: Finding, evidence: Evidence[]): Block[] {
+export function adviceOn(scope: Scope, { message, addresses, remedy, waived }: Finding, evidence: Evidence[]): Block[] {
   const links = evidence.flatMap((one, index): Inline => [index === 0 ? ' See ' : ', ', evidenceLink(scope, one)])
   const waiver =
     waived && item(strong('Waived:'), ` ${waived.reason}${waived.expires ? ` (until ${waived.expires})` : ''}`)
-  return list([waiver ?? item(strong('Fix:'), ' ', prose(remedy), links, links.length > 0 && '.')])
+  return [
+    ...list([waiver ?? item(strong('Fix:'), ' ', prose(remedy), links, links.length > 0 && '.')]),
+    ...allObjects(message, addresses),
+  ]
 }
 
 /** The message has named the module, so the last part of its repo's name is enough. */

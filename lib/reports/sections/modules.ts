@@ -1,7 +1,7 @@
 import { groupBy } from '@/lib/common/collections'
-import { formatNumber, listOf, plural } from '@/lib/common/text'
-import { type Backport, EXACT_PIN_ADVICE, exactPins } from '@/lib/modules'
-import { type AdoptionCost, describeAdvice, type TagRow, tagTable } from '@/lib/upgrades'
+import { plural } from '@/lib/common/text'
+import { type Backport, backportCommands, EXACT_PIN_ADVICE, exactPins } from '@/lib/modules'
+import { type AdoptionCost, countAdvice, describeAdvice, type TagRow, tagTable } from '@/lib/upgrades'
 import {
   abridged,
   code,
@@ -41,16 +41,12 @@ export function moduleTags(scope: Scope): Block[] {
 }
 
 function repoBlocks({ assessment, target, isFiltered }: Scope, repo: string, rows: TagRow[]): Block[] {
-  const verbs = { backport: 'backport', adopt: 'adopt a later tag for', release: 'write new code for' }
-  const advice = [...groupBy(rows, (row) => row.advice)].map(
-    ([kind, some]) => `${verbs[kind]} ${formatNumber(some.length)}`,
-  )
   const stacks = plural(new Set(rows.flatMap((row) => row.stacks)).size, 'stack')
   return [
     paragraph(
       code(repo),
       `: ${plural(rows.length, 'ref in use keeps', 'refs in use keep')} ${stacks}${isFiltered ? ' of the whole fleet' : ''} from ${target}. `,
-      strong(`Advice: ${listOf(advice)}.`),
+      strong(`Advice: ${countAdvice(rows)}.`),
     ),
     ...abridged(rows, TAG_LIMITS, (some) =>
       table(
@@ -101,6 +97,11 @@ export function backports({ pendingReleases }: Scope): Block[] {
   ]
 }
 
-export function backportBlocks({ from, tag, diff, commands }: Backport): Block[] {
-  return [heading(4, code(from), ' → ', code(tag)), ...listing('diff', diff.split('\n')), ...listing('sh', commands)]
+export function backportBlocks(backport: Backport): Block[] {
+  const { from, tag, diff } = backport
+  return [
+    heading(4, code(from), ' → ', code(tag)),
+    ...listing('diff', diff.split('\n')),
+    ...listing('sh', backportCommands(backport)),
+  ]
 }

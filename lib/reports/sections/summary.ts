@@ -77,7 +77,7 @@ function progressSentence(scope: Scope, steps: Step[]): string {
   const unsafe = steps.filter((step) => scope.progressOf(step)?.warnings.length).length
   const gone = steps.filter((step) => scope.progressOf(step)?.status === 'gone').length
   const left = gone > 0 ? ` For ${plural(gone, 'step')}, the stack has left the fleet.` : ''
-  const caution = unsafe > 0 ? ` ${plural(unsafe, 'step is', 'steps are')} no longer safe as planned.` : ''
+  const caution = unsafe > 0 ? ` ${plural(unsafe, 'step is', 'steps are')} not safe as planned.` : ''
   return ` Steps done: ${formatNumber(finished)} of ${formatNumber(steps.length)}.${left}${caution}`
 }
 
@@ -89,7 +89,7 @@ function nextItems(scope: Scope): ListItem[] {
   const left = next.steps.filter(isLeft)
   const requests = waves
     .filter(({ number }) => number >= next.number)
-    .flatMap(({ number, requests }) => requests.map((request) => ({ ...request, number })))
+    .flatMap((wave) => scope.requestsOf(wave).map((request) => ({ ...request, number: wave.number })))
   const backports = `Release ${plural(pendingReleases.length, 'backport')} of module tags, changing only the version constraint.`
   // A filter hides the other stacks' steps, and those of earlier waves still come first.
   const earlier = scope.plan.waves.filter(({ number, steps }) => number < next.number && steps.some(isLeft))

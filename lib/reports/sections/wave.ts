@@ -1,6 +1,6 @@
-import { chunks, groupBy, unique } from '@/lib/common/collections'
+import { chunks, groupBy, required, unique } from '@/lib/common/collections'
 import { formatNumber, listOf, plural } from '@/lib/common/text'
-import { type Action, describeStepGroup, type Step, type StepProgress, type Wave } from '@/lib/planner'
+import { type Action, describeStepGroup, type Step, type StepProgress, unsafeLabel, type Wave } from '@/lib/planner'
 import {
   abridged,
   alert,
@@ -18,6 +18,7 @@ import {
 } from '../document/build'
 import type { Block, Inline, ListItem } from '../document/model'
 import type { Scope } from '../scope'
+import { allObjects } from './objects'
 
 const MAX_NAMES = 6
 /** A row cannot be split between printed pages. */
@@ -46,8 +47,8 @@ export function describeUpgrades(steps: readonly Step[]): string {
 
 /** `listsSteps`: whether there is room for a row for each stack. */
 export function waveBlocks(scope: Scope, wave: Wave, listsSteps: boolean): Block[] {
-  const { number, steps, requests } = wave
-
+  const { number, steps } = wave
+  const requests = scope.requestsOf(wave)
   const moves = [...groupBy(steps, ({ to, purpose }) => `${to} ${purpose}`).values()].sort(
     (a, b) => b.length - a.length,
   )
@@ -56,6 +57,9 @@ export function waveBlocks(scope: Scope, wave: Wave, listsSteps: boolean): Block
     heading(
       3,
       `Wave ${number}: ${plural(steps.length, 'stack')}${scope.progress ? `, ${describeDone(scope, steps)}` : ''}`,
+    ),
+    ...wave.requests.flatMap((request) =>
+      requests.includes(request) ? [] : paragraph(`Done: ${request.partner} runs ${request.to} or later.`),
     ),
     ...requests.map(({ partner, from, to, stacks }) =>
       alert(
@@ -119,11 +123,12 @@ function changesOf(actions: Action[]): string {
 export function cautions(scope: Scope, steps: Step[]): Block[] {
   const left = steps.filter((step) => scope.isOpen(step))
   const all = left.flatMap((step) => {
+    const progress = scope.progressOf(step)
     const texts = [
-      ...(scope.progressOf(step)?.warnings ?? []).map((text) => ['No longer safe:', text]),
-      ...step.actions
-        .filter((action) => action.kind === 'module' && action.destroys)
-        .map(({ text }) => ['Can destroy:', text]),
+      ...(progress?.warnings.map((text) => [`${unsafeLabel(progress)}:`, text]) ?? []),
+      ...step.actions.flatMap((action) =>
+        action.kind === 'module' && action.destroys ? [['Can destroy:', action.text]] : [],
+      ),
       ...(step.group ? [[`Together, as ${step.group}:`, describeStepGroup(step)]] : []),
       ...unique(
         scope
@@ -134,6 +139,9 @@ export function cautions(scope: Scope, steps: Step[]): Block[] {
     ]
     return texts.map(([label = '', text = '']) => ({ label, text, name: scope.nameOf(step.stack) }))
   })
+  const lostByText = new Map(
+    left.flatMap(({ actions }) => actions.flatMap((one) => (one.kind === 'module' ? [[one.text, one.lost]] : []))),
+  )
   const isGap = (label: string | undefined): number => Number(label === 'Unverified:')
   const groups = [...groupBy(all, ({ label, text }) => label + text).values()].sort(
     ([a], [b]) => isGap(a?.label) - isGap(b?.label),
@@ -143,15 +151,13 @@ export function cautions(scope: Scope, steps: Step[]): Block[] {
     paragraph('Take care with these:'),
     ...abridged(groups, CAUTION_LIMITS, (some) =>
       list(
-        some.map((same) =>
-          item(
-            strong(same[0]?.label ?? ''),
-            ' ',
-            names(unique(same.map(({ name }) => name)), MAX_NAMES),
-            '. ',
-            prose(same[0]?.text ?? ''),
-          ),
-        ),
+        some.map((same) => {
+          const { label, text } = required(same[0])
+          return {
+            text: inline(strong(label), ' ', names(unique(same.map(({ name }) => name)), MAX_NAMES), '. ', prose(text)),
+            blocks: allObjects(text, lostByText.get(text)),
+          }
+        }),
       ),
     ),
   ]
@@ -162,7 +168,7 @@ function stepTable(scope: Scope, steps: Step[]): Block[] {
   const cellsOf = (step: Step): Inline[] => {
     const progress = scope.progressOf(step)
     const changes = step.actions.map(({ text }) => text).join(' ') || 'None: only apply.'
-    const awaited = step.waitsFor.map(({ stack }) => scope.nameOf(stack))
+    const awaited = scope.waitsOf(step).map(({ stack }) => scope.nameOf(stack))
     return [
       [upgradeLabel(step)],
       ...(progress ? [[progressLabel(progress)]] : []),

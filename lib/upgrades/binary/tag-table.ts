@@ -1,17 +1,13 @@
 import { worksOn } from '@/lib/analysis/admission'
 import type { TagOption } from '@/lib/analysis/module-index'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
-import { cached, compareText, groupBy, required, unique } from '@/lib/common/collections'
-import { listOf, plural } from '@/lib/common/text'
-import type { ModuleUse } from '@/lib/fleet/code-view'
-import { type Backport, BackportPlanner, type Need, obstacleToBackport } from '@/lib/modules/backport'
-import type { UseInStack } from '@/lib/modules/intermediate-tags'
-import { tagJumpsAlong } from '@/lib/modules/planned-tag-jumps'
+import { cached, required, unique } from '@/lib/common/collections'
+import { formatNumber, listOf, plural } from '@/lib/common/text'
+import type { Backport } from '@/lib/modules/backport'
 import { describeUnsourced } from '@/lib/modules/provider-sources'
-import { isClean, isUnsure, loses, type TagJump, tagJumpOf } from '@/lib/modules/tag-jump'
-import type { Release } from '@/lib/terraform/version'
+import { isUnsure, loses, lostIn, type TagJump, tagJumpOf } from '@/lib/modules/tag-jump'
 import type { Assessment, Target } from '../target'
-import { routeOf } from './plan/route'
+import { type HeldRef, heldRefs, type HeldUse, jumpsOfAdoption } from './held-refs'
 
 /** What adopting a later tag costs the stacks on one tag, summed. */
 export interface AdoptionCost {
@@ -43,77 +39,21 @@ export interface TagRow {
   stacksBeyondBackport: string[]
   nearest: AdoptionCost
   latest: AdoptionCost
-  /** `release`: no tag works and a constraint alone is not enough, so the module needs new code. */
-  advice: 'adopt' | 'backport' | 'release'
+  /**
+   * `change-refs`: a tag with the same code works already, such as a released backport. `release`: no tag works and a
+   * constraint alone is not enough, so the module needs new code.
+   */
+  advice: 'change-refs' | 'adopt' | 'backport' | 'release'
 }
 
-interface HeldUse extends Need, UseInStack {
-  destination: Release
-}
-
-/** A ref that holds stacks back, and as much of its row as a plan needs. */
-interface HeldRef extends Pick<TagRow, 'stacks' | 'stacksUnblocked' | 'backport'> {
-  uses: (HeldUse & { obstacle: string | null })[]
-  gainsFromBackport: boolean
-}
-
-const heldRefsOf = new WeakMap<Assessment, HeldRef[]>()
 const tables = new WeakMap<Assessment, TagRow[]>()
-
-export function tagRowKey({ link: { repo, tag, ref } }: Pick<ModuleUse, 'link'>): string {
-  return `${repo}\n${tag ?? ref}`
-}
 
 /** Ranked by the number of stacks that each row unblocks. */
 export function tagTable(assessment: Assessment): TagRow[] {
   return cached(tables, assessment, () => heldRefs(assessment).map(rowOf))
 }
 
-/** One for each row of the table, without the cost of adoption, which takes a replay for every stack. */
-export function heldRefs(assessment: Assessment): HeldRef[] {
-  return cached(heldRefsOf, assessment, () => {
-    const { modules } = assessment.view
-    const all = heldUses(assessment)
-    const heldByOneRef = new Set(
-      [...groupBy(all, ({ facts }) => facts)]
-        .filter(([, uses]) => unique(uses.map(({ use }) => tagRowKey(use))).length === 1)
-        .map(([facts]) => facts),
-    )
-    const backports = new BackportPlanner(modules)
-    return [...groupBy(all, ({ use }) => tagRowKey(use))]
-      .sort(([a], [b]) => compareText(a, b))
-      .map(([, held]) => {
-        const uses = held.map((one) => ({ ...one, obstacle: obstacleToBackport(modules, one.use, one.route) }))
-        const patchable = uses.filter(({ obstacle }) => obstacle === null)
-        const backport = backports.propose(patchable)
-        const gains = (one: HeldUse): boolean => !jumpsOfAdoption(one)?.every(isAsGoodAsBackport)
-        const stackFacts = unique(held.map(({ facts }) => facts))
-        return {
-          uses,
-          stacks: stackFacts.map(({ id }) => id),
-          stacksUnblocked: stackFacts.filter((facts) => heldByOneRef.has(facts)).length,
-          backport,
-          gainsFromBackport: backport !== null && patchable.some(gains),
-        }
-      })
-      .sort((a, b) => b.stacksUnblocked - a.stacksUnblocked || b.stacks.length - a.stacks.length)
-  })
-}
-
-function heldUses({ view, stacks, target }: Assessment): HeldUse[] {
-  if (!target.binary) return []
-  return stacks.flatMap(({ facts, destination, verdict }) => {
-    const code = verdict === 'done' ? null : facts.codeFor(destination.tool)
-    if (!code || code.uses.length === 0) return []
-    const stops = routeOf(facts, destination, view.policy)
-    const route = typeof stops === 'string' ? [destination] : stops.map(({ release }) => release)
-    return code.uses
-      .filter(({ tree, link }) => link.repo && tree && !route.every((release) => worksOn(tree, release)))
-      .map((use) => ({ view, facts, code, use, destination, route, today: facts.versions.effective }))
-  })
-}
-
-function rowOf({ uses, stacks, stacksUnblocked, backport, gainsFromBackport }: HeldRef): TagRow {
+function rowOf({ uses, stacks, stacksUnblocked, backport, gainsFromBackport, hasRelease }: HeldRef): TagRow {
   const { repo, tag, ref } = required(uses[0]).use.link
   const judged = uses.map((held) => ({ held, adoption: jumpsOfAdoption(held) }))
   const unpatchable = uses.filter(({ obstacle }) => obstacle !== null)
@@ -127,19 +67,14 @@ function rowOf({ uses, stacks, stacksUnblocked, backport, gainsFromBackport }: H
     stacksBeyondBackport: unique(unpatchable.map(({ facts }) => facts.id)),
     nearest: costOf(judged.map(({ held, adoption }) => [held.facts, adoption ?? jumpTo(held, nearestOf(held))])),
     latest: costOf(uses.map((held) => [held.facts, jumpTo(held, latestOf(held))])),
-    advice: gainsFromBackport ? 'backport' : judged.every(({ adoption }) => adoption) ? 'adopt' : 'release',
+    advice: hasRelease
+      ? 'change-refs'
+      : gainsFromBackport
+        ? 'backport'
+        : judged.every(({ adoption }) => adoption)
+          ? 'adopt'
+          : 'release',
   }
-}
-
-/** If the tag's code is the same, a backport would destroy the same objects, so they do not count against the tag. */
-function isAsGoodAsBackport(jump: TagJump): boolean {
-  return jump.hasSameCode ? jump.breaking.length === 0 : isClean(jump)
-}
-
-/** The tag upgrades that a plan without a backport makes. Null when no tag works on one of the releases. */
-function jumpsOfAdoption(held: HeldUse): TagJump[] | null {
-  const jumps = tagJumpsAlong(held, [held.today, ...held.route]).flatMap((planned) => (planned ? [planned.jump] : []))
-  return jumps.every((jump) => jump !== null) ? jumps : null
 }
 
 function nearestOf({ view, code, use, destination }: HeldUse): TagOption | null {
@@ -168,20 +103,38 @@ function costOf(adoptions: [StackFacts, TagJump[] | null][]): AdoptionCost {
     stacksBroken: stacksWhere((jumps) => jumps?.some(({ breaking }) => breaking.length > 0)),
     breakingChanges: all.reduce((sum, { breaking }) => sum + breaking.length, 0),
     stacksLosing: stacksWhere((jumps) => jumps?.some(loses)),
-    objectsLost: all.reduce((sum, { destroyed, atRisk }) => sum + new Set([...destroyed, ...atRisk]).size, 0),
+    objectsLost: all.reduce((sum, jump) => sum + lostIn(jump).length, 0),
     stacksUnsure: stacksWhere((jumps) => jumps?.some(isUnsure)),
     stacksLeft: stacksWhere((jumps) => !jumps),
   }
 }
 
+/** "make 1 backport for 3 and replace 2 with a later tag", of the rows' tags. */
+export function countAdvice(rows: readonly TagRow[]): string {
+  const advised = (advice: TagRow['advice']): TagRow[] => rows.filter((row) => row.advice === advice)
+  const backports = unique(advised('backport').map(({ backport }) => backport)).length
+  const phrases: Record<TagRow['advice'], (count: string) => string> = {
+    'change-refs': (count) => `change the refs of ${count} to a release that exists`,
+    backport: (count) => `make ${plural(backports, 'backport')} for ${count}`,
+    adopt: (count) => `replace ${count} with a later tag`,
+    release: (count) => `release new code for ${count}`,
+  }
+  const kinds = (['change-refs', 'backport', 'adopt', 'release'] as const).filter((kind) => advised(kind).length > 0)
+  return listOf(kinds.map((kind) => phrases[kind](formatNumber(advised(kind).length))))
+}
+
 export function describeAdvice(row: TagRow, target: Target): string {
   const { advice, backport, nearest, whyNoBackport, stacksBeyondBackport: beyond } = row
   if (advice === 'release') return `Release a tag that works on each version up to ${target.text}: ${whyNoBackport}`
+  const tags = listOf(nearest.tags.map((tag) => `\`${tag}\``))
+  if (advice === 'change-refs')
+    return `Change the refs to ${tags}, which is released and differs only in its constraint`
   if (advice === 'backport') {
     const rest =
       beyond.length > 0 ? `; that is not enough for ${plural(beyond.length, 'stack')}, as ${whyNoBackport}` : ''
     const sources = describeUnsourced(backport?.unsourcedProviders ?? [])
-    return `Backport as \`${backport?.tag}\`${rest}${sources && `; ${sources}`}`
+    const what = backport?.from === row.ref ? '' : ` \`${backport?.from}\`, which has the same code,`
+    return `Backport${what} as \`${backport?.tag}\`${rest}${sources && `; ${sources}`}`
   }
   const caveats = [
     nearest.objectsLost > 0 && `can destroy ${plural(nearest.objectsLost, 'object')}`,
@@ -191,6 +144,5 @@ export function describeAdvice(row: TagRow, target: Target): string {
     nearest.stacksBroken > 0 && `breaks ${plural(nearest.stacksBroken, 'stack')}`,
     nearest.stacksUnsure > 0 && `cannot be fully checked for ${plural(nearest.stacksUnsure, 'stack')}`,
   ].filter((caveat) => caveat !== false)
-  const tags = listOf(nearest.tags.map((tag) => `\`${tag}\``))
   return `Adopt ${tags}${caveats.length > 0 ? `, which ${listOf(caveats)}` : ''}`
 }

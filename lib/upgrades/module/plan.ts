@@ -4,7 +4,7 @@ import type { RuleId } from '@/lib/config/rule-ids'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { describeEvidence } from '@/lib/fleet/evidence'
 import type { BreakingChange } from '@/lib/modules/interface-changes'
-import { warningsOf } from '@/lib/modules/tag-jump'
+import { lostIn, warningsOf } from '@/lib/modules/tag-jump'
 import type { Action, Plan } from '@/lib/planner/plan'
 import type { StackAssessment } from '../judge'
 import { planInOrder, type StackRoute } from '../plan-in-order'
@@ -191,7 +191,8 @@ function tagAction(leg: CallJump): Action {
     timing: 'with',
     via: [],
     awaitsRelease: false,
-    destroys: jump.destroyed.length + jump.atRisk.length > 0,
+    destroys: lostIn(jump).length > 0,
+    lost: lostIn(jump),
     warnings,
   }
 }

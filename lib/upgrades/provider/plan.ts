@@ -5,7 +5,7 @@ import type { ModuleUse } from '@/lib/fleet/code-view'
 import { inRepo } from '@/lib/fleet/evidence'
 import type { FileEvidence } from '@/lib/fleet/model'
 import { describeStops } from '@/lib/modules/intermediate-tags'
-import { UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
+import { lostIn, UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
 import type { Action, Plan } from '@/lib/planner/plan'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { lowerBoundOf } from '@/lib/terraform/constraint'
@@ -104,7 +104,8 @@ function moduleAction(upgrade: ProviderUpgrade, use: ModuleUse): Action {
     timing: 'with',
     via: jump.via,
     awaitsRelease: false,
-    destroys: jump.destroyed.length + jump.atRisk.length > 0,
+    destroys: lostIn(jump).length > 0,
+    lost: lostIn(jump),
     warnings,
   }
 }

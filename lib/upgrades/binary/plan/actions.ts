@@ -16,7 +16,7 @@ import { upgradeConstraint } from '@/lib/terraform/upgrade-constraint'
 import { formatRelease, isAtLeast, type Release, seriesOf, toolName } from '@/lib/terraform/version'
 import type { Finding } from '../../finding'
 import type { StackAssessment } from '../../judge'
-import { tagRowKey } from '../tag-table'
+import { tagRowKey } from '../held-refs'
 import { moduleActions } from './module-actions'
 
 /** What to change at each step of one stack. `releases` starts with today's; the result has one list a step. */

@@ -1,10 +1,10 @@
 import { describeUse, worksOn } from '@/lib/analysis/admission'
 import type { ModuleUse } from '@/lib/fleet/code-view'
-import { type Backport, isUnblockedBy } from '@/lib/modules/backport'
+import { type Backport, isUnblockedBy, sameCodeAt } from '@/lib/modules/backport'
 import { describeStops, type UseInStack } from '@/lib/modules/intermediate-tags'
 import { type PlannedTagJump, tagJumpsAlong } from '@/lib/modules/planned-tag-jumps'
 import { describeUnsourced, unsourcedProviders } from '@/lib/modules/provider-sources'
-import { UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
+import { lostIn, UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
 import type { Action } from '@/lib/planner/plan'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 
@@ -18,7 +18,8 @@ export function moduleActions(
 ): Action[][] {
   const { view, code, use, backport } = subject
   const steps = releases.slice(1)
-  const takesBackport = backport && isUnblockedBy(backport, use, steps)
+  const atBackport = backport && sameCodeAt(view.modules, code, use, backport.from)
+  const takesBackport = atBackport && isUnblockedBy(backport, atBackport, steps)
   const firstHeld = steps.findIndex((to) => use.tree && !worksOn(use.tree, to))
   const plannedJumps = takesBackport ? [] : tagJumpsAlong(subject, releases)
   let { tree } = use
@@ -41,12 +42,12 @@ function sourceActions({ link, evidence }: ModuleUse, providers: string[]): Acti
   return [{ kind: 'code', text: `Check the module from \`${link.repo}\`: ${describeUnsourced(providers)}.`, evidence }]
 }
 
-function backportAction(use: ModuleUse, { from, tag }: Backport): Action {
+function backportAction(use: ModuleUse, { tag }: Backport): Action {
   return {
     kind: 'module',
     address: use.address,
     repo: use.link.repo ?? '',
-    from,
+    from: use.link.tag,
     to: tag,
     evidence: use.evidence,
     text: `Change ${describeUse(use)} to the backport \`${tag}\`, which changes only the constraint.`,
@@ -81,7 +82,8 @@ function tagJumpAction({ view, use }: UseInStack, planned: PlannedTagJump, old: 
     timing,
     via: jump.via,
     awaitsRelease: false,
-    destroys: jump.destroyed.length + jump.atRisk.length > 0,
+    destroys: lostIn(jump).length > 0,
+    lost: lostIn(jump),
     warnings: [...warnings, ...caution],
   }
 }

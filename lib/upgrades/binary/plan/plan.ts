@@ -7,7 +7,7 @@ import type { PartnerRequest, Plan, Step, Wave } from '@/lib/planner/plan'
 import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease } from '@/lib/terraform/version'
 import type { Assessment } from '../../target'
-import { heldRefs } from '../tag-table'
+import { heldRefs } from '../held-refs'
 import { triggersAdoptedIn } from './adoption'
 import { allAtOnce } from './comparison'
 import { type PlanNode, planNodesOf } from './nodes'
@@ -26,10 +26,11 @@ function planWith(assessment: Assessment, adopted: Map<string, Trigger[]>): Plan
   const planNodes = planNodesOf(assessment, adopted)
   const ordering = orderWithProbableReads(planNodes.nodes, view.policy)
   const upgrades = numberUpgrades(ordering.waves)
-  const proposed = heldRefs(assessment).flatMap(({ backport, gainsFromBackport }) =>
-    gainsFromBackport && backport ? [backport] : [],
+  const backports = new Map(
+    heldRefs(assessment).flatMap(({ key, backport, gainsFromBackport }) =>
+      gainsFromBackport && backport ? [[key, backport] as const] : [],
+    ),
   )
-  const backports = new Map(proposed.map((backport) => [`${backport.repo}\n${backport.from}`, backport]))
   const steps = stepsOf(assessment, upgrades, backports)
 
   // A newer tag can add a validation that breaks a reader. The draft was ordered without it, so plan again.
@@ -41,7 +42,7 @@ function planWith(assessment: Assessment, adopted: Map<string, Trigger[]>): Plan
   const reachesTarget = (node: PlanNode): boolean => node.start.route.length > 0 && !ordering.positions.nextStop(node)
   return {
     target: assessment.target.text,
-    releases: releasesUsed(proposed, steps),
+    releases: releasesUsed(unique([...backports.values()]), steps),
     waves,
     unplanned: unplannedOf(assessment, planNodes, ordering),
     notes: notesOn(assessment, steps),

@@ -1,4 +1,5 @@
 import { describeUse } from '@/lib/analysis/admission'
+import { unique } from '@/lib/common/collections'
 import { obstacleToBackport } from '@/lib/modules/backport'
 import { describeStops, type UseInStack } from '@/lib/modules/intermediate-tags'
 import { laterTagThatKeeps } from '@/lib/modules/planned-tag-jumps'
@@ -8,7 +9,7 @@ import {
   suggestedJumpsFor,
   type SuggestedTagJump,
 } from '@/lib/modules/suggested-tag-jumps'
-import { describeOrderingBug, UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
+import { describeOrderingBug, lostIn, UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import type { FindingDraft } from '../../rule'
 import type { BinaryRule } from '../upgrade'
@@ -35,7 +36,15 @@ function costOf(subject: UseInStack, suggestion: SuggestedTagJump, to: Release):
     UNSEEN_REPLACEMENTS,
   ]
   const message = `Upgrading ${describeUse(use)} to \`${jump.to}\` needs care. ${warnings.join(' ')}`
-  return [{ severity: 'warning', message, remedy: remedies.filter(Boolean).join(' '), evidence: [use.evidence] }]
+  return [
+    {
+      severity: 'warning',
+      message,
+      remedy: remedies.filter(Boolean).join(' '),
+      addresses: unique([early, jump].flatMap((one) => (one ? lostIn(one) : []))),
+      evidence: [use.evidence],
+    },
+  ]
 }
 
 export const tagJump: BinaryRule = {

@@ -1,7 +1,7 @@
 import { describeUse } from '@/lib/analysis/admission'
 import { describeStops } from '@/lib/modules/intermediate-tags'
 import { describeSuggestions } from '@/lib/modules/suggested-tag-jumps'
-import { UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
+import { lostIn, UNSEEN_REPLACEMENTS, warningsOf } from '@/lib/modules/tag-jump'
 import { tagJump } from '../../binary/rules/tag-jump'
 import type { FindingDraft } from '../../rule'
 import { adviceFor, jumpTo } from '../tag-advice'
@@ -24,6 +24,14 @@ export const providerTagJump: ProviderRule = {
         UNSEEN_REPLACEMENTS,
       ]
       const message = `Upgrading ${describeUse(use)} to \`${jump.to}\` needs care. ${warnings.join(' ')}`
-      return [{ severity: 'warning', message, remedy: remedies.filter(Boolean).join(' '), evidence: [use.evidence] }]
+      return [
+        {
+          severity: 'warning',
+          message,
+          remedy: remedies.filter(Boolean).join(' '),
+          addresses: lostIn(jump),
+          evidence: [use.evidence],
+        },
+      ]
     }),
 }
