@@ -1,12 +1,11 @@
 import { cached } from '@/lib/common/collections'
-import type { CodeView, Located, ModuleUse } from '@/lib/fleet/code-view'
+import type { CodeView, ModuleUse } from '@/lib/fleet/code-view'
 import { inRepo } from '@/lib/fleet/evidence'
 import type { FileEvidence } from '@/lib/fleet/model'
-import { evidenceIn, factsOf, type PackageFacts } from '@/lib/fleet/packages'
+import { factsOf, type PackageFacts } from '@/lib/fleet/packages'
 import { featureStatus } from '@/lib/terraform/compatibility/features'
 import { checkRequiredVersion } from '@/lib/terraform/compatibility/required-version'
 import { parseConstraint, satisfies } from '@/lib/terraform/constraint'
-import type { FeatureUse } from '@/lib/terraform/module/features'
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
 import type { Release } from '@/lib/terraform/version'
 
@@ -91,16 +90,6 @@ export function refusalsIn(view: CodeView, release: Release): Refusal[] {
       use: null,
     },
   ]
-}
-
-export function featuresIn(view: CodeView): Located<FeatureUse>[] {
-  const { backendFeatures, repo, path } = view.code
-  const inBackend = backendFeatures.map((feature) => ({
-    ...feature,
-    evidence: evidenceIn({ repo, module: null, directory: path }, feature),
-    use: null,
-  }))
-  return [...view.all('features'), ...inBackend]
 }
 
 /** "`vpc` at `v1.2.0`" */

@@ -3,7 +3,7 @@ import { matchesAny } from '@/lib/config/globs'
 import type { Policy } from '@/lib/config/policy'
 import { idOfCode } from '@/lib/fleet/link/identity'
 import type { Edge, Fleet, SourceStatus, Stack } from '@/lib/fleet/model'
-import type { LocationPattern } from '@/lib/fleet/patterns'
+import { type LocationPattern, patternOf } from '@/lib/fleet/patterns'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import { locationUrl } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
@@ -169,9 +169,10 @@ export class FleetView {
 
 function openReadsOf(stackFacts: StackFacts[]): OpenRead[] {
   const reads = stackFacts.flatMap((reader) =>
-    reader.stack.looseReads.flatMap(({ block, target }) =>
-      target.kind === 'unresolved' ? [{ reader, block, pattern: { bucket: target.bucket, key: target.key } }] : [],
-    ),
+    reader.stack.looseReads.flatMap(({ block, target }) => {
+      const pattern = patternOf(target)
+      return pattern ? [{ reader, block, pattern }] : []
+    }),
   )
   return [...groupBy(reads, ({ pattern }) => JSON.stringify(pattern)).values()].flatMap((readers) =>
     readers[0] ? [{ pattern: readers[0].pattern, readers }] : [],

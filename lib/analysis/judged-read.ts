@@ -1,6 +1,7 @@
 import type { Waiver } from '@/lib/config/policy'
 import type { Edge } from '@/lib/fleet/model'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
+import { currentId } from '@/lib/terraform/compatibility/features'
 import type { ReadMethod, ReadRule } from '@/lib/terraform/compatibility/state-reads'
 import type { Release } from '@/lib/terraform/version'
 import type { EdgeStatus, ReadDoubt, ReadOutcome } from './read-outcome'
@@ -86,7 +87,7 @@ export class JudgedRead implements Read {
   mayLackKeyFor(state: StateFeatures): boolean {
     if (!state.triggers.includes('encrypted')) return false
     const features = this.reader.facts?.codeFor('opentofu')?.all('features') ?? []
-    return !features.some(({ feature }) => feature === 'encryption')
+    return !features.some(({ feature }) => currentId(feature) === 'syntax:terraform.encryption')
   }
 
   private judgeToday(): ReadOutcome {

@@ -201,7 +201,10 @@ export class StackFacts implements Reader {
       (trigger) =>
         !recorded.includes(trigger) &&
         // Validations count even before 0.13: the code is often modernised during the upgrade.
-        (trigger === 'var' || !effective || this.versions.isPinUnread || featureStatus(trigger, effective) !== 'error'),
+        (trigger === 'var' ||
+          !effective ||
+          this.versions.isPinUnread ||
+          featureStatus(`syntax:${trigger}`, effective) !== 'error'),
     )
   }
 
@@ -210,6 +213,8 @@ export class StackFacts implements Reader {
       this.codeFor(tool)
         ?.all('triggers')
         .map(({ trigger }) => trigger) ?? []
-    return (this.triggersByTool[tool] ??= unique([...inCode(), ...(this.stored?.triggers ?? [])]))
+    const byTerragrunt = (): Trigger[] =>
+      this.stack.code?.rootFeatures?.some(({ feature }) => feature === 'terragrunt-encryption') ? ['encrypted'] : []
+    return (this.triggersByTool[tool] ??= unique([...inCode(), ...byTerragrunt(), ...(this.stored?.triggers ?? [])]))
   }
 }

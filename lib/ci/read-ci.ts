@@ -1,5 +1,6 @@
 import { append, cached, compareText, unique, uniqueBy } from '@/lib/common/collections'
 import { ancestry, type FileTree } from '@/lib/terraform/file-tree'
+import type { InitCall } from '@/lib/terraform/init-flags'
 import type { CiChoice } from '@/lib/terraform/pins/choose-pin'
 import type { Pin, PinProblem, Place } from '@/lib/terraform/pins/pin'
 import { buildFilePinIn } from './build-files'
@@ -32,6 +33,7 @@ const PURPOSES = ['apply', 'plan', 'script']
 export interface FolderCi {
   /** Those that apply come first. `reach` is the number of folders for which the same line sets the version. */
   jobs: (Omit<Deployment, 'directory' | 'isRecursive' | 'pathFilter'> & { reach: number })[]
+  inits: InitCall[]
   /** A job plans or applies in this very folder, which makes it a root module. */
   isNamed: boolean
   /** From the nearest Makefile, Dockerfile, env file or the like. */
@@ -50,6 +52,7 @@ function keyOf({ file, line }: Place): string {
 export class Ci {
   private readonly files: CiFiles
   private readonly coverage: Coverage
+  private readonly inits: Coverage
   private readonly variables: string[]
   private readonly reaches = new Map<string, number>()
   private readonly folders = new Map<string, FolderCi>()
@@ -60,7 +63,11 @@ export class Ci {
     const all: Deployment[] = []
     for (const read of READERS) read(this.files, all)
     // A script that may do anything is too little to go by, where the version is open as well.
-    const deployments = all.filter(({ purpose, pin }) => purpose !== 'script' || !pin || pin.version)
+    const deployments = all.filter(({ purpose, pin, init }) => !init && (purpose !== 'script' || !pin || pin.version))
+    this.inits = new Coverage(
+      tree,
+      all.filter(({ init }) => init),
+    )
     this.variables = this.files.variableNames()
     this.coverage = new Coverage(tree, deployments)
     const byLine = new Map<string, Deployment[]>()
@@ -93,6 +100,7 @@ export class Ci {
       .map(({ file, line, message }) => ({ file, line, message }))
     return {
       jobs: uniqueBy(jobs, (job) => JSON.stringify(job)),
+      inits: this.inits.deploymentsIn(directory).flatMap(({ init }) => init ?? []),
       isNamed: this.coverage.isNamed(directory),
       buildFilePin: buildFilePins.find(Boolean) ?? null,
       problems,

@@ -46,6 +46,7 @@ export const RULE_IDS = [
   'tag-jump',
   'tool-switch',
   'unbounded-provider',
+  'unconfirmed-language',
   'unknown-producer',
   'unknown-reader',
   'unread-module',

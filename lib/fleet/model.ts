@@ -97,6 +97,8 @@ export interface StackCode {
   source: (Place & { link: OutlineLink }) | null
   unitConstraint: (Place & { text: string }) | null
   backendFeatures: FeatureUse[]
+  /** Absent in a stack that an earlier release stored. */
+  rootFeatures?: RootFeatureUse[]
   /** The names of the variables that it is given. Null when they are not all known. */
   inputs: string[] | null
   /** For a unit: its variables that a CI file of the repo names as `TF_VAR_name`. */
@@ -111,6 +113,14 @@ export interface StackCode {
   owners: string[]
   /** What could not be read or worked out, and so may hide something. */
   problems: FileProblem[]
+}
+
+/** A use that no outline shows, since it counts only in a root module or with a stack's inputs. */
+export interface RootFeatureUse extends FeatureUse {
+  /** Set where only one tool loads the file. */
+  tool?: Tool
+  /** Only a release that parses test files sees it. */
+  isInTests?: true
 }
 
 export interface Dependency extends Place {

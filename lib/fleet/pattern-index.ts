@@ -1,6 +1,5 @@
 import { append } from '@/lib/common/collections'
-import { couldName, type LocationPattern } from '@/lib/fleet/patterns'
-import type { StateLocation } from '@/lib/terraform/state/location'
+import { type AnyLocation, couldName, type LocationPattern } from '@/lib/fleet/patterns'
 
 /** Finds the patterns that could name a state without trying them all: each is filed under the longer end of its key. */
 export class PatternIndex<Item extends { pattern: LocationPattern }> {
@@ -17,7 +16,7 @@ export class PatternIndex<Item extends { pattern: LocationPattern }> {
     }
   }
 
-  naming(location: StateLocation): Item[] {
+  naming(location: AnyLocation): Item[] {
     const { key } = location
     return [...this.lengths]
       .filter((length) => length <= key.length)

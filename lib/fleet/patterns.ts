@@ -1,9 +1,29 @@
-import type { StateLocation } from '@/lib/terraform/state/location'
+import type { ReadTarget, StateLocation } from '@/lib/terraform/state/location'
+import type { Stack } from './model'
 
 /** A bucket and a key, each as its known pieces with unknown text between them. */
 export interface LocationPattern {
   bucket: readonly string[]
   key: readonly string[]
+  /** Absent for S3. On another backend, `key` stands for the whole place of the state, and `bucket` is empty. */
+  backend?: string
+}
+
+/** Where a state lies, in the terms of a pattern. */
+export type AnyLocation = StateLocation & Pick<LocationPattern, 'backend'>
+
+/** Null for a read that is fully known. */
+export function patternOf(target: ReadTarget): LocationPattern | null {
+  if (target.kind === 'unresolved') return { bucket: target.bucket, key: target.key }
+  if (target.kind === 's3' || target.locator !== null) return null
+  return { backend: target.backend, bucket: [''], key: target.knownParts ?? ['', ''] }
+}
+
+export function anyLocationOf({ location, code }: Stack): AnyLocation | null {
+  const locator = code?.backend.kind === 'foreign' ? code.backend.locator : null
+  if (location || !locator) return location
+  const [backend = '', ...rest] = locator.split('://')
+  return { backend, bucket: '', key: rest.join('://') }
 }
 
 export function fitsParts(parts: readonly string[], text: string): boolean {
@@ -20,11 +40,11 @@ export function fitsParts(parts: readonly string[], text: string): boolean {
   return text.length - last.length >= position && text.endsWith(last)
 }
 
-export function couldName(pattern: LocationPattern, { bucket, key }: StateLocation): boolean {
-  return fitsParts(pattern.bucket, bucket) && fitsParts(pattern.key, key)
+export function couldName(pattern: LocationPattern, { backend, bucket, key }: AnyLocation): boolean {
+  return pattern.backend === backend && fitsParts(pattern.bucket, bucket) && fitsParts(pattern.key, key)
 }
 
-export function describePattern({ bucket, key }: LocationPattern): string {
+export function describePattern({ backend, bucket, key }: LocationPattern): string {
   const show = (parts: readonly string[]): string => parts.join('*').replace(/\*+/g, '*')
-  return `s3://${show(bucket)}/${show(key)}`
+  return backend ? `${backend}://${show(key)}` : `s3://${show(bucket)}/${show(key)}`
 }

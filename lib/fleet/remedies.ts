@@ -76,7 +76,7 @@ export function looseReadRemedy(target: ReadTarget, reader: Stack, sources: read
     const byHand = 'check that state by hand and waive `unknown-producer`'
     return target.locator
       ? `Add the repo that owns it with \`--repo\`, or ${byHand}.`
-      : `tfleet cannot tell which ${target.backend} state this is, so ${byHand}.`
+      : `tfleet cannot tell which ${target.backend} state this is. Give the variables that locate it under \`vars\` in tfleet.yaml, or ${byHand}.`
   }
   if (target.kind === 's3')
     return isCovered(target, sources)

@@ -26,7 +26,8 @@ export function replay(input: ReplayInput): Replay {
   const explicit = explicitStatements(code)
   const statements = [...explicit, ...impliedStatements(state, declarations, explicit, using)]
   // Releases without `moved` blocks made the implied moves by other means, with none of these faults.
-  const invalid = featureStatus('moved', using) === 'error' ? [] : statementErrors(statements, declarations, using)
+  const invalid =
+    featureStatus('syntax:moved', using) === 'error' ? [] : statementErrors(statements, declarations, using)
   if (invalid.length > 0) return refusal(invalid)
   const graph = buildGraph(statements, !isEarly)
   const { order, cycles } = sortStatements(graph)

@@ -1,14 +1,14 @@
 import { cached } from '@/lib/common/collections'
 import { type Address, formatAddress, isModuleStep, type Step } from '@/lib/terraform/address'
 import { holds } from '@/lib/terraform/compatibility/boundaries'
-import { type FeatureId, featureOf, featureStatus } from '@/lib/terraform/compatibility/features'
+import { currentId, type FeatureId, featureOf, featureStatus } from '@/lib/terraform/compatibility/features'
 import type { MovedBlock, RemovedBlock } from '@/lib/terraform/module/outline'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import { type Declarations, modulesIn } from './declarations'
 import { bind, describePlace, type Pattern, type Statement } from './statements'
 import type { MoveError } from './types'
 
-export const REFACTORING_FEATURES = new Set<FeatureId>(['moved', 'removed', 'removed-lifecycle'])
+export const REFACTORING_FEATURES = new Set<FeatureId>(['syntax:moved', 'syntax:removed', 'syntax:removed.lifecycle'])
 
 export function typeOf(step: Pick<Step, 'name'> | undefined): string {
   return step?.name.slice(0, step.name.lastIndexOf('.')) ?? ''
@@ -18,7 +18,7 @@ export function typeOf(step: Pick<Step, 'name'> | undefined): string {
 export function blockErrors(declarations: Declarations, using: Release): MoveError[] {
   return modulesIn(declarations.root).flatMap(({ path, tree: { outline } }) => {
     const unsupported = outline.features.filter(
-      ({ feature }) => REFACTORING_FEATURES.has(feature) && featureStatus(feature, using) === 'error',
+      ({ feature }) => REFACTORING_FEATURES.has(currentId(feature)) && featureStatus(feature, using) === 'error',
     )
     if (unsupported.length > 0) {
       return unsupported.map((use) => ({

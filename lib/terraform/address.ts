@@ -22,6 +22,11 @@ const ESCAPES: Record<string, string> = {
   '%{': '%%{',
 }
 
+/** From 0.12 on, names must be identifiers. */
+export function isIdentifier(name: string): boolean {
+  return /^[\p{ID_Start}_][\p{ID_Continue}-]*$/u.test(name)
+}
+
 export function isModuleStep(step: Step | undefined): boolean {
   return step?.name.startsWith('module.') ?? false
 }

@@ -1,10 +1,11 @@
 import { cached } from '@/lib/common/collections'
-import { attributeOf, type Block, blocksOf, type Body } from '@/lib/hcl/ast'
+import { attributeOf, type Block, blocksOf, type Body, type Expression } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import { PURE_FUNCTIONS } from '@/lib/hcl/functions'
 import { FILE_FUNCTION_NAMES, fileFunctions } from '@/lib/hcl/functions/files'
 import type { Budget, HclFunction, Scope } from '@/lib/hcl/scope'
 import { booleanOf, failure, HclObject, memberOf, textOf, Unknown, unread, type Value } from '@/lib/hcl/values'
+import { walkAttributes, walkExpression } from '@/lib/hcl/walk'
 import { baseName, parentPath, resolvePath } from '@/lib/terraform/file-tree'
 import {
   fileAccessFrom,
@@ -71,7 +72,7 @@ export class ConfigFile implements Scope, Caller {
   readonly damage: Unknown | null = null
   private readonly namespaces = new Map<string, Value>()
   private readonly settings = new Map<string, Setting | null>()
-  private readonly reads = new Map<string, Value>()
+  private readonly reads = new Map<string, { config: ConfigFile; value: Value }>()
   private readonly blocksByType = new Map<string, ReadonlyMap<string, Setting>>()
   private loadedIncludes: Include[] | undefined
   private knownLayers: Layer[] | undefined
@@ -192,8 +193,19 @@ export class ConfigFile implements Scope, Caller {
     return cached(this.reads, path, () => {
       const config = new ConfigFile(this.context, path, origin)
       config.reportUnloadedIncludes()
-      return config.asValue()
+      return { config, value: config.asValue() }
+    }).value
+  }
+
+  /** The files that it loads with `read_terragrunt_config`. Terragrunt loads them whether or not their values are used. */
+  loadedConfigs(): ConfigFile[] {
+    walkAttributes(this.body, ({ value }) => {
+      if (!callsReadConfig(value)) return
+      const result = evaluate(value, this)
+      // An object's members are evaluated when they are asked for.
+      if (value.kind !== 'call' && result instanceof HclObject) result.pairs()
     })
+    return [...this.reads.values()].map(({ config }) => config)
   }
 
   /** Gives the cause of the first. Any setting may be lost with such an include. */
@@ -338,6 +350,14 @@ export class ConfigFile implements Scope, Caller {
     if (path === null || !mount.tree.kind(path)) return new Unknown(`${located} does not exist`)
     return new ConfigFile(this.context, path, { ...this.origin, overlay: undefined, includer: this })
   }
+}
+
+function callsReadConfig(root: Expression): boolean {
+  let isCalled = false
+  walkExpression(root, (expression) => {
+    isCalled ||= expression.kind === 'call' && expression.name === 'read_terragrunt_config'
+  })
+  return isCalled
 }
 
 function valuesOf(

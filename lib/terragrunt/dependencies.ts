@@ -19,6 +19,19 @@ export interface UnitDependency extends Place {
 const outputsByBody = new WeakMap<Body, Map<string, string[]>>()
 
 export function dependenciesOf(unit: ConfigFile): UnitDependency[] {
+  const loaded = new Map([[unit.path, unit]])
+  for (const { layers } of loaded.values())
+    for (const config of layers.flatMap(({ file }) => file.loadedConfigs())) cached(loaded, config.path, () => config)
+  // Loading a file fetches the outputs of its dependencies, but does not make the unit wait for what it lists.
+  const configs = [...loaded.values()]
+  const bodies = configs.flatMap(({ layers }) => layers.map(({ file }) => file.body))
+  return configs.flatMap((config) =>
+    declaredBy(config, bodies).filter(({ fetchesOutputs }) => config === unit || fetchesOutputs),
+  )
+}
+
+/** @param users the files that may use the outputs */
+function declaredBy(unit: ConfigFile, users: Body[]): UnitDependency[] {
   const { layers } = unit
   const blocks = new Map<string, Setting>()
   // Under a shallow merge Terragrunt still waits for the target of a block that a later one replaced.
@@ -48,7 +61,7 @@ export function dependenciesOf(unit: ConfigFile): UnitDependency[] {
     .map(([label, block]) => ({
       ...toDependency(block, memberOf(block.value, 'config_path')),
       fetchesOutputs: booleanOf(memberOf(block.value, 'skip_outputs')) !== true,
-      usedOutputs: unique(layers.flatMap(({ file }) => outputsUsedIn(file.body).get(label) ?? [])),
+      usedOutputs: unique(users.flatMap((body) => outputsUsedIn(body).get(label) ?? [])),
     }))
   const listed = layers.flatMap(({ file }) => {
     const block = file.own('dependencies')
@@ -74,7 +87,11 @@ function outputsUsedIn(body: Body): Map<string, string[]> {
   return cached(outputsByBody, body, () => {
     const used = new Map<string, string[]>()
     walkAttributes(body, ({ value }) => {
-      for (const [root, label, member = 'outputs', output = ANY_OUTPUT] of referencesIn(value)) {
+      for (const names of referencesIn(value)) {
+        // A loaded file gives its dependencies as `local.shared.dependency`.
+        const [root, label, member = 'outputs', output = ANY_OUTPUT] = names.slice(
+          Math.max(0, names.indexOf('dependency')),
+        )
         if (root === 'dependency' && label && member === 'outputs') append(used, label, output)
       }
     })

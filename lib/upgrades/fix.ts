@@ -26,7 +26,7 @@ export type Fix =
   | { kind: 'upgrade-for-module'; what: string; module: string; tag: string }
   | { kind: 'release-calling-module'; module: string; called: string }
   | ProviderFix
-  | { kind: 'convert-with-0.12' | 'apply-with-0.13' | 'avoid-ordering-bug' }
+  | { kind: 'convert-with-0.12' | 'apply-before-0.13' | 'apply-with-0.13' | 'avoid-ordering-bug' }
 
 type ProviderFix =
   /** `module` is a repo, with its subfolder if it has one. */
@@ -83,6 +83,8 @@ export function fixTitle(fix: Fix, { isShort = false } = {}): string {
       return `Release a tag of \`${repoName(fix.module)}\` that calls \`${repoName(fix.called)}\``
     case 'convert-with-0.12':
       return 'Convert the code with 0.12 and apply'
+    case 'apply-before-0.13':
+      return 'Apply with 0.12 before the upgrade'
     case 'apply-with-0.13':
       return 'Apply once with 0.13'
     case 'avoid-ordering-bug':

@@ -50,7 +50,7 @@ attestations: [{ stacks: a, version: 1.5.7, date: 2027-01-31 }]
     ['plan:\n  colour: red', ':2: unknown key "colour" in plan. The keys here are scope, holds'],
     ['server:\n  oidc:\n    isuer: a', 'Did you mean "issuer"?'],
     ['\nwaivers:\n  - rule: a\n    stacks: b', ':3: waivers[0].reason is missing'],
-    ['\ntarget: latest', ':2: target: "latest" is not a version'],
+    ['\ntarget: newest', ':2: target: "newest" is not a version'],
     ['partners:\n  - name: a\n    version: 1.5\n    reads: s3://b/k', ':3: partners[0].version: give the patch too'],
     ['unknown_readers: bucket', ':1: unknown_readers[0]: expected s3://'],
     ['unknown_readers:\n  - s3://a\n  - ""', ':3: unknown_readers[1]: must not be empty'],

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
+import { bodyAsObject } from '@/lib/hcl/ast'
 import { featureStatus } from '@/lib/terraform/compatibility/features'
-import { parseRelease, parseTargetRelease } from '@/lib/terraform/compatibility/releases'
+import { newestKnown, parseRelease, parseTargetRelease } from '@/lib/terraform/compatibility/releases'
 import { checkRequiredVersion } from '@/lib/terraform/compatibility/required-version'
 import {
   describeReleases,
@@ -9,7 +10,8 @@ import {
   smallestReader,
   stateWrittenWith,
 } from '@/lib/terraform/compatibility/state-reads'
-import { backendFeatures } from '@/lib/terraform/module/features'
+import { constantOf } from '@/lib/terraform/module/config'
+import { featuresOfSettings } from '@/lib/terraform/module/uses/backend-settings'
 import { readState } from '@/lib/terraform/state/read-state'
 import { describeState } from '@/lib/terraform/state/summary'
 import { formatRelease } from '@/lib/terraform/version'
@@ -113,12 +115,7 @@ describe('language features', () => {
     const { backend } = loadModule(files).config
     const used = [
       ...outlinesIn(outlineOf(files, binary.tool)).flatMap(({ features }) => features.map(({ feature }) => feature)),
-      ...(backend
-        ? backendFeatures(
-            backend.type,
-            backend.body.attributes.map(({ name }) => name),
-          )
-        : []),
+      ...(backend ? featuresOfSettings(backend.type, [constantOf(bodyAsObject(backend.body))]) : []),
     ]
     const statuses = used.map((feature) => featureStatus(feature, binary))
     return ['error', 'warning'].find((status) => statuses.includes(status)) ?? 'accepted'
@@ -141,11 +138,13 @@ describe('targets', () => {
     ['tofu-1.9', 'tofu-1.9.4'],
     ['opentofu-1.9.1', 'tofu-1.9.1'],
     ['1.30', '1.30.0'],
+    ['latest', formatRelease(newestKnown('terraform'))],
+    ['tofu-latest', formatRelease(newestKnown('opentofu'))],
   ])('%j is %s', (text, expected) => {
     expect(formatRelease(parseTargetRelease(text))).toBe(expected)
   })
 
-  test.each(['', '1', 'latest', '1.x', '~> 1.5', '1.2.3.4', '0.10.8', '0.16', 'tofu-1.5'])('%j is refused', (text) => {
+  test.each(['', '1', 'newest', '1.x', '~> 1.5', '1.2.3.4', '0.10.8', '0.16', 'tofu-1.5'])('%j is refused', (text) => {
     expect(() => parseTargetRelease(text)).toThrow(/is not a version|cannot be a target/)
   })
 })

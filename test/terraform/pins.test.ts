@@ -66,7 +66,7 @@ describe('atlantis.yaml', () => {
       { workspace: 'dev', pin: { version: '1.5.7' } },
     ])
     expect(projectsIn('2024')).toMatchObject([{ pin: { tool: 'opentofu', version: null, spec: '1.10' } }])
-    expect([projectsIn('env/x'), projectsIn('b')]).toEqual([
+    expect([projectsIn('env/x'), projectsIn('b')]).toMatchObject([
       [{ workspace: 'default', pin: expect.objectContaining({ version: null, spec: null, line: 10 }) }],
       [],
     ])

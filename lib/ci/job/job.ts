@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { ROOT } from '@/lib/terraform/file-tree'
+import type { InitCall } from '@/lib/terraform/init-flags'
 import type { Pin, Place } from '@/lib/terraform/pins/pin'
 import type { Tool } from '@/lib/terraform/version'
 import type { CiFiles } from '../files'
@@ -32,6 +33,8 @@ export interface Deployment extends Installation {
   workspace: string | null
   backendFiles: readonly string[]
   terragrunt: Pin | null
+  /** Set for a call of `init`, which says nothing of the binary. */
+  init?: InitCall
 }
 
 /** What one step of a job sees. */
@@ -119,6 +122,13 @@ export class Job {
   noteFile(absolute: string): void {
     const path = repoPath(absolute)
     if (this.files.isFile(path)) this.namedFiles.add(path)
+  }
+
+  /** Its flags count however the job comes by its binary. */
+  noteInit(directory: string, isRecursive: boolean, init: InitCall): void {
+    const { pathFilter, workspace, backendFiles } = this
+    const where = { directory: repoPath(directory) ?? UNKNOWN, isRecursive, pathFilter, workspace, backendFiles }
+    this.deployments.push({ ...where, init, purpose: 'apply', pin: null, terragrunt: null })
   }
 
   deploy({ variables, directory: current }: Scope, command: Command): void {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { backendConfigInEnvironment } from '@/lib/terraform/init-flags'
 import type { Place } from '@/lib/terraform/pins/pin'
 import type { Tool } from '@/lib/terraform/version'
 import { NOT_KNOWN, type Text, UNKNOWN } from '../text'
@@ -53,10 +54,16 @@ export function runTerraform(
       ? setting('TG_WORKING_DIR', 'TERRAGRUNT_WORKING_DIR')
       : undefined
   const directory = resolveIn(scope.directory, options('chdir|(?:terragrunt-)?working-dir')[0] ?? ofEnvironment ?? '.')
+  const runsMany = /^(find|xargs|docker)$/.test(first) || rest.some((word) => /^(.*-all|stack)$/.test(word))
   if (rest.includes('init'))
     job.backendFiles = options('backend-config').flatMap((file) =>
       /[=\uE000\uE001]/.test(file) ? [] : (repoPath(resolveIn(directory, file)) ?? []),
     )
+  if (rest.includes('init') && !rest.includes('-backend=false'))
+    job.noteInit(directory, runsMany, {
+      ...place,
+      backendConfig: [...backendConfigInEnvironment(setting), ...options('backend-config')],
+    })
   if (rest.includes('workspace') && rest.some((word) => word === 'select' || word === 'new'))
     job.workspace = rest.slice(rest.indexOf('workspace') + 2).find((word) => !word.startsWith('-')) ?? UNKNOWN
 
@@ -67,7 +74,6 @@ export function runTerraform(
       ? (options('tf-path|terragrunt-tfpath')[0] ?? setting('TG_TF_PATH', 'TERRAGRUNT_TFPATH'))
       : binary
   const tool: Tool | null = runs?.includes('tofu') ? 'opentofu' : runs?.includes('terraform') ? 'terraform' : null
-  const runsMany = /^(find|xargs|docker)$/.test(first) || rest.some((word) => /^(.*-all|stack)$/.test(word))
   job.deploy(scope, {
     purpose,
     place,

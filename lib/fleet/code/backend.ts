@@ -3,10 +3,10 @@ import { fillTemplate } from '@/lib/config/template'
 import { bodyAsObject } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import type { Scope } from '@/lib/hcl/scope'
-import { type Fault, faultsOf, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { type Fault, faultsOf, HclObject, textOf, Unknown, type Value } from '@/lib/hcl/values'
 import type { BackendBlock } from '@/lib/terraform/module/config'
-import { backendFeatures, type FeatureUse } from '@/lib/terraform/module/features'
 import { objectKey } from '@/lib/terraform/module/survey'
+import { settingIn } from '@/lib/terraform/module/uses/backend-settings'
 import { DEFAULT_WORKSPACE_PREFIX, foreignLocator, locatingArguments } from '@/lib/terraform/state/location'
 import type { Backend, Place } from '../model'
 import type { BackendSetup, S3Access } from '../run-settings'
@@ -39,11 +39,7 @@ export function withTemplate(
 }
 
 function settingOf({ layers }: BackendSettings, path: string): Value | undefined {
-  for (const layer of layers.toReversed()) {
-    const value = path.split('.').reduce(memberOf, layer)
-    if (value !== undefined && value !== null) return value
-  }
-  return undefined
+  return settingIn(layers, path)
 }
 
 function locatingText(settings: BackendSettings, name: 'bucket' | 'key'): string | Unknown {
@@ -77,12 +73,6 @@ export function faultsOfBackend(settings: BackendSettings): Fault[] {
   const { type } = settings
   if (type instanceof Unknown) return faultsOf(type)
   return faultsOf(...[...locatingArguments(type), 'workspace_key_prefix'].map((name) => settingOf(settings, name)))
-}
-
-export function featuresOfBackend({ type, layers, file, line }: BackendSettings): FeatureUse[] {
-  if (type instanceof Unknown) return []
-  const names = new Set(layers.flatMap((layer) => (layer instanceof HclObject ? layer.keys() : [])))
-  return backendFeatures(type, names).map((feature) => ({ feature, file: `/${file}`, line }))
 }
 
 /** The backend's arguments for each setting, the preferred one first. */

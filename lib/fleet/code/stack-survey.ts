@@ -5,10 +5,13 @@ import type { Inputs } from '@/lib/terraform/module/scope'
 import { needsSurvey, surveyModule } from '@/lib/terraform/module/survey'
 import type { ModuleLink, ModuleNode } from '@/lib/terraform/module/tree'
 import { type Place, problemOf } from '@/lib/terragrunt/context'
-import type { ForecastRef, StackCode } from '../model'
+import type { ForecastRef, RootFeatureUse, StackCode } from '../model'
 import type { RepoContext } from './repo-context'
+import { rootFeaturesOf } from './root-features'
 
-export type StackSurvey = Pick<StackCode, 'reads' | 'expansions' | 'unknownExpansions' | 'forecasts' | 'problems'>
+export type StackSurvey = Pick<StackCode, 'reads' | 'expansions' | 'unknownExpansions' | 'forecasts' | 'problems'> & {
+  rootFeatures: RootFeatureUse[]
+}
 
 export interface SurveySubject {
   root: ModuleNode
@@ -20,10 +23,10 @@ export interface SurveySubject {
   placeOf(position: Position): Place
 }
 
-export function surveyStack(
-  { root, inputs, run, remoteSource, placeOf }: SurveySubject,
-  { modules, tracer }: RepoContext,
-): StackSurvey {
+export function surveyStack(subject: SurveySubject, repo: RepoContext): StackSurvey {
+  const { root, inputs, run, remoteSource, placeOf } = subject
+  const { modules, tracer } = repo
+  const rootFeatures = rootFeaturesOf(subject, repo)
   const forecasts: ForecastRef[] = []
   const addForecast = (link: ModuleLink | undefined, call: string, address: string, given: Inputs): void => {
     const forecast =
@@ -32,19 +35,24 @@ export function surveyStack(
   }
   if (remoteSource) addForecast(remoteSource, '', '', inputs)
   if (!needsSurvey(root) && (remoteSource || root.calls.size === 0))
-    return { reads: [], expansions: {}, forecasts, problems: [] }
+    return { reads: [], expansions: {}, forecasts, rootFeatures, problems: [] }
 
-  const { reads, expansions, unknownExpansions, remoteInstances, faults } = surveyModule(
+  const { reads, readFeatures, expansions, unknownExpansions, remoteInstances, faults } = surveyModule(
     new ModuleInstance(root, inputs, run),
   )
   for (const { call, address, inputs: given } of remoteSource ? [] : remoteInstances) {
     addForecast(linkAt(nodeFor(run.tool, root), call), call, address, given)
+  }
+  for (const { feature, block } of uniqueBy(readFeatures, (found) => JSON.stringify(found))) {
+    const { file, line } = placeOf(declarationOf(nodeFor(run.tool, root), block))
+    rootFeatures.push({ feature, file: `/${file}`, line })
   }
   return {
     reads: uniqueBy(reads, (read) => JSON.stringify(read)),
     expansions,
     ...(Object.keys(unknownExpansions).length > 0 && { unknownExpansions }),
     forecasts,
+    rootFeatures,
     problems: faults.map(({ fault, block }) =>
       problemOf(fault, placeOf(declarationOf(nodeFor(run.tool, root), block))),
     ),

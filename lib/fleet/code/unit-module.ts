@@ -1,5 +1,6 @@
 import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
+import { blocksOf } from '@/lib/hcl/ast'
 import { buildModuleConfig, type ModuleConfig } from '@/lib/terraform/module/config'
 import { factsOf } from '@/lib/terraform/module/features'
 import { isModuleFile, type ModuleFile, parseFile } from '@/lib/terraform/module/files'
@@ -17,6 +18,8 @@ export interface UnitModule {
   own: ModuleNode
   /** Those laid over the source: what Terraform runs. */
   root: ModuleNode
+  /** All that Terraform loads. `root` leaves out the unit's files where they declare nothing that it evaluates. */
+  files: ModuleFile[]
 }
 
 interface Parts {
@@ -46,13 +49,24 @@ export function assembleUnit(loader: ModuleLoader, parts: Parts): UnitModule {
     loader.link(declarations, source?.package ?? home, source?.directory ?? directory, key)
   const isSelfContained = config.calls.size === 0 && config.files.every((file) => factsOf(file).templates.length === 0)
   const own = source && isSelfContained ? cached(nodesWithoutCalls, config, () => link(config)) : link(config)
-  if (!source) return { own, root: own }
+  if (!source) return { own, root: own, files: config.files }
 
   const replaced = new Set(config.files.map(({ name }) => name))
   const kept = source.config.files.filter(({ name }) => !replaced.has(name))
-  const declared = config.resources.size + config.calls.size + config.locals.size + config.variables.size
+  const declared =
+    config.resources.size +
+    config.calls.size +
+    config.locals.size +
+    config.variables.size +
+    config.outputs.size +
+    importsIn(config)
   const changesNothing = declared === 0 && kept.length === source.config.files.length
-  return { own, root: changesNothing ? source : link(buildModuleConfig([...kept, ...config.files])) }
+  const files = [...kept, ...config.files]
+  return { own, root: changesNothing ? source : link(buildModuleConfig(files)), files }
+}
+
+function importsIn({ files }: ModuleConfig): number {
+  return files.flatMap(({ hcl }) => blocksOf(hcl.body, 'import')).length
 }
 
 function ownConfig(

@@ -19,6 +19,7 @@ import { pathIn, toolOf } from './stack-pin'
 import { otherFaults, unreadVariableFiles } from './stack-problems'
 import { surveyStack } from './stack-survey'
 import { backendOfUnit } from './unit-backend'
+import { featuresOfUnit, passedToBackend } from './unit-features'
 import { layersOfUnit } from './unit-inputs'
 import { assembleUnit } from './unit-module'
 import { generatedPins, pinOfUnit } from './unit-pin'
@@ -98,10 +99,8 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
       ...pin,
       ...survey,
       reads: survey.reads.map((read) => withReason(read, unit)),
-      // Terragrunt passes `lock_table` on under its newer name.
-      backendFeatures: variant.backendFeatures.filter(
-        ({ feature }) => feature !== 's3-lock_table' || !unit.remoteState,
-      ),
+      backendFeatures: passedToBackend(unit, variant.backendFeatures),
+      rootFeatures: [...survey.rootFeatures, ...featuresOfUnit(site, unit, module)],
       declaredAt: site.declaredAt,
       outline: outlines.idOf(module.own),
       digest: repo.digestOf({

@@ -12,13 +12,13 @@ import type { StackCode } from '../model'
 import {
   type BackendSettings,
   faultsOfBackend,
-  featuresOfBackend,
   locateBackend,
   setupOfBackend,
   withLayers,
   withTemplate,
   workspacePrefixOf,
 } from './backend'
+import { featuresOfBackend } from './backend-features'
 import { fitsBackendType, fitsFolder } from './backend-file-fit'
 import {
   backendFilesAbove,
@@ -72,6 +72,7 @@ export function variantsOf(folder: Folder, backend: BackendSettings, runner: Run
     const problems = [...unreadFiles, ...faultsOfBackend(completed)].map((fault) => problemOf(fault, completed))
     const fileName =
       file !== null && (completions.length > 1 || stemOf(file)) ? posix.relative(`/${directory}`, `/${file}`) : null
+    const othersFiles = completions.flatMap((other) => (other.file === file ? [] : (other.file ?? [])))
     return workspaces.map(({ workspace, claim: workspaceClaim }): Variant => {
       const isDefault = workspace === DEFAULT_WORKSPACE
       const workspaceName = isDefault && (workspaces.length === 1 || fileName) ? null : workspace
@@ -84,7 +85,7 @@ export function variantsOf(folder: Folder, backend: BackendSettings, runner: Run
         workspace,
         backendFile: file,
         backendSetup,
-        backendFeatures: featuresOfBackend(completed),
+        backendFeatures: featuresOfBackend(folder, completed, { workspace, othersFiles }),
         varFiles: [...fileVariables, ...workspaceVariables, ...configuredVarFiles],
         problems,
       }

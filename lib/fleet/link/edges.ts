@@ -4,6 +4,7 @@ import { locationUrl, type ReadTarget } from '@/lib/terraform/state/location'
 import type { StateRead } from '@/lib/terraform/state/summary'
 import { GENERATED_FOLDER } from '@/lib/terragrunt/context'
 import type { Dependency, Edge, Stack } from '../model'
+import { patternOf } from '../patterns'
 import { whereItLies } from './untidy-keys'
 
 export interface Links {
@@ -78,8 +79,8 @@ function addOnce<Item>(items: Item[], item: Item): void {
 /** State records where each read really pointed, which settles a block that the code leaves open. */
 function readsOf({ code, state }: Stack): (readonly ['code' | 'state', StateRead])[] {
   const recorded = state?.summary?.reads ?? []
-  const settled = new Set(recorded.filter(({ target }) => target.kind !== 'unresolved').map(({ block }) => block))
-  const inCode = (code?.reads ?? []).filter(({ block, target }) => target.kind !== 'unresolved' || !settled.has(block))
+  const settled = new Set(recorded.filter(({ target }) => !patternOf(target)).map(({ block }) => block))
+  const inCode = (code?.reads ?? []).filter(({ block, target }) => !patternOf(target) || !settled.has(block))
   return [...inCode.map((read) => ['code', read] as const), ...recorded.map((read) => ['state', read] as const)]
 }
 

@@ -1,7 +1,7 @@
 import { append, cached, groupBy } from '@/lib/common/collections'
-import { locationUrl } from '@/lib/terraform/state/location'
 import type { Edge, Stack } from '../model'
 import { PatternIndex } from '../pattern-index'
+import { anyLocationOf, patternOf } from '../patterns'
 import type { Links } from './edges'
 
 /**
@@ -11,8 +11,9 @@ import type { Links } from './edges'
 export function probableEdges(stacks: readonly Stack[], links: Pick<Links, 'edges' | 'looseReads'>): Edge[] {
   const reads = [...links.looseReads].flatMap(([stack, loose]) =>
     loose.flatMap(({ block, target }) => {
-      if (target.kind !== 'unresolved' || [...target.bucket, ...target.key].join('') === '') return []
-      return [{ stack, block, pattern: { bucket: target.bucket, key: target.key } }]
+      const pattern = patternOf(target)
+      const isTelling = pattern && /[^/]/.test([...pattern.bucket, ...pattern.key].join(''))
+      return isTelling ? [{ stack, block, pattern }] : []
     }),
   )
   if (reads.length === 0) return []
@@ -22,8 +23,8 @@ export function probableEdges(stacks: readonly Stack[], links: Pick<Links, 'edge
   const index = new PatternIndex(byPattern)
   const fitting = new Map<(typeof byPattern)[number], Stack[][]>()
   const known = stacks.filter(({ missingState }) => missingState !== 'absent')
-  for (const owners of groupBy(known, ({ location }) => location && locationUrl(location)).values()) {
-    const location = owners[0]?.location
+  for (const owners of groupBy(known, (stack) => JSON.stringify(anyLocationOf(stack))).values()) {
+    const location = owners[0] && anyLocationOf(owners[0])
     for (const item of location ? index.naming(location) : [])
       if ((fitting.get(item)?.length ?? 0) < 2) append(fitting, item, owners)
   }

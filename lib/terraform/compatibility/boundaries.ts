@@ -72,7 +72,7 @@ export const MOVE_BOUNDARIES = {
   },
 } as const satisfies Record<string, Boundary>
 
-/** Every behaviour that depends on the version, apart from syntax and backends, which are in `features.ts`. */
+/** Every behaviour that depends on the version, apart from syntax and backends, which `features.ts` gathers. */
 export const BOUNDARIES = {
   failsOnFormat4: {
     what: 'Cannot read state format 4',
@@ -120,11 +120,23 @@ export const BOUNDARIES = {
     evidence: 'ran',
     source: 'addrs/parse_target.go',
   },
+  convertsFormat3: {
+    what: 'Converts a 0.11 state on reading, and fails on a name that is not an identifier',
+    span: since('0.12.0'),
+    evidence: 'ran',
+    source: 'states/statefile/version3_upgrade.go',
+  },
   decrypts: {
     what: 'Can read encrypted state, given the key',
     span: since(null, '1.7.0'),
     evidence: 'read',
     source: 'opentofu: configs/parser_config.go',
+  },
+  writesFormat3: {
+    what: 'Writes state format 3',
+    span: between('0.0.0', '0.12.0'),
+    evidence: 'ran',
+    source: 'terraform/state.go',
   },
   writesFormat4: { what: 'Writes state format 4', span: since('0.12.0'), evidence: 'ran', source: STATE_V4 },
   writesCheck: { what: 'Records check blocks in state', span: since('1.5.0'), evidence: 'ran', source: STATE_V4 },
@@ -158,6 +170,12 @@ export const BOUNDARIES = {
     evidence: 'ran',
     source: 'command/init.go',
   },
+  failsOnLegacyOrphans: {
+    what: 'Cannot destroy an object that only the state holds while its provider address is from before 0.13',
+    span: between('0.13.0', '0.14.0'),
+    evidence: 'ran',
+    source: 'website/upgrade-guides/0-13.html.markdown at v0.13.7',
+  },
   loadsProviderForEach: {
     what: 'Loads resources whose provider has for_each; other releases drop them silently',
     span: since(null, '1.9.0'),
@@ -175,6 +193,12 @@ export const BOUNDARIES = {
     span: since(null, '1.12.0'),
     evidence: 'read',
     source: 'opentofu: configs/diagnostics.go',
+  },
+  parsesTestFiles: {
+    what: '`init` parses the test files of the root module',
+    span: since('1.6.0'),
+    evidence: 'ran',
+    source: 'configs/parser_config_dir.go',
   },
   honoursLockFile: {
     what: 'Honours .terraform.lock.hcl',

@@ -11,7 +11,7 @@ import {
 } from '../version'
 import { FIRST_OPENTOFU } from './span'
 
-/** The latest patch of each series, from the git tags of both projects on 2026-08-22. */
+/** The latest patch of each series whose source has been read. */
 const LATEST_PATCHES: Record<Tool, readonly string[]> = {
   terraform: [
     '0.11.15',
@@ -35,6 +35,7 @@ const LATEST_PATCHES: Record<Tool, readonly string[]> = {
     '1.13.5',
     '1.14.9',
     '1.15.9',
+    '1.16.0',
   ],
   opentofu: ['1.6.3', '1.7.10', '1.8.11', '1.9.4', '1.10.10', '1.11.14', '1.12.6'],
 }
@@ -65,6 +66,10 @@ export function isKnownRelease(candidate: Release): boolean {
   return KNOWN_RELEASES[candidate.tool].includes(candidate)
 }
 
+export function isKnownSeries({ tool, version }: Release): boolean {
+  return LATEST_PATCHES[tool].some((latest) => seriesOf(latest) === seriesOf(version))
+}
+
 /** Reads `1.9.8`, `1.9` (its latest known patch) or `tofu-1.9.1`. */
 export function parseRelease(text: string): Release {
   const [prefix = ''] = /^(open)?tofu-|^terraform-/.exec(text.trim()) ?? []
@@ -78,15 +83,16 @@ export function parseRelease(text: string): Release {
   return release(tool, parsed.segments.length === 2 ? (latest ?? full) : full)
 }
 
-/** A release to upgrade to. It may be newer than the tables, but not a series that never existed. */
+/** A release to upgrade to, or `latest` or `tofu-latest`. It may be newer than the tables, but not a series that never existed. */
 export function parseTargetRelease(text: string): Release {
+  if (/^((open)?tofu-|terraform-)?latest$/.test(text.trim()))
+    return newestKnown(text.includes('tofu') ? 'opentofu' : 'terraform')
   const target = parseRelease(text)
   const { tool, version } = target
   if (!isAtLeast(version, OLDEST_TARGET[tool])) {
     throw new UserError(`${toolName(tool)} ${version} cannot be a target: the oldest is ${OLDEST_TARGET[tool]}.`)
   }
-  const seriesExists = LATEST_PATCHES[tool].some((latest) => seriesOf(latest) === seriesOf(version))
-  if (!seriesExists && !isAtLeast(version, newestKnown(tool).version)) {
+  if (!isKnownSeries(target) && !isAtLeast(version, newestKnown(tool).version)) {
     throw new UserError(`${toolName(tool)} has no ${seriesOf(version)} series, so ${version} cannot be a target.`)
   }
   return target

@@ -3,9 +3,9 @@ import { holds } from './boundaries'
 import { KNOWN_RELEASES } from './releases'
 
 /** What in a state can make a reader fail. */
-export type Trigger = 'check' | 'var' | 'ephemeral' | 'encrypted'
+export type Trigger = 'check' | 'var' | 'ephemeral' | 'encrypted' | 'unconvertible'
 
-export const TRIGGERS: readonly Trigger[] = ['check', 'var', 'ephemeral', 'encrypted']
+export const TRIGGERS: readonly Trigger[] = ['check', 'var', 'ephemeral', 'encrypted', 'unconvertible']
 
 /** All that decides who can read a state. */
 export interface StateDescription {
@@ -17,7 +17,13 @@ export interface StateDescription {
 
 /** Why a read fails. Each is also the anchor of its section in docs/compatibility.md. */
 export type ReadRule =
-  'state-format' | 'newer-version' | 'check-results' | 'validation-results' | 'ephemeral-results' | 'encryption'
+  | 'state-format'
+  | 'newer-version'
+  | 'check-results'
+  | 'validation-results'
+  | 'ephemeral-results'
+  | 'encryption'
+  | 'unconvertible-state'
 
 /**
  * `output` is `terraform output`, and `own` a plan on the stack itself. Each rejects more states than the one before.
@@ -40,6 +46,10 @@ export const READ_RULES: Record<ReadRule, { cause: string; error: string }> = {
   },
   'ephemeral-results': { cause: 'the results of conditions on ephemeral resources', error: 'Invalid address' },
   encryption: { cause: "OpenTofu's encryption", error: 'Unsupported state file format' },
+  'unconvertible-state': {
+    cause: 'a module name or provider alias from 0.11 that is not an identifier',
+    error: 'invalid provider config reference, or invalid module path',
+  },
 }
 
 export const TRIGGER_OF_RULE: Partial<Record<ReadRule, Trigger>> = {
@@ -47,6 +57,7 @@ export const TRIGGER_OF_RULE: Partial<Record<ReadRule, Trigger>> = {
   'validation-results': 'var',
   'ephemeral-results': 'ephemeral',
   encryption: 'encrypted',
+  'unconvertible-state': 'unconvertible',
 }
 
 /** Why the read fails, or null. An OpenTofu reader of encrypted state is taken to have the key. */
@@ -58,6 +69,8 @@ export function readFailure(
   const { triggers } = state
   if (triggers.includes('encrypted') && !holds('decrypts', reader)) return 'encryption'
   if (state.format === 4 && holds('failsOnFormat4', reader)) return 'state-format'
+  if (state.format === 3 && triggers.includes('unconvertible') && holds('convertsFormat3', reader))
+    return 'unconvertible-state'
   const checksWriter = holds(CHECKS_WRITER_WHEN[method], reader)
   if (checksWriter && state.writtenBy && compareVersions(state.writtenBy, reader.version) > 0) return 'newer-version'
   if (triggers.includes('ephemeral') && holds('failsOnEphemeral', reader)) return 'ephemeral-results'
@@ -71,6 +84,7 @@ const WRITTEN_WHEN = {
   var: 'writesValidation',
   ephemeral: 'writesEphemeral',
   encrypted: 'decrypts',
+  unconvertible: 'writesFormat3',
 } as const
 
 /** The state that a release writes from code that has these triggers. */

@@ -4,27 +4,22 @@ import { argumentOf, attributeOf, blocksOf, type Body } from '@/lib/hcl/ast'
 import { booleanOf } from '@/lib/hcl/values'
 import { referencesIn, walkAttributes } from '@/lib/hcl/walk'
 import { type Address, addressOf } from '../address'
-import type { FeatureId } from '../compatibility/features'
 import { identifyingParts } from '../module-source'
 import { SchemaUseReader } from '../provider/read-uses'
 import { providersOf } from '../provider/requirements'
 import type { SchemaUses } from '../provider/schema-uses'
 import { callDetailsOf, moduleInterfaceOf, outputsNamedBy } from './call-interface'
 import { constantOf, type Declaration, type ModuleConfig } from './config'
-import { factsOf, type FeatureUse } from './features'
+import { factsOf, featuresOfModule } from './features'
 import { positionIn } from './files'
 import { ANY_OUTPUT, type CallDetails, type Outline, type OutlineLink, type OutlineResource } from './outline'
 import { repeatOf } from './scope'
 import { isRemoteState } from './survey'
 import { isRemote, type ModuleLink, type ModuleNode } from './tree'
 import { formatType } from './types'
+import { usesInCalls } from './uses/call-forms'
 
 const META_ARGUMENTS = new Set(['source', 'version', 'count', 'for_each', 'providers', 'depends_on'])
-/** An experiment admits its feature before the release that made it standard. */
-const ADMITTED_BY: Partial<Record<FeatureId, FeatureId>> = {
-  'variable-validation': 'experiment-validation',
-  'optional-attribute': 'experiment-optional',
-}
 
 interface OwnPart {
   outline: Outline
@@ -62,15 +57,15 @@ export class OutlineBuilder {
           : []
       })
       const forTofu = node.forTofu && this.idOf(node.forTofu)
-      const inTemplates = node.templates?.features ?? []
+      const beyondFiles = [...(node.templates?.features ?? []), ...usesInCalls(node)]
       const unreadTemplates = node.templates?.errors ?? []
-      const isPlain = calls.length === 0 && !forTofu && inTemplates.length + unreadTemplates.length === 0
+      const isPlain = calls.length === 0 && !forTofu && beyondFiles.length + unreadTemplates.length === 0
       const id = isPlain
         ? own.digest
-        : digest(JSON.stringify([own.digest, calls, forTofu, inTemplates, unreadTemplates]))
+        : digest(JSON.stringify([own.digest, calls, forTofu, beyondFiles, unreadTemplates]))
       cached(this.outlines, id, () => ({
         ...own.outline,
-        features: [...own.outline.features, ...inTemplates],
+        features: [...own.outline.features, ...beyondFiles],
         errors: [...own.outline.errors, ...unreadTemplates],
         calls,
         forTofu,
@@ -122,7 +117,7 @@ function ownPartOf(config: ModuleConfig, schemaUses: SchemaUses[]): OwnPart {
       from: endpoint(body, 'from'),
       destroy: lifecycleFlag(body, 'destroy'),
     })),
-    features: featuresOf(config),
+    features: featuresOfModule(config),
     triggers: config.files.flatMap((file) => factsOf(file).triggers),
     remoteOutputs: Object.fromEntries([...remoteOutputs].map(([name, outputs]) => [name, unique(outputs).sort()])),
     errors: config.files.flatMap((file) =>
@@ -152,12 +147,6 @@ function outputUses(config: ModuleConfig): Record<'usedOutputs' | 'remoteOutputs
     })
   }
   return uses
-}
-
-function featuresOf(config: ModuleConfig): FeatureUse[] {
-  const uses = config.files.flatMap((file) => factsOf(file).features)
-  const present = new Set<FeatureId | undefined>(uses.map(({ feature }) => feature))
-  return uses.filter(({ feature }) => !present.has(ADMITTED_BY[feature]))
 }
 
 function resourceOf([name, { file, line, body }]: [string, Declaration]): OutlineResource {

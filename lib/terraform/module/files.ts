@@ -25,7 +25,8 @@ const RESOURCE: JsonSchema = {
   expressions: ['depends_on', 'provider'],
   blocks: {
     lifecycle: { blocks: CONDITIONS, expressions: ['ignore_changes', 'replace_triggered_by'] },
-    provisioner: { labels: 1, expressions: ['when'] },
+    provisioner: { labels: 1, expressions: ['when'], blocks: { connection: {} } },
+    connection: {},
   },
 }
 const MODULE_SCHEMA: JsonSchema = {
@@ -48,6 +49,7 @@ const MODULE_SCHEMA: JsonSchema = {
     data: RESOURCE,
     ephemeral: RESOURCE,
     action: { labels: 2 },
+    language: {},
     check: { labels: 1, blocks: { data: RESOURCE, assert: {} } },
     import: { expressions: ['to'] },
     moved: { expressions: ['from', 'to'] },

@@ -2,9 +2,11 @@ import { cached } from '@/lib/common/collections'
 import { formatNumber } from '@/lib/common/text'
 import { argumentOf, type Body } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
+import { constantScope } from '@/lib/hcl/functions'
 import type { Scope } from '@/lib/hcl/scope'
 import { concatenate, type Fault, faultsOf, memberOf, textOf, Unknown, unread, type Value } from '@/lib/hcl/values'
 import { formatKey, joinAddress } from '../address'
+import type { FeatureId } from '../compatibility/features'
 import {
   DEFAULT_WORKSPACE,
   DEFAULT_WORKSPACE_PREFIX,
@@ -17,6 +19,7 @@ import type { StateRead } from '../state/summary'
 import type { ModuleInstance } from './instance'
 import { type BlockInstance, type Inputs, repeatOf } from './scope'
 import { isRemote, type ModuleNode } from './tree'
+import { featuresOfRead } from './uses/backend-settings'
 
 const MAX_INSTANCES_PER_STACK = 500_000
 
@@ -43,6 +46,8 @@ export interface BlockFault {
 
 export interface Survey {
   reads: StateRead[]
+  /** What the `config` of a read comes to with these inputs, beyond what its module's outline shows. */
+  readFeatures: { feature: FeatureId; block: string }[]
   expansions: Expansions
   /** Why a block is absent from `expansions`, by the same address. Blocks below such a call are not listed. */
   unknownExpansions: Record<string, string>
@@ -71,7 +76,14 @@ export function isRemoteState(resource: string): boolean {
 
 /** Walks every module instance of a stack for the states that it reads and the keys that its blocks expand to. */
 export function surveyModule(root: ModuleInstance): Survey {
-  const survey: Survey = { reads: [], expansions: {}, unknownExpansions: {}, remoteInstances: [], faults: [] }
+  const survey: Survey = {
+    reads: [],
+    readFeatures: [],
+    expansions: {},
+    unknownExpansions: {},
+    remoteInstances: [],
+    faults: [],
+  }
   let instanceCount = 0
 
   /** `address` is null below a call whose keys are unknown. Its reads still count, since it may have instances. */
@@ -103,11 +115,16 @@ export function surveyModule(root: ModuleInstance): Survey {
       if (name.startsWith('data.') && !isRemoteState(name)) continue
       const { instances } = expand(name, body)
       if (!isRemoteState(name)) continue
+      const noted = new Set(featuresOfRead(body, constantScope()))
       for (const instance of instances) {
         // A state's location is an identifier, wherever it comes from.
         const { scope } = module.unmaskedOf(body, instance)
         const target = targetOf(body, scope, (value) => noteFaults(name, value))
         survey.reads.push({ block: joinAddress(path, name), target })
+        for (const feature of featuresOfRead(body, scope).filter((found) => !noted.has(found))) {
+          noted.add(feature)
+          survey.readFeatures.push({ feature, block: joinAddress(path, name) })
+        }
       }
     }
     for (const [name, { body }] of module.node.config.calls) {
@@ -155,15 +172,25 @@ function targetOf(body: Body, scope: Scope, onUse: (value: Value | undefined) =>
     for (const name of locatingArguments(backend)) onUse(setting(name))
     const locator =
       typeof workspace === 'string' ? foreignLocator(backend, workspace, (name) => textOf(setting(name))) : null
-    return { kind: 'foreign', backend, locator }
+    if (locator) return { kind: 'foreign', backend, locator }
+    const pieces = locatingArguments(backend).flatMap((name) => [
+      '/',
+      textOr(setting(name), new Unknown(`it names no ${name}`)),
+    ])
+    const suffix =
+      workspace === DEFAULT_WORKSPACE ? [] : [workspace instanceof Unknown ? workspace.derived() : `#${workspace}`]
+    return { kind: 'foreign', backend, locator, knownParts: partsOf(concatenate([...pieces.slice(1), ...suffix])) }
   }
   const bucket = textOr(setting('bucket'), new Unknown('it names no bucket'))
   const prefix = textOr(setting('workspace_key_prefix'), DEFAULT_WORKSPACE_PREFIX)
   const key = objectKey(textOr(setting('key'), new Unknown('it names no key')), workspace, prefix)
   if (backend === 's3' && typeof bucket === 'string' && typeof key === 'string') return { kind: 's3', bucket, key }
-  const partsOf = (part: string | Unknown): readonly string[] => (part instanceof Unknown ? part.knownParts : [part])
   const reason = [key, bucket, backend].find((part) => part instanceof Unknown)?.reason ?? ''
   return { kind: 'unresolved', bucket: partsOf(bucket), key: partsOf(key), reason }
+}
+
+function partsOf(text: string | Unknown): readonly string[] {
+  return text instanceof Unknown ? text.knownParts : [text]
 }
 
 /** `workspaceKey` for parts that may be unknown. */

@@ -5,7 +5,7 @@ import type { SyntaxProblem } from '@/lib/hcl/ast'
 import { type Parsed, parseTemplateText } from '@/lib/hcl/parse'
 import { type FileContent, type FileTree, parentPath, resolvePath } from '../file-tree'
 import type { ModuleConfig } from './config'
-import { factsOf, type FeatureUse, functionFeaturesIn } from './features'
+import { factsOf, type FeatureUse, featuresOfTemplate } from './features'
 import type { Position } from './files'
 
 /** The files that a module gives to `templatefile`. They call Terraform's functions, so an upgrade can break them. */
@@ -26,7 +26,7 @@ export function readTemplates(config: ModuleConfig, tree: FileTree, directory: s
     const { expression, error } = parseTemplate(tree.read(path))
     const file = posix.relative(`/${directory}`, `/${path}`)
     if (error) templates.errors.push({ file, ...error })
-    else templates.features.push(...functionFeaturesIn(expression, file))
+    else templates.features.push(...featuresOfTemplate(expression, file))
   }
   return templates
 }

@@ -6,13 +6,16 @@ import { pastingHint, savingFault } from '@/lib/common/text'
 import { LimitError } from '@/lib/hcl/scope'
 import { expandYaml } from '@/lib/hcl/yaml'
 import { type FileTree, resolvePath, ROOT } from '../file-tree'
+import type { InitCall } from '../init-flags'
 import { DEFAULT_WORKSPACE } from '../state/location'
+import { backendConfigOf, workflowsSchema } from './atlantis-workflows'
 import { type Pin, pinFrom, type PinProblem } from './pin'
 
 export interface AtlantisProject {
   workspace: string
   /** With neither a version nor a spec if the project has no `terraform_version`. */
   pin: Pin
+  init: InitCall
 }
 
 export interface Atlantis {
@@ -28,11 +31,13 @@ const fileSchema = z.object({
       z.object({
         dir: z.string(),
         workspace: z.string().nullish(),
+        workflow: z.string().nullish(),
         terraform_version: z.string().nullish(),
         terraform_distribution: z.string().nullish(),
       }),
     )
     .nullish(),
+  workflows: workflowsSchema.catch(null),
 })
 
 export function readAtlantis(tree: FileTree): Atlantis {
@@ -76,7 +81,15 @@ export function readAtlantis(tree: FileTree): Atlantis {
     const node = isSeq(nodes) ? (nodes.getIn([index, 'terraform_version'], true) ?? nodes.get(index, true)) : null
     const { line } = lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0)
     const tool = terraform_distribution === 'opentofu' ? 'opentofu' : 'terraform'
+    const workflow = entry.workflow ?? 'default'
+    const steps = document.getIn(['workflows', workflow], true)
+    const init = {
+      file,
+      line: isNode(steps) ? lineCounter.linePos(steps.range?.[0] ?? 0).line : line,
+      backendConfig: backendConfigOf(parsed.workflows, workflow),
+    }
     const project: AtlantisProject = {
+      init,
       workspace: workspace || DEFAULT_WORKSPACE,
       pin: version
         ? pinFrom('atlantis', tool, version, file, line)

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { cached } from '@/lib/common/collections'
-import { joinAddress } from '../address'
+import { isIdentifier, joinAddress } from '../address'
+import type { Trigger } from '../compatibility/state-reads'
 import { classifyProviders, flatTarget, type StateContent } from './format4'
 import type { StateRead, StateResource } from './summary'
 
@@ -36,10 +37,16 @@ export function readFormat3(state: z.infer<typeof format3Schema>): StateContent 
       }
     }
   }
+  // Later releases convert the whole state to read any of it. They let a resource's own name pass.
+  const names = [
+    ...state.modules.flatMap(({ path }) => path),
+    ...[...providers].flatMap((address) => address.split('.')),
+  ]
+  const triggers: Trigger[] = names.every(isIdentifier) ? [] : ['unconvertible']
   const content = {
     usesProviderForEach: false,
     checkKinds: [],
-    triggers: [],
+    triggers,
     resources: [...resources.values()],
     reads,
   }

@@ -47,6 +47,7 @@ export function foreignLocator(
 /** Where a `terraform_remote_state` points. */
 export type ReadTarget =
   | ({ kind: 's3' } & StateLocation)
-  | { kind: 'foreign'; backend: string; locator: string | null }
+  /** Where `locator` is null, `knownParts` lists the known pieces of what would follow its `://`. */
+  | { kind: 'foreign'; backend: string; locator: string | null; knownParts?: readonly string[] }
   /** `bucket` and `key` list the known pieces, with unknown text between them. */
   | { kind: 'unresolved'; bucket: readonly string[]; key: readonly string[]; reason: string }

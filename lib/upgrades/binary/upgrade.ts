@@ -1,3 +1,4 @@
+import { type Objection, objectionsOf } from '@/lib/analysis/features'
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { StateFeatures } from '@/lib/analysis/state-features'
@@ -10,6 +11,8 @@ export interface BinaryUpgrade extends Upgrade {
   /** The state after the upgrade: as far as is known, and at worst. */
   writes: StateFeatures
   mayWrite: StateFeatures
+  /** What `to` does not simply accept in the code. */
+  readonly objections: Objection[]
 }
 
 export type BinaryRule = Rule<BinaryUpgrade>
@@ -18,6 +21,7 @@ export function binaryUpgradeOf(view: FleetView, facts: StackFacts, target: Rele
   const { release, stateRelease, isPinUnread } = facts.versions
   const hasReachedTarget = hasReached(release, target)
   const to = hasReachedTarget && release ? release : target
+  let objections: Objection[] | undefined
   return {
     view,
     facts,
@@ -30,5 +34,8 @@ export function binaryUpgradeOf(view: FleetView, facts: StackFacts, target: Rele
     code: facts.codeFor(to.tool),
     writes: facts.writes(to),
     mayWrite: facts.mayWrite(to),
+    get objections() {
+      return (objections ??= objectionsOf(facts, to))
+    },
   }
 }

@@ -14,9 +14,9 @@ const backendWith = (argument: string) => ({ 'main.tf': backendOf('app').replace
 it.each([
   ['list()', { code: 'locals {\n  a = list("x")\n}\n' }, '0.14.11', '0.15.0', 2],
   ['a quoted type', { code: 'variable "a" {\n  type = "string"\n}\n' }, '0.14.11', '0.15.0', 2],
-  ['a check block', { code: CHECK }, '1.5.0', '1.4.7', 1],
-  ['S3 top-level `role_arn`', { files: backendWith('role_arn = "arn"') }, '1.9.8', '1.10.0', 2],
-  ['S3 `use_lockfile`', { files: backendWith('use_lockfile = true') }, 'tofu-1.10.0', 'tofu-1.9.4', 2],
+  ['the `check` block', { code: CHECK }, '1.5.0', '1.4.7', 1],
+  ['`role_arn` of the `s3` backend', { files: backendWith('role_arn = "arn"') }, '1.9.8', '1.10.0', 2],
+  ['`use_lockfile` of the `s3` backend', { files: backendWith('use_lockfile = true') }, 'tofu-1.10.0', 'tofu-1.9.4', 2],
 ])('knows where %s is accepted', async (what, spec, accepts, rejects, line) => {
   const { assess } = await scanStacks({ app: { version: '0.13.7', ...spec } })
   expect([verdictsOf(assess(accepts)).app, verdictsOf(assess(rejects)).app]).toEqual(['ready', 'needs-work'])

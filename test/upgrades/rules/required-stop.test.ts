@@ -9,10 +9,7 @@ it('makes 0.11 stop at 0.12 on the way to anything later', async () => {
   expect(verdictsOf(assess('0.13.0'))).toEqual({ old: 'needs-work', newer: 'ready' })
 })
 
-it('only warns of the conversion when 0.12 is the target, and is quiet within 0.11', async () => {
+it('is quiet when 0.12 is the target, and within 0.11', async () => {
   const { assess } = await scanStacks({ old: '0.11.13' })
-  expect(['0.12.31', '0.11.15'].map((target) => severitiesOf(assess(target), 'old', 'required-stop'))).toEqual([
-    ['warning'],
-    [],
-  ])
+  expect(['0.12.31', '0.11.15'].map((target) => severitiesOf(assess(target), 'old', 'required-stop'))).toEqual([[], []])
 })

@@ -1,4 +1,5 @@
-import { featuresIn, refusalsIn } from '@/lib/analysis/admission'
+import { refusalsIn } from '@/lib/analysis/admission'
+import { objectionsOf } from '@/lib/analysis/features'
 import type { FleetView } from '@/lib/analysis/fleet-view'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy } from '@/lib/common/collections'
@@ -9,7 +10,7 @@ import type { StackCode } from '@/lib/fleet/model'
 import type { Backport } from '@/lib/modules/backport'
 import type { Action } from '@/lib/planner/plan'
 import { STOPS } from '@/lib/terraform/compatibility/boundaries'
-import { featureOf, featureStatus } from '@/lib/terraform/compatibility/features'
+import { featureOf } from '@/lib/terraform/compatibility/features'
 import { satisfies } from '@/lib/terraform/constraint'
 import { parentPath } from '@/lib/terraform/file-tree'
 import { upgradeConstraint } from '@/lib/terraform/upgrade-constraint'
@@ -47,14 +48,15 @@ export function actionsAlong(
     ...pinAction(code.code, index === 0 ? facts.versions.pinned : (releases[index] ?? null), to),
     ...(constraints[index] ?? []),
     ...conversionAction(releases[index] ?? to, to),
-    ...featureActions(code, to, rewritten),
+    ...featureActions(facts, to, rewritten),
     ...(to === destination ? remediesOf(findings.filter(isAboutMoves)) : []),
     ...(to === destination ? remediesOf(unexplainedRefusals(findings)) : []),
   ])
 }
 
 /** No plan is clean, with any release, until these are dealt with. */
-function comesFirst({ rule, severity, waived }: Finding): boolean {
+function comesFirst({ rule, severity, waived, fix }: Finding): boolean {
+  if (fix?.kind === 'apply-before-0.13') return !waived
   if (rule === 'module-call') return severity === 'blocker'
   return !waived && (rule === 'pending-destroy' || rule === 'missing-ref')
 }
@@ -156,9 +158,9 @@ function conversionAction(from: Release, to: Release): Action[] {
   return [{ kind: 'code', text: 'Convert the code with `terraform 0.12upgrade`.', evidence: null }]
 }
 
-function featureActions(code: CodeView, to: Release, rewritten: Set<string>): Action[] {
-  const rejected = featuresIn(code).filter(
-    ({ feature, use }) => !use && !rewritten.has(feature) && featureStatus(feature, to) === 'error',
+function featureActions(facts: StackFacts, to: Release, rewritten: Set<string>): Action[] {
+  const rejected = objectionsOf(facts, to).filter(
+    ({ feature, use, status }) => !use && !rewritten.has(feature) && status === 'error',
   )
   return [...groupBy(rejected, ({ feature }) => feature)].map(([feature, uses]) => {
     rewritten.add(feature)

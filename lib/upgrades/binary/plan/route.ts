@@ -1,10 +1,10 @@
-import { featuresIn } from '@/lib/analysis/admission'
+import { featuresIn, statusOn } from '@/lib/analysis/features'
 import type { Read, StackFacts } from '@/lib/analysis/stack-facts'
 import { cached } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
 import type { Purpose } from '@/lib/planner/plan'
+import type { RootFeatureUse } from '@/lib/fleet/model'
 import { STOPS } from '@/lib/terraform/compatibility/boundaries'
-import { type FeatureId, featureStatus } from '@/lib/terraform/compatibility/features'
 import { latestPatches } from '@/lib/terraform/compatibility/releases'
 import { compareReleases, compareVersions, type Release, releaseFrom, seriesOf } from '@/lib/terraform/version'
 import { needsProviderRewrite, refusesProviders } from '../rules/legacy-providers'
@@ -57,14 +57,12 @@ export function canRun(facts: StackFacts, release: Release): boolean {
 /** The code was already rewritten for the pinned release, and the intermediate version would reject it. */
 function usesNewerFeatures(facts: StackFacts, start: Release, stop: Release): boolean {
   const { code, versions } = facts
-  const rejects = (release: Release | null, feature: FeatureId): boolean =>
-    !!release && featureStatus(feature, release) === 'error'
+  const rejects = (release: Release | null, use: RootFeatureUse): boolean =>
+    !!release && statusOn(release, use) === 'error'
   return (
     !!code &&
     start !== versions.effective &&
-    featuresIn(code).some(
-      ({ feature }) => rejects(stop, feature) && rejects(start, feature) && !rejects(versions.effective, feature),
-    )
+    featuresIn(code).some((use) => rejects(stop, use) && rejects(start, use) && !rejects(versions.effective, use))
   )
 }
 

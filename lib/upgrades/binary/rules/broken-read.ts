@@ -33,7 +33,7 @@ function asReader({ view, to }: BinaryUpgrade, read: Read): FindingDraft[] {
       message: `On ${formatRelease(today.release)} this stack cannot read \`${producer.name}\` today: it fails on ${causeOf(today.rule)}.`,
       remedy: afterwards
         ? `${formatRelease(to)} cannot read it either. ${remedy}`
-        : `Upgrading to ${formatRelease(to)} fixes the read. The smallest fix: ${fixTitle(fix)}.`,
+        : `Upgrading to ${formatRelease(to)} fixes the read.${fix ? ` The smallest fix: ${fixTitle(fix)}.` : ''}`,
       fix,
       related: [producer.id],
       waiver: read.readerWaiver,

@@ -36,6 +36,7 @@ import { strandedObjects } from './stranded-objects'
 import { tagJump } from './tag-jump'
 import { toolSwitch } from './tool-switch'
 import { unboundedProvider } from './unbounded-provider'
+import { unconfirmedLanguage } from './unconfirmed-language'
 import { unknownProducer } from './unknown-producer'
 import { unknownReader } from './unknown-reader'
 import { unreadReader } from './unread-reader'
@@ -64,6 +65,7 @@ export const BINARY_RULES: readonly BinaryRule[] = [
   unreadableState,
   unreadableCode,
   unreadModule,
+  unconfirmedLanguage,
   readerMayBreak,
   unknownReader,
   unreadReader,

@@ -1,4 +1,5 @@
-import { describeUse, featuresIn } from '@/lib/analysis/admission'
+import { describeUse } from '@/lib/analysis/admission'
+import { type Objection, objectionsOf } from '@/lib/analysis/features'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
@@ -6,39 +7,55 @@ import { featureOf, featureStatus } from '@/lib/terraform/compatibility/features
 import { describeReleases } from '@/lib/terraform/compatibility/state-reads'
 import { formatRelease, type Release } from '@/lib/terraform/version'
 import { type FindingDraft, MAX_EVIDENCE } from '../../rule'
-import type { BinaryRule } from '../upgrade'
+import type { BinaryRule, BinaryUpgrade } from '../upgrade'
+import { isCheckedByValidate, unknownNameFindings } from './unknown-names'
 
 /** For the plan, which follows waivers: whether the release rejects something in the stack's code. */
 export function hasBlockingFeature(facts: StackFacts, release: Release): boolean {
-  const code = facts.waives('language') ? null : facts.codeFor(release.tool)
-  return !!code && featuresIn(code).some(({ feature }) => featureStatus(feature, release) === 'error')
+  return !facts.waives('language') && objectionsOf(facts, release).some(({ status }) => status === 'error')
+}
+
+const VERBS = { error: 'rejects', doubt: 'may reject', warning: 'warns about' }
+
+function findingOn({ to, hasReachedTarget }: BinaryUpgrade, uses: Objection[]): FindingDraft[] {
+  const [first] = uses
+  if (!first || first.status === 'unknown') return []
+  const { feature, use, status, dependsOnVersion } = first
+  const { what, instead, consequence } = featureOf(feature)
+  const where = `${use ? `In ${describeUse(use)}, the` : 'The'} code uses ${what}${uses.length > 1 ? ` in ${plural(uses.length, 'place')}` : ''}`
+  const verb = consequence && status === 'warning' ? 'treats differently' : VERBS[status]
+  const acceptedBy = (): string => {
+    const releases = describeReleases((release) => featureStatus(feature, release) !== 'error')
+    return releases.length > 0 ? `It needs one of these: ${releases.join(', ')}.` : 'No release accepts it.'
+  }
+  const remedies = [
+    instead ?? acceptedBy(),
+    use && 'Look for a later tag that does not use it.',
+    dependsOnVersion && 'If the stack already runs on a release that treats it alike, pin or attest its version.',
+    status === 'doubt' && !dependsOnVersion && 'If a plan with the target passes, waive this finding.',
+  ]
+  return [
+    {
+      severity: status === 'error' ? 'blocker' : status === 'doubt' ? 'gap' : hasReachedTarget ? 'note' : 'warning',
+      isAboutState: dependsOnVersion,
+      message: `${where}, which ${formatRelease(to)} ${verb}.${consequence ? ` ${consequence}` : ''}`,
+      remedy: remedies.filter(Boolean).join(' '),
+      evidence: uses.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
+      fix: status === 'error' ? { kind: 'remove-feature', feature, repo: use?.link.repo ?? null } : null,
+    },
+  ]
 }
 
 export const language: BinaryRule = {
   id: 'language',
   title: 'The code uses unsupported or deprecated features',
-  check({ code, to, hasReachedTarget }) {
-    const flagged = code ? featuresIn(code).filter(({ feature }) => featureStatus(feature, to) !== 'accepted') : []
-    return [...groupBy(flagged, ({ feature, use }) => `${feature} ${use?.address}`).values()].flatMap(
-      (uses): FindingDraft[] => {
-        const [first] = uses
-        if (!first) return []
-        const { feature, use } = first
-        const { what, instead } = featureOf(feature)
-        const isError = featureStatus(feature, to) === 'error'
-        const where = `${use ? `In ${describeUse(use)}, the` : 'The'} code uses ${what}${uses.length > 1 ? ` in ${plural(uses.length, 'place')}` : ''}`
-        const acceptedBy = (): string =>
-          `It needs one of these: ${describeReleases((release) => featureStatus(feature, release) !== 'error').join(', ')}.`
-        return [
-          {
-            severity: isError ? 'blocker' : hasReachedTarget ? 'note' : 'warning',
-            message: `${where}, which ${formatRelease(to)} ${isError ? 'rejects' : 'warns about'}.`,
-            remedy: `${instead ?? acceptedBy()}${use ? ' Look for a later tag that does not use it.' : ''}`,
-            evidence: uses.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
-            fix: isError ? { kind: 'remove-feature', feature, repo: use?.link.repo ?? null } : null,
-          },
-        ]
-      },
-    )
+  findsGaps: true,
+  check(upgrade) {
+    const { objections } = upgrade
+    const groups = groupBy(objections, ({ feature, use }) => `${feature} ${use?.address}`)
+    return [
+      ...[...groups.values()].flatMap((uses) => findingOn(upgrade, uses)),
+      ...unknownNameFindings(upgrade, (feature) => !isCheckedByValidate(feature)),
+    ]
   },
 }

@@ -2,7 +2,7 @@ import { holds } from '@/lib/terraform/compatibility/boundaries'
 import { formatRelease } from '@/lib/terraform/version'
 import { type FindingDraft, stateEvidence } from '../../rule'
 import type { BinaryRule } from '../upgrade'
-import { causeOf } from './read-findings'
+import { causeOf, RENAME_WITH_0_11 } from './read-findings'
 
 export const ownState: BinaryRule = {
   id: 'own-state',
@@ -17,7 +17,9 @@ export const ownState: BinaryRule = {
       const remedy =
         rule === 'encryption'
           ? 'Decrypt the state with OpenTofu first, or stay on OpenTofu.'
-          : `Use ${fix ? formatRelease(fix) : 'the release that wrote it'} or later.`
+          : rule === 'unconvertible-state'
+            ? RENAME_WITH_0_11
+            : `Use ${fix ? formatRelease(fix) : 'the release that wrote it'} or later.`
       findings.push({
         severity: 'blocker',
         message: `${formatRelease(to)} cannot load this stack’s own state: it fails on ${causeOf(rule)}.`,

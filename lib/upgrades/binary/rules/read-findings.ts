@@ -19,6 +19,9 @@ const CODE_TO_REMOVE: Partial<Record<ReadRule, string>> = {
   'ephemeral-results': 'the conditions on',
 }
 
+export const RENAME_WITH_0_11 =
+  'Give the module or the alias a name that starts with a letter, and apply with 0.11. For a module, run `terraform state mv` before that.'
+
 const waysOutByUpgrade = new WeakMap<BinaryUpgrade, Map<string, { text: string; evidence: Evidence[] }>>()
 
 export function nameOf({ name, facts }: Reader): string {
@@ -47,7 +50,8 @@ export function readEvidence({ fleet }: FleetView, { reader: { facts }, edge }: 
 }
 
 /** The reader's smallest upgrade, as advice and as a fix. */
-export function upgradeReader({ reader }: Read, { fix: to }: ReadFailure): { remedy: string; fix: Fix } {
+export function upgradeReader({ reader }: Read, { rule, fix: to }: ReadFailure): { remedy: string; fix: Fix | null } {
+  if (rule === 'unconvertible-state') return { remedy: RENAME_WITH_0_11, fix: null }
   const fix: Fix = {
     kind: 'upgrade-reader',
     reader: { id: reader.id, name: reader.name, isPartner: !reader.facts },
@@ -128,7 +132,9 @@ export function producerWouldBeUnreadable({ view, to }: BinaryUpgrade, read: Rea
       message: `This stack reads \`${producer.name}\`, whose state ${holding} ${causeOf(rule)}. ${formatRelease(to)} cannot read that.`,
       remedy: fix
         ? `Upgrade to ${formatRelease(fix)} or a later release that can read it.`
-        : 'Stop reading that state directly.',
+        : rule === 'unconvertible-state'
+          ? `Correct \`${producer.name}\` first. ${RENAME_WITH_0_11}`
+          : 'Stop reading that state directly.',
       related: [producer.id],
       evidence: [...readEvidence(view, read), ...stateEvidence(producer)],
       fix: fix && { kind: 'choose-target', release: fix, inPlaceOf: to },

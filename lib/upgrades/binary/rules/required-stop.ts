@@ -7,11 +7,7 @@ export const requiredStop: BinaryRule = {
   title: 'The stack must be upgraded to 0.12 first',
   check({ facts, to }) {
     const { effective } = facts.versions
-    if (!effective || isAtLeast(effective.version, '0.12.0') || !isAtLeast(to.version, '0.12.0')) return []
-    if (!isAtLeast(to.version, '0.13.0')) {
-      const message = `It is on ${effective.version}, and 0.12 changed the language in more ways than tfleet can check.`
-      return [{ severity: 'warning', message, remedy: 'Run `terraform 0.12upgrade`, and read its changes.' }]
-    }
+    if (!effective || isAtLeast(effective.version, '0.12.0') || !isAtLeast(to.version, '0.13.0')) return []
     return [
       {
         severity: 'blocker',

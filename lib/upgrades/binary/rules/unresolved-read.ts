@@ -3,7 +3,7 @@ import { failingAmong, type StateFeatures } from '@/lib/analysis/state-features'
 import { cached, unique, uniqueBy } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import { PatternIndex } from '@/lib/fleet/pattern-index'
-import { describePattern } from '@/lib/fleet/patterns'
+import { anyLocationOf, describePattern, patternOf } from '@/lib/fleet/patterns'
 import { evidenceOfRead } from '@/lib/fleet/read-evidence'
 import { looseReadRemedy, MAX_REMEDIES } from '@/lib/fleet/remedies'
 import { MAX_EVIDENCE } from '../../rule'
@@ -35,7 +35,7 @@ export const unresolvedRead: BinaryRule = {
   title: 'An unresolved read could refer to this state',
   findsGaps: true,
   check({ view, facts, mayWrite }) {
-    const { location } = facts.stack
+    const location = anyLocationOf(facts.stack)
     if (!location || mayWrite === facts.stored) return []
     const reads = blockingReads(view, mayWrite)
       .naming(location)
@@ -59,7 +59,7 @@ export const unresolvedRead: BinaryRule = {
         remedy: unique(
           named.flatMap(({ reader: { stack }, block }) =>
             stack.looseReads
-              .filter((read) => read.block === block && read.target.kind === 'unresolved')
+              .filter((read) => read.block === block && patternOf(read.target))
               .map(({ target }) => looseReadRemedy(target, stack, view.fleet.sources)),
           ),
         )

@@ -1,0 +1,77 @@
+import { argumentOf, type Body } from '@/lib/hcl/ast'
+import { evaluate } from '@/lib/hcl/evaluate'
+import type { Scope } from '@/lib/hcl/scope'
+import { booleanOf, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
+import { type FeatureId, isWorthRecording } from '../../compatibility/features'
+import { hasListedMembers, isName, nameOf } from '../../compatibility/names'
+
+const REGION = /^[a-z]{2,4}(-[a-z]+)+-\d$/
+const AWS_HOST = /\.(amazonaws\.com(\.cn)?|api\.aws|amazonaws\.eu)(:\d+)?(\/|$)/
+const KMS_KEY = /^(arn:|alias\/|mrk-[\da-f]{32}$|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$)/i
+
+/** The last of the layers that sets it. */
+export function settingIn(layers: readonly Value[], path: string): Value | undefined {
+  for (const layer of layers.toReversed()) {
+    const value = path.split('.').reduce(memberOf, layer)
+    if (value !== undefined && value !== null) return value
+  }
+  return undefined
+}
+
+/** Judges a backend's settings by name and by value. The ids that it gives hold no value but a region. */
+export function featuresOfSettings(type: string, layers: readonly Value[]): FeatureId[] {
+  const features = [
+    // The `cloud` block is recorded with the syntax of its module.
+    ...(type === 'cloud' ? [] : [nameOf('backend', type)]),
+    ...layers.flatMap((layer) => argumentNames([type], layer)),
+    ...(type === 'cloud' && settingIn(layers, 'workspaces.tags') instanceof HclObject
+      ? ['cloud-tag-map' as const]
+      : []),
+    ...(type === 's3' ? s3Values((path) => settingIn(layers, path)) : []),
+  ]
+  return [...new Set(features)].filter((id) => !isName(id) || isWorthRecording(id))
+}
+
+/** `terraform_remote_state` takes a backend's settings as its `config`. */
+export function featuresOfRead(body: Body, scope: Scope): FeatureId[] {
+  const [backend, config] = ['backend', 'config'].map((name) => {
+    const expression = argumentOf(body, name)
+    return expression ? evaluate(expression, scope) : null
+  })
+  return typeof backend === 'string' ? featuresOfSettings(backend, [config ?? null]) : []
+}
+
+function argumentNames(path: string[], settings: Value | undefined): FeatureId[] {
+  const parent = nameOf('backend', ...path)
+  if (!(settings instanceof HclObject) || !hasListedMembers(parent)) return []
+  return settings.keys().flatMap((key) => {
+    const name = nameOf('backend', ...path, key)
+    const inner = hasListedMembers(name) ? argumentNames([...path, key], settings.get(key)) : []
+    return isWorthRecording(name, parent) ? [name, ...inner] : inner
+  })
+}
+
+function s3Values(setting: (path: string) => Value | undefined): FeatureId[] {
+  const text = (path: string): string | null => textOf(setting(path))
+  const mayBeTrue = (path: string): boolean => setting(path) instanceof Unknown || booleanOf(setting(path)) === true
+  const [region, kmsKey] = [text('region') ?? '', text('kms_key_id')]
+  const endpoint = setting('endpoints.s3') ?? setting('endpoint')
+  const isOtherStore =
+    typeof endpoint === 'string'
+      ? endpoint !== '' && !AWS_HOST.test(endpoint)
+      : !!endpoint && booleanOf(setting('skip_credentials_validation')) === true
+  const knowsAccount =
+    mayBeTrue('skip_requesting_account_id') || !!(setting('endpoints.sts') ?? setting('sts_endpoint'))
+  const found: (FeatureId | false)[] = [
+    REGION.test(region) && !mayBeTrue('skip_region_validation') && nameOf('region', region),
+    !!text('key')?.includes('//') && 's3-key-with-double-slash',
+    text('role_arn') === '' && 's3-empty-role',
+    text('sse_customer_key') === '' && 's3-empty-customer-key',
+    kmsKey === '' && 's3-empty-kms-key',
+    !!kmsKey && !KMS_KEY.test(kmsKey) && 's3-invalid-kms-key',
+    !!kmsKey && /(^|:)alias\//.test(kmsKey) && 's3-kms-alias',
+    isOtherStore && !knowsAccount && 's3-store-without-account',
+    !!text('profile') && 's3-profile',
+  ]
+  return found.filter((feature) => feature !== false)
+}

@@ -1,0 +1,191 @@
+import { cached } from '@/lib/common/collections'
+import { attributeOf, type Body } from '@/lib/hcl/ast'
+import type { SensitivityUse } from '../../compatibility/meanings'
+import { sensitivePathsOf, soundsSecret } from '../../provider/sensitive-attributes'
+import { type Declaration, isSensitive } from '../config'
+import type { Position } from '../files'
+import type { ModuleNode } from '../tree'
+import { type MarkScope, marksOf, withName } from './expression-marks'
+import {
+  causeOf,
+  collectionOf,
+  doubted,
+  isCertain,
+  joined,
+  type Mark,
+  type Marked,
+  objectOf,
+  once,
+  unionOf,
+  UNMARKED,
+  whole,
+  withMarks,
+} from './marks'
+import type { FeatureUse } from './recorder'
+
+const MAX_STEPS = 500_000
+const MAX_DEPTH = 400
+const ANY_MARK = whole(doubted(['declared', 'attribute', 'conditional']))
+
+/** Past these limits, any value may be sensitive. */
+class Limits {
+  private steps = 0
+  private depth = 0
+
+  readonly run = (work: () => Marked): Marked => {
+    if (++this.steps > MAX_STEPS || this.depth >= MAX_DEPTH) return ANY_MARK
+    this.depth++
+    const result = work()
+    this.depth--
+    return result
+  }
+}
+
+/** The marks of the names in one call of a module, whatever the values of its inputs. */
+class ModuleMarks implements MarkScope {
+  private readonly known = new Map<string, Marked>()
+  private readonly children = new Map<string, ModuleMarks | null>()
+
+  constructor(
+    readonly node: ModuleNode,
+    private readonly inputOf: (name: string) => Marked,
+    readonly limited: MarkScope['limited'],
+  ) {}
+
+  lookup(root: string): Marked {
+    return this.namespace(root === 'resource' ? [] : [root])
+  }
+
+  /** With `each`, if the block has `for_each`. */
+  scopeOf(body: Body): MarkScope {
+    const value = once(() => marksOf(attributeOf(body, 'for_each')?.value, this).member(null))
+    return withName(this, 'each', () => objectOf(new Map([['value', value]])))
+  }
+
+  child(name: string): ModuleMarks | null {
+    return cached(this.children, name, () => {
+      const [node, call] = [this.node.calls.get(name)?.node, this.node.config.calls.get(name)]
+      if (!node || !call) return null
+      const inputOf = (input: string): Marked => marksOf(attributeOf(call.body, input)?.value, this.scopeOf(call.body))
+      return new ModuleMarks(node, inputOf, this.limited)
+    })
+  }
+
+  private namespace(path: string[]): Marked {
+    if (path.length === (path[0] === 'data' ? 3 : 2)) return this.remembered(path.join('.'), () => this.named(path))
+    return { ...UNMARKED, member: (name) => (name === null ? UNMARKED : this.namespace([...path, name])) }
+  }
+
+  /** A name that refers to itself, which Terraform refuses, counts as unmarked. */
+  private remembered(key: string, compute: () => Marked): Marked {
+    const known = this.known.get(key)
+    if (known) return known
+    this.known.set(key, UNMARKED)
+    const computed = compute()
+    let isInProgress = false
+    const all = once(() => {
+      isInProgress = true
+      const marks = computed.all()
+      isInProgress = false
+      return marks
+    })
+    const marked: Marked = {
+      own: computed.own,
+      member: (name) => this.limited(() => computed.member(name)),
+      all: () => (isInProgress ? [] : this.limited(() => whole(all())).own),
+    }
+    this.known.set(key, computed === UNMARKED ? computed : marked)
+    return this.known.get(key) ?? marked
+  }
+
+  private named(path: string[]): Marked {
+    const { variables, locals, calls, resources } = this.node.config
+    const [root, name = ''] = path
+    if (root === 'local') return marksOf(locals.get(name), this)
+    if (root === 'var') return withMarks(this.inputOf(name), declaredMarks(variables.get(name)))
+    const block = root === 'module' ? calls.get(name) : resources.get(path.join('.'))
+    if (!block) return UNMARKED
+    const instance = root === 'module' ? (this.child(name)?.outputs() ?? UNMARKED) : this.resource(path, block.body)
+    const isRepeated = attributeOf(block.body, 'count') ?? attributeOf(block.body, 'for_each')
+    return isRepeated ? collectionOf(() => instance) : instance
+  }
+
+  private outputs(): Marked {
+    const members = [...this.node.config.outputs].map(([name, output]) => {
+      const marks = (): Marked =>
+        withMarks(marksOf(attributeOf(output.body, 'value')?.value, this), declaredMarks(output))
+      return [name, () => this.remembered(`output ${name}`, marks)] as const
+    })
+    return objectOf(new Map(members))
+  }
+
+  /** An attribute has the marks of its provider, and those of the argument that sets it. */
+  private resource(path: string[], body: Body): Marked {
+    const scope = this.scopeOf(body)
+    const given = body.attributes
+      .filter(({ name }) => !['count', 'for_each', 'provider', 'depends_on'].includes(name))
+      .map(({ name, value }) => [name, once(() => marksOf(value, scope))] as const)
+    const paths = sensitivePathsOf(path.slice(0, -1).join('.'))
+    return unionOf([objectOf(new Map(given)), paths ? markedAt(paths) : MARKED_BY_NAME])
+  }
+}
+
+const MARKED_BY_NAME: Marked = {
+  ...UNMARKED,
+  member: (name) => (name && soundsSecret(name) ? whole(['possibly-attribute']) : MARKED_BY_NAME),
+}
+
+function markedAt(paths: string[][]): Marked {
+  if (paths.length === 0) return UNMARKED
+  if (paths.some((path) => path.length === 0)) return whole(['attribute'])
+  const value: Marked = {
+    own: [],
+    member: (name) =>
+      name === null || /^\d+$/.test(name)
+        ? value
+        : markedAt(paths.filter(([first]) => first === name).map((path) => path.slice(1))),
+    // A nested block may be absent.
+    all: () => [paths.some((path) => path.length === 1) ? 'attribute' : 'possibly-attribute'],
+  }
+  return value
+}
+
+function declaredMarks(declaration: Declaration | undefined): Mark[] {
+  return declaration && isSensitive(declaration.body) ? ['declared'] : []
+}
+
+function usesOf(marks: readonly Mark[], use: SensitivityUse, { file, line }: Position): FeatureUse[] {
+  return marks
+    .filter((mark) => isCertain(mark) || !marks.includes(causeOf(mark)))
+    .map((mark) => ({
+      feature: `${isCertain(mark) ? '' : 'possibly-'}sensitive-${causeOf(mark)}-in-${use}`,
+      file,
+      line,
+    }))
+}
+
+/** The marks of each `for_each` in a module, where a call stands for all that lies below it. */
+function forEachMarks(module: ModuleMarks): [Declaration, Mark[]][] {
+  const { resources, calls } = module.node.config
+  const own = ({ body }: Declaration): Mark[] => [...marksOf(attributeOf(body, 'for_each')?.value, module).own]
+  const below = (name: string): Mark[][] => {
+    const child = module.child(name)
+    return child ? forEachMarks(child).map(([, marks]) => marks) : []
+  }
+  return [
+    ...[...resources.values()].map((resource): [Declaration, Mark[]] => [resource, own(resource)]),
+    ...[...calls].map(([name, call]): [Declaration, Mark[]] => [call, joined(own(call), ...below(name))]),
+  ].filter(([, marks]) => marks.length > 0)
+}
+
+/** Sensitive values that reach a plain output of the root module, or a `for_each` anywhere. Positions are the root's. */
+export function refusedSensitiveValues(root: ModuleNode): FeatureUse[] {
+  const module = new ModuleMarks(root, () => UNMARKED, new Limits().run)
+  const plainOutputs = [...root.config.outputs.values()].filter(({ body }) => !isSensitive(body))
+  return [
+    ...plainOutputs.flatMap((output) =>
+      usesOf(marksOf(attributeOf(output.body, 'value')?.value, module).all(), 'output', output),
+    ),
+    ...forEachMarks(module).flatMap(([block, marks]) => usesOf(marks, 'for-each', block)),
+  ]
+}

@@ -1,0 +1,24 @@
+import table from './sensitive-attributes.json'
+
+const PATHS: Readonly<Record<string, string>> = table
+const LISTED_PROVIDERS = new Set(['terraform', 'null', 'time', ...Object.keys(PATHS).map(providerOf)])
+const SOUNDS_SECRET =
+  /(password|passphrase|secret|token|credentials?|(private|api|access|secret|license)_key|connection_(string|uri)|kube_?config)(_(pem|value|raw|base64))?$/
+
+function providerOf(type: string): string {
+  return type.replace(/^data\./, '').split('_')[0] ?? ''
+}
+
+/**
+ * The paths of the sensitive attributes of `aws_db_instance` or `data.aws_ssm_parameter`. Null if its provider is not
+ * among those that scripts/write-sensitive-attributes.ts has read.
+ */
+export function sensitivePathsOf(type: string): string[][] | null {
+  if (Object.hasOwn(PATHS, type)) return PATHS[type]?.split(' ').map((path) => path.split('.')) ?? []
+  return LISTED_PROVIDERS.has(providerOf(type)) ? [] : null
+}
+
+/** For the other providers, the name is all that there is to go by. */
+export function soundsSecret(attribute: string): boolean {
+  return SOUNDS_SECRET.test(attribute)
+}
