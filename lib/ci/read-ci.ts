@@ -1,4 +1,4 @@
-import { append, cached, compareText, unique, uniqueBy } from '@/lib/common/collections'
+import { cached, uniqueBy } from '@/lib/common/collections'
 import { ancestry, type FileTree } from '@/lib/terraform/file-tree'
 import type { InitCall } from '@/lib/terraform/init-flags'
 import type { CiChoice } from '@/lib/terraform/pins/choose-pin'
@@ -15,7 +15,6 @@ import { readCodeBuild } from './systems/codebuild'
 import { readGitLab } from './systems/gitlab'
 import { readSpacelift } from './systems/spacelift'
 import { readTerrateam } from './systems/terrateam'
-import { NOT_KNOWN } from './text'
 
 const READERS = [
   readGitHubActions,
@@ -31,8 +30,8 @@ const PURPOSES = ['apply', 'plan', 'script']
 
 /** All that CI says about one folder. It is plain data, so a scan can tell when it changes. */
 export interface FolderCi {
-  /** Those that apply come first. `reach` is the number of folders for which the same line sets the version. */
-  jobs: (Omit<Deployment, 'directory' | 'isRecursive' | 'pathFilter'> & { reach: number })[]
+  /** Those that apply come first. */
+  jobs: Omit<Deployment, 'directory' | 'isRecursive' | 'pathFilter'>[]
   inits: InitCall[]
   /** A job plans or applies in this very folder, which makes it a root module. */
   isNamed: boolean
@@ -54,7 +53,7 @@ export class Ci {
   private readonly coverage: Coverage
   private readonly inits: Coverage
   private readonly variables: string[]
-  private readonly reaches = new Map<string, number>()
+  private readonly setsVersions: boolean
   private readonly folders = new Map<string, FolderCi>()
   private readonly buildFilePins = new Map<string, Pin | null>()
 
@@ -70,12 +69,7 @@ export class Ci {
     )
     this.variables = this.files.variableNames()
     this.coverage = new Coverage(tree, deployments)
-    const byLine = new Map<string, Deployment[]>()
-    for (const deployment of deployments) if (deployment.pin) append(byLine, keyOf(deployment.pin), deployment)
-    for (const [line, same] of byLine) {
-      const isOpen = same.some(({ directory, isRecursive }) => isRecursive || NOT_KNOWN.test(directory))
-      this.reaches.set(line, isOpen ? Number.MAX_SAFE_INTEGER : unique(same.map(({ directory }) => directory)).length)
-    }
+    this.setsVersions = deployments.some(({ pin }) => pin)
   }
 
   of(directory: string): FolderCi {
@@ -86,13 +80,10 @@ export class Ci {
     const jobs = this.coverage
       .deploymentsIn(directory)
       .toSorted((a, b) => PURPOSES.indexOf(a.purpose) - PURPOSES.indexOf(b.purpose))
-      .map(({ directory: _, isRecursive: __, pathFilter: ___, ...job }) => ({
-        ...job,
-        reach: (job.pin && this.reaches.get(keyOf(job.pin))) ?? 0,
-      }))
+      .map(({ directory: _, isRecursive: __, pathFilter: ___, ...job }) => job)
     const folders = ancestry(directory)
     // Where jobs set versions, a file at the top that none of them reads is a leftover, or is meant for laptops.
-    const buildFilePins = (this.reaches.size > 0 ? folders.slice(0, -1) : folders).map((folder) =>
+    const buildFilePins = (this.setsVersions ? folders.slice(0, -1) : folders).map((folder) =>
       cached(this.buildFilePins, folder, () => buildFilePinIn(new CiFiles(this.tree), folder)),
     )
     const problems = [...this.files.unread.values()]
@@ -121,17 +112,11 @@ export function choiceFor(
       (!backendFile || job.backendFiles.length === 0 || job.backendFiles.includes(backendFile)),
   )
   const deciding = own.length > 0 ? own : jobs
-  const setting = deciding.flatMap(({ pin, reads, reach }) => (pin && !reads ? [{ pin, reach }] : []))
-  const pins = uniqueBy(setting, ({ pin }) => `${pin.tool} ${pin.version ?? pin.spec}`).map(({ pin }) => {
-    const agreeing = setting
-      .filter(
-        (other) => other.pin.version === pin.version && other.pin.spec === pin.spec && other.pin.tool === pin.tool,
-      )
-      .sort((a, b) => b.reach - a.reach || compareText(keyOf(a.pin), keyOf(b.pin)))
-    const lines = uniqueBy(
-      agreeing.map(({ pin: { file, line } }) => ({ file, line })),
-      keyOf,
-    )
+  const setting = deciding.flatMap(({ pin, reads }) => (pin && !reads ? pin : []))
+  const choiceOf = ({ tool, version, spec }: Pin): string => `${tool} ${version ?? spec}`
+  const pins = uniqueBy(setting, choiceOf).map((pin) => {
+    const agreeing = setting.filter((other) => choiceOf(other) === choiceOf(pin))
+    const lines = uniqueBy(agreeing, keyOf).map(({ file, line }) => ({ file, line }))
     return lines.length > 1 ? { ...pin, lines } : pin
   })
   return {

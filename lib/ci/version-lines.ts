@@ -1,6 +1,6 @@
 import type { Tool } from '@/lib/terraform/version'
 import { Text } from './text'
-import { binaryInImage, type Program, programNamed, programVersionedBy } from './version-names'
+import { binaryInImage, type Program, programNamed, programVersionedBy, toolInImageName } from './version-names'
 
 /** A version of a program, written out in a file. */
 interface VersionLine {
@@ -9,6 +9,8 @@ interface VersionLine {
   line: number
   /** Where `version` starts in its line, from 0. */
   column: number
+  /** It is the tag of an image that only has the program in its name, so it may as well count the image's builds. */
+  isDoubtful: boolean
 }
 
 const VERSION =
@@ -17,15 +19,22 @@ const MAX_LINE_LENGTH = 2000
 const PROGRAM = '(terraform|opentofu|tofu|terragrunt)'
 /** What comes before a version in a download address, a command that installs it, or a list of tools. */
 const INSTALLS = [
-  new RegExp(`(?:hashicorp\\.com/|[/\\s"'])${PROGRAM}(?:/releases/download)?[/_@=]v?$`),
+  new RegExp(`(?:hashicorp\\.com/|[/\\s"'])${PROGRAM}(?:/releases/download)?[/_=]v?$`),
+  // After any other owner, as in `circleci/terraform@1.2.0`, it is the version of an orb or an action.
+  new RegExp(`(?:[\\s"']|\\b(?:hashicorp|opentofu|gruntwork-io)/)${PROGRAM}@v?$`),
+  /\bnixpkgs-(terraform)\S*\."$/,
   new RegExp(`^\\s*(?:- )?["']?(?:\\w+:\\w+/)?${PROGRAM}["']?\\s*[=:\\s]\\s*["']?v?$`, 'i'),
   new RegExp(`\\b(?:asdf|tenv) (?:\\w+ )?${PROGRAM} (?:\\w+ )?v?$`),
   /\b(tf|tofu|tg)(?:env (?:install|use)|switch) v?$/,
 ]
+const IMAGE_NAME = /([\w./-]+):v?$/
 const ASSIGNED_NAME = /([\w.-]+)["'\]]?(?:\s*(?:[:?]?=|:-?)\s*|\s+)["']?(?:[~^=<>]+\s*)?v?$/
 /** Keys that say nothing of what they hold. The lines above them do. */
 const PLAIN_KEY = /^(default|value|version|tag)$/i
-const OWNER_OF_KEY = /^[\s-]*(?:(?:name|key|variable)["']?\s*[:=\s]\s*)?["']?(?:[\w.-]+\/)*([\w.-]+)/
+/** With one of these, a name holds a limit, an input of a stack, or the version of something else. */
+const OTHER_PREFIX =
+  /(^|[-_.])(min|max|minimum|maximum|old|previous|legacy|supported|var|setup|action|modules?|provider|orb)[-_.]/i
+const OWNER_OF_KEY = /^[\s-]*(?:(?:name|key|variable|repository)["']?\s*[:=\s]\s*)?["']?(?:[\w.-]+\/)*([\w.-]+)/
 
 /**
  * The lines that give a version of Terraform, OpenTofu or Terragrunt, in a file of any format: an env file, a Makefile,
@@ -39,8 +48,10 @@ export function versionLinesIn(text: string): VersionLine[] {
     return [...content.replace(/(^|\s)(#|\/\/).*/s, '').matchAll(VERSION)].flatMap((match): VersionLine[] => {
       const version = match[1] ?? match[2] ?? ''
       const column = match.index + match[0].length - version.length
-      const program = programBefore(content.slice(0, column), version, () => programAbove(lines, index))
-      return program ? [{ program, version, line: index + 1, column }] : []
+      const before = content.slice(0, column)
+      const certain = programBefore(before, version, () => programAbove(lines, index))
+      const program = certain ?? toolInImageName(IMAGE_NAME.exec(before.slice(-200))?.[1] ?? '')
+      return program ? [{ program, version, line: index + 1, column, isDoubtful: !certain }] : []
     })
   })
 }
@@ -52,7 +63,13 @@ function programBefore(before: string, version: string, above: () => Program | n
   const inImage = image ? binaryInImage(new Text(image + version)) : null
   if (inImage?.version.value === version) return inImage.tool
   const name = ASSIGNED_NAME.exec(before.slice(-200))?.[1] ?? ''
-  return PLAIN_KEY.test(name) ? above() : programVersionedBy(name)
+  return PLAIN_KEY.test(name) ? above() : programVersionedBy(withoutPrefix(name))
+}
+
+/** A team may put its own name or an environment first, as in `PROD_TF_VERSION`. */
+function withoutPrefix(name: string): string {
+  const [, prefix = '', rest = name] = /^(.*[-_.])((?:terraform|tf|opentofu|tofu)[-_.]?version)$/i.exec(name) ?? []
+  return OTHER_PREFIX.test(prefix) ? name : rest
 }
 
 /** From the key that encloses a line, or from the `name` beside it. */
@@ -61,10 +78,11 @@ function programAbove(lines: readonly string[], index: number): Program | null {
   const indent = indentOf(lines[index])
   for (const line of lines.slice(Math.max(0, index - 8), index).reverse()) {
     const isEnclosing = indentOf(line) >= 0 && indentOf(line) < indent
-    if (!isEnclosing && !/^\s*["']?name\b/.test(line)) continue
+    if (!isEnclosing && !/^\s*["']?(name|repository)\b/.test(line)) continue
     const name = OWNER_OF_KEY.exec(line.slice(0, MAX_LINE_LENGTH))?.[1] ?? ''
     // `name: terraform` also names a Helm chart or a package that has versions of its own.
-    const program = programVersionedBy(name) ?? (isEnclosing ? programNamed(name) : null)
+    const isTheTool = isEnclosing || /\b(hashicorp|opentofu)\//.test(line)
+    const program = programVersionedBy(name) ?? (isTheTool ? programNamed(name) : null)
     if (program || isEnclosing) return program
   }
   return null
@@ -72,7 +90,9 @@ function programAbove(lines: readonly string[], index: number): Program | null {
 
 /** The version of Terraform or OpenTofu that a file gives, if all its lines agree on one. */
 export function onlyVersionIn(file: string, text: string): { tool: Tool; version: Text } | null {
-  const [first, ...others] = versionLinesIn(text).filter(({ program }) => program !== 'terragrunt')
+  const [first, ...others] = versionLinesIn(text).filter(
+    ({ program, isDoubtful }) => program !== 'terragrunt' && !isDoubtful,
+  )
   if (!first || first.program === 'terragrunt' || others.some(({ version }) => version !== first.version)) return null
   return { tool: first.program, version: Text.at(first.version, { file, line: first.line }) }
 }

@@ -10,6 +10,8 @@ const VERSION_NAME =
   /^(?:tfenv|tofuenv|env0|asdf|mise|default|required|install)?(terraform|tf|opentofu|tofu|terragrunt|tg)(?:cli|core|binary)?ver(?:sion)?$/
 const FLOATING_VERSION = /^(latest[\w:^$.\\*-]*|min-required|[\s\d.,xX*v~^<>=!|-]+)$/
 const OFFICIAL_IMAGE = /(^|\/)(hashicorp\/terraform|opentofu\/opentofu|alpine\/terragrunt)$/
+/** Words that make `terraform-docs` and the like programs with versions of their own. */
+const OTHER_PROGRAM = /^(docs|compliance|provider|modules?|operator|controller|ls|landscape|validator|lint|action)$/
 
 export function programNamed(name: string): Program | null {
   if (/^(terraform|tf)$/i.test(name)) return 'terraform'
@@ -34,6 +36,17 @@ export function ciPin(tool: Tool | null, version: Text, usedAt: Place): Pin {
   if (!exact && !FLOATING_VERSION.test(text)) return { kind: 'ci', tool, version: null, spec: null, ...usedAt }
   const { file, line } = (version.value.trim() && version.placeAt(Math.max(0, version.value.search(/\d/)))) || usedAt
   return pinFrom('ci', tool, exact ?? text, file, line)
+}
+
+/** The tool that an image is named after, as `acme/terraform-azure-cli` is. */
+export function toolInImageName(name: string): Tool | null {
+  const words = name.replace(/.*\//, '').split(/[-_.]/)
+  if (words.some((word) => OTHER_PROGRAM.test(word))) return null
+  return words.includes('terraform')
+    ? 'terraform'
+    : words.some((word) => /^(open)?tofu$/.test(word))
+      ? 'opentofu'
+      : null
 }
 
 /** The binary in a container image, where its name and tag tell. */

@@ -1,27 +1,34 @@
 import { parentPath } from '@/lib/terraform/file-tree'
+import type { Pin } from '@/lib/terraform/pins/pin'
 import type { Place, StackCode } from './model'
 
-/**
- * The line that chooses a stack's binary, where it cannot be overridden for this stack alone. Stacks with equal keys
- * change their binary together. A key may well belong to one stack only.
- */
-export function sharedPinOf({ repo, path, variant, declaredAt, pin }: StackCode): { key: string; place: Place } | null {
-  if (!pin || pin.module || pin.kind === 'config') return null
-  const place = { file: pin.file, line: pin.line }
-  const byLine = ({ file, line }: Place): { key: string; place: Place } => ({
-    key: `${repo}\n${file}:${line}`,
-    place: { file, line },
-  })
+/** Stacks with equal keys change their binary together. A key may well belong to one stack only. */
+export interface SharedPin {
+  key: string
+  place: Place
+}
 
-  // Of the lines of several jobs, the first is the one that most folders have in common.
-  if (pin.kind === 'ci' || pin.kind === 'build-file' || pin.generates) return byLine(pin.lines?.[0] ?? place)
+/** The lines that choose a stack's binary, where they cannot be overridden for this stack alone. */
+export function sharedPinsOf(code: StackCode): SharedPin[] {
+  const { repo, path, variant, declaredAt, pin, pinConflicts } = code
+  if (!pin || pin.module || pin.kind === 'config') return []
+  // A job that disagrees runs the stack too, so its line is part of the upgrade.
+  const byLine = [...(isSharedByLine(pin, path) ? [pin] : []), ...pinConflicts.filter(({ kind }) => kind === 'ci')]
+    .flatMap((each) => each.lines ?? [each])
+    .map(({ file, line }) => ({ key: `${repo}\n${file}:${line}`, place: { file, line } }))
+  if (isSharedByLine(pin, path) || !isSharedByFolder(pin) || (variant === null && !declaredAt)) return byLine
+  const folder = declaredAt ? parentPath(declaredAt.file) : path
+  return [{ key: `${repo}\n${folder}/`, place: { file: pin.file, line: pin.line } }, ...byLine]
+}
+
+function isSharedByLine(pin: Pin, path: string): boolean {
+  if (pin.kind === 'ci' || pin.kind === 'build-file' || pin.generates) return true
+  // A unit can override an inherited `terraform_version_constraint`, but not a `required_version`.
+  return pin.kind === 'constraint' && isSharedByFolder(pin) && parentPath(pin.file) !== path && !pin.isTerragrunts
+}
+
+function isSharedByFolder({ kind, version, resolvedBy }: Pin): boolean {
   // Each project can be given a `terraform_version` of its own.
-  if (pin.kind === 'atlantis' || pin.resolvedBy === 'atlantis') return null
-  if (pin.kind === 'constraint') {
-    if (!pin.version && !pin.resolvedBy) return null
-    // A unit can override an inherited `terraform_version_constraint`, but not a `required_version`.
-    if (parentPath(pin.file) !== path && !pin.isTerragrunts) return byLine(place)
-  }
-  if (variant === null && !declaredAt) return null
-  return { key: `${repo}\n${declaredAt ? parentPath(declaredAt.file) : path}/`, place }
+  if (kind === 'atlantis' || resolvedBy === 'atlantis') return false
+  return kind !== 'constraint' || !!version || !!resolvedBy
 }

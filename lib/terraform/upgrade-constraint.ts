@@ -61,3 +61,8 @@ export function constraintSpanning(versions: readonly string[]): string {
   const [major, minor] = segmentsOf(sorted.at(-1) ?? '0')
   return `>= ${sorted[0]}, < ${major}.${minor + 1}.0`
 }
+
+export function admitsLaterSeries(constraint: string, version: string): boolean {
+  const [major, minor] = segmentsOf(version)
+  return satisfies(`${major}.${minor + 1}.0`, constraint)
+}

@@ -69,6 +69,43 @@ test.each([
     '1.5.7 config.yml:5',
   ],
   [
+    'CircleCI: an inline orb, whose commands call each other',
+    {
+      '.circleci/config.yml': `orbs:
+  tf:
+    executors:
+      default: { environment: { V: 1.5.7 } }
+    commands:
+      download: { steps: [run: 'curl -O https://releases.hashicorp.com/terraform/$V/terraform_linux.zip'] }
+      install: { steps: [download] }
+jobs:
+  a:
+    executor: tf/default
+    steps: [tf/install, run: terraform -chdir=envs/prod apply]
+`,
+    },
+    '1.5.7 config.yml:4',
+  ],
+  ...[
+    ['~/project/envs/prod', 'checkout: { path: ~/project }', '.'],
+    ['~/repo/envs/prod', 'attach_workspace: { at: ~/repo }', '.'],
+    ['/src', 'checkout', '/src/envs/prod'],
+    ['~/go/src/live', 'checkout', 'envs/prod'],
+  ].map(([ofJob, checkout, ofStep]) => [
+    `CircleCI: ${ofStep} in a job that works in ${ofJob}`,
+    {
+      '.circleci/config.yml': `jobs:
+  a:
+    docker: [{ image: "hashicorp/terraform:1.5.7" }]
+    working_directory: ${ofJob}
+    steps:
+      - ${checkout}
+      - run: { command: terraform apply, working_directory: ${ofStep} }
+`,
+    },
+    '1.5.7 config.yml:3',
+  ]),
+  [
     'Buildkite',
     {
       '.buildkite/pipeline.yml':
@@ -125,6 +162,9 @@ test.each([
   ['tofu_version:\n  type: string\n  default: "1.9.1"', ['opentofu 1.9.1']],
   ['- name: terraformVersion\n  value: 1.5.7', ['terraform 1.5.7']],
   ['- name: hashicorp/terraform@v1.5.7', ['terraform 1.5.7']],
+  ['source:\n  repository: hashicorp/terraform\n  tag: 1.5.7', ['terraform 1.5.7']],
+  ['acme_terraform_version=1.5.7', ['terraform 1.5.7']],
+  ['TF_VAR_terraform_version=1.5.7\nSETUP_TERRAFORM_VERSION=1.5.7\nterraform: circleci/terraform@1.5.7', []],
   ['# TERRAFORM_VERSION=1.5.7', []],
   ['TFLINT_VERSION=1.5.7\nTERRAFORM_DOCS_VERSION=1.5.7\nterraform-docs 1.5.7\nTF_VERSION=2.15.0', []],
   ['uses: hashicorp/setup-terraform@v1.5.7', []],

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { sharedPinOf } from '@/lib/fleet/shared-pin'
+import { sharedPinsOf } from '@/lib/fleet/shared-pin'
 import { setup, steps, WORKFLOW } from '../ci/support'
 import { scanFleet, stackNamed } from '../support/fleet'
 import { backend, code, repoSettings, ROOT_HCL, scan, states, unit } from './support'
@@ -77,6 +77,20 @@ describe('what really runs a stack decides its version', () => {
       'needs-work',
       ['required-version'],
     ],
+    ['a prefixed name in a Makefile', { 'common.mk': 'PROD_TF_VERSION := v1.5.7\n' }, '1.5.7', 'ready', []],
+    ['a lower limit in a Makefile', { Makefile: 'MIN_TF_VERSION := 1.5.7\n' }, null, 'ready', []],
+    ['an image whose tag may be its own', { Dockerfile: 'FROM acme/terraform-tools:1.2.0\n' }, null, 'ready', []],
+    ...['packages: [{ import: imports/*.yaml }]', 'import_dir: imports'].map((config) => [
+      `aqua with ${config}`,
+      {
+        'aqua.yaml': 'packages: [{ name: hashicorp/terraform@v1.3.9 }]\n',
+        'app/aqua/aqua.yaml': config,
+        'app/aqua/imports/terraform.yaml': 'packages:\n  - name: hashicorp/terraform\n    version: v1.5.7\n',
+      },
+      '1.5.7',
+      'ready',
+      [],
+    ]),
     ['an env file', { 'build.env': 'TERRAFORM_VERSION=1.5.7\n' }, '1.5.7', 'ready', []],
     [
       'a devcontainer that the code refuses',
@@ -130,7 +144,7 @@ describe('stacks that cannot change their binary one by one', () => {
   async function groupsOf(files, settings = {}) {
     const stacks = { 'a/main.tf': backend('a'), 'b/main.tf': backend('b') }
     const fleet = await scan({ ...stacks, ...files }, { config: repoSettings(settings) })
-    const keys = fleet.stacks.map((stack) => sharedPinOf(stack.code!)?.key)
+    const keys = fleet.stacks.map((stack) => sharedPinsOf(stack.code!).at(-1)?.key)
     return keys.map((key) => (key ? keys.indexOf(key) : null))
   }
   const workspaces = { workspaces: ['default', 'prod'] }

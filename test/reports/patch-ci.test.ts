@@ -15,10 +15,13 @@ const REPEATS = {
   '.github/workflows/lint.yml': steps(setup('"1.5.7" # ours'), 'run: terraform fmt'),
   '.devcontainer/devcontainer.json': '{ "build": { "args": { "TERRAFORM_VERSION": "1.5.7" } } }\n',
   Dockerfile: 'RUN wget https://releases.hashicorp.com/terraform/1.5.7/terraform_1.5.7_linux_amd64.zip\r\n',
+  'flake.nix': 'terraform = nixpkgs-terraform.packages.${system}."1.5.7";\n',
+  'ci/variables.yml': 'container: acme/terraform-azure-cli:1.5.7\n',
   'modules/unused/versions.tf': requires('~> 1.5.7'),
 }
 const OTHERS = {
   Makefile: 'PACKER_VERSION = 1.5.7\nTERRAFORM_VERSION = 1.3.9\n',
+  'ci/others.yml': 'image: quay.io/terraform-docs/terraform-docs:1.5.7\norbs:\n  terraform: circleci/terraform@1.5.7\n',
   'modules/pipeline/main.tf': 'resource "tfe_workspace" "a" {\n  terraform_version = "1.5.7"\n}\n',
 }
 
@@ -91,5 +94,18 @@ describe('a repo alone', () => {
   it('stops at 0.13 where the constraint shows that the stack is older', async () => {
     const { read } = await patchFleet({ files: { 'a/main.tf': backend('a'), 'a/v.tf': requires('~> 0.12.0') } })
     expect(read('a/v.tf')).toBe(requires('~> 0.13.0'))
+  })
+})
+
+describe('a constraint by which tfswitch chooses the newest release', () => {
+  const patchWith = (constraint: string) =>
+    patchFleet(fleetOf({ a: { ...UNPINNED, code: requires(constraint) } }, { files: { '.tfswitchrc': '1.5.7' } }))
+
+  it('is the whole upgrade if it names one series', async () => {
+    expect((await patchWith('~> 1.5.0')).skipped).toEqual([])
+  })
+
+  it('is to be made exact by hand if it allows later series', async () => {
+    expect((await patchWith('>= 1.5.0')).skipped).toMatchObject([{ reason: expect.stringContaining('to "1.9.8"') }])
   })
 })

@@ -30,11 +30,12 @@ export function ciChange(subject: StackToPatch, pin: Pin): Change {
     checkout.requireAllUpgrade(place, to)
     return lineChange(subject, place, old, pin.version ? to.version : specLike(old, to.version))
   })
-  const withChecksum = lines.filter(({ file }) => CHECKSUM.test(checkout.open(file).text))
-  return {
-    splices,
-    warnings: withChecksum.map(({ file }) => `If \`${file}\` holds the checksum of the binary, change that too.`),
-  }
+  return { splices, warnings: lines.flatMap(({ file }) => checksumWarning(checkout.open(file))) }
+}
+
+function checksumWarning({ path, text }: SourceFile): string[] {
+  if (/(^|\/)\.?aqua[./]/.test(path)) return ['If aqua verifies checksums, run `aqua update-checksum`.']
+  return CHECKSUM.test(text) ? [`If \`${path}\` holds the checksum of the binary, change that too.`] : []
 }
 
 function lineChange({ to, checkout }: StackToPatch, place: Place, old: string, text: string): Splice[] {

@@ -1,7 +1,8 @@
 import type { Place } from '@/lib/fleet/model'
 import { isFloating } from '@/lib/terraform/pins/floating'
 import type { Pin } from '@/lib/terraform/pins/pin'
-import { toolName } from '@/lib/terraform/version'
+import { admitsLaterSeries, upgradeConstraint } from '@/lib/terraform/upgrade-constraint'
+import { type Release, toolName } from '@/lib/terraform/version'
 import { placeOfVersion, rewriteAtlantisPin } from './atlantis-pin'
 import { binaryChange } from './binary-change'
 import { type Change, NO_CHANGE, type StackToPatch } from './change'
@@ -41,7 +42,8 @@ function decidingChanges(subject: StackToPatch): Change[] {
   const project = pin?.kind === 'atlantis' ? pin : code.atlantisProject
   if (project) return [atlantisChange(subject, project), ...otherPinFiles(subject)]
   // tfswitch goes by the constraint, which has an action of its own.
-  if (pin?.resolvedBy && (facts.versions.tool ?? to.tool) === to.tool) return otherPinFiles(subject)
+  if (pin?.resolvedBy && (facts.versions.tool ?? to.tool) === to.tool)
+    return [{ splices: [], byHand: openConstraintAdvice(pin, to) }, ...otherPinFiles(subject)]
 
   const visible = checkout.pinsSeenBy(facts)
   if (visible.length > 0) return visible.map((each) => pinFileChange(subject, each))
@@ -57,6 +59,15 @@ function decidingChanges(subject: StackToPatch): Change[] {
       ? `Install ${binary} where it runs, and then change \`version\` in tfleet.yaml.`
       : `Install ${binary} where it runs. Nothing in the repo chooses its version, or would read a pin file.`
   return [{ splices: [], byHand: [instruction] }]
+}
+
+/** A constraint keeps its style, so one that is open to later series goes on installing those. */
+function openConstraintAdvice({ spec, file }: Pin, to: Release): string[] {
+  const upgraded = upgradeConstraint(spec ?? '', to.version)
+  if (!admitsLaterSeries(upgraded, to.version)) return []
+  return [
+    `Change "${upgraded}" in \`${file}\` to "${to.version}". The newest release that it allows is installed, which is not the one that tfleet judged.`,
+  ]
 }
 
 /** People run the stack by these files too. They follow where they can, and never hold the stack back. */

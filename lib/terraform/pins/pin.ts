@@ -34,7 +34,7 @@ export interface Pin extends Place {
   version: string | null
   /** The text, when it is not a plain version. With neither, the version is set where tfleet cannot see it. */
   spec: string | null
-  /** Where several CI jobs set this version: all their lines, that which the most folders share first. */
+  /** Where several CI jobs set this version: all their lines, those of jobs that apply first. */
   lines?: Place[]
   /** For a constraint: what installs the newest release that it admits. */
   resolvedBy?: 'atlantis' | 'tfswitch' | 'ci'

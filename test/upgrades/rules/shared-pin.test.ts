@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest'
+import { setup, steps } from '../../ci/support'
 import { stackNamed } from '../../support/fleet'
 import {
   assessStacks,
@@ -66,4 +67,36 @@ it('is quiet for stacks that inherit a pin, since each can override it', async (
   const stacks = { a: { writtenBy: '1.5.7' }, b: { writtenBy: '1.5.7', code: requires('< 1.6') } }
   const assessment = await assessStacks('1.9.8', stacks, { files: { '.terraform-version': '1.5.7' } })
   expect(verdictsOf(assessment)).toEqual({ a: 'ready', b: 'needs-work' })
+})
+
+describe('stacks with several lines in CI', () => {
+  const job = (version: string, ...commands: string[]) =>
+    steps(setup(version), ...commands.map((command) => `run: terraform -chdir=${command}`))
+  const assess = (workflows: string[]) => {
+    const files = Object.fromEntries(workflows.map((text, index) => [`.github/workflows/${index}.yml`, text]))
+    const stacks = Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [name, { writtenBy: '1.5.7' }]))
+    return assessStacks('1.9.8', stacks, { files })
+  }
+  const groupsOf = (assessment) => wavesOf(assessment).flatMap((wave) => wave.filter((step) => step.includes('group')))
+
+  it('are one group if any line ties them together, also through a third stack', async () => {
+    const assessment = await assess([
+      job('1.5.7', 'a apply', 'b apply'),
+      job('1.5.7', 'c apply', 'd plan'),
+      job('1.5.7', 'b plan', 'c plan'),
+    ])
+    expect(groupsOf(assessment)).toEqual(['a', 'b', 'c', 'd'].map((name) => `${name} 1.9.8 group-1`))
+  })
+
+  it('are one group by the line of a job that disagrees', async () => {
+    const assessment = await assess([
+      job('1.5.7', 'a apply'),
+      job('1.5.7', 'b apply'),
+      job('1.5.5', 'a plan', 'b plan'),
+    ])
+    expect(groupsOf(assessment)).toEqual(['a 1.9.8 group-1', 'b 1.9.8 group-1'])
+    expect(findingsOf(assessment, 'a', 'shared-pin')).toMatchObject([
+      { evidence: [{ file: '.github/workflows/2.yml' }] },
+    ])
+  })
 })
