@@ -1,26 +1,29 @@
 import { append, cached, unique, uniqueBy } from '@/lib/common/collections'
-import { ancestry, type FileTree, ROOT } from '@/lib/terraform/file-tree'
+import { ancestry, childPath, type FileTree, ROOT } from '@/lib/terraform/file-tree'
 import type { Deployment } from './job/job'
 import { type PathFilter, pathFilterOf } from './path-filter'
 import { NOT_KNOWN } from './text'
 
 const CODE_FILE = /\.(tf|tofu)(\.json)?$|^terragrunt\.hcl/
+const MAX_DEPTH = 20
 
 /** Finds the commands that may run in a folder. Thousands of folders ask, so known paths are looked up and not searched. */
 export class Coverage {
   private readonly inFolder = new Map<string, Deployment[]>()
   private readonly belowFolder = new Map<string, Deployment[]>()
   private readonly partlyKnown: Deployment[] = []
+  private readonly codeBelow = new Map<string, boolean>()
   private readonly filters = new Map<readonly string[], PathFilter>()
 
   constructor(
     private readonly tree: FileTree,
     deployments: readonly Deployment[],
   ) {
-    for (const deployment of uniqueBy(deployments, (each) => JSON.stringify(each))) {
+    for (const written of uniqueBy(deployments, (each) => JSON.stringify(each))) {
+      const deployment = { ...written, directory: this.withoutCheckoutFolder(written.directory) }
       const { directory, isRecursive } = deployment
       if (NOT_KNOWN.test(directory) && /[^/\uE000\uE001]/.test(directory)) this.partlyKnown.push(deployment)
-      // The job may have checked the repo out elsewhere, or copied its files.
+      // The job may have copied its files elsewhere.
       else if (tree.kind(directory) !== 'directory') this.addRecursive({ ...deployment, directory: ROOT })
       else if (isRecursive || !this.hasCode(directory)) this.addRecursive(deployment)
       else append(this.inFolder, directory, deployment)
@@ -52,6 +55,26 @@ export class Coverage {
     return this.inFolder.get(directory)?.some(({ purpose }) => purpose !== 'script') ?? false
   }
 
+  /** A job may check the repo out into a folder, whose name then starts every path. */
+  private withoutCheckoutFolder(directory: string): string {
+    if (NOT_KNOWN.test(directory) || this.tree.kind(directory) === 'directory') return directory
+    const rest = directory.replace(/^[^/]+\//, '')
+    return this.tree.kind(rest) === 'directory' && this.hasCodeBelow(rest) ? rest : directory
+  }
+
+  private hasCodeBelow(directory: string, depth = 0): boolean {
+    const below = (): string[] =>
+      this.tree.directories(directory).filter((name) => !/^(\.git|node_modules)$/.test(name))
+    return cached(
+      this.codeBelow,
+      directory,
+      () =>
+        depth > MAX_DEPTH ||
+        this.hasCode(directory) ||
+        below().some((name) => this.hasCodeBelow(childPath(directory, name), depth + 1)),
+    )
+  }
+
   private hasCode(directory: string): boolean {
     return this.tree.files(directory).some((name) => CODE_FILE.test(name))
   }
@@ -62,7 +85,7 @@ export class Coverage {
   }
 
   private filterOf({ pathFilter }: Deployment): PathFilter {
-    return cached(this.filters, pathFilter, () => pathFilterOf(pathFilter))
+    return cached(this.filters, pathFilter, () => pathFilterOf(pathFilter, (folder) => this.hasCodeBelow(folder)))
   }
 }
 

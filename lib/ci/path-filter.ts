@@ -15,7 +15,7 @@ export interface PathFilter {
   bases: string[]
 }
 
-export function pathFilterOf(written: readonly string[]): PathFilter {
+export function pathFilterOf(written: readonly string[], hasCodeBelow: (folder: string) => boolean): PathFilter {
   const globs = written
     .filter((glob) => /[^!./]/.test(glob) && glob.length < MAX_GLOB_LENGTH)
     .map((glob) => {
@@ -30,12 +30,14 @@ export function pathFilterOf(written: readonly string[]): PathFilter {
   const startsJob = (path: string): boolean => globs.findLast(({ matches }) => matches(path))?.isExcluded === false
   return {
     names: (directory) => TYPICAL_FILES.some((name) => startsJob(childPath(directory, name))),
-    isAboutCode: included.some((pattern) => /\*|\.(tf|hcl)$/.test(pattern) && !pattern.startsWith('.github')),
-    bases: unique(
-      included.map((pattern) => {
-        const { base, isGlob } = picomatch.scan(pattern)
-        return isGlob ? base || ROOT : parentPath(base)
-      }),
+    isAboutCode: included.some(
+      (pattern) => /\*|\.(tf|hcl)$/.test(pattern) && !pattern.startsWith('.github') && hasCodeBelow(baseOf(pattern)),
     ),
+    bases: unique(included.map(baseOf)),
   }
+}
+
+function baseOf(pattern: string): string {
+  const { base, isGlob } = picomatch.scan(pattern)
+  return isGlob ? base || ROOT : parentPath(base)
 }

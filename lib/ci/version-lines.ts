@@ -34,6 +34,9 @@ const PLAIN_KEY = /^(default|value|version|tag)$/i
 /** With one of these, a name holds a limit, an input of a stack, or the version of something else. */
 const OTHER_PREFIX =
   /(^|[-_.])(min|max|minimum|maximum|old|previous|legacy|supported|var|setup|action|modules?|provider|orb)[-_.]/i
+const ENVIRONMENT_PREFIX = /^(prod|production|staging|dev|ci|docker|local)[-_.]$/i
+const INSTALL_BY_VARIABLE =
+  /\b(?:hashicorp\.com|hashicorp|opentofu)\/(terraform|opentofu)(?:\/releases\/download)?[/:]v?\$+[{(]?(\w+)/g
 const OWNER_OF_KEY = /^[\s-]*(?:(?:name|key|variable|repository)["']?\s*[:=\s]\s*)?["']?(?:[\w.-]+\/)*([\w.-]+)/
 
 /**
@@ -43,33 +46,46 @@ const OWNER_OF_KEY = /^[\s-]*(?:(?:name|key|variable|repository)["']?\s*[:=\s]\s
 export function versionLinesIn(text: string): VersionLine[] {
   if (!/terra|tofu|tf/i.test(text)) return []
   const lines = text.split('\n')
+  const variables = variablesOfInstalls(text)
   return lines.flatMap((content, index) => {
     if (content.length > MAX_LINE_LENGTH) return []
     return [...content.replace(/(^|\s)(#|\/\/).*/s, '').matchAll(VERSION)].flatMap((match): VersionLine[] => {
       const version = match[1] ?? match[2] ?? ''
       const column = match.index + match[0].length - version.length
       const before = content.slice(0, column)
-      const certain = programBefore(before, version, () => programAbove(lines, index))
+      const certain = programBefore(before, version, variables, () => programAbove(lines, index))
       const program = certain ?? toolInImageName(IMAGE_NAME.exec(before.slice(-200))?.[1] ?? '')
       return program ? [{ program, version, line: index + 1, column, isDoubtful: !certain }] : []
     })
   })
 }
 
-function programBefore(before: string, version: string, above: () => Program | null): Program | null {
+function programBefore(
+  before: string,
+  version: string,
+  variables: ReadonlyMap<string, Program | null>,
+  above: () => Program | null,
+): Program | null {
   const installed = INSTALLS.map((pattern) => pattern.exec(before)?.[1]).find(Boolean)
   if (installed) return programNamed(installed)
   const image = /[\w./-]+:[\w.-]*$/.exec(before.slice(-200))?.[0]
   const inImage = image ? binaryInImage(new Text(image + version)) : null
   if (inImage?.version.value === version) return inImage.tool
   const name = ASSIGNED_NAME.exec(before.slice(-200))?.[1] ?? ''
-  return PLAIN_KEY.test(name) ? above() : programVersionedBy(withoutPrefix(name))
+  return variables.get(name) ?? (PLAIN_KEY.test(name) ? above() : programVersionedBy(withoutPrefix(name)))
 }
 
 /** A team may put its own name or an environment first, as in `PROD_TF_VERSION`. */
 function withoutPrefix(name: string): string {
-  const [, prefix = '', rest = name] = /^(.*[-_.])((?:terraform|tf|opentofu|tofu)[-_.]?version)$/i.exec(name) ?? []
-  return OTHER_PREFIX.test(prefix) ? name : rest
+  const [, prefix = '', rest = name] = /^(.*[-_.])((?:terraform|opentofu|tofu|tf)[-_.]?version)$/i.exec(name) ?? []
+  // `PINGDOM_TF_VERSION` is as likely that of a provider.
+  const isOfBinary = /^tf/i.test(rest) ? ENVIRONMENT_PREFIX.test(prefix) : !OTHER_PREFIX.test(prefix)
+  return isOfBinary ? rest : name
+}
+
+/** The variables that stand where a download address or an image names the version, whatever they are called. */
+function variablesOfInstalls(text: string): Map<string, Program | null> {
+  return new Map([...text.matchAll(INSTALL_BY_VARIABLE)].map(([, tool = '', name = '']) => [name, programNamed(tool)]))
 }
 
 /** From the key that encloses a line, or from the `name` beside it. */

@@ -7,7 +7,7 @@ import { NOT_KNOWN, Text } from './text'
 export type Program = Tool | 'terragrunt'
 
 const VERSION_NAME =
-  /^(?:tfenv|tofuenv|env0|asdf|mise|default|required|install)?(terraform|tf|opentofu|tofu|terragrunt|tg)(?:cli|core|binary)?ver(?:sion)?$/
+  /^(?:tfenv|tofuenv|env0|asdf|mise|default|required|install)?(terraform|tf|opentofu|tofu|terragrunt|tg)(?:cli|core|binary|actions)?ver(?:sion)?$/
 const FLOATING_VERSION = /^(latest[\w:^$.\\*-]*|min-required|[\s\d.,xX*v~^<>=!|-]+)$/
 const OFFICIAL_IMAGE = /(^|\/)(hashicorp\/terraform|opentofu\/opentofu|alpine\/terragrunt)$/
 /** Words that make `terraform-docs` and the like programs with versions of their own. */

@@ -45,6 +45,14 @@ test.each([
     '1.5.7 build.env:1',
   ],
   [
+    'GitLab: jobs from another project',
+    {
+      '.gitlab-ci.yml':
+        'include: [{ project: ops/ci, file: [/stack.yml] }]\nvariables: { TERRAFORM_VERSION: 1.5.7, TF_ROOT: envs/prod }\n',
+    },
+    '1.5.7 .gitlab-ci.yml:2',
+  ],
+  [
     'CircleCI: an executor and parameters',
     {
       '.circleci/config.yml':
@@ -132,6 +140,14 @@ jobs:
     '1.5.7 azure-pipelines.yml:2',
   ],
   [
+    'Azure Pipelines: a declared container, in a file of any name',
+    {
+      'ci/release.yml':
+        'resources:\n  containers: [{ container: tf, image: "hashicorp/terraform:1.5.7" }]\njobs:\n  - job: a\n    container: tf\n    steps: [script: terraform -chdir=envs/prod apply]\n',
+    },
+    '1.5.7 release.yml:2',
+  ],
+  [
     'Spacelift',
     { '.spacelift/config.yml': 'stacks:\n  prod:\n    project_root: envs/prod\n    terraform_version: 1.5.7\n' },
     '1.5.7 config.yml:4',
@@ -163,6 +179,8 @@ test.each([
   ['- name: terraformVersion\n  value: 1.5.7', ['terraform 1.5.7']],
   ['- name: hashicorp/terraform@v1.5.7', ['terraform 1.5.7']],
   ['source:\n  repository: hashicorp/terraform\n  tag: 1.5.7', ['terraform 1.5.7']],
+  ['ARG V=1.5.7\nARG W=1.5.7\nFROM hashicorp/terraform:${V}', ['terraform 1.5.7']],
+  ['PINGDOM_TF_VERSION=1.5.7', []],
   ['acme_terraform_version=1.5.7', ['terraform 1.5.7']],
   ['TF_VAR_terraform_version=1.5.7\nSETUP_TERRAFORM_VERSION=1.5.7\nterraform: circleci/terraform@1.5.7', []],
   ['# TERRAFORM_VERSION=1.5.7', []],

@@ -6,6 +6,7 @@ import { backend, code, repoSettings, ROOT_HCL, scan, states, unit } from './sup
 
 const requiring = (text) => `terraform {\n  required_version = "${text}"\n}\n`
 const deploys = (version) => steps(setup(version), 'run: terraform -chdir=app apply')
+const DFLOOK = steps('uses: dflook/terraform-apply@v1\nwith: { path: app }\nenv: { TERRAFORM_VERSION: 1.5.7 }')
 const LOCK = 'provider "registry.terraform.io/hashicorp/null" {\n  version = "3.2.2"\n}\n'
 const ATLANTIS = { 'atlantis.yaml': 'projects:\n  - dir: app\n' }
 
@@ -91,6 +92,14 @@ describe('what really runs a stack decides its version', () => {
       'ready',
       [],
     ]),
+    ['dflook’s action and a variable', { [WORKFLOW]: DFLOOK }, '1.5.7', 'ready', []],
+    [
+      'dflook’s action, which puts a constraint above the variable',
+      { [WORKFLOW]: DFLOOK, 'app/v.tf': requiring('>= 1.5') },
+      null,
+      'ready',
+      ['floating-version'],
+    ],
     ['an env file', { 'build.env': 'TERRAFORM_VERSION=1.5.7\n' }, '1.5.7', 'ready', []],
     [
       'a devcontainer that the code refuses',

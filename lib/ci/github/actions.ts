@@ -1,10 +1,13 @@
 import { CHECKOUT, type Job, repoPath, resolveIn, type Scope } from '../job/job'
 import { type OutsideStep, runOutsideStep } from '../job/outside-step'
-import { variablesIn } from '../job/shell'
+import { Shell, variablesIn } from '../job/shell'
 import { runTerraform } from '../job/terraform-commands'
 import { Text, type Variables } from '../text'
 
-/** A step that uses an action of another repo. Gives the variables that the action loads from an env file. */
+/** Where an action that retries or logs in takes the script to run. */
+const SCRIPT_INPUTS = ['command', 'run', 'cmd', 'inlineScript', 'runCmd']
+
+/** A step that uses an action of another repo. Gives what the action loads from a file, as variables and outputs. */
 export function runAction(job: Job, scope: Scope, step: OutsideStep): Variables {
   const { inputs, place } = step
   const name = step.name.toLowerCase()
@@ -23,6 +26,16 @@ export function runAction(job: Job, scope: Scope, step: OutsideStep): Variables 
     if (job.installImage(Text.at(step.name, place), place)) runTerraform(job, scope, words, place)
   } else if (/^(jdx\/(mise|rtx)-action|asdf-vm\/actions)/.test(name)) {
     job.useVersionManager('pin-files')
+    for (const program of ['terraform', 'opentofu', 'terragrunt'] as const) {
+      const listed = Text.join([input('tool_versions'), input('mise_toml')])
+      const version = listed.find(new RegExp(`^\\s*${program}[\\s="']+([^\\s"']+)`, 'm'))
+      if (version) job.install(program, version, place)
+    }
+  } else if (/read-?file/.test(name)) {
+    return new Map([['content', fileAt(input('path').value)?.trim() ?? Text.UNKNOWN]])
+  } else if (SCRIPT_INPUTS.some((key) => /\b(terraform|tofu|terragrunt) /.test(input(key).value))) {
+    job.installNamed(inputs, place)
+    for (const key of SCRIPT_INPUTS) new Shell(job, scope).run(input(key))
   } else if (name === 'diggerhq/digger') {
     // It ignores the version of a tool that it is not told to set up.
     const used = [...inputs].filter(([key]) => input(`setup-${key.replace(/-version$/, '')}`).value === 'true')

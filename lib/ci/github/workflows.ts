@@ -33,7 +33,8 @@ export function readGitHubActions(files: CiFiles, deployments: Deployment[]): vo
     )
     // Whoever starts it may choose, but leaves a version at its default.
     const inputs = [...on.get('workflow_dispatch', 'inputs').entries].map(([name, input]): [string, Text] => {
-      const fixed = input.get('default').value ? input.get('default').text : Text.OUTSIDE
+      const isAskedFor = input.get('required').value === 'true' && !input.get('default').value
+      const fixed = isAskedFor ? Text.OUTSIDE : input.get('default').text
       return [
         name,
         /ver/i.test(name) || (/[/\\]/.test(fixed.value) && !input.get('options').exists) ? fixed : Text.UNKNOWN,
@@ -56,7 +57,8 @@ function contextsOf(values: Variables, variables: Variables = new Map()): Contex
     const variable = path.startsWith('env.')
       ? [...variables].find(([name]) => `env.${name.toLowerCase()}` === path)
       : null
-    return variable?.[1] ?? values.get(path) ?? Text.UNKNOWN
+    // An input that the trigger does not declare is empty, so the right side of `inputs.version || '1.5.7'` counts.
+    return variable?.[1] ?? values.get(path) ?? (/^inputs\..*ver/.test(path) ? Text.EMPTY : Text.UNKNOWN)
   }
 }
 
@@ -182,6 +184,9 @@ function runUses(call: Call, job: Job, step: Yaml, variables: Variables): Record
   }
   if (file && folder) job.noteFile(resolveIn(CHECKOUT, childPath(folder, 'Dockerfile')))
   const name = uses.value.replace(/@.*/, '')
+  // A version in the step's own `env` is meant for this action, whatever its name.
+  if (!name.startsWith('dflook/'))
+    job.installNamed(step.get('env').variables(readerOf(call.values, variables)), uses.place)
   const loaded = runAction(job, { variables, directory: CHECKOUT }, { name, inputs, place: uses.place })
   return { exported: loaded, outputs: loaded }
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import type { Place } from '@/lib/terraform/pins/pin'
 import type { Text } from '../text'
 import { looksLikeVersion, type Program, programNamed } from '../version-names'
-import type { Job } from './job'
+import type { Job, Scope } from './job'
 
 const DOWNLOADS: [Program, RegExp][] = [
   ['terraform', /\/terraform\/([^/]+)\/terraform_[^/]*\.zip/],
@@ -22,7 +22,7 @@ const MANAGERS = new Map<string, Program | null>([
 const PACKAGE_MANAGER = /^(apt|apt-get|apk|yum|dnf|choco|brew|snap)$/
 
 /** Notes what a command installs, and tells whether that is all that it does. */
-export function runInstaller(job: Job, words: Text[], place: Place): boolean {
+export function runInstaller(job: Job, { variables }: Scope, words: Text[], place: Place): boolean {
   const [name = '', ...values] = words.map(({ value }, index) => (index === 0 ? posix.basename(value) : value))
   for (const word of words) {
     for (const [program, pattern] of DOWNLOADS) {
@@ -42,7 +42,9 @@ export function runInstaller(job: Job, words: Text[], place: Place): boolean {
     }
     return true
   }
-  return MANAGERS.has(name) && runManager(job, name, words.slice(1), place)
+  // tfswitch puts this variable above every file, and only its argument above that.
+  const ofVariable = (name === 'tfswitch' && variables.get('TF_VERSION')) || []
+  return MANAGERS.has(name) && runManager(job, name, words.slice(1).concat(ofVariable), place)
 }
 
 function runManager(job: Job, name: string, words: Text[], place: Place): boolean {

@@ -17,7 +17,7 @@ export type Purpose = 'apply' | 'plan' | 'script'
 export interface Installation {
   /** Null if it leaves the version to the stack's own files. */
   pin: Pin | null
-  /** What a version manager looks at first. With a pin that is not known, what that most likely comes from. */
+  /** What a version manager looks at first, so that `pin` counts only if that gives nothing. */
   reads?: 'pin-files' | 'constraint'
 }
 
@@ -51,6 +51,8 @@ export interface Command {
   directory?: string
   isRecursive?: boolean
   workspace?: string
+  /** Nothing but a name or a version suggests that the step runs the binary. */
+  isPresumed?: boolean
 }
 
 const ONLY_CHECKS =
@@ -81,6 +83,8 @@ export class Job {
   readonly namedFiles = new Set<string>()
   private readonly installed = new Map<Tool | null, Installation>()
   private terragrunt: Pin | null = null
+  private presumed: Deployment[] = []
+  private runsBinaryItself = false
 
   constructor(
     readonly files: CiFiles,
@@ -131,14 +135,22 @@ export class Job {
     this.deployments.push({ ...where, init, purpose: 'apply', pin: null, terragrunt: null })
   }
 
+  /** A job that calls the binary itself shows what it does with it, so its other steps are taken to do other things. */
+  noteCallOfBinary(): void {
+    this.runsBinaryItself = true
+    for (const deployment of this.presumed) this.deployments.splice(this.deployments.lastIndexOf(deployment), 1)
+    this.presumed = []
+  }
+
   deploy({ variables, directory: current }: Scope, command: Command): void {
-    const { purpose, place, directory = current, isRecursive = false } = command
-    if (purpose === 'script' && purposeSuggestedBy(this.name) === null) return
+    const { purpose, place, directory = current, isRecursive = false, isPresumed = false } = command
+    if ((purpose === 'script' || isPresumed) && purposeSuggestedBy(this.name) === null) return
+    if (isPresumed && this.runsBinaryItself) return
     const installation = this.installationFor(command, variables)
     if (!installation) return
     const workspace = command.workspace ?? variables.get('TF_WORKSPACE')?.value ?? this.workspace
     const terragrunt = versionsAmong(variables).find(([program]) => program === 'terragrunt')
-    this.deployments.push({
+    const deployment: Deployment = {
       ...installation,
       purpose,
       directory: repoPath(directory) ?? UNKNOWN,
@@ -147,7 +159,9 @@ export class Job {
       workspace: workspace && !NOT_KNOWN.test(workspace) ? workspace : null,
       backendFiles: this.backendFiles,
       terragrunt: this.terragrunt ?? (terragrunt ? ciPin(null, terragrunt[1], place) : null),
-    })
+    }
+    this.deployments.push(deployment)
+    if (isPresumed) this.presumed.push(deployment)
   }
 
   private add(tool: Tool | null, installation: Installation): void {
@@ -164,6 +178,13 @@ export class Job {
     const [program, version] =
       overriding ?? (own ? [] : (named.findLast(([each]) => each === tool) ?? named.at(-1) ?? []))
     if (version && program && program !== 'terragrunt') return installationOf(tool ?? program, version, place)
+    // dflook's actions look at the variable only if the stack has neither a constraint nor a pin file.
+    const [lastResort] = own?.reads === 'constraint' ? named : []
+    if (lastResort)
+      return {
+        pin: ciPin(lastResort[0] === 'opentofu' ? 'opentofu' : 'terraform', lastResort[1], place),
+        reads: 'constraint',
+      }
     if (own ? !own.pin : purpose === 'script') return own ?? null
     const [inFile] = [...this.namedFiles].flatMap((file) => this.files.versionIn(file) ?? [])
     return inFile ? installationOf(own?.pin?.tool ?? inFile.tool, inFile.version, place) : (own ?? null)

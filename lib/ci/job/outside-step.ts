@@ -1,6 +1,6 @@
 import type { Place } from '@/lib/terraform/pins/pin'
 import { Text, type Variables } from '../text'
-import { looksLikeVersion } from '../version-names'
+import { looksLikeVersion, programNamed } from '../version-names'
 import { type Job, purposeSuggestedBy, resolveIn, type Scope } from './job'
 
 /** An action, a workflow, an orb, a plugin or a task whose code lies outside the repo. */
@@ -13,6 +13,8 @@ export interface OutsideStep {
 
 const ABOUT_TERRAFORM = /terraform|tofu|terragrunt|(?<![a-z])(tf|tfaction|digger)(?![a-z])/i
 const ONLY_INSTALLS = /setup|install/i
+/** The `version` input of a step with such a name is that of the binary. */
+const NAMED_AFTER_BINARY = /(terraform|tofu|terragrunt)([-_](action|cli|plan|apply|deploy))?(\.ya?ml)?$/i
 const DIRECTORY_INPUT =
   /^(tf|tg|terraform|terragrunt|tofu)?(actions)?(working|work|root|module|stack|project)?(dir|directory|path|folder|root)$|^(arg)?chdir$/
 const COMMAND_INPUT = /^(tf|tg|terraform|terragrunt|tofu)?(actions)?(sub)?(command|action)$/
@@ -23,17 +25,22 @@ export function runOutsideStep(job: Job, scope: Scope, { name, inputs, place }: 
     [...inputs].find(([key, { value }]) => value && pattern.test(key.toLowerCase().replace(/[-_]/g, '')))?.[1]
   for (const { value } of inputs.values())
     if (/^[\w./-]+$/.test(value) && /env|version/i.test(value)) job.noteFile(resolveIn(scope.directory, value))
+  for (const [key, version] of inputs) {
+    const program = programNamed(key)
+    if (program && version.isKnown && looksLikeVersion(version)) job.install(program, version, place)
+  }
   const isGivenVersion = job.installNamed(inputs, place)
-  if (!isGivenVersion && !ABOUT_TERRAFORM.test(name)) return
+  const isAboutTerraform = isGivenVersion || ABOUT_TERRAFORM.test(name)
+  if (!isAboutTerraform && !/^(apply|plan)$/.test(purposeSuggestedBy(name) ?? '')) return
 
   const command = input(COMMAND_INPUT)?.value ?? ''
   const purpose = purposeSuggestedBy(command) !== 'script' ? purposeSuggestedBy(command) : purposeSuggestedBy(name)
   const installs = ONLY_INSTALLS.test(name) && purpose !== 'apply' && purpose !== 'plan'
   const version = input(/^version$/)
-  if (!isGivenVersion) {
+  if (isAboutTerraform && !isGivenVersion) {
     const image = input(/^image$/)
     const program = /tofu/i.test(name) ? 'opentofu' : /terragrunt/i.test(name) ? 'terragrunt' : 'terraform'
-    if (version && purpose && looksLikeVersion(version) && /(terraform|tofu|terragrunt)(-action|-cli)?$/i.test(name))
+    if (version && purpose && looksLikeVersion(version) && NAMED_AFTER_BINARY.test(name))
       job.install(program, version, place)
     else if (image) job.installImage(image, place)
     else if (installs && !job.hasBinary) job.installNamed(scope.variables, place)
@@ -42,6 +49,7 @@ export function runOutsideStep(job: Job, scope: Scope, { name, inputs, place }: 
   const directory = input(DIRECTORY_INPUT)
   job.deploy(scope, {
     purpose: purpose === 'script' && isGivenVersion ? 'apply' : purpose,
+    isPresumed: !isAboutTerraform || (purpose === 'script' && !directory),
     place,
     directory: resolveIn(scope.directory, (directory ?? Text.EMPTY).value),
     isRecursive: !directory || /-all\b/.test(command),

@@ -10,7 +10,8 @@ const ASSIGNMENT = /^([A-Za-z_][\w.-]*)=/
 const PREFIX = /^(if|then|else|elif|do|while|until|!|\{|sudo|time|exec|env|export|readonly|local|declare|eval|command)$/
 const SHELL = /^(bash|sh|zsh|source|\.)$/
 const TASK_RUNNER =
-  /^(make|task|just|rake|invoke|mage|python3?|pwsh|ruby|node|npm|npx|yarn|pnpm|poetry|uv|bundle|terramate|atmos|terraspace|cdktf|docker-compose)$/
+  /^(make|task|just|rake|invoke|mage|python3?|pwsh|ruby|go|node|npm|npx|yarn|pnpm|poetry|uv|bundle|terramate|atmos|terraspace|cdktf|docker-compose)$/
+const NAMED_AFTER_BINARY = /terra|tofu|^tf(?!cmt)|^tg/
 const FILES_OF_RUNNER: Record<string, string[]> = {
   make: ['Makefile', 'makefile', 'GNUmakefile'],
   task: ['Taskfile.yml', 'Taskfile.yaml'],
@@ -88,7 +89,7 @@ export class Shell implements Expander {
     else if (name === 'for' || name === 'read') scope.variables.set(operands[0]?.value ?? '', Text.UNKNOWN)
     else if (rest.some(({ value }) => /\$(GITHUB_|BASH_ENV|ENV0_ENV)|^::set-|^##vso/.test(value)))
       this.handOn(name, operands)
-    else if (name !== 'echo' && !runInstaller(job, [command, ...rest], place)) {
+    else if (name !== 'echo' && !runInstaller(job, scope, [command, ...rest], place)) {
       const where = caller && { ...scope, directory: caller.directory }
       if (caller?.isCheck || !runTerraform(job, scope, [command, ...rest], place, where))
         this.runOther(command, rest, place)
@@ -117,7 +118,10 @@ export class Shell implements Expander {
     const values = operands.map(({ value }) => value)
     const isDocker = program.value === 'docker' && values.some((value) => /^(run|compose)$/.test(value))
     const isScript = isShell || /^[^/].*\/|^\/checkout\/|\.(sh|py|ps1)$/.test(program.value)
-    if (!isScript && !isDocker && !TASK_RUNNER.test(program.value)) return
+    const isWrapper =
+      (NAMED_AFTER_BINARY.test(program.value) || !program.isKnown) &&
+      values.some((value) => /^(plan|apply)$/.test(value))
+    if (!isScript && !isDocker && !isWrapper && !TASK_RUNNER.test(program.value)) return
 
     const moved = program.value === 'make' && values.includes('-C') ? values[values.indexOf('-C') + 1] : undefined
     const directory = resolveIn(scope.directory, moved ?? '.')
@@ -142,7 +146,7 @@ export class Shell implements Expander {
       for (const [key, value] of shell.outputs) this.outputs.set(key, value)
     }
     if (!purpose || caller || isSourced) return
-    const folders = values.map((value) => resolveIn(directory, value.replace(ASSIGNMENT, '')))
+    const folders = values.map((value) => resolveIn(directory, value.replace(/^[\w.-]+=/, '')))
     const named = folders.filter((folder) =>
       job.files.tree.files(repoPath(folder) ?? UNKNOWN).some((file) => /\.(tf|hcl)$/.test(file)),
     )

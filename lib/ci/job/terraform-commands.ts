@@ -5,7 +5,7 @@ import type { Tool } from '@/lib/terraform/version'
 import { NOT_KNOWN, type Text, UNKNOWN } from '../text'
 import { type Job, type Purpose, repoPath, resolveIn, type Scope } from './job'
 
-const BINARY = /^(?:gitlab-)?(terraform|tofu|terragrunt)(?:\.exe)?$/
+const BINARY = /^(?:gitlab-)?(terraform|tofu|terragrunt)(?:\.exe|-bin)?$/
 /** Programs that run the rest of their command line. */
 const WRAPPER = /^(aws-vault|op|doppler|chamber|mise|asdf|timeout|xargs|find|tfcmt|retry|docker|nix|devbox|dotenv)$/
 const OTHER_SUBCOMMAND =
@@ -38,6 +38,7 @@ export function runTerraform(
     first === 'docker' && values.includes('run') ? words.findIndex((word) => job.installImage(word, place)) : -1
   const start = inImage >= 0 ? inImage : candidates.findLastIndex(({ value }) => BINARY.test(posix.basename(value)))
   if (start < 0) return false
+  job.noteCallOfBinary()
   const binary = BINARY.exec(posix.basename(values[start] ?? ''))?.[1]
   const rest = values.slice(start + 1)
   const options = (pattern: string): string[] =>
@@ -78,8 +79,14 @@ export function runTerraform(
     purpose,
     place,
     tool,
-    directory: caller?.directory ?? directory,
+    directory: caller ? commonParent(caller.directory, directory) : directory,
     isRecursive: runsMany || caller !== null,
   })
   return true
+}
+
+function commonParent(a: string, b: string): string {
+  const [first, second] = [a.split('/'), b.split('/')]
+  const length = first.findIndex((name, index) => name !== second[index])
+  return length < 0 ? a : first.slice(0, length).join('/')
 }

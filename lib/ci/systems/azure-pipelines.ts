@@ -6,9 +6,9 @@ import { Shell } from '../job/shell'
 import { Text, type Variables } from '../text'
 import { Yaml } from '../yaml'
 
-/** A pipeline's file may have any name, so these are the usual ones. */
+/** A pipeline's file may have any name, so these are the usual places: the top of the repo, and folders and files named for it. */
 const PIPELINE_FILE =
-  /(^|\/)(\.?(azure|azdo|ado|devops|pipelines?)([-_]?(pipelines?|devops))?\/|[^/]*(azure-?pipeline|-pipelines?\.)[^/]*$)/i
+  /^[^./][^/]*$|(^|\/)(\.?(azure|azdo|ado|devops|pipelines?|ci|cicd)([-_]?(pipelines?|devops))?\/|[^/]*(azure-?pipeline|-pipelines?\.)[^/]*$)/i
 const CHECKOUT_VARIABLE = /^(system\.defaultworkingdirectory|build\.sourcesdirectory|build\.repository\.localpath)$/i
 const MAX_NESTING = 20
 
@@ -16,6 +16,8 @@ interface Context {
   files: CiFiles
   newJob(name: string): Job
   job: Job
+  /** Those that the pipeline declares under `resources`, for jobs to name. */
+  containers: readonly Yaml[]
   parameters: Variables
   variables: Variables
   depth: number
@@ -33,8 +35,9 @@ export function readAzurePipelines(files: CiFiles, deployments: Deployment[]): v
     const parameters = new Map(
       [...defaultsOf(pipeline)].map(([name, text]) => [name, /ver/i.test(name) ? text : Text.UNKNOWN]),
     )
+    const containers = pipeline.get('resources', 'containers').items
     files.follow(file, () =>
-      visit({ files, newJob, job: newJob(''), parameters, variables: new Map(), depth: 0 }, pipeline),
+      visit({ files, newJob, job: newJob(''), containers, parameters, variables: new Map(), depth: 0 }, pipeline),
     )
   }
 }
@@ -109,7 +112,8 @@ function visit(outer: Context, node: Yaml): void {
   const hasScope = name.exists || node.get('stage').exists
   const context = hasScope ? { ...outer, job: outer.newJob(name.value), variables: new Map(outer.variables) } : outer
   declare(context, node.get('variables'))
-  const container = node.get('container')
+  const named = node.get('container')
+  const container = context.containers.find((one) => one.get('container').value === named.value) ?? named
   context.job.installImage(readerOf(context)(container.get('image').or(container)), container.place)
 
   const strategy = node.get('strategy')

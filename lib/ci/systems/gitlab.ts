@@ -1,7 +1,7 @@
 import picomatch from 'picomatch'
 import { resolvePath, ROOT } from '@/lib/terraform/file-tree'
 import type { CiFiles } from '../files'
-import { CHECKOUT, type Deployment, Job } from '../job/job'
+import { CHECKOUT, type Deployment, Job, purposeSuggestedBy } from '../job/job'
 import { combinations } from '../job/matrix'
 import { runOutsideStep } from '../job/outside-step'
 import { Shell, withVariables } from '../job/shell'
@@ -15,12 +15,14 @@ const MAX_NESTING = 11
 
 export function readGitLab(files: CiFiles, deployments: Deployment[]): void {
   const seen = new Set<string>()
+  const outsideIncludes: Yaml[] = []
 
   /** Gives the local files of an `include`, merged. The others are steps whose code is not here. */
   function include(entries: Yaml): Yaml {
     return entries.list.reduce((merged, entry) => {
       const local = entry.get('local').or(entry).value.replace(/^\//, '')
       if (!local || /^https?:/.test(local)) {
+        outsideIncludes.push(entry)
         const name = entry.get('component').or(entry.get('file')).value.replace(/@.*/, '')
         const step = { name, inputs: entry.get('inputs').variables(), place: entry.place }
         // The `version` of a component is its own.
@@ -68,9 +70,7 @@ export function readGitLab(files: CiFiles, deployments: Deployment[]): void {
       const changes = [...lines(definition.get('rules')), definition.get('only')].map((rule) => rule.get('changes'))
       const matrix = definition.get('parallel', 'matrix').items.flatMap(({ entries }) => combinations(entries))
       for (const combination of matrix.length > 0 ? matrix : [new Map<string, Text>()]) {
-        const declared = [pipeline, definition].flatMap((level) => [
-          ...level.get('variables').variables((node) => node.get('value').or(node).text),
-        ])
+        const declared = [pipeline, definition].flatMap(declaredIn)
         const variables = expanded(
           new Map([['CI_PROJECT_DIR', new Text(CHECKOUT)], ...declared, ...inherited, ...combination]),
         )
@@ -95,8 +95,36 @@ export function readGitLab(files: CiFiles, deployments: Deployment[]): void {
     }
   }
 
+  /** Where all jobs are defined in other projects, the pipeline's image and variables are what they get. */
+  function runIncludedJobs(pipeline: Yaml, { place }: Yaml): void {
+    const variables = expanded(new Map([['CI_PROJECT_DIR', new Text(CHECKOUT)], ...declaredIn(pipeline)]))
+    const job = new Job(files, deployments, '')
+    const image = pipeline.get('default', 'image').or(pipeline.get('image'))
+    job.installImage(withVariables(image.get('name').or(image).text, variables), image.place)
+    runOutsideStep(job, { variables, directory: CHECKOUT }, { name: 'deploy', inputs: variables, place })
+  }
+
   const file = '.gitlab-ci.yml'
-  if (files.isFile(file)) files.follow(file, () => runPipeline(load(file, Yaml.ABSENT), new Map()))
+  if (!files.isFile(file)) return
+  files.follow(file, () => {
+    const before = deployments.length
+    const pipeline = load(file, Yaml.ABSENT)
+    runPipeline(pipeline, new Map())
+    const included = outsideIncludes.find((entry) => purposeSuggestedBy(includedName(entry)) !== null)
+    if (included && deployments.length === before) runIncludedJobs(pipeline, included)
+  })
+}
+
+function includedName(entry: Yaml): string {
+  const named = ['component', 'file', 'template', 'remote'].flatMap((key) => entry.get(key).list)
+  return [entry, ...named]
+    .map(({ value }) => value.replace(/@.*/, ''))
+    .join(' ')
+    .trim()
+}
+
+function declaredIn(level: Yaml): [string, Text][] {
+  return [...level.get('variables').variables((node) => node.get('value').or(node).text)]
 }
 
 /** A variable may refer to any other, whatever their order. */

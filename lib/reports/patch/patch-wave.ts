@@ -171,7 +171,9 @@ function diffOf(all: Splice[], prefix: string): string {
 
 function skippedOf({ step, name, held, changes }: StepEdits, isDone: boolean): SkippedEdit[] {
   if (held)
-    return [{ stack: name, edit: held.action?.text ?? `Move it to ${step.to}.`, reason: held.reason, holdsStack: true }]
+    return [
+      { stack: name, edit: held.action?.text ?? `Upgrade it to ${step.to}.`, reason: held.reason, holdsStack: true },
+    ]
   const ofCode = step.actions
     .filter((action) => action.kind === 'code' || (action.kind === 'provider-lock' && action.isCommitted))
     .map(({ text }) => ({ edit: text, reason: 'It has to be done by hand.' }))

@@ -17,7 +17,7 @@ export function procedureOf(stack: Stack, step: BinaryStep): Procedure {
     after: to,
     isGrouped: group !== null,
     insteadOfFirstPlan: isPinAhead
-      ? `Its pin is already ahead of its state. Check that the plan was clean with ${from}, at the commit before the bump.`
+      ? `Its pin is already ahead of its state. Check that the plan was clean with ${from}, at the commit before the pin changed.`
       : undefined,
     preparations: [
       ...(oldTool === newTool ? [] : [lockFileTransfer(oldTool, newTool)]),
