@@ -1,5 +1,5 @@
 import { parentPath } from '@/lib/terraform/file-tree'
-import type { Pin } from '@/lib/terraform/pins/pin'
+import { otherJobPins, type Pin } from '@/lib/terraform/pins/pin'
 import type { Place, StackCode } from './model'
 
 /** Stacks with equal keys change their binary together. A key may well belong to one stack only. */
@@ -12,8 +12,7 @@ export interface SharedPin {
 export function sharedPinsOf(code: StackCode): SharedPin[] {
   const { repo, path, variant, declaredAt, pin, pinConflicts } = code
   if (!pin || pin.module || pin.kind === 'config') return []
-  // A job that disagrees runs the stack too, so its line is part of the upgrade.
-  const byLine = [...(isSharedByLine(pin, path) ? [pin] : []), ...pinConflicts.filter(({ kind }) => kind === 'ci')]
+  const byLine = [...(isSharedByLine(pin, path) ? [pin] : []), ...otherJobPins(pin, pinConflicts)]
     .flatMap((each) => each.lines ?? [each])
     .map(({ file, line }) => ({ key: `${repo}\n${file}:${line}`, place: { file, line } }))
   if (isSharedByLine(pin, path) || !isSharedByFolder(pin) || (variant === null && !declaredAt)) return byLine

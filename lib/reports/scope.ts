@@ -197,9 +197,19 @@ export class Scope {
   }
 }
 
-export function waveNumbered({ waves, target }: Plan, number: number): Wave {
+export function waveNumbered({ waves, target, unplanned }: Plan, number: number): Wave {
   const wave = waves.find((candidate) => candidate.number === number)
-  if (!wave)
-    throw new UserError(`There is no wave ${number}: the plan for ${target} has ${plural(waves.length, 'wave')}.`)
+  if (!wave) {
+    const count = waves.length > 0 ? plural(waves.length, 'wave') : 'no waves'
+    const cause = waves.length === 0 && unplanned.length > 0 ? ` ${describeUnplanned(unplanned)}` : ''
+    throw new UserError(`There is no wave ${number}: the plan for ${target} has ${count}.${cause}`)
+  }
   return wave
+}
+
+/** How many stacks a plan leaves out, and the most common reason. */
+export function describeUnplanned(unplanned: Plan['unplanned']): string {
+  const reasons = [...groupBy(unplanned, ({ reason }) => reason)].sort(([, a], [, b]) => b.length - a.length)
+  const others = reasons.length > 1 ? ' `tfleet check` gives the other reasons.' : ''
+  return `${plural(unplanned.length, 'stack')} cannot be planned. ${reasons[0]?.[0] ?? ''}${others}`
 }

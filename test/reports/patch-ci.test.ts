@@ -45,6 +45,15 @@ describe('a version in CI', () => {
     expect([patches, skipped.map(({ stack }) => stack)]).toEqual([[], ['a', 'b']])
   })
 
+  it('changes with the exact constraints that its series must allow, or not at all', async () => {
+    const exact = { ...UNPINNED, code: requires('1.5.7') }
+    const patchWith = (config: string) =>
+      patchFleet(fleetOf({ a: exact, b: exact }, { files: { [WORKFLOW]: deploys('1.5.x') }, config }))
+    const { read, pins, skipped } = await patchWith('')
+    expect([read(WORKFLOW), pins, skipped]).toEqual([deploys('1.9.x'), { a: '1.9.8', b: '1.9.8' }, []])
+    await expect(patchWith(hold('b'))).rejects.toThrow('has no waves. 2 stacks cannot be planned')
+  })
+
   it('changes in the file that the job reads it from', async () => {
     const workflow = steps('run: tfenv use "$(cat .terraform-version)"', 'run: ./deploy.sh')
     expect((await patchPair({ [WORKFLOW]: workflow, '.terraform-version': '1.5.7\n' })).touched).toEqual([

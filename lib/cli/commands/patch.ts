@@ -6,6 +6,7 @@ import type { Config } from '@/lib/config/config'
 import { withJoinedStacks } from '@/lib/planner'
 import { describePatch } from '@/lib/reports/patch/describe-patch'
 import { type PatchRequest, patchWave, type RepoFiles, type WavePatch } from '@/lib/reports/patch/patch-wave'
+import { describeUnplanned } from '@/lib/reports/scope'
 import { Workbench } from '@/lib/scan/workbench'
 import { causeOf } from '@/lib/sources/system-errors'
 import { assessView, planFor } from '@/lib/upgrades'
@@ -37,6 +38,7 @@ export async function patch(options: PatchOptions): Promise<void> {
   if (options.outDir) writePatches(result, options.outDir, wave)
   else printPatches(result)
   process.stderr.write(describePatch(result, hasColour(process.stderr)))
+  if (plan.unplanned.length > 0) printNote(describeUnplanned(plan.unplanned))
 }
 
 /** An empty source, or a mistyped hold or partner, could hide a reason not to upgrade a stack yet. */

@@ -205,7 +205,7 @@ export class Checkout {
 function placesOf({ stack, code }: StackFacts): Place[] {
   const { pin, pinConflicts = [], unitConstraint, atlantisProject, binarySetting } = stack.code ?? {}
   return [
-    ...[pin, ...pinConflicts].flatMap((one) => (one && !one.module ? (one.lines ?? one) : [])),
+    ...[pin, pin?.jobPin, ...pinConflicts].flatMap((one) => (one && !one.module ? (one.lines ?? one) : [])),
     ...[unitConstraint, atlantisProject, binarySetting].flatMap((place) => place ?? []),
     ...(code?.all('constraints') ?? []).flatMap(({ evidence }) => (evidence.module ? [] : evidence)),
     ...(code?.uses ?? []).map(({ evidence }) => evidence),

@@ -1,6 +1,6 @@
 import type { Place } from '@/lib/fleet/model'
 import { isFloating } from '@/lib/terraform/pins/floating'
-import type { Pin } from '@/lib/terraform/pins/pin'
+import { otherJobPins, type Pin } from '@/lib/terraform/pins/pin'
 import { admitsLaterSeries, upgradeConstraint } from '@/lib/terraform/upgrade-constraint'
 import { type Release, toolName } from '@/lib/terraform/version'
 import { placeOfVersion, rewriteAtlantisPin } from './atlantis-pin'
@@ -19,7 +19,7 @@ export function pinChanges(subject: StackToPatch): Change[] {
   const { pin, pinConflicts } = code
   if (facts.versions.pinned === to && pin?.kind !== 'config') return []
   if (pin?.kind === 'terraform-binary') return [binaryChange(subject)]
-  const ofOtherJobs = pinConflicts.filter(({ kind, version }) => kind === 'ci' && version !== to.version)
+  const ofOtherJobs = otherJobPins(pin, pinConflicts).filter(({ version }) => version !== to.version)
   const warnings =
     pin && isFloating(pin) && !facts.versions.stateRelease
       ? [
@@ -41,6 +41,7 @@ function decidingChanges(subject: StackToPatch): Change[] {
   if (pin?.kind === 'ci' || pin?.kind === 'build-file') return [ciChange(subject, pin), ...otherPinFiles(subject)]
   const project = pin?.kind === 'atlantis' ? pin : code.atlantisProject
   if (project) return [atlantisChange(subject, project), ...otherPinFiles(subject)]
+  if (pin?.kind === 'constraint' && pin.jobPin) return otherPinFiles(subject)
   // tfswitch goes by the constraint, which has an action of its own.
   if (pin?.resolvedBy && (facts.versions.tool ?? to.tool) === to.tool)
     return [{ splices: [], byHand: openConstraintAdvice(pin, to) }, ...otherPinFiles(subject)]

@@ -2,6 +2,7 @@ import { uniqueBy } from '@/lib/common/collections'
 import { lowerBoundOf, pinnedBy, satisfies } from '../constraint'
 import { parentPath } from '../file-tree'
 import type { Tool } from '../version'
+import { releasesAdmittedBy } from './floating'
 import { managerOf, type Pin } from './pin'
 
 /** What the CI jobs that deploy a stack say about its version. */
@@ -52,7 +53,10 @@ export function choosePin(candidates: PinCandidates): PinChoice {
   const first = runners[0] ?? (candidates.openProject ? null : fromFiles(files, candidates)) ?? null
   if (!first?.version) {
     // Whatever is installed, Terraform runs only where a constraint allows.
-    return { pin: exact[0] ?? withoutVersion(first, candidates), conflicts: [] }
+    return {
+      pin: exact[0] ? withJobPin(exact[0], ofJobs.find(isLimitedToSeries)) : withoutVersion(first, candidates),
+      conflicts: [],
+    }
   }
   const isRival = (pin: Pin): boolean => {
     if (pin.tool && pin.tool !== first.tool) return pin.kind === 'ci' || parentPath(pin.file) === parentPath(first.file)
@@ -61,7 +65,20 @@ export function choosePin(candidates: PinCandidates): PinChoice {
   const byChooser = uniqueBy([...runners, ...files], (pin) => `${chooserOf(pin)} ${pin.tool}`)
   // A binary named with its version runs whatever any manager says.
   const rivals = first.kind === 'terraform-binary' ? [] : byChooser.filter(isRival)
-  return { pin: first, conflicts: [...rivals, ...exact.filter((pin) => !pin.module && isRival(pin)).slice(0, 1)] }
+  const agreeing = first.kind === 'atlantis' ? ofJobs.find((pin) => !isRival(pin)) : undefined
+  return {
+    pin: withJobPin(first, agreeing),
+    conflicts: [...rivals, ...exact.filter((pin) => !pin.module && isRival(pin)).slice(0, 1)],
+  }
+}
+
+function withJobPin(pin: Pin, jobPin: Pin | undefined): Pin {
+  return jobPin ? { ...pin, jobPin } : pin
+}
+
+/** As `1.5.x` is, and `~1` and `latest` are not. */
+function isLimitedToSeries({ spec }: Pin): boolean {
+  return !releasesAdmittedBy(spec)('1.999.0')
 }
 
 function chooserOf({ kind, version, spec }: Pin): string {

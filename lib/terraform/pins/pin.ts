@@ -36,6 +36,8 @@ export interface Pin extends Place {
   spec: string | null
   /** Where several CI jobs set this version: all their lines, those of jobs that apply first. */
   lines?: Place[]
+  /** For an Atlantis project or a constraint: a CI job that runs the stack too, and agrees. It must change with it. */
+  jobPin?: Pin
   /** For a constraint: what installs the newest release that it admits. */
   resolvedBy?: 'atlantis' | 'tfswitch' | 'ci'
   /** For a constraint: it stands in a module that the stack calls, or in a unit's source. */
@@ -56,4 +58,9 @@ export function pinFrom(kind: PinKind, tool: Tool | null, text: string, file: st
 /** A pin file that could not be read. It selects something, so a parent's pin must not stand in for it. */
 export interface PinProblem extends Place {
   message: string
+}
+
+/** Those of the jobs that run a stack, where another pin decides. */
+export function otherJobPins(pin: Pin | null, conflicts: readonly Pin[]): Pin[] {
+  return [...(pin?.jobPin ? [pin.jobPin] : []), ...conflicts.filter(({ kind }) => kind === 'ci')]
 }

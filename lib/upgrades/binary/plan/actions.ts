@@ -13,6 +13,7 @@ import { STOPS } from '@/lib/terraform/compatibility/boundaries'
 import { featureOf } from '@/lib/terraform/compatibility/features'
 import { satisfies } from '@/lib/terraform/constraint'
 import { parentPath } from '@/lib/terraform/file-tree'
+import type { Pin } from '@/lib/terraform/pins/pin'
 import { upgradeConstraint } from '@/lib/terraform/upgrade-constraint'
 import { formatRelease, isAtLeast, type Release, seriesOf, toolName } from '@/lib/terraform/version'
 import type { Finding } from '../../finding'
@@ -91,23 +92,30 @@ function pinAction(code: StackCode, pinned: Release | null, to: Release): Action
   const { pin, repo, atlantisProject } = code
   // An exact constraint has an action of its own, and changing it is the upgrade.
   const isByConstraint = pin?.kind === 'constraint' && !!pin.version && !pin.module && pinned?.tool === to.tool
-  if (pinned === to || (isByConstraint && !(atlantisProject && pin.isInModule))) return []
+  if (pinned === to || (isByConstraint && !pin.jobPin && !(atlantisProject && pin.isInModule))) return []
   const place = atlantisProject ?? (pin && pin.kind !== 'constraint' && pin.kind !== 'config' ? pin : null)
   return [{ kind: 'pin', text: pinInstruction(code, to), evidence: place && inRepo(repo, place) }]
 }
 
-function pinInstruction({ pin, path, atlantisProject }: StackCode, to: Release): string {
+function pinInstruction(code: StackCode, to: Release): string {
+  const ofJob = code.pin?.jobPin ? [jobInstruction(code.pin.jobPin, to)] : []
+  const isByConstraint = code.pin?.kind === 'constraint' && ofJob.length > 0
+  return [...(isByConstraint ? [] : [decidingInstruction(code, to)]), ...ofJob].join(' ')
+}
+
+function jobInstruction(pin: Pin, to: Release): string {
+  const lines = (pin.lines ?? [pin]).map(({ file, line }) => `\`${file}:${line}\``)
+  return `Set ${toolName(to.tool)} ${to.version} in ${listOf(lines, 3)}.`
+}
+
+function decidingInstruction({ pin, path, atlantisProject }: StackCode, to: Release): string {
   const binary = `${toolName(to.tool)} ${to.version}`
   if (atlantisProject && pin?.kind !== 'ci')
     return `Pin ${binary} with \`terraform_version\` in \`${atlantisProject.file}\`.`
   if (!pin || pin.kind === 'constraint')
     return `Run it with ${binary}, and pin that version where its binary is chosen.`
   if (pin.kind === 'config') return `Run it with ${binary}, and change \`version\` in tfleet.yaml.`
-  if (pin.kind === 'ci' || pin.kind === 'build-file')
-    return `Set ${binary} in ${listOf(
-      (pin.lines ?? [pin]).map(({ file, line }) => `\`${file}:${line}\``),
-      3,
-    )}.`
+  if (pin.kind === 'ci' || pin.kind === 'build-file') return jobInstruction(pin, to)
   if (pin.kind === 'version-file' && pin.tool !== to.tool)
     return `Pin ${binary} in \`.${to.tool}-version\`, in place of \`${pin.file}\`.`
   const isOwn = parentPath(pin.file) === path || pin.kind === 'atlantis' || !!pin.generates
