@@ -31,6 +31,7 @@ test.each([
   ['an action that is named for deploying', ['uses: acme/deploy-stack@v1\nwith: { path: envs/prod }'], ['prod']],
   ['such an action in a job that runs Terraform itself', ['uses: acme/deploy-app@v1', APPLY], ['prod']],
   ['such an action after Terraform', [APPLY, 'uses: acme/deploy-app@v1'], ['prod']],
+  ['such an action after printing the version', ['run: terraform --version', 'uses: acme/deploy@v1'], ['dev', 'prod']],
   ['any other action', ['uses: acme/notify@v1'], []],
   [
     'an action that runs a command',

@@ -38,9 +38,9 @@ export function runTerraform(
     first === 'docker' && values.includes('run') ? words.findIndex((word) => job.installImage(word, place)) : -1
   const start = inImage >= 0 ? inImage : candidates.findLastIndex(({ value }) => BINARY.test(posix.basename(value)))
   if (start < 0) return false
-  job.noteCallOfBinary()
   const binary = BINARY.exec(posix.basename(values[start] ?? ''))?.[1]
   const rest = values.slice(start + 1)
+  if (!/^-{0,2}v(ersion)?$/.test(rest[0] ?? '')) job.noteCallOfBinary()
   const options = (pattern: string): string[] =>
     rest.flatMap((word, index) => {
       const [, value] = new RegExp(`^--?(?:${pattern})(?:=(.*))?$`, 's').exec(word) ?? [null, null]
