@@ -54,7 +54,7 @@ const identifierOf = (file: string): string => file.replace(/\W|json$/g, '')
 const index = [
   '// Written by scripts/write-provider-schemas.ts.',
   "import type { PackedSchema } from '../schema'",
-  ...files.map((file) => `import ${identifierOf(file)} from './${file}'`),
+  ...files.map((file) => `import ${identifierOf(file)} from './${file}' with { type: 'json' }`),
   '',
   'export const SHIPPED_SCHEMAS: readonly PackedSchema[] = [',
   ...files.map((file) => `  ${identifierOf(file)},`),

@@ -4,7 +4,7 @@ import { useApi } from '@/components/use-api'
 import { hrefOf } from '@/lib/dashboard/urls'
 import { versionScale } from '@/lib/graph/colours'
 import { indexOfNode, nodeWithId } from '@/lib/graph/neighbours'
-import { openingLevel, viewOf } from '@/lib/graph/view'
+import { openingOf, viewOf } from '@/lib/graph/view'
 import { parseViewState, scopeQuery } from '@/lib/graph/view-state'
 import { afterWave } from '@/lib/graph/waves'
 import type { GraphAnswer, StackAnswer } from '../api/v1/graph/answers'
@@ -40,7 +40,7 @@ export function Explorer({ fleet, params, layOut }: ExplorerProps): ReactNode {
   const scale = useMemo(() => versionScale(fleet.releases), [fleet])
   const fleetThen = useMemo(() => afterWave(fleet, wave), [fleet, wave])
   const scope = scopeQuery(params)
-  const opening = useMemo(() => openingLevel(fleet, parseViewState(new URLSearchParams(scope))), [fleet, scope])
+  const opening = useMemo(() => openingOf(fleet, parseViewState(new URLSearchParams(scope))), [fleet, scope])
   const view = useMemo(() => viewOf(fleetThen, state, whatIf, opening), [fleetThen, state, whatIf, opening])
   const space = useRef<HTMLDivElement>(null)
   const { drawing, isPending } = useDrawing(view, layOut, space)

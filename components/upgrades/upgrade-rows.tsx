@@ -9,6 +9,8 @@ import { Link } from '../link'
 import { useShownScan } from '../shell/shown-scan'
 import { Prose } from '../ui/prose'
 
+const HOST = /^[\w-]+(\.[\w-]+)+\//
+
 type Answer = OutdatedRow | { error: string }
 
 /** Each row's counts take a verdict for every stack, so they are asked for one at a time, from the top. */
@@ -37,8 +39,8 @@ export function UpgradeRows({ rows, hasBucket }: { rows: readonly OutdatedRow[];
   return rows.map((row) => (
     <tr key={`${row.kind} ${row.name}`} className="tabular-nums">
       <th scope="row" className="wrap-anywhere">
-        <Link href={upgradeHref(row)} className="link font-medium">
-          {row.name}
+        <Link href={upgradeHref(row)} title={row.name} aria-label={row.name} className="link font-medium">
+          {row.name.replace(HOST, '')}
         </Link>
         <div className="text-xs font-normal text-muted">
           {row.kind}, in {plural(row.stacks, 'stack')}
@@ -75,7 +77,7 @@ function Versions({ row }: { row: OutdatedRow }): ReactNode {
       className="rounded-md border px-2 wrap-anywhere hover:border-accent"
     >
       <span className="font-mono">{version ?? 'unknown'}</span>{' '}
-      <span className="text-muted">{formatNumber(stacks)}</span>
+      <span className="ml-0.5 border-l pl-1.5 text-muted">{formatNumber(stacks)}</span>
     </Link>
   )
   return (
@@ -110,7 +112,7 @@ function Counts({
   const { behind, ready, codeReady, obstacle } = answer
   const count = (stacks: number | null, filter: ParamChanges): ReactNode =>
     stacks ? (
-      <Link href={upgradeHref(row, filter)} className="link">
+      <Link href={upgradeHref(row, filter)} className="link whitespace-nowrap">
         {plural(stacks, 'stack')}
       </Link>
     ) : (

@@ -1,6 +1,6 @@
 import { boxesByDepth, depthWithin, type Group, type Grouping, groupsAround, groupTree, MOST_CHILDREN } from './groups'
 import { layOut } from './layout/layout'
-import { type Level, levelThatFits } from './level'
+import { type Level, levelThatFits, sceneAt } from './level'
 import { indexOfNode, reachable } from './neighbours'
 import { type Scene, sceneOf } from './scene'
 import { layoutRequest } from './sizes'
@@ -30,28 +30,32 @@ const MOST_UNGROUPED = 90
 /** The room for the picture in a window of 1280 by 800, and the least scale at which its labels can be read. */
 const SCREEN = { width: 1280, height: 570 }
 const READABLE_SCALE = 0.8
+/** Seeing every stack at once is worth smaller labels. */
+const LEAST_UNGROUPED_SCALE = 0.62
 
-/** The level at which the graph opens. It takes a few layouts to find, and holds whatever is selected later. */
-export function openingLevel(fleet: Graph, state: ViewState): Level {
-  const { graph, grouping } = chosenPart(fleet, { ...state, stack: null }, null)
-  const fits = (scene: Scene): boolean => {
+type Opening = Level & { grouping: Grouping }
+
+/** The grouping and the level at which the graph opens. It takes a few layouts to find, and holds whatever is selected later. */
+export function openingOf(fleet: Graph, state: ViewState): Opening {
+  const { graph } = chosenPart(fleet, { ...state, stack: null }, null)
+  const scaleOf = (scene: Scene): number => {
     const { width, height } = layOut(layoutRequest(graph, scene, SCREEN.width / SCREEN.height))
-    return Math.min(SCREEN.width / width, SCREEN.height / height) >= READABLE_SCALE
+    return Math.min(SCREEN.width / width, SCREEN.height / height)
   }
-  if (grouping === 'folder' && graph.nodes.length > MOST_UNGROUPED)
-    return levelThatFits(graph, grouping, MOST_BOXES, fits)
+  const whole: Level = { mostChildren: MOST_CHILDREN, depth: 0 }
+  const isSmall =
+    graph.nodes.length <= MOST_UNGROUPED && scaleOf(sceneAt(graph, 'none', whole)) >= LEAST_UNGROUPED_SCALE
+  const grouping = state.group ?? (isSmall ? 'none' : 'folder')
+  if (grouping === 'folder' && !isSmall)
+    return { grouping, ...levelThatFits(graph, grouping, MOST_BOXES, (scene) => scaleOf(scene) >= READABLE_SCALE) }
   const root = groupTree(graph, grouping)
   const startsClosed = graph.nodes.length > MOST_BOXES && root.groups.length > 1
-  return { mostChildren: MOST_CHILDREN, depth: startsClosed ? 0 : depthWithin(root, MOST_BOXES) }
+  return { grouping, ...whole, depth: startsClosed ? 0 : depthWithin(root, MOST_BOXES) }
 }
 
-export function viewOf(
-  fleet: Graph,
-  state: ViewState,
-  whatIf: WhatIf | null,
-  opening = openingLevel(fleet, state),
-): View {
-  const { graph, unfiltered, grouping } = chosenPart(fleet, state, whatIf)
+export function viewOf(fleet: Graph, state: ViewState, whatIf: WhatIf | null, opening = openingOf(fleet, state)): View {
+  const { grouping } = opening
+  const { graph, unfiltered } = chosenPart(fleet, state, whatIf)
   const root = groupTree(graph, grouping, opening.mostChildren)
   const fullDepth = boxesByDepth(root).length - 1
   const depth = Math.min(fullDepth, state.depth ?? opening.depth)
@@ -65,11 +69,7 @@ export function viewOf(
 }
 
 /** The selected stack always shows, and so do the stacks that `whatIf` names. */
-function chosenPart(
-  fleet: Graph,
-  state: ViewState,
-  whatIf: WhatIf | null,
-): Pick<View, 'graph' | 'unfiltered' | 'grouping'> {
+function chosenPart(fleet: Graph, state: ViewState, whatIf: WhatIf | null): Pick<View, 'graph' | 'unfiltered'> {
   const pinned = new Set([state.stack, ...(whatIf?.impacts.map(({ id }) => id) ?? [])])
   const keeping = (graph: Graph, isWanted: (index: number) => boolean): Graph =>
     subgraph(graph, new Set(graph.nodes.flatMap(({ id }, index) => (isWanted(index) || pinned.has(id) ? [index] : []))))
@@ -83,10 +83,9 @@ function chosenPart(
     return allows(state.version, node?.release ?? UNKNOWN_RELEASE) && allows(state.verdict, node?.verdict ?? '')
   })
 
-  const grouping = state.group ?? (filtered.nodes.length > MOST_UNGROUPED ? 'folder' : 'none')
   // Reads that work run between all waves in both directions, and would bury the few that decide their order.
-  const drawn = grouping === 'wave' ? { ...filtered, edges: filtered.edges.filter(ordersWaves) } : filtered
-  return { graph: whatIf ? withUpgrade(drawn, state.stack, whatIf) : drawn, unfiltered, grouping }
+  const drawn = state.group === 'wave' ? { ...filtered, edges: filtered.edges.filter(ordersWaves) } : filtered
+  return { graph: whatIf ? withUpgrade(drawn, state.stack, whatIf) : drawn, unfiltered }
 }
 
 function ordersWaves({ health, fixedIn }: GraphEdge): boolean {

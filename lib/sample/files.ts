@@ -14,10 +14,6 @@ export interface SampleRepo {
 
 export const MODULE_HOST = 'https://git.example.com/platform/'
 
-export function resourceBlocks(addresses: readonly string[]): string {
-  return addresses.map((address) => `resource "${address.replace('.', '" "')}" {}\n`).join('\n')
-}
-
 export function versionsFile(constraint: string, provider: string): string {
   return `terraform {\n  required_version = "${constraint}"\n\n  required_providers {\n    aws = ${provider}\n  }\n}\n`
 }

@@ -1,4 +1,5 @@
-import { resourceBlocks, type SampleRelease, versionsFile } from './files'
+import { type SampleRelease, versionsFile } from './files'
+import { resourceBlocks } from './resources'
 
 // A tag jump that destroys objects: tag 2 moves two resources into a module, and tag 3 gives that module `count`.
 

@@ -1,4 +1,5 @@
-import { type Files, MODULE_HOST, resourceBlocks, type SampleRelease, type SampleRepo, versionsFile } from './files'
+import { type Files, MODULE_HOST, type SampleRelease, type SampleRepo, versionsFile } from './files'
+import { resourceBlocks } from './resources'
 import { stateFile } from './state-file'
 
 // The big old fleet: Terragrunt units on 0.12.17, spread over the tags of one monorepo that requires exactly that.

@@ -1,5 +1,6 @@
 import { isAtLeast } from '@/lib/terraform/version'
-import { type Files, MODULE_HOST, resourceBlocks, type SampleRepo } from './files'
+import { type Files, MODULE_HOST, type SampleRepo } from './files'
+import { resourceBlocks } from './resources'
 import { loadBalancerResources } from './load-balancer'
 import { stateFile } from './state-file'
 

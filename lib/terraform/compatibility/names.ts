@@ -1,5 +1,5 @@
 import { cached } from '@/lib/common/collections'
-import table from './names.json'
+import table from './names.json' with { type: 'json' }
 import { REGIONS } from './regions'
 import type { Range, Span } from './span'
 

@@ -1,4 +1,4 @@
-import table from './sensitive-attributes.json'
+import table from './sensitive-attributes.json' with { type: 'json' }
 
 const PATHS: Readonly<Record<string, string>> = table
 const LISTED_PROVIDERS = new Set(['terraform', 'null', 'time', ...Object.keys(PATHS).map(providerOf)])
