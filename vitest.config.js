@@ -8,6 +8,7 @@ export default defineConfig({
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
       CHECKPOINT_DISABLE: '1',
       NEXT_TELEMETRY_DISABLED: '1',
+      no_proxy: '127.0.0.1,localhost,::1',
     },
     setupFiles: ['test/support/loopback-only.js'],
     testTimeout: 120_000,

@@ -3,6 +3,8 @@ type ApiAnswer<Body> = { body: Body | null; error: null } | { body: null; error:
 /** Raised on the window for a 409, which can mean that the page's scan has been replaced. */
 export const CONFLICT_EVENT = 'tfleet:conflict'
 
+export const SESSION_ENDED = 'Your session has ended.'
+
 /** Calls one of tfleet's own routes from the browser. A failure comes back as a sentence to show. */
 export function callApi<Body>(href: string, init?: RequestInit): Promise<ApiAnswer<Body>> {
   return call(href, init, jsonOf<Body>)
@@ -25,9 +27,11 @@ async function call<Body>(
   read: (response: Response) => Promise<Body | null>,
 ): Promise<ApiAnswer<Body>> {
   try {
-    const response = await fetch(href, init)
+    const response = await fetch(href, { ...init, redirect: 'manual' })
     const { ok, status } = response
     if (ok) return { body: await read(response), error: null }
+    // No route redirects, but a proxy that signs users in does.
+    if (status === 401 || response.type === 'opaqueredirect') return { body: null, error: SESSION_ENDED, status: 401 }
     if (status === 409) dispatchEvent(new Event(CONFLICT_EVENT))
     const error = (await jsonOf<{ error?: string }>(response))?.error
     return { body: null, error: error ?? `The server answered with status ${status}.`, status }

@@ -2,6 +2,7 @@
 
 import { type MouseEvent, type ReactNode, useState, useTransition } from 'react'
 import { hrefOf } from '@/lib/dashboard/urls'
+import { ActionError } from './action-error'
 import { fetchFile } from './call-api'
 import { useShownScan } from './shell/shown-scan'
 import { LoadingBar } from './ui/loading-bar'
@@ -45,7 +46,7 @@ export function DownloadLink({ href, onSaved, children, ...rest }: DownloadLinkP
       </a>
       {error && (
         <p role="alert" className="max-w-80 px-2 pb-1 text-xs text-danger">
-          {error}
+          <ActionError error={error} />
         </p>
       )}
     </>

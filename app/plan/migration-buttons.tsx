@@ -3,6 +3,7 @@
 import { Bookmark, Trash2 } from 'lucide-react'
 import { useRouter } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
+import { ActionError } from '@/components/action-error'
 import { useShownScan } from '@/components/shell/shown-scan'
 import { Popover } from '@/components/ui/popover'
 import { useAction } from '@/components/use-action'
@@ -49,7 +50,7 @@ export function SaveMigration({ target }: { target: string }): ReactNode {
             />
           </label>
           <p role="alert" className="wrap-anywhere text-danger empty:hidden">
-            {error}
+            <ActionError error={error} />
           </p>
           <button disabled={isPending} className="button button-primary self-end">
             Save
@@ -75,7 +76,7 @@ export function DeleteMigration({ name }: { name: string }): ReactNode {
         <div className="flex flex-col gap-2 wrap-anywhere">
           <p>Delete “{name}” for everyone? Its wave numbers cannot be brought back.</p>
           <p role="alert" className="text-danger empty:hidden">
-            {error}
+            <ActionError error={error} />
           </p>
           <button
             type="button"

@@ -3,6 +3,7 @@
 import { RefreshCw } from 'lucide-react'
 import { useRouter } from 'next/navigation'
 import type { ReactNode } from 'react'
+import { ActionError } from '../action-error'
 import { useAction } from '../use-action'
 
 export function ScanNow({ isScanning }: { isScanning: boolean }): ReactNode {
@@ -12,7 +13,7 @@ export function ScanNow({ isScanning }: { isScanning: boolean }): ReactNode {
   return (
     <>
       <span role="alert" className="max-w-md text-danger empty:hidden">
-        {error}
+        <ActionError error={error} />
       </span>
       <button
         type="button"

@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http'
 import type { Logger } from '@/lib/common/log'
 import { addressMatcher, isLoopback } from './addresses'
 import { jsonReply, redirect, type Reply } from './reply'
+import type { Revocations } from './revocations'
 import type { Access, ProxySettings } from './settings'
 import { SignIn } from './sign-in'
 
@@ -17,10 +18,12 @@ export type Guard = (request: IncomingMessage, url: URL) => Promise<Admitted | R
 const SAFE_METHODS = ['GET', 'HEAD']
 
 /** Decides on every request before the dashboard sees it, so that no page or route can forget to. */
-export function guardFor(access: Access, log: Logger): Guard {
+export function guardFor(access: Access, revocations: Revocations, log: Logger): Guard {
   if (access.kind === 'loopback') return guardLoopback
   const identify =
-    access.kind === 'oidc' ? identifyBySession(new SignIn(access.url, access.oidc, log)) : identifyByProxy(access.proxy)
+    access.kind === 'oidc'
+      ? identifyBySession(new SignIn(access.url, access.oidc, revocations, log))
+      : identifyByProxy(access.proxy)
   return async (request, url) => {
     const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1]
     // No browser adds a token by itself, so a request that has one needs no check of where it came from.
@@ -50,7 +53,7 @@ function identifyBySession(signIn: SignIn): Guard {
     if (reply) return reply
     const user = await signIn.userOf(headers.cookie)
     if (user) return { user, canSignOut: true }
-    // An icon or a prefetch must not begin a sign-in, whose cookie would replace that of the real one.
+    // An icon or a prefetch must not begin a sign-in, whose cookie would crowd out that of a real one.
     const isNavigation = method === 'GET' && headers.accept?.includes('text/html')
     if (isNavigation) return redirect(`/auth/login?${new URLSearchParams({ next: url.pathname + url.search })}`)
     return refusal(401, 'Sign in, or give a valid API token.')

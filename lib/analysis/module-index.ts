@@ -130,6 +130,8 @@ export class ModuleIndex {
     const { repo, tag } = use.link
     const staleBecause = this.repos.get(repo ?? '')?.staleBecause
     if (staleBecause) return `\`${repo}\` could not be reached, so it may have newer tags.`
+    if (this.repos.get(repo ?? '')?.mayLackTags)
+      return `The local clone of \`${repo}\` is not a full one, so there may be more tags.`
     const tags = this.tagsOf(repo)
     const { unread } = this.seriesFrom(use, tool, tag).series
     const later = unread.filter((name) => tags.positionOf(name) > tags.positionOf(tag))

@@ -75,6 +75,7 @@ const repo = z.strictObject({
   name: filled.optional(),
   ref: filled.optional().describe('For a git URL: the branch, tag or commit'),
   web_url: webUrl.optional().describe('Where people browse the repo, for links to evidence'),
+  atlantis_file: filled.optional().describe('What the Atlantis server has as repo_config_file'),
   one_binary: z.boolean().default(false),
   exclude: texts.default([]),
   ...pathSettings,
@@ -107,6 +108,14 @@ const oidc = z
   .strictObject({
     issuer: webUrl,
     client_id: filled,
+    client_auth_method: z
+      .enum(['client_secret_post', 'client_secret_basic'])
+      .optional()
+      .describe('How the client secret is sent. By default, in a way that the provider offers'),
+    return_after_sign_out: z
+      .boolean()
+      .default(false)
+      .describe('The provider has /auth/signed-out as a URL to return to'),
     allowed_domains: texts.default([]),
     allowed_groups: texts.default([]),
     groups_claim: filled.default('groups'),

@@ -18,6 +18,7 @@ export const PROBLEM_LABELS: Record<ProblemKind, string> = {
   'missing-dependency': 'Missing dependency',
   'code-without-state': 'Code without state',
   'state-without-code': 'State without code',
+  'unused-setting': 'Atlantis setting that reaches no stack',
   'unread-file': 'Unread file that affects no verdict',
 }
 

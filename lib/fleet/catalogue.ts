@@ -102,7 +102,13 @@ export function catalogueRepo(
     const outlines = Object.fromEntries(nodes.map(({ subdir, node }) => [subdir, reader.outlines.idOf(node)]))
     return { name, commit, date, movedFrom, outlines, sameCodeAs: runs.add(name, nodes), defaults: defaults.add(nodes) }
   })
-  return { id: repository.id, kind: repository.kind, staleBecause: repository.staleBecause, tags }
+  return {
+    id: repository.id,
+    kind: repository.kind,
+    staleBecause: repository.staleBecause,
+    ...(repository.mayLackTags && { mayLackTags: true }),
+    tags,
+  }
 }
 
 /** Live repos use different subfolders of one module repo. The first copy of each says which tags there are. */

@@ -170,6 +170,8 @@ export interface ModuleRepo {
   id: string
   kind: 'git' | 'registry'
   staleBecause: string | null
+  /** It was read from a local clone that has only a part of the remote's history. */
+  mayLackTags?: true
   /** In version order. */
   tags: CatalogueTag[]
 }
@@ -197,6 +199,7 @@ export type ProblemKind =
   | 'unreadable-code'
   | 'unread-file'
   | 'unmatched-pattern'
+  | 'unused-setting'
   | 'unread-module'
   | 'code-without-state'
   | 'state-without-code'

@@ -155,6 +155,8 @@ function unreachableModuleRemedy({ kind, url, repo }: OutlineLink, problem: stri
   const prefix = source.kind === 'git' && source.cloneUrl.endsWith('.git') ? source.cloneUrl : url
   const mirror = `clone it yourself and add \`--mirror ${prefix}=FOLDER\``
   if (problem.includes('it is a local path')) return `Add \`--mirror ${prefix}=FOLDER\`, with the folder of that repo.`
+  if (problem.includes('the local clone of'))
+    return 'Replace the clone with a full one, as `git clone --mirror` makes it.'
   if (problem.includes('it is empty')) return 'A fresh `init` fails on it too. Push the module, or correct the source.'
   if (refused) return `${allow}, or ${mirror}.`
   if (isOffline) return `${online}, or ${mirror}.`

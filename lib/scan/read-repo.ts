@@ -4,6 +4,7 @@ import { rootOutlinesOf, subfoldersInUse, walkLinks } from '@/lib/fleet/catalogu
 import { Freshness } from '@/lib/fleet/code/freshness'
 import { codeFolders, readFolder } from '@/lib/fleet/code/read-folder'
 import { RepoContext } from '@/lib/fleet/code/repo-context'
+import { readUnusedSettings } from '@/lib/fleet/code/unused-settings'
 import type { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import { browseUrlOf } from '@/lib/fleet/evidence'
 import type { SourceStatus, StackCode } from '@/lib/fleet/model'
@@ -67,6 +68,8 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
   }
 
   const ordered = paths.flatMap((path) => folders.get(path) ?? [])
+  const unused = readUnusedSettings(source, live.tree)
+  if (unused) ordered.push({ reading: unused, probes: [], digest: '' })
   const { stacks } = stacksOf(source.name, { folders: ordered })
   const knownOutlines = (): Outlines => new Map([...(earlier?.outlines ?? []), ...reader.outlines.outlines])
   const moduleRepos = await readModulesInUse(bench, job, stacks, knownOutlines())

@@ -3,6 +3,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import { type Admitted, guardFor, isSafe } from '@/lib/access/guard'
 import { securityHeaders } from '@/lib/access/headers'
 import { jsonReply, type Reply } from '@/lib/access/reply'
+import { Revocations, type RevocationStore } from '@/lib/access/revocations'
 import type { Access } from '@/lib/access/settings'
 import { messageOf } from '@/lib/common/errors'
 import type { Logger } from '@/lib/common/log'
@@ -10,6 +11,7 @@ import type { DashboardApp } from './dashboard-app'
 
 export interface Backing {
   app: DashboardApp
+  revocations: RevocationStore
   /** Null when it is ready. */
   whyNotReady(): Promise<string | null>
 }
@@ -22,7 +24,7 @@ export const PUBLIC_ROUTES = ['/api/health', '/api/ready']
 
 /** Every request passes here. `backing` is null while the server starts. */
 export function frontFor(access: Access, backing: () => Backing | null, log: Logger): RequestListener {
-  const guard = guardFor(access, log)
+  const guard = guardFor(access, new Revocations(() => backing()?.revocations ?? null), log)
   const isSecure = access.kind !== 'loopback' && access.url.protocol === 'https:'
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -1,5 +1,6 @@
-import { PrismaPg } from '@prisma/adapter-pg'
+import { connectionSettings } from './connection-settings'
 import { Prisma, PrismaClient } from './generated/client'
+import { ZonedTimesAdapter } from './zoned-times'
 
 export type Database = PrismaClient
 export type Transaction = Prisma.TransactionClient
@@ -13,13 +14,11 @@ const DISK_FULL = /could not \w+ (to )?file .*: (No space left on device|(Disk q
 
 /** Connects when it is first used, and again after a connection is lost. */
 export function connect(connectionString: string): Database {
-  const adapter = new PrismaPg({
-    connectionString,
+  const adapter = new ZonedTimesAdapter({
+    ...connectionSettings(connectionString),
     max: CONNECTIONS,
     keepAlive: true,
     connectionTimeoutMillis: WAIT_MS,
-    // The adapter drops the offset of the times that it sends and receives.
-    options: '-c TimeZone=UTC',
   })
   return new PrismaClient({ adapter, transactionOptions: { maxWait: WAIT_MS, timeout: TRANSACTION_MS } })
 }

@@ -1,7 +1,9 @@
 import pg from 'pg'
-import { messageOf, UserError } from '@/lib/common/errors'
+import { certificateFault } from '@/lib/common/certificates'
+import { codeOf, messageOf, UserError } from '@/lib/common/errors'
 import { listOf } from '@/lib/common/text'
 import { causeOfQueryFault, connect, type Database } from './client'
+import { connectionSettings } from './connection-settings'
 import { attach, type KeeperCommand } from './embedded/attach'
 import { migrate } from './migrate'
 import { restoreMigrations } from './saved-migrations'
@@ -65,7 +67,7 @@ function checkedUrl(url: string): string {
 }
 
 async function migrateAt(connectionString: string, connectionTimeoutMillis: number): Promise<void> {
-  const client = await connectClient({ connectionString, connectionTimeoutMillis })
+  const client = await connectClient({ ...connectionSettings(connectionString), connectionTimeoutMillis })
   try {
     await migrate(client)
   } finally {
@@ -83,6 +85,15 @@ async function connectClient(settings: pg.ClientConfig): Promise<pg.Client> {
     return client
   } catch (error) {
     const place = client ? `at ${client.host}:${client.port}` : 'that DATABASE_URL names'
-    throw new UserError(`Cannot connect to the Postgres server ${place}: ${messageOf(error)}.`)
+    throw new UserError(`Cannot connect to the Postgres server ${place}: ${causeOfRefusal(error)}.`)
   }
+}
+
+function causeOfRefusal(error: unknown): string {
+  const trust = "Add sslrootcert=FILE to DATABASE_URL, where FILE has that CA's certificate in PEM form"
+  const cause = certificateFault(error, trust) ?? messageOf(error)
+  if (codeOf(error) === 'ERR_TLS_CERT_ALTNAME_INVALID')
+    return `${cause}. Connect by the name in it, or use sslmode=verify-ca with sslrootcert`
+  const wantsTls = /no encryption|SSL (off|required)|connection is insecure/i.test(cause)
+  return wantsTls ? `${cause}. If it demands TLS, add sslmode=verify-full to DATABASE_URL` : cause
 }

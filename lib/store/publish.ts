@@ -110,10 +110,10 @@ async function publishModuleRepos(tx: Transaction, repos: FleetRows['moduleRepos
   await tx.$executeRaw`DELETE FROM module_repos WHERE digest <> ALL(${textArray(repos.map((repo) => repo.digest))})`
   const { added } = differences(repos, await tx.moduleRepo.findMany({ select: { id: true } }))
   await writeInBatches(
-    added.map((repo) => ({ ...repo, tags: undefined })),
+    added.map((repo) => ({ mayLackTags: false, ...repo, tags: undefined })),
     (batch) => tx.$executeRaw`
-      INSERT INTO module_repos (id, kind, stale_because, digest)
-      SELECT * FROM json_to_recordset(${batch}) AS given(id text, kind text, "staleBecause" text, digest text)`,
+      INSERT INTO module_repos (id, kind, stale_because, may_lack_tags, digest)
+      SELECT * FROM json_to_recordset(${batch}) AS given(id text, kind text, "staleBecause" text, "mayLackTags" boolean, digest text)`,
   )
   await writeInBatches(
     added.flatMap(({ id, tags }) => tags.map((content, position) => ({ id, position, content }))),

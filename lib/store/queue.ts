@@ -1,4 +1,5 @@
 import PgBoss from 'pg-boss'
+import { connectionSettings } from './connection-settings'
 import { QUEUE } from './queue-name'
 import type { TaskRef } from './tasks'
 
@@ -25,7 +26,7 @@ const HOUR_SECONDS = 3600
 /** pg-boss hands the jobs out. It does not retry them: a task's lease notices a dead worker much sooner. */
 export async function openQueue(connectionString: string, onError: (error: Error) => void): Promise<Queue> {
   const boss = new PgBoss({
-    connectionString,
+    ...connectionSettings(connectionString),
     max: 2,
     schedule: false,
     archiveCompletedAfterSeconds: HOUR_SECONDS,

@@ -86,10 +86,11 @@ async function loadModuleRepos(tx: Transaction): Promise<ModuleRepo[]> {
     include: { tags: { select: { content: true }, orderBy: { position: 'asc' } } },
   })
   return repos
-    .map(({ id, kind, staleBecause, tags }) => ({
+    .map(({ id, kind, staleBecause, mayLackTags, tags }) => ({
       id,
       kind: fromDocument<ModuleRepo['kind']>(kind),
       staleBecause,
+      ...(mayLackTags && { mayLackTags }),
       tags: tags.map(({ content }) => fromDocument<CatalogueTag>(content)),
     }))
     .sort((a, b) => compareText(a.id, b.id))

@@ -24,12 +24,25 @@ test.beforeAll(async () => {
   // Under another name, so that the browser treats the way back as coming from another site.
   const issuer = identity.url.replace('127.0.0.1', 'localhost')
   const handle = new Provider(issuer, {
-    clients: [{ client_id: 'tfleet', client_secret: 'client-secret', redirect_uris: [`${url}/auth/callback`] }],
+    clients: [
+      {
+        client_id: 'tfleet',
+        client_secret: 'client-secret',
+        redirect_uris: [`${url}/auth/callback`],
+        post_logout_redirect_uris: [`${url}/auth/signed-out`],
+      },
+    ],
     claims: { email: ['email', 'email_verified'], facts: ['groups'] },
     pkce: { required: () => true },
     findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...ACCOUNTS[sub] }) }),
   }).callback()
-  const oidc = { issuer, client_id: 'tfleet', allowed_domains: ['example.com'], allowed_groups: ['platform'] }
+  const oidc = {
+    issuer,
+    client_id: 'tfleet',
+    allowed_domains: ['example.com'],
+    allowed_groups: ['platform'],
+    return_after_sign_out: true,
+  }
   const config = writeFleet(fleetOf({ app: '1.5.7' }, { config: `server: ${JSON.stringify({ url, oidc })}` }))
   const env = { TFLEET_SESSION_SECRET: 's'.repeat(32), TFLEET_OIDC_CLIENT_SECRET: 'client-secret' }
   server = await startServer(['--config', config, '--port', String(port)], { env })
@@ -47,6 +60,10 @@ test.beforeEach(({ page }) =>
 
 async function signIn(page: Page, account: string, path = '/'): Promise<void> {
   await page.goto(server.url + path)
+  await logIn(page, account)
+}
+
+async function logIn(page: Page, account: string): Promise<void> {
   await page.locator('[name=login]').fill(account)
   await page.locator('[name=password]').fill('any')
   await page.getByRole('button', { name: 'Sign-in' }).click()
@@ -73,10 +90,58 @@ test('a user of an allowed domain comes back to the shared link, acts under thei
   ])
   expect(await answer.json()).toMatchObject({ requestedBy: 'staff@example.com' })
 
+  const cookies = await page.context().cookies(server.url)
   await page.getByRole('button', { name: 'Sign out' }).click()
+  await page.getByRole('button', { name: 'Yes, sign me out' }).click()
   await expect(page.getByRole('heading')).toHaveText('Signed out')
+  await page.context().addCookies(cookies)
   expect(await statusOfApi(page)).toBe(401)
 })
+
+test('after signing out, Back asks for a login, even if the user stayed signed in at the provider', async ({
+  page,
+}) => {
+  await signIn(page, 'staff')
+  await page.getByRole('button', { name: 'Sign out' }).click()
+  await page.getByRole('button', { name: 'Yes, sign me out' }).waitFor()
+  await page.goBack()
+  await expect(page.locator('[name=login]')).toBeVisible()
+  expect(await statusOfApi(page)).toBe(401)
+})
+
+test('two tabs at the provider each come back to their own link', async ({ page, context }) => {
+  const second = await context.newPage()
+  await second.route(/fonts\.googleapis\.com/, (route) => route.fulfill({ contentType: 'text/css' }))
+  await page.goto(`${server.url}/stacks`)
+  await second.goto(`${server.url}/sources`)
+  await logIn(page, 'staff')
+  await expect(page).toHaveURL(`${server.url}/stacks`)
+  await second.reload()
+  await second.locator('[name=login]').fill('staff')
+  await second.locator('[name=password]').fill('any')
+  await second.getByRole('button', { name: 'Sign-in' }).click()
+  await expect(second).toHaveURL(`${server.url}/sources`)
+})
+
+for (const [path, ...clicks] of [
+  ['/sources', 'Scan now'],
+  ['/stacks', 'Export', 'CSV'],
+]) {
+  test(`with an expired session, ${clicks[0]} offers to sign in, and comes back`, async ({ page, context }) => {
+    await signIn(page, 'staff')
+    await open(page, server.url + path)
+    await context.clearCookies({ name: 'tfleet-session' })
+    await page.getByRole('button', { name: clicks[0], exact: true }).first().click()
+    if (clicks[1]) await page.getByRole('link', { name: clicks[1] }).click()
+    await page
+      .getByRole('alert')
+      .filter({ hasText: 'Your session has ended.' })
+      .getByRole('link', { name: 'Sign in' })
+      .click()
+    await expect.poll(() => statusOfApi(page)).toBe(200)
+    await expect(page).toHaveURL(server.url + path)
+  })
+}
 
 test('a member of an allowed group is admitted, and is never sent on to another site', async ({ page }) => {
   await signIn(page, 'contractor', `/auth/login?next=${encodeURIComponent(identity.url.replace('http:', ''))}`)

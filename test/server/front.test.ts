@@ -15,6 +15,7 @@ const ECHO: Backing = {
     isDevelopment: false,
     handle: async (request, response) => void response.end(JSON.stringify(request.headers)),
   },
+  revocations: { list: async () => [], add: async () => {} },
   whyNotReady: async () => null,
 }
 

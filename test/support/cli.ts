@@ -11,6 +11,8 @@ export interface RunOptions {
   env?: Record<string, string | undefined>
   /** The file to run, in place of a fresh bundle of the source. */
   entry?: string
+  /** Another Node than the one that runs the tests. */
+  node?: string
 }
 
 export interface Outcome {
@@ -40,9 +42,9 @@ export function bundledCli(): Promise<string> {
 }
 
 /** Runs in an empty folder, and without the developer's own database, credentials or caches. */
-export async function startCli(args: string[], { cwd, env, entry }: RunOptions = {}): Promise<Running> {
+export async function startCli(args: string[], { cwd, env, entry, node }: RunOptions = {}): Promise<Running> {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(AWS_|DATABASE_URL|TFLEET_)/.test(name))
-  const child = spawn(process.execPath, [entry ?? (await bundledCli()), ...args], {
+  const child = spawn(node ?? process.execPath, [entry ?? (await bundledCli()), ...args], {
     cwd: cwd ?? temporaryDirectory(),
     env: {
       ...Object.fromEntries(inherited),

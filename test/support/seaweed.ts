@@ -10,6 +10,8 @@ import { toolPath } from './tools'
 
 export interface Seaweed {
   endpoint: string
+  /** The same server under TLS, if it was given a certificate. */
+  secureEndpoint: string
   accessKey: string
   secretKey: string
   client: S3Client
@@ -21,11 +23,12 @@ const START_MS = 120_000
 const GRPC_OFFSET = 10_000
 
 /** A real S3 server on loopback, ready for writes. It takes any region, such as us-east-1. */
-export async function startSeaweed(): Promise<Seaweed> {
+export async function startSeaweed(tls?: { cert: string; key: string }): Promise<Seaweed> {
   const program = toolPath('seaweedfs', 'weed')
   const [accessKey, secretKey] = ['testkey', 'testsecret']
   const directory = temporaryDirectory()
   const s3Port = await freePortPair()
+  const securePort = await freePortPair()
   const args = [
     ...['server', `-dir=${directory}`, '-ip=127.0.0.1', '-ip.bind=127.0.0.1', '-master.telemetry=false'],
     ...[
@@ -34,6 +37,7 @@ export async function startSeaweed(): Promise<Seaweed> {
       `-filer.port=${await freePortPair()}`,
     ],
     ...['-s3', `-s3.port=${s3Port}`, '-s3.port.iceberg=0', '-master.volumeSizeLimitMB=64', '-volume.max=100'],
+    ...(tls ? [`-s3.port.https=${securePort}`, `-s3.cert.file=${tls.cert}`, `-s3.key.file=${tls.key}`] : []),
   ]
   const env = { ...process.env, AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey }
   const server = spawn(program, args, { cwd: directory, env, stdio: ['ignore', 'ignore', 'pipe'] })
@@ -58,7 +62,7 @@ export async function startSeaweed(): Promise<Seaweed> {
     await stop()
     throw new Error(`SeaweedFS did not start:\n${log}`)
   }
-  return { endpoint, accessKey, secretKey, client, stop }
+  return { endpoint, secureEndpoint: `https://127.0.0.1:${securePort}`, accessKey, secretKey, client, stop }
 }
 
 async function takesWrites(client: S3Client): Promise<boolean> {

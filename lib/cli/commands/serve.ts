@@ -12,6 +12,7 @@ import { listen } from '@/lib/server/listener'
 import { readinessProbe } from '@/lib/server/readiness-probe'
 import { keepWorker } from '@/lib/server/worker-process'
 import type { Database } from '@/lib/store/client'
+import { revokedSessions, revokeSession } from '@/lib/store/revoked-sessions'
 import { requestScan } from '@/lib/store/scans'
 import { publishedScanId } from '@/lib/store/snapshot'
 import { configToScan, ownConfig } from '../inputs'
@@ -63,7 +64,11 @@ export async function serve(given: ServeOptions): Promise<void> {
         },
         log,
       )
-      backing = { app, whyNotReady: readinessProbe(db) }
+      const revocations: Backing['revocations'] = {
+        list: () => revokedSessions(db),
+        add: (id, expiresAt) => revokeSession(db, id, expiresAt),
+      }
+      backing = { app, revocations, whyNotReady: readinessProbe(db) }
       if (scan) await awaitFirstScan(db, scan.id, stop, log)
       if (stop.aborted) return
       printResult(`tfleet is at ${access.kind === 'loopback' ? listener.url : access.url.origin}\n`)

@@ -31,7 +31,11 @@ export interface FolderReading {
   patterns?: StackPatterns[]
   /** What the repo offers for the inputs that its stacks lack. */
   foundInputs?: FoundInputs[]
+  unusedSettings?: UnusedSetting[]
 }
+
+/** A line that is meant for some stack and reaches none. */
+export type UnusedSetting = FileProblem & { remedy: string }
 
 export interface StackPatterns extends Pick<StackCode, 'path' | 'variant'> {
   uses: PatternUse[]

@@ -59,7 +59,7 @@ export class RepoContext {
       terragruntPinIn(this.tree, directory) ??
       (directory === ROOT ? null : this.terragruntPinAbove(parentPath(directory))),
   )
-  private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree))
+  private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree, this.source.atlantis_file))
   private readonly loadOwners = this.tracer.memoise(() => readOwners(this.tree))
   private readonly digests: CodeDigests
   private trial: RepoContext | undefined

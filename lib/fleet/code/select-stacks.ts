@@ -5,7 +5,7 @@ import type { FileProblem, StackCode } from '../model'
 import type { FoundInputs } from '../suggest/types'
 import { keyOfPattern, type PatternUse } from './file-patterns'
 import { SHARED_CODE_FOLDER } from './plain-stack'
-import type { FolderReading } from './reading'
+import type { FolderReading, UnusedSetting } from './reading'
 
 export interface RepoCode {
   repo: string
@@ -14,6 +14,7 @@ export interface RepoCode {
   problems: FileProblem[]
   /** Faults that can change no answer. */
   harmless?: FileProblem[]
+  unusedSettings?: UnusedSetting[]
   /** The patterns of tfleet.yaml that match no file in any folder that they apply to. */
   unmatched?: PatternUse[]
   /** What the repo offers for inputs that its stacks lack. */
@@ -52,6 +53,7 @@ export function selectStacks(repo: string, readings: readonly FolderReading[]): 
     otherFolders: unshared.flatMap(({ path, stacks, standsAlone }) =>
       stacks.length === 0 && !standsAlone && !SHARED_CODE_FOLDER.test(path) ? path : [],
     ),
+    unusedSettings: readings.flatMap(({ unusedSettings = [] }) => unusedSettings),
     harmless: unshared.flatMap(({ harmless = [] }) => harmless),
   }
 }

@@ -67,7 +67,7 @@ export function findBlindSpots(stacks: readonly Stack[], surroundings: Surroundi
       : 'Mend the cause and scan again.'
     problems.add('source', null, { subject: name, message: error, remedy })
   }
-  for (const { repo, problems: inFolders, harmless = [], unmatched = [] } of repos) {
+  for (const { repo, problems: inFolders, harmless = [], unusedSettings = [], unmatched = [] } of repos) {
     for (const problem of inFolders)
       problems.addAt(
         'unreadable-code',
@@ -84,6 +84,8 @@ export function findBlindSpots(stacks: readonly Stack[], surroundings: Surroundi
         problem.message,
         'Fix the file. No verdict depends on it.',
       )
+    for (const unused of unusedSettings)
+      problems.addAt('unused-setting', null, inRepo(repo, unused), unused.message, unused.remedy)
     for (const { setting, pattern, entry } of unmatched) {
       problems.add('unmatched-pattern', null, {
         subject: `${repo}: ${pattern}`,

@@ -8,6 +8,7 @@ import { causeOf } from '../system-errors'
 import { Clone, type FetchRecord } from './clone'
 import type { GitSnapshot } from './repository'
 import { requireRemote, shownUrl, withoutCredentialsOf } from './url'
+import { requireGitThatFetches } from './version'
 
 const DEFAULT_TIMEOUT_MS = 60_000
 /** A lock that nobody has refreshed for this long was left by a killed process. */
@@ -19,6 +20,7 @@ const CLONE_NAME = /^[\da-f]{24}\.git$/
 export class GitCache {
   private readonly directory: string
   private readonly timeoutMs: number
+  private gitCheck: Promise<void> | undefined
 
   /** @param options.timeoutMs how long a remote may stay silent */
   constructor(directory: string, options: { timeoutMs?: number } = {}) {
@@ -32,6 +34,7 @@ export class GitCache {
     return this.using(this.cloneOf(url), async (clone) => {
       const last = await clone.verified()
       try {
+        await (this.gitCheck ??= requireGitThatFetches())
         return snapshotOf(clone, await clone.update(url, last, this.timeoutMs), null)
       } catch (error) {
         const cause = withoutCredentialsOf(url, causeOf(error))

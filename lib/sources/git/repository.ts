@@ -1,13 +1,10 @@
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { cached, unique } from '@/lib/common/collections'
-import { UserError } from '@/lib/common/errors'
 import { decodeText } from '@/lib/common/text'
 import type { FileTree } from '@/lib/terraform/file-tree'
 import type { RefKind } from '@/lib/terraform/module/library'
 import { ObjectTree } from '../object-tree'
 import { GitObjects } from './objects'
-import { readRefs, type Ref } from './refs'
+import type { Ref } from './refs'
 import { linesOf, runGitSync } from './run'
 
 /** A git directory, and its refs at one moment. Another process may fetch into it while it is read. */
@@ -18,6 +15,10 @@ export interface GitSnapshot {
   staleBecause: string | null
   /** Has a cached clone checked before its next use. */
   reportDamage(): void
+  /** For a local clone that leaves out refs of its remote: what kind it is, as in "a shallow clone". */
+  mayLackRefs?: string
+  /** It was cloned with `--filter`, so git left out some files or folders. */
+  isPartial?: boolean
 }
 
 export interface Revision {
@@ -38,6 +39,7 @@ export class GitRepository {
   private readonly refs: Map<string, Ref>
   private readonly objects: GitObjects
   private readonly trees = new Map<string, FileTree>()
+  private readonly wholeTrees = new Map<string, boolean>()
   private history: string[] | undefined
 
   constructor(
@@ -67,9 +69,20 @@ export class GitRepository {
     return cached(this.trees, id, () => new ObjectTree(this.objects, this.objects.root(id)))
   }
 
+  /** False if a partial clone lacks some of the tree. Git would fetch that on demand, and is not allowed to here. */
+  hasAllOf(tree: string): boolean {
+    const { isPartial, gitDirectory } = this.snapshot
+    if (!isPartial) return true
+    return cached(this.wholeTrees, tree, () => {
+      const args = [`--git-dir=${gitDirectory}`, 'rev-list', '--objects', '--missing=print', '--stdin']
+      const objects = decodeText(runGitSync(args, `${tree}\n`))
+      return objects !== '' && !/^\?/m.test(objects)
+    })
+  }
+
   /** Has all tags read in the same batches, for a reader that will go through them. */
   readTagsAhead(): void {
-    for (const { tree } of this.tags) this.objects.root(tree)
+    for (const { tree } of this.tags) if (this.hasAllOf(tree)) this.objects.root(tree)
   }
 
   close(): void {
@@ -92,14 +105,4 @@ export class GitRepository {
     const output = runGitSync([`--git-dir=${gitDirectory}`, 'rev-list', '--format=%H %T', '--stdin'], tips)
     return (this.history = linesOf(decodeText(output)).filter((line) => !line.startsWith('commit ')))
   }
-}
-
-/** Reads a repository on this machine in place, bare or not, with or without `.git` at the end of its name. */
-export async function snapshotOfFolder(path: string): Promise<GitSnapshot> {
-  const plain = path.replace(/(\.git)?\/*$/, '')
-  const gitDirectory = [path, `${plain}.git`, plain]
-    .map((folder) => (existsSync(join(folder, '.git')) ? join(folder, '.git') : folder))
-    .find((folder) => existsSync(folder.endsWith('/.git') ? folder : join(folder, 'HEAD')))
-  if (!gitDirectory) throw new UserError(`there is no git repository at ${path}`)
-  return { gitDirectory, refs: await readRefs(gitDirectory, 'HEAD'), staleBecause: null, reportDamage: () => {} }
 }

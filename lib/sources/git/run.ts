@@ -19,7 +19,6 @@ const SETTINGS = [
   'core.fsmonitor=',
   `core.hooksPath=${devNull}`,
   'core.logAllRefUpdates=false',
-  'credential.interactive=false',
   'fetch.unpackLimit=1',
   'gc.autoDetach=false',
 ].flatMap((setting) => ['-c', setting])
@@ -36,6 +35,7 @@ function environment(protocols: string): NodeJS.ProcessEnv {
     ...process.env,
     GIT_ALLOW_PROTOCOL: protocols,
     GIT_TERMINAL_PROMPT: '0',
+    // Not `credential.interactive`, which from git 2.47 on also turns off GIT_ASKPASS.
     GCM_INTERACTIVE: 'never',
     GIT_NO_LAZY_FETCH: '1',
     GIT_NO_REPLACE_OBJECTS: '1',
@@ -112,6 +112,22 @@ function notStarted(error: Error): UserError {
   return new UserError(codeOf(error) === 'ENOENT' ? 'git is not installed' : `git could not run: ${causeOf(error)}`)
 }
 
+const REMEDIES: [symptom: RegExp, remedy: string][] = [
+  [
+    /REMOTE HOST IDENTIFICATION HAS CHANGED/,
+    "The host's key is not the one in known_hosts. Find out why before you replace it",
+  ],
+  [
+    /Host key verification failed/,
+    "Add the host's key to known_hosts, as `ssh-keyscan` prints it, after you have checked its fingerprint",
+  ],
+  [/Permission denied \(.*publickey/, 'Give ssh a key that the host accepts, in ~/.ssh, an agent or GIT_SSH_COMMAND'],
+  [
+    /SSL certificate|certificate (verification failed|signer not trusted)/,
+    'For a private CA, set GIT_SSL_CAINFO to a PEM file with its certificate',
+  ],
+]
+
 /** The first fatal line names the cause, unless ssh has said it before. */
 function complaintIn(errors: string): string {
   const lines = errors.split(/[\r\n]+/).filter((line) => line.trim() !== '')
@@ -119,7 +135,9 @@ function complaintIn(errors: string): string {
   const isVague = /Could not read from remote|unable to connect to/.test(lines[fatal] ?? '')
   const line = (isVague ? (lines[fatal - 1] ?? lines[fatal + 1]) : lines[fatal]) ?? lines.at(-1) ?? 'git failed'
   if (/could not read (Username|Password)/.test(line)) return 'it asks for credentials, and git has none for it'
-  return redactUrls(line.replace(/^(fatal|error): (unable to access '.*?': )?/i, ''))
+  const cause = redactUrls(line.replace(/^(fatal|error): (unable to access '.*?': )?/i, ''))
     .replace(/[.\s]+$/, '')
     .slice(0, 300)
+  const remedy = REMEDIES.find(([symptom]) => symptom.test(errors))?.[1]
+  return remedy ? `${cause}. ${remedy}` : cause
 }

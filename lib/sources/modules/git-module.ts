@@ -11,35 +11,49 @@ export class GitModule implements ModuleRepository {
   readonly tags: readonly ModuleTag[]
   readonly fingerprint: string
   readonly staleBecause: string | null
+  readonly mayLackTags: boolean
   private readonly git: GitRepository
   private readonly tagsByCommit: Map<string | null, ModuleTag[]>
   private readonly packages = new Map<string, ModulePackage>()
 
   constructor(
     readonly id: string,
-    snapshot: GitSnapshot,
+    private readonly snapshot: GitSnapshot,
   ) {
     this.git = new GitRepository(snapshot)
     this.git.readTagsAhead()
     this.staleBecause = snapshot.staleBecause
     this.tags = sortTags(this.git.tags.map(({ name, commit, date }) => ({ name, commit, date })))
     this.tagsByCommit = groupBy(this.tags, ({ commit }) => commit)
-    this.fingerprint = digest(this.tags.map(({ name, commit }) => `${name} ${commit}`).join('\n'))
+    this.mayLackTags = snapshot.mayLackRefs !== undefined
+    // Filling a clone in changes what can be read, although no tag changes.
+    const lines = this.git.tags.map(
+      ({ name, commit, tree }) => `${name} ${commit}${this.git.hasAllOf(tree) ? '' : ' partly'}`,
+    )
+    this.fingerprint = digest([...lines, snapshot.mayLackRefs ?? []].flat().join('\n'))
   }
 
   open({ name }: ModuleTag): ModulePackage | null {
     const revision = this.git.find(`refs/tags/${name}`)
-    return revision && this.packageOf(revision.tree)
+    return revision && this.git.hasAllOf(revision.tree) ? this.packageOf(revision.tree) : null
   }
 
   resolve({ ref, subdir }: SourceParts): Exclude<ModuleResolution, { kind: 'pending' }> {
     const revision = this.git.find(ref)
     if (!revision) {
       const lacks = ref === null ? 'no default branch' : `no tag, branch or commit "${ref}"`
+      const { mayLackRefs } = this.snapshot
+      // The remote may well have it, so the ref is not reported as missing.
+      if (mayLackRefs)
+        return { kind: 'unavailable', reason: `the local clone of ${this.id} is ${mayLackRefs}, and has ${lacks}` }
       const reason = this.staleBecause
         ? `${this.id} could not be fetched (${this.staleBecause}), and its cached copy has ${lacks}`
         : `${this.id} has ${lacks}`
       return { kind: 'unavailable', reason, repository: this }
+    }
+    if (!this.git.hasAllOf(revision.tree)) {
+      const reason = `the local clone of ${this.id} is a partial clone, made with --filter, and lacks the files of "${ref ?? 'HEAD'}"`
+      return { kind: 'unavailable', reason }
     }
     const tag = revision.kind === 'commit' ? this.bestTag(revision.commit, subdir) : revision.tag
     return { kind: 'found', repository: this, package: this.packageOf(revision.tree), refKind: revision.kind, tag }

@@ -1,9 +1,11 @@
 import * as z from 'zod'
 import { UserError } from '@/lib/common/errors'
+import { proxyingFetch } from '@/lib/common/proxy'
 import { decodeText } from '@/lib/common/text'
 import type { ModuleAccess } from '../modules/access'
 import { MAX_ARCHIVE_BYTES } from './archive'
 import { type HttpAnswer, httpGet, webUrl } from './http'
+import { loginInNetrc } from './netrc'
 import { tokenFor } from './tokens'
 
 const API_LIMITS = { maxBytes: 32 * 1024 * 1024, timeoutMs: 30_000 }
@@ -31,6 +33,7 @@ export interface RegistryOptions {
 /** Speaks https://developer.hashicorp.com/terraform/internals/module-registry-protocol to one host. */
 export class RegistryClient {
   readonly home: URL
+  private readonly fetch = proxyingFetch()
   private discovery: Promise<HttpAnswer> | undefined
 
   constructor(private readonly options: RegistryOptions) {
@@ -61,15 +64,18 @@ export class RegistryClient {
     return /^\.{0,2}\//.test(location) ? webUrl(location, answer.url).href : location
   }
 
-  /** As with Terraform, the registry's token is not sent with this request. */
+  /** As with Terraform, this request has no token of the registry's, but the login that `.netrc` has for its first host. */
   async archive(url: URL, isMirror: boolean): Promise<Buffer> {
-    const authorize = (next: URL): null => {
+    const login = url.username ? null : loginInNetrc(url, this.options.env)
+    const authorize = (next: URL): string | null => {
       if (!isMirror || next.origin !== url.origin) this.checkAllowed(next)
-      return null
+      return login && next.origin === url.origin ? `Basic ${Buffer.from(login).toString('base64')}` : null
     }
-    const answer = await httpGet(url, { ...ARCHIVE_LIMITS, authorize })
-    if (answer.status !== 200) throw new UserError(`${answer.url.host} answered ${answer.status} for the archive`)
-    return answer.body
+    const { status, url: last, body } = await httpGet(url, { ...ARCHIVE_LIMITS, fetch: this.fetch, authorize })
+    if (status === 200) return body
+    const remedy =
+      status === 401 || status === 403 ? '. If it needs a login, give a right one for that host in .netrc' : ''
+    throw new UserError(`${last.host} answered ${status} for the archive${remedy}`)
   }
 
   private async discover(service: 'modules.v1' | 'providers.v1' = 'modules.v1'): Promise<URL> {
@@ -84,15 +90,16 @@ export class RegistryClient {
     const token = tokenFor(host, env)
     const authorize = (next: URL): string | null => {
       this.checkAllowed(next)
-      return next.origin === this.home.origin ? token : tokenOfOtherHost(next, env)
+      const own = next.origin === this.home.origin ? token : tokenOfOtherHost(next, env)
+      return own && `Bearer ${own}`
     }
-    const answer = await httpGet(url, { ...API_LIMITS, authorize })
+    const answer = await httpGet(url, { ...API_LIMITS, fetch: this.fetch, authorize })
     const { status } = answer
     if (status >= 200 && status < 300) return answer
     if (status === 404) throw new UserError(`${host} ${whenMissing}`)
     if (status !== 401 && status !== 403) throw new UserError(`${host} answered ${status}`)
     const variable = `TF_TOKEN_${answer.url.origin === this.home.origin ? host : answer.url.host}`
-    const remedy = `Set ${variable.replaceAll('.', '_').replaceAll('-', '__')}, or run \`terraform login\``
+    const remedy = `Set ${variable.replaceAll('.', '_').replaceAll('-', '__')}, or run \`terraform login\`. tfleet does not run credential helpers`
     throw new UserError(`${host} ${token ? 'refused the token' : 'wants a token'} (${status}). ${remedy}`)
   }
 

@@ -1,11 +1,14 @@
 import pRetry from 'p-retry'
+import { certificateFault, TRUST_IN_NODE } from '@/lib/common/certificates'
 import { UserError } from '@/lib/common/errors'
+import type { Fetch } from '@/lib/common/proxy'
 import { causeOf } from '../system-errors'
 
 export interface HttpRequest {
+  fetch: Fetch
   maxBytes: number
   timeoutMs: number
-  /** Called for the URL and for each redirect. Throws to refuse it, and otherwise gives the token to send there. */
+  /** Called for the URL and for each redirect. Throws to refuse it, and otherwise gives its Authorization header. */
   authorize(url: URL): string | null
 }
 
@@ -55,12 +58,11 @@ function getWithRetries(url: URL, request: HttpRequest): Promise<HttpAnswer> {
   })
 }
 
-async function getOnce(url: URL, { authorize, maxBytes, timeoutMs }: HttpRequest): Promise<HttpAnswer> {
-  const token = authorize(url)
+async function getOnce(url: URL, { fetch, authorize, maxBytes, timeoutMs }: HttpRequest): Promise<HttpAnswer> {
+  const given = authorize(url)
   const signal = AbortSignal.timeout(timeoutMs)
   try {
-    const login = url.username && btoa(unescape(`${url.username}:${url.password}`))
-    const authorization = token ? `Bearer ${token}` : login && `Basic ${login}`
+    const authorization = given ?? (url.username && `Basic ${btoa(unescape(`${url.username}:${url.password}`))}`)
     const { status, headers, body } = await fetch(url.origin + url.pathname + url.search, {
       headers: authorization ? { authorization } : {},
       redirect: 'manual',
@@ -71,7 +73,7 @@ async function getOnce(url: URL, { authorize, maxBytes, timeoutMs }: HttpRequest
     if (error instanceof UserError) throw error
     if (signal.aborted) throw new UserError(`${url.host} timed out after ${timeoutMs / 1000} s`)
     const cause = error instanceof Error && error.cause ? causeOf(error.cause) : 'the request failed'
-    throw new UserError(`${url.host} cannot be reached: ${cause}`)
+    throw new UserError(`${url.host} cannot be reached: ${certificateFault(error, TRUST_IN_NODE) ?? cause}`)
   }
 }
 

@@ -1,9 +1,12 @@
 import * as z from 'zod'
+import { certificateFault } from '@/lib/common/certificates'
 import { codeOf, messageOf } from '@/lib/common/errors'
+import { ProxyFault } from '@/lib/common/proxy'
 import { redactUrls } from '@/lib/common/text'
 import type { StateSource } from '@/lib/config/config'
 import type { Download } from '../objects/store'
 import { causeOf } from '../system-errors'
+import { profileOf } from './settings'
 
 /** A fault that tfleet found itself, so its message is safe to show. */
 export class TransferFault extends Error {}
@@ -45,8 +48,12 @@ const EXPIRED = /^(ExpiredToken(Exception)?|TokenRefreshRequired|RequestExpired)
 const REJECTED = /^(InvalidAccessKeyId|SignatureDoesNotMatch|InvalidToken|InvalidClientTokenId)$/
 const RENEW = 'the AWS credentials have expired. Sign in again, for example with `aws sso login`, or renew the keys'
 
+const TRUST = "Set AWS_CA_BUNDLE, or ca_bundle in the AWS profile, to a PEM file with that CA's certificate"
+
 export function isTransient(error: unknown): boolean {
   if (error instanceof CredentialsFault) return error.stage === 'role' && isTransient(error.cause)
+  if (error instanceof ProxyFault) return !error.isLasting
+  if (certificateFault(error, TRUST)) return false
   const { code, status = 0 } = answerOf(error)
   // After a skewed request the SDK has corrected its clock.
   if (/^(RequestTimeout|RequestTimeTooSkewed|Throttling|KMS\.ThrottlingException)$/.test(code)) return true
@@ -114,12 +121,14 @@ export function isWrongRegion({ code, status }: Answer): boolean {
 /** A provider's own message is never shown: that of a `credential_process` can hold its output. */
 function explainCredentials({ stage, cause }: CredentialsFault, source: StateSource): string {
   const { code, status } = answerOf(cause)
+  const transport = cause instanceof ProxyFault ? cause.message : certificateFault(cause, TRUST)
+  if (transport) return `the AWS service that gives the credentials cannot be reached: ${transport}`
   if (EXPIRED.test(code) || /expired|sso login/i.test(messageOf(cause))) return RENEW
   if (stage === 'role') {
     const problem = `the role ${source.role_arn} could not be assumed (${status ? code : causeOf(cause)})`
     return code === 'AccessDenied' ? `${problem}. Check sts:AssumeRole, its trust policy and external_id` : problem
   }
-  const profile = source.profile ?? process.env.AWS_PROFILE
+  const profile = profileOf(source)
   if (profile)
     return `the AWS profile "${profile}" gave no credentials. Check that it exists and that you are signed in`
   return 'no AWS credentials were found. Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY'
@@ -130,6 +139,8 @@ function explainTransfer(error: unknown, { endpoint, region }: Attempted): strin
   const server = endpoint ? redactUrls(endpoint) : `S3 in ${region}`
   const { code, status } = answerOf(error)
   if (error instanceof TransferFault) return `${server} ${error.message}`
+  const transport = error instanceof ProxyFault ? error.message : certificateFault(error, TRUST)
+  if (transport) return `${server} cannot be reached: ${transport}`
   if (code === 'SlowDown') return `${server} kept answering SlowDown. Lower "concurrency" for this source`
   if (status && status >= 300) return `${server} answered ${status} (${code})`
   if (codeOf(error) === 'ECONNRESET') return `${server} cut the connection`

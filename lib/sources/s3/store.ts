@@ -3,16 +3,17 @@ import { GetObjectCommand, ListObjectsV2Command, type ListObjectsV2Output, type 
 import { UserError } from '@/lib/common/errors'
 import type { StateSource } from '@/lib/config/config'
 import type { Download, ListedObject, ObjectStore, Portion } from '../objects/store'
-import { createClient, endpointOf, initialRegion } from './client'
+import { createClient } from './client'
 import { answerOf, type Attempted, explainDownload, explainListing, isWrongRegion, TransferFault } from './faults'
 import { DEFAULT_PATIENCE, type Patience, type Watch, withRetries } from './retry'
+import { type AwsSettings, endpointOf, settingsOf } from './settings'
 
 /**
  * After this many objects in a row get no answer, the bucket is given up: waiting for each timeout would take hours.
  */
 const MAX_UNANSWERED = 50
 
-type Connection = Attempted & { client: S3Client }
+type Connection = Attempted & AwsSettings & { client: S3Client }
 
 export class S3Store implements ObjectStore {
   private readonly patience: Patience
@@ -29,7 +30,9 @@ export class S3Store implements ObjectStore {
     if (endpoint && !(/^https?:\/\//i.test(endpoint) && URL.canParse(endpoint)))
       throw new UserError('AWS_ENDPOINT_URL must be a URL that starts with http:// or https://.')
     this.patience = { ...DEFAULT_PATIENCE, ...patience }
-    this.connection = initialRegion(source).then((region) => this.connect(region))
+    this.connection = settingsOf(source).then((settings) => this.connect(settings))
+    // A wrong setting is reported by the first request.
+    this.connection.catch(() => {})
   }
 
   async list(): Promise<ListedObject[]> {
@@ -73,16 +76,18 @@ export class S3Store implements ObjectStore {
 
   close(): void {
     this.closed = true
-    void this.connection.then(({ client }) => client.destroy())
+    void this.connection.then(
+      ({ client }) => client.destroy(),
+      () => {},
+    )
   }
 
   private isAbandoned(): boolean {
     return this.closed || this.unanswered >= MAX_UNANSWERED
   }
 
-  private connect(region: string): Connection {
-    const { source } = this
-    return { source, region, endpoint: endpointOf(source), client: createClient(source, region) }
+  private connect(settings: AwsSettings): Connection {
+    return { ...settings, source: this.source, client: createClient(this.source, settings) }
   }
 
   /** Where the source names no region, goes on in the one that S3 points to. */
@@ -99,7 +104,9 @@ export class S3Store implements ObjectStore {
     } catch (error) {
       const { region, ...answer } = answerOf(error)
       if (this.source.region || !isWrongRegion(answer) || !region || region === first.region) throw error
-      this.connection = this.connection.then((latest) => (latest.region === region ? latest : this.connect(region)))
+      this.connection = this.connection.then((latest) =>
+        latest.region === region ? latest : this.connect({ ...latest, region }),
+      )
       return attempt(await this.connection)
     }
   }

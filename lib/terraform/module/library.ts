@@ -26,7 +26,9 @@ export interface ModuleRepository {
   fingerprint: string
   /** Set when the remote could not be reached and a cached copy is being read. */
   staleBecause: string | null
-  /** Null for a registry version that was not downloaded. */
+  /** It is a local clone that has only a part of the remote's history. */
+  mayLackTags?: boolean
+  /** Null for a registry version that was not downloaded, and for a tag whose files a partial clone lacks. */
   open(tag: ModuleTag): ModulePackage | null
 }
 

@@ -5,7 +5,7 @@ import { append } from '@/lib/common/collections'
 import { pastingHint, savingFault } from '@/lib/common/text'
 import { LimitError } from '@/lib/hcl/scope'
 import { expandYaml } from '@/lib/hcl/yaml'
-import { type FileTree, resolvePath, ROOT } from '../file-tree'
+import { baseName, type FileTree, parentPath, resolvePath, ROOT } from '../file-tree'
 import type { InitCall } from '../init-flags'
 import { DEFAULT_WORKSPACE } from '../state/location'
 import { backendConfigOf, workflowsSchema } from './atlantis-workflows'
@@ -18,7 +18,16 @@ export interface AtlantisProject {
   init: InitCall
 }
 
+/** A project's `dir`. `matches` is set if it is a glob. */
+export interface ProjectDirectory {
+  directory: string
+  matches?: (directory: string) => boolean
+  line: number
+  project: AtlantisProject
+}
+
 export interface Atlantis {
+  directories: ProjectDirectory[]
   projectsIn(directory: string): AtlantisProject[]
   /** A custom workflow calls a version manager, which reads the pin files that Atlantis itself ignores. */
   usesVersionManager?: boolean
@@ -40,10 +49,13 @@ const fileSchema = z.object({
   workflows: workflowsSchema.catch(null),
 })
 
-export function readAtlantis(tree: FileTree): Atlantis {
-  const file = ['atlantis.yaml', 'atlantis.yml'].find((name) => tree.files(ROOT).includes(name))
-  if (!file) return { projectsIn: () => [], problems: [] }
+export const ATLANTIS_FILE = 'atlantis.yaml'
+
+export function readAtlantis(tree: FileTree, file = ATLANTIS_FILE): Atlantis {
+  if (!tree.files(parentPath(file)).includes(baseName(file)))
+    return { directories: [], projectsIn: () => [], problems: [] }
   const broken = (message: string, line = 1): Atlantis => ({
+    directories: [],
     projectsIn: () => [],
     problems: [{ file, line, message }],
   })
@@ -75,11 +87,14 @@ export function readAtlantis(tree: FileTree): Atlantis {
 
   const nodes = document.get('projects')
   const exact = new Map<string, AtlantisProject[]>()
-  const patterns: { matches: (directory: string) => boolean; project: AtlantisProject }[] = []
+  const directories: ProjectDirectory[] = []
+  const lineOf = (index: number, key: string): number => {
+    const node = isSeq(nodes) ? (nodes.getIn([index, key], true) ?? nodes.get(index, true)) : null
+    return lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0).line
+  }
   for (const [index, entry] of (parsed.projects ?? []).entries()) {
     const { dir, workspace, terraform_version: version, terraform_distribution } = entry
-    const node = isSeq(nodes) ? (nodes.getIn([index, 'terraform_version'], true) ?? nodes.get(index, true)) : null
-    const { line } = lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0)
+    const line = lineOf(index, 'terraform_version')
     const tool = terraform_distribution === 'opentofu' ? 'opentofu' : 'terraform'
     const workflow = entry.workflow ?? 'default'
     const steps = document.getIn(['workflows', workflow], true)
@@ -96,11 +111,13 @@ export function readAtlantis(tree: FileTree): Atlantis {
         : { kind: 'atlantis', tool: terraform_distribution ? tool : null, version: null, spec: null, file, line },
     }
     const directory = resolvePath(ROOT, dir.replace(/^\//, '')) ?? dir
-    if (dir.includes('*')) patterns.push({ matches: picomatch(directory), project })
-    else append(exact, directory, project)
+    const matches = dir.includes('*') ? picomatch(directory) : undefined
+    directories.push({ directory, matches, line: lineOf(index, 'dir'), project })
+    if (!matches) append(exact, directory, project)
   }
+  const patterns = directories.filter(({ matches }) => matches)
   const projectsIn = (directory: string): AtlantisProject[] =>
-    exact.get(directory) ?? patterns.filter(({ matches }) => matches(directory)).map(({ project }) => project)
+    exact.get(directory) ?? patterns.filter(({ matches }) => matches?.(directory)).map(({ project }) => project)
   const usesVersionManager = /^[^#\n]*\b(tfenv|tofuenv|tenv|asdf|mise) (install|use|exec|tf|tofu)\b/m.test(text)
-  return { projectsIn, usesVersionManager, problems: [] }
+  return { directories, projectsIn, usesVersionManager, problems: [] }
 }

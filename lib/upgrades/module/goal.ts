@@ -101,7 +101,7 @@ export function resolveGoal(view: FleetView, goal: ModuleGoal): ModuleGoal {
     wanted.prefix === '' && wanted.version === parseTagName(name).version
   const found = tag === LATEST ? newest : tags.releasesIn(series).findLast(isWanted)?.name
   if (found) return { ...goal, tag: found }
-  if (catalogue.staleBecause && tag !== LATEST) return goal
+  if ((catalogue.staleBecause || catalogue.mayLackTags) && tag !== LATEST) return goal
   throw new UserError(
     newest ? `${repo} has no tag ${tag}. The latest is ${newest}.` : `${repo} has no tag that is a version.`,
   )
