@@ -17,7 +17,6 @@ describe('a stack’s own pin', () => {
     ['.terraform-version', '\uFEFF1.5.7\r\n'],
     ['.terraform-version', '# why\r\n  v1.5.7 # see the wiki\r\n\n# end'],
     ['.tfswitchrc', '1.5.7\n'],
-    ['.tfswitch.toml', 'bin = "$HOME/bin/terraform"\nversion = "1.5.7"\n'],
     ['.tool-versions', 'nodejs 20.1.0\r\nterraform   1.5.7 # ours\r\nterragrunt 0.50.0\r\n'],
     ['mise.toml', "[tools]\nnode = '20'\n\"aqua:hashicorp/terraform\" = { version = '1.5.7' } # ours\n"],
     ['.mise.toml', '[tools.terraform]\nversion = "1.5.7"\n'],

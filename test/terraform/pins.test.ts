@@ -22,7 +22,6 @@ describe('pin files', () => {
     ['.config/mise/config.toml', '[tools]\n"aqua:hashicorp/terraform" = { version = "1.5.7" }\n', { line: 2 }],
     ['mise/config.toml', '[tools.opentofu]\nversion = "1.5.7"\n', { tool: 'opentofu', line: 2 }],
     ['.tfswitchrc', '1.5.7\n', {}],
-    ['.tfswitch.toml', 'product = "opentofu"\nversion = "1.5.7"\n', { tool: 'opentofu', line: 2 }],
   ])('%s with %j', (file, text, expected) => {
     expect(read(file, text)).toMatchObject({
       pins: [{ tool: 'terraform', version: '1.5.7', file, line: 1, ...expected }],
@@ -37,7 +36,6 @@ describe('pin files', () => {
     ['.tool-versions', 'terraform\n', /names no version/],
     ['mise.toml', '[tools\n', /not valid TOML/],
     ['mise.toml', '[tools]\nterraform = 1.10\n', /names no version/],
-    ['.tfswitch.toml', 'version = 1.10\n', /names no version/],
   ])('%s with %j is a problem', (file, text, message) => {
     expect(read(file, text)).toMatchObject({ pins: [], problems: [{ file, message: expect.stringMatching(message) }] })
   })

@@ -91,7 +91,7 @@ export function pinOf({ repo, directory, settings }: Folder, inputs: PinInputs):
     fallback: configured && { kind: 'config', ...configured, spec: null, file: 'tfleet.yaml', line: 1 },
   })
   return {
-    tool: inputs.tool ?? pin?.tool ?? null,
+    tool: inputs.tool ?? pin?.tool ?? openProject?.tool ?? null,
     pin,
     pinConflicts: conflicts,
     ...(openProject && { atlantisProject: { file: openProject.file, line: openProject.line } }),

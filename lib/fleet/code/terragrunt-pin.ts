@@ -5,8 +5,8 @@ import { type Pin, pinFrom, type PinKind } from '@/lib/terraform/pins/pin'
 const FILES: [string, PinKind][] = [
   ['.terragrunt-version', 'version-file'],
   ['.tgswitchrc', 'tfswitch'],
-  ['mise.toml', 'mise'],
   ['.mise.toml', 'mise'],
+  ['mise.toml', 'mise'],
   ['.tool-versions', 'tool-versions'],
 ]
 

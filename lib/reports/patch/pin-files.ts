@@ -51,7 +51,7 @@ export function overridePin(checkout: Checkout, folder: string, inherited: Pin, 
     case 'tool-versions':
       return beside('.tool-versions').append(`${to.tool} ${to.version}\n`)
     case 'mise': {
-      const present = ['mise.toml', '.mise.toml'].find((name) => checkout.tree.files(folder).includes(name))
+      const present = ['.mise.toml', 'mise.toml'].find((name) => checkout.tree.files(folder).includes(name))
       const name = present ?? (/(^|\/)\.mise\.toml$/.test(inherited.file) ? '.mise.toml' : 'mise.toml')
       return addToMise(beside(name), `${to.tool} = "${to.version}"\n`)
     }

@@ -23,16 +23,24 @@ interface PinFormat {
   read(text: string): Selection[]
 }
 
+/** The first outranks the rest, as in mise's src/config/mod.rs. */
 const MISE_FILES = [
-  'mise.local.toml',
   '.mise.local.toml',
-  'mise.toml',
+  'mise.local.toml',
+  '.rtx.local.toml',
+  'mise/config.local.toml',
+  '.mise/config.local.toml',
+  '.config/mise.local.toml',
+  '.config/mise/mise.local.toml',
+  '.config/mise/config.local.toml',
   '.mise.toml',
+  'mise.toml',
+  '.rtx.toml',
   'mise/config.toml',
   '.mise/config.toml',
   '.config/mise.toml',
+  '.config/mise/mise.toml',
   '.config/mise/config.toml',
-  '.rtx.toml',
 ]
 /** mise loads every file in here in the order of their names, and all those above outrank them. */
 const MISE_FRAGMENTS = '.config/mise/conf.d'
@@ -46,7 +54,6 @@ const FORMATS: PinFormat[] = [
   ...MISE_FILES.map((path): PinFormat => ({ path, kind: 'mise', read: readMise })),
   { path: '.tool-versions', kind: 'tool-versions', read: readToolVersions },
   { path: '.tfswitchrc', kind: 'tfswitch', read: (text) => firstLine('terraform', text) },
-  { path: '.tfswitch.toml', kind: 'tfswitch', read: readTfswitch },
 ]
 
 function meaningfulLines(text: string): string[] {
@@ -81,13 +88,6 @@ function readMise(text: string): Selection[] {
     const first: unknown = Array.isArray(request) ? request[0] : request
     return tool ? [{ tool, text: quoted(fieldOf(first, 'version') ?? first) }] : []
   })
-}
-
-function readTfswitch(text: string): Selection[] {
-  const settings = parseToml(text)
-  const version = settings.version ?? settings['default-version']
-  const tool = settings.product === 'opentofu' ? 'opentofu' : 'terraform'
-  return version === undefined ? [] : [{ tool, text: quoted(version) }]
 }
 
 /** TOML reads a bare 1.10 as the number 1.1, so only a string names a version. */
