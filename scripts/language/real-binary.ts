@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
+import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import { type Release, release } from '@/lib/terraform/version'
 
@@ -23,6 +24,7 @@ export function writeFiles(folder: string, files: Files): void {
 /** A real Terraform or OpenTofu. It gets no credentials, and installs no provider. */
 export class RealBinary {
   readonly release: Release
+  private readonly outputs = new Map<string, string>()
 
   /** @param results a folder that keeps what the binary printed, so that nothing is run twice */
   constructor(
@@ -38,31 +40,38 @@ export class RealBinary {
   validate(files: Files): string {
     const hasModules = Object.values(files).some((text) => /\bmodule\b/.test(text))
     const commands = [...(hasModules ? [[...INIT, '-backend=false']] : []), ['validate', '-no-color']]
-    return this.remembered(files, commands)
+    return this.output(files, commands)
   }
 
   /** What `init` prints when it also sets up the backend. Empty if there is none, or one that would use the network. */
   initBackend(files: Files): string {
     const code = Object.values(files).join('\n')
     const isOffline = /\bbackend\s+"[\w-]+"\s*\{/.test(code) && !NETWORK_BACKEND.test(code)
-    return isOffline ? this.remembered(files, [INIT], '-backend') : ''
+    return isOffline ? this.output(files, [INIT], '-backend') : ''
   }
 
-  private remembered(files: Files, commands: string[][], suffix = ''): string {
-    if (!this.results) return this.run(files, commands)
+  /** What the commands print. The same files must always come with the same commands, or with another suffix. */
+  output(files: Files, commands: string[][], suffix = ''): string {
+    const key = digest(JSON.stringify(files)) + suffix
+    if (!this.results) return cached(this.outputs, key, () => this.run(files, commands))
     const { tool, version } = this.release
-    const name = join(`${tool}-${version}`, digest(JSON.stringify(files)) + suffix)
+    const name = join(`${tool}-${version}`, key)
     if (!existsSync(join(this.results, name))) writeFiles(this.results, { [name]: this.run(files, commands) })
     return readFileSync(join(this.results, name), 'utf8')
   }
 
-  run(files: Files, commands: string[][]): string {
+  private run(files: Files, commands: string[][]): string {
     const folder = mkdtempSync(join(tmpdir(), 'tfleet-language-'))
     try {
       writeFiles(folder, { ...files, '.no-providers/.keep': '' })
       const outputs = commands.map((args) => {
         const env = { ...ENVIRONMENT, HOME: folder, NODE_ENV: 'test' } as const
-        const result = spawnSync(this.path, args, { cwd: folder, env, encoding: 'utf8', timeout: TIME_LIMIT_MS })
+        const result = spawnSync(resolve(this.path), args, {
+          cwd: folder,
+          env,
+          encoding: 'utf8',
+          timeout: TIME_LIMIT_MS,
+        })
         if (result.error) throw result.error
         return result.stdout + result.stderr
       })
