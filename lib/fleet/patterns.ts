@@ -19,9 +19,10 @@ export function patternOf(target: ReadTarget): LocationPattern | null {
   return { backend: target.backend, bucket: [''], key: target.knownParts ?? ['', ''] }
 }
 
+/** A state whose place on its backend is not known has no key, so only a read that is open to all of that backend fits. */
 export function anyLocationOf({ location, code }: Stack): AnyLocation | null {
-  const locator = code?.backend.kind === 'foreign' ? code.backend.locator : null
-  if (location || !locator) return location
+  if (location || code?.backend.kind !== 'foreign') return location
+  const locator = code.backend.locator ?? `${code.backend.backend}://`
   const [backend = '', ...rest] = locator.split('://')
   return { backend, bucket: '', key: rest.join('://') }
 }

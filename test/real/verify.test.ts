@@ -188,6 +188,24 @@ it.each(['0.12.31', '0.13.7', '1.9.8'])(
   },
 )
 
+it('settles 0.11 to 0.12, which reading leaves unverified', async () => {
+  const listing = (item: string) =>
+    `variable "names" {\n  default = ["a"]\n}\nresource "null_resource" "a" {\n  triggers = {\n    a = ${item}\n  }\n}\n`
+  const config = writeFleet(
+    stacksOf('0.11.14', {
+      sound: listing('"${var.names[0]}"'),
+      broken: listing('"${var.names[0] + true}"'),
+      unknown: 'resource "random_id" "a" {\n  byte_length = 1\n}\n',
+    }),
+  )
+  const run = await verify(config, '0.12.31', ['--binary', binary('0.12.31')])
+  expect(await check(config, '0.12.31', run.output), run.stderr).toEqual({
+    sound: 'ready validated',
+    broken: 'needs-work none',
+    unknown: 'unverified none',
+  })
+})
+
 it('validates the patched code of a provider target with each stack’s own binary', async () => {
   const needs = (text: string) => `terraform {\n  required_providers {\n    null = ${text}\n  }\n}\n`
   const lock = 'provider "registry.terraform.io/hashicorp/null" {\n  version = "1.0.0"\n}\n'

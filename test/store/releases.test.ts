@@ -69,6 +69,8 @@ describe.each(readdirSync(FOLDER))('what release %s wrote', (release) => {
       const assessment = assess(fleet, parseTarget('1.9.8'), policy, new Date(answers.writtenAt))
       const report = JSON.parse((await renderReport('json', { assessment })).body)
       expect(factsOf(report)).toMatchObject(factsOf(untilNextScan(answers.report, assessment)))
+      const awaitingScan = assessment.stacks.filter(({ facts, hasReachedTarget }) => facts.code && !hasReachedTarget)
+      expect(awaitingScan.map(({ verdict }) => verdict)).not.toContain('ready')
 
       const history: Record<string, unknown> = {}
       for (const { id } of await db.stack.findMany({ select: { id: true } })) history[id] = await eventsOf(db, id)

@@ -4,7 +4,7 @@ import type { FeatureUse } from '@/lib/terraform/module/features'
 import { ModuleInstance, nodeFor } from '@/lib/terraform/module/instance'
 import type { ModuleLoader, ModuleNode } from '@/lib/terraform/module/tree'
 import { importsIntoAbsentModules } from '@/lib/terraform/module/uses/import-targets'
-import { deprecatedOutputs, expressionsInBackend } from '@/lib/terraform/module/uses/module-forms'
+import { codeOnlyForTofu, deprecatedOutputs, expressionsInBackend } from '@/lib/terraform/module/uses/module-forms'
 import { usesInTestFiles } from '@/lib/terraform/module/uses/test-files'
 import type { Tool } from '@/lib/terraform/version'
 import type { RootFeatureUse } from '../model'
@@ -30,6 +30,7 @@ export function rootFeaturesOf(
   }
   const uses: RootFeatureUse[] = [
     ...(root.forTofu ? TOOLS.flatMap((tool) => loadedBy(tool).map((use) => ({ ...use, tool }))) : loadedBy(run.tool)),
+    ...(root.forTofu ? codeOnlyForTofu(root.forTofu.config, root.config) : []),
     ...usesInTestsOf(root, root.package.tree, root.directory, modules.loader),
   ]
   const placed = uses.map((use) => {

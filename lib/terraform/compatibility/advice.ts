@@ -2,7 +2,7 @@ import type { Feature } from './feature'
 import type { Name } from './names'
 import { between, since } from './span'
 
-type Advice = Pick<Feature, 'warned' | 'instead' | 'isInferred'>
+type Advice = Pick<Feature, 'warned' | 'instead' | 'consequence' | 'isInferred'>
 
 function forEach(names: Name[], advice: Advice): Record<Name, Advice> {
   return Object.fromEntries(names.map((name) => [name, advice]))
@@ -25,6 +25,12 @@ export const ADVICE: Partial<Record<Name, Advice>> = {
     warned: between('0.13.4', '0.15.0'),
     instead: 'Use `remote-exec`.',
   }),
+  'connection:bastion_host_key': {
+    warned: since('1.16.0', null),
+    consequence: 'Earlier releases ignored it, so the connection now fails if it is wrong.',
+    instead: 'Make sure that it is the key of the bastion host.',
+    isInferred: true,
+  },
   'backend:atlas': { instead: MIGRATE_STATE },
   'backend:azure': { instead: 'Rename it to `azurerm`.' },
   ...forEach(['backend:artifactory', 'backend:etcd', 'backend:etcdv3', 'backend:manta', 'backend:swift'], {

@@ -141,6 +141,15 @@ export const FORMS = {
     ),
     instead: 'Write constants, and pass what varies with `-backend-config`.',
   },
+  'prevent-destroy-expression': {
+    ...added(
+      'a reference or function in `prevent_destroy`',
+      since(null, '1.12.0'),
+      'opentofu: CHANGELOG.md at v1.12.0',
+      'read',
+    ),
+    instead: 'Write `true` or `false`.',
+  },
   'module-source-variable': {
     ...added(
       'a variable without `const` in a module source or version',

@@ -1,5 +1,6 @@
+import type { Tool } from '../version'
 import type { SourcedFeature } from './feature'
-import { between, since, type Span } from './span'
+import { between, FIRST_OPENTOFU, since, type Span } from './span'
 
 const EVERY_RELEASE = since('0.0.0')
 const S3 = 'backend/remote-state/s3/backend.go'
@@ -24,7 +25,15 @@ const SENSITIVITY = {
     source: 'hashicorp/hcl: CHANGELOG.md at v2.18.1',
   },
 }
-const SENSITIVITY_REFUSED_IN = {
+
+interface Refusal {
+  place: string
+  instead: string
+  /** The first releases that accept it again. */
+  until?: Record<Tool, string>
+}
+
+const SENSITIVITY_REFUSED_IN: Record<SensitivityUse, Refusal> = {
   output: {
     place: 'a root output that is not sensitive',
     instead: 'Give the output `sensitive = true`, or wrap the value in `nonsensitive()`.',
@@ -33,18 +42,28 @@ const SENSITIVITY_REFUSED_IN = {
     place: '`for_each`',
     instead: 'Wrap the sensitive part in `nonsensitive()`, if the keys give no secret away.',
   },
+  dynamic: {
+    place: 'the `for_each` of a `dynamic` block',
+    instead: 'Wrap the sensitive part in `nonsensitive()`, or choose 1.10 or OpenTofu 1.9, or later.',
+    // hashicorp/hcl: ext/dynblock at v2.21.0, and the go.mod of both tools.
+    until: { terraform: '1.10.0', opentofu: '1.9.0' },
+  },
 }
 
 export type SensitivityCause = keyof typeof SENSITIVITY
-export type SensitivityUse = keyof typeof SENSITIVITY_REFUSED_IN
+export type SensitivityUse = 'output' | 'for-each' | 'dynamic'
 type SensitivityFeature = `${'' | 'possibly-'}sensitive-${SensitivityCause}-in-${SensitivityUse}`
 
 function sensitivityFeatures(): Record<SensitivityFeature, SourcedFeature> {
   const entries = Object.entries(SENSITIVITY).flatMap(([cause, { since: first, value, source }]) =>
-    Object.entries(SENSITIVITY_REFUSED_IN).flatMap(([use, { place, instead }]): [string, SourcedFeature][] => {
+    Object.entries(SENSITIVITY_REFUSED_IN).flatMap(([use, { place, instead, until }]): [string, SourcedFeature][] => {
       const shared = { instead, source, evidence: 'ran', isInferred: true } as const
-      const certain = { what: `${value} in ${place}`, accepted: between('0.0.0', first) }
-      const possible = { what: `what may be ${certain.what}`, accepted: EVERY_RELEASE, doubted: since(first) }
+      const accepted: Span = until
+        ? { terraform: [['0.0.0', first], [until.terraform]], opentofu: [[until.opentofu]] }
+        : between('0.0.0', first)
+      const doubted: Span = { terraform: [[first, until?.terraform]], opentofu: [[FIRST_OPENTOFU, until?.opentofu]] }
+      const certain = { what: `${value} in ${place}`, accepted }
+      const possible = { what: `what may be ${certain.what}`, accepted: EVERY_RELEASE, doubted }
       return [
         [`sensitive-${cause}-in-${use}`, { ...shared, ...certain }],
         [`possibly-sensitive-${cause}-in-${use}`, { ...shared, ...possible }],
@@ -80,6 +99,16 @@ export const MEANINGS = {
     isInferred: true,
     evidence: 'ran',
     source: 'lang/functions.go',
+  },
+  'code-only-for-tofu': {
+    what: 'a `.tofu` file that has no `.tf` file of the same name',
+    accepted: EVERY_RELEASE,
+    doubted: since('0.0.0', null),
+    consequence: 'Terraform ignores the file, so references to what it declares fail, and its resources are destroyed.',
+    instead: 'Rename it to `.tf`.',
+    isInferred: true,
+    evidence: 'read',
+    source: 'opentofu: configs/parser_config_dir.go',
   },
   'import-into-module-of-unknown-count': {
     what: 'an import into a module whose instances tfleet cannot work out',

@@ -1,5 +1,5 @@
 import { cached } from '@/lib/common/collections'
-import { attributeOf, type Block, blocksOf, type Expression, literalText } from '@/lib/hcl/ast'
+import { attributeOf, type Block, blocksOf, type Expression, type ExpressionOf, literalText } from '@/lib/hcl/ast'
 import { referenceNames, walkAttributes } from '@/lib/hcl/walk'
 import { isIdentifier } from '../address'
 import type { FeatureId } from '../compatibility/features'
@@ -12,7 +12,7 @@ import { inspectLabelledNames, inspectNames } from './uses/block-names'
 import { callsIn, featuresOfFunction, freeReferences, inspectReference, iteratorsIn } from './uses/expression-names'
 import { laterRequirementBlocks, variablesInSources } from './uses/module-forms'
 import { type FeatureUse, type RecordUse, recordUses } from './uses/recorder'
-import { needsShortCircuit } from './uses/short-circuit'
+import { logicalOperationsIn, needsShortCircuit } from './uses/short-circuit'
 import { usesOfWrittenFiles } from './uses/written-files'
 
 export type { FeatureUse }
@@ -28,6 +28,13 @@ export interface FileFacts {
   triggers: TriggerUse[]
   /** What it gives to `templatefile`, relative to the module, where the path is spelled out. */
   templates: string[]
+  /** Its `&&` and `||`, which are judged with the local values of the whole module. */
+  logic: { operation: ExpressionOf<'binary'>; line: number }[]
+}
+
+interface FileContext extends Pick<FileFacts, 'templates' | 'logic'> {
+  isNative: boolean
+  reservedTypes: Set<string>
 }
 
 const PROVIDER_DEFINED = new Set(['resource', 'data', 'provider'])
@@ -46,6 +53,7 @@ export function factsOf(file: ModuleFile): FileFacts {
   return cached(factsByFile, file, () => {
     const { body, legacyLines } = file.hcl
     const templates: string[] = []
+    const logic: FileFacts['logic'] = []
     const reservedTypes = new Set(
       blocksOf(body, 'resource')
         .filter(({ labels: [type = ''] }) => ACCEPTED_NAMES.has(nameOf('resource-type', type)))
@@ -61,13 +69,13 @@ export function factsOf(file: ModuleFile): FileFacts {
           inspectForms(block, use)
         }
         for (const block of body.blocks)
-          inspectExpressions(block, { isNative: !file.name.endsWith('.json'), reservedTypes, templates }, use)
+          inspectExpressions(block, { isNative: !file.name.endsWith('.json'), reservedTypes, templates, logic }, use)
       },
     )
     const triggers = body.blocks
       .flatMap(triggersOf)
       .map(({ line, ...rest }) => ({ ...rest, ...positionIn(file, line) }))
-    return { features, triggers, templates }
+    return { features, triggers, templates, logic }
   })
 }
 
@@ -80,7 +88,18 @@ export function featuresOfModule(config: ModuleConfig): FeatureUse[] {
     ...laterRequirementBlocks(config.files),
     ...variablesInSources(config),
     ...usesOfWrittenFiles(config),
+    ...config.files.flatMap((file) => shortCircuitsIn(file, config)),
   ]
+}
+
+function shortCircuitsIn(file: ModuleFile, { locals }: ModuleConfig): FeatureUse[] {
+  const lines = factsOf(file).logic.flatMap(({ operation, line }) => (needsShortCircuit(operation, locals) ? line : []))
+  return recordUses(
+    (line) => positionIn(file, line),
+    (use) => {
+      for (const line of new Set(lines)) use('short-circuit', line)
+    },
+  )
 }
 
 export function featuresOfTemplate(template: Expression, file: string): FeatureUse[] {
@@ -88,7 +107,7 @@ export function featuresOfTemplate(template: Expression, file: string): FeatureU
     (line) => ({ file, line }),
     (use) => {
       for (const { name, line } of callsIn(template)) for (const feature of featuresOfFunction(name)) use(feature, line)
-      if (needsShortCircuit(template)) use('short-circuit', 1)
+      if (logicalOperationsIn(template).some((operation) => needsShortCircuit(operation))) use('short-circuit', 1)
     },
   )
 }
@@ -99,7 +118,7 @@ function withScopedData(block: Block): Block[] {
 
 function inspectExpressions(
   { type, body }: Block,
-  { isNative, reservedTypes, templates }: { isNative: boolean; reservedTypes: Set<string>; templates: string[] },
+  { isNative, reservedTypes, templates, logic }: FileContext,
   use: RecordUse,
 ): void {
   const interpolation = PROVIDER_DEFINED.has(type) ? 'interpolation-only' : 'interpolation-only-elsewhere'
@@ -112,7 +131,7 @@ function inspectExpressions(
       if (template) templates.push(template)
       for (const feature of featuresOfFunction(call.name)) use(feature, isNative ? call.line : line)
     }
-    if (needsShortCircuit(value)) use('short-circuit', line)
+    for (const operation of logicalOperationsIn(value)) logic.push({ operation, line })
     const hasReferences =
       type === 'locals' || (type !== 'terraform' && !NOT_REFERENCES.has(name) && !ADDRESSES.has(`${type}.${name}`))
     for (const names of hasReferences ? freeReferences(value) : [])

@@ -4,6 +4,7 @@ const PATHS: Readonly<Record<string, string>> = table
 const LISTED_PROVIDERS = new Set(['terraform', 'null', 'time', ...Object.keys(PATHS).map(providerOf)])
 const SOUNDS_SECRET =
   /(password|passphrase|secret|token|credentials?|(private|api|access|secret|license)_key|connection_(string|uri)|kube_?config)(_(pem|value|raw|base64))?$/
+const CONTENT = /^((binary_)?data(_json)?|(plaintext_)?value|key|result|content|payload)$/
 
 function providerOf(type: string): string {
   return type.replace(/^data\./, '').split('_')[0] ?? ''
@@ -18,7 +19,17 @@ export function sensitivePathsOf(type: string): string[][] | null {
   return LISTED_PROVIDERS.has(providerOf(type)) ? [] : null
 }
 
-/** For the other providers, the name is all that there is to go by. */
+/** For the other providers, the names are all that there is to go by. */
 export function soundsSecret(attribute: string): boolean {
   return SOUNDS_SECRET.test(attribute)
+}
+
+/** Whether a type such as `vault_generic_secret` is named after the secret that it holds. */
+export function holdsSecret(type: string): boolean {
+  return SOUNDS_SECRET.test(type.replace(/(_kv|_version|_v\d)+$/, ''))
+}
+
+/** Whether it is the attribute in which such a type keeps its secret. */
+export function isContent(attribute: string): boolean {
+  return CONTENT.test(attribute)
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest'
+import { assessWith, REFUSAL, resultFor } from '../../support/evidence'
 import { assessStacks, findingsOf, scanStacks, severitiesOf, unitOf, verdictsOf } from '../../support/readiness'
 
 const RULE = 'unconfirmed-language'
@@ -92,4 +93,34 @@ it('asks for the source of a provider in each module that uses it, on an upgrade
   })
   const held = assessment.stacks.filter(({ findings }) => findings.some(({ rule }) => rule === RULE))
   expect(held.map(({ facts }) => facts.name)).toEqual(['bare', 'child'])
+})
+
+describe('evidence of the real binary', () => {
+  const verdictsWith = async (spec, target) => {
+    const scanned = await scanStacks({ app: spec })
+    const outcomes = [{}, REFUSAL, { result: 'inconclusive', reason: 'download' } as const, { code: 'other' }]
+    const results = outcomes.map((outcome) => resultFor(scanned, 'app', target, outcome))
+    return results.map((result) => verdictsOf(assessWith(scanned, target, result)).app)
+  }
+
+  it.each([
+    ['0.11 to 0.12', '0.11.14', '0.12.31'],
+    ['a target past the tables', '1.5.7', '1.99.0'],
+    ['a stack past the tables that changes tool', '1.99.0', 'tofu-1.11.5'],
+    ['a provider without a source', { version: '0.12.31', code: 'resource "acme_tag" "a" {}\n' }, '0.13.7'],
+    ['an unknown name', { version: '1.5.7', code: 'policy "a" {}\n' }, 'tofu-1.9.1'],
+  ])('closes the gap of %s only if it is a pass of this code', async (_, spec, target) => {
+    expect(await verdictsWith(spec, target)).toEqual(['ready', 'needs-work', 'unverified', 'unverified'])
+  })
+
+  it.each([
+    [
+      'a backend',
+      'data "terraform_remote_state" "a" {\n  backend = "local"\n  config = { path = "a", speed = 2 }\n}\n',
+    ],
+    ['values', 'variable "a" {}\noutput "a" {\n  value = var.a != null && var.a.size > 0\n}\n'],
+  ])('leaves a gap about %s, which `validate` does not see', async (_, code) => {
+    const [afterPass] = await verdictsWith({ version: '1.13.5', code }, 'tofu-1.9.1')
+    expect(afterPass).toBe('unverified')
+  })
 })

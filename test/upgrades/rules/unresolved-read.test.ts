@@ -39,3 +39,17 @@ it('is quiet once the reader’s state records where the read pointed', async ()
     'prod/net': 'ready',
   })
 })
+
+it.each([
+  ['http', 'unverified'],
+  ['pg', 'ready'],
+])('takes any read of %s as one that could name a state on http, and leaves its stack %s', async (backend, verdict) => {
+  const files = {
+    'net/.terraform-version': '1.5.7',
+    'net/main.tf': `terraform {\n  backend "http" {}\n}\n${VALIDATION}`,
+  }
+  const code = `data "terraform_remote_state" "net" {\n  backend = "${backend}"\n}\n`
+  const config = 'waivers: [{ rule: no-state, stacks: [net], reason: checked by hand }]'
+  const assessment = await assessStacks('1.9.8', { app: { version: '1.5.6', code } }, { files, config })
+  expect(verdictsOf(assessment).net).toBe(verdict)
+})

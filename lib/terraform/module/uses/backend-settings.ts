@@ -1,4 +1,4 @@
-import { argumentOf, type Body } from '@/lib/hcl/ast'
+import { argumentOf, type Body, type Expression } from '@/lib/hcl/ast'
 import { evaluate } from '@/lib/hcl/evaluate'
 import type { Scope } from '@/lib/hcl/scope'
 import { booleanOf, HclObject, memberOf, textOf, Unknown, type Value } from '@/lib/hcl/values'
@@ -34,11 +34,24 @@ export function featuresOfSettings(type: string, layers: readonly Value[]): Feat
 
 /** `terraform_remote_state` takes a backend's settings as its `config`. */
 export function featuresOfRead(body: Body, scope: Scope): FeatureId[] {
-  const [backend, config] = ['backend', 'config'].map((name) => {
-    const expression = argumentOf(body, name)
-    return expression ? evaluate(expression, scope) : null
-  })
-  return typeof backend === 'string' ? featuresOfSettings(backend, [config ?? null]) : []
+  const [backend, config] = ['backend', 'config'].map((name) => argumentOf(body, name))
+  const type = backend && evaluate(backend, scope)
+  if (typeof type !== 'string') return []
+  const candidates = config ? possibleSettings(config, scope) : [[]]
+  return [...new Set(candidates.flatMap((layers) => featuresOfSettings(type, layers)))]
+}
+
+/**
+ * The layers of each value that it may have. A condition that is not known may choose either result, and a map that is
+ * not known may override the values of those before it in `merge()`, but not remove their names.
+ */
+function possibleSettings(expression: Expression, scope: Scope): Value[][] {
+  if (expression.kind === 'conditional' && evaluate(expression.condition, scope) instanceof Unknown)
+    return [expression.whenTrue, expression.whenFalse].flatMap((result) => possibleSettings(result, scope))
+  const value = evaluate(expression, scope)
+  const isWhole = value instanceof HclObject && !value.missing
+  const parts = !isWhole && expression.kind === 'call' && expression.name === 'merge' ? expression.args : []
+  return [[value], ...parts.flatMap((part) => possibleSettings(part, scope).map((layers) => [...layers, value]))]
 }
 
 function argumentNames(path: string[], settings: Value | undefined): FeatureId[] {

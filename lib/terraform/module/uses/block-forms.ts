@@ -106,7 +106,7 @@ function inspectRequirements(settings: Body, use: RecordUse): void {
       use('provider-source-prefix', line)
   }
   for (const { value, line } of blocksOf(settings, 'provider_meta').flatMap(({ body }) => body.attributes))
-    if (callsIn(value).length + freeReferences(value).length > 0) use('provider-meta-expression', line)
+    if (needsScope(value)) use('provider-meta-expression', line)
 }
 
 function inspectType(body: Body, use: RecordUse): void {
@@ -154,8 +154,18 @@ function inspectResource({ type: mode, labels: [type], body, line }: Block, use:
   for (const nested of body.blocks) {
     if (MAP_ARGUMENTS.test(`${type}.${nested.type}`)) use('map-as-block', nested.line)
     if (nested.type === 'provisioner') inspectProvisioner(nested.body, blocksOf(body, 'connection'), use)
-    if (nested.type === 'lifecycle') inspectQuotedReferences(nested.body, use)
+    if (nested.type === 'lifecycle') inspectLifecycle(nested.body, use)
   }
+}
+
+function inspectLifecycle(body: Body, use: RecordUse): void {
+  inspectQuotedReferences(body, use)
+  const protection = attributeOf(body, 'prevent_destroy')
+  if (protection && needsScope(protection.value)) use('prevent-destroy-expression', protection.line)
+}
+
+function needsScope(expression: Expression): boolean {
+  return callsIn(expression).length + freeReferences(expression).length > 0
 }
 
 /** Only a provider's schema says which arguments are write-only, but by convention their names end in `_wo`. */

@@ -1,4 +1,4 @@
-import { attributeOf, type Body, type Expression, type ExpressionOf, literalText } from '@/lib/hcl/ast'
+import { attributeOf, type Block, type Body, type Expression, type ExpressionOf, literalText } from '@/lib/hcl/ast'
 import { referenceNames, referencesIn, walkExpression } from '@/lib/hcl/walk'
 import type { FeatureId } from '../../compatibility/features'
 import { nameOf } from '../../compatibility/names'
@@ -35,13 +35,17 @@ export function freeReferences(expression: Expression): string[][] {
   return referencesIn(expression).filter(([root]) => !bound.has(root))
 }
 
-/** The names that the `dynamic` blocks in a body introduce. */
+/** The name that a `dynamic` block introduces. */
+export function iteratorOf({ labels: [label = ''], body }: Block): string {
+  const iterator = attributeOf(body, 'iterator')?.value
+  return iterator ? (literalText(iterator) ?? referenceNames(iterator)?.[0] ?? '') : label
+}
+
 export function iteratorsIn({ blocks }: Body): string[] {
-  return blocks.flatMap(({ type, labels, body }) => {
-    const iterator = attributeOf(body, 'iterator')?.value
-    const own = iterator ? [literalText(iterator) ?? referenceNames(iterator)?.[0] ?? ''] : labels
-    return [...(type === 'dynamic' ? own : []), ...iteratorsIn(body)]
-  })
+  return blocks.flatMap((block) => [
+    ...(block.type === 'dynamic' ? [iteratorOf(block)] : []),
+    ...iteratorsIn(block.body),
+  ])
 }
 
 /** @param reservedTypes the types of the file's resources that some release reserves */

@@ -56,3 +56,15 @@ export function deprecatedOutputs({ outputs }: ModuleConfig): FeatureUse[] {
     .filter(({ body }) => attributeOf(body, 'deprecated'))
     .map(({ file, line }) => ({ feature: 'deprecated-root-output', file, line }))
 }
+
+/** @param config as OpenTofu loads it. Settings that are meant for OpenTofu alone are no loss to Terraform. */
+export function codeOnlyForTofu({ files }: ModuleConfig, forTerraform: ModuleConfig): FeatureUse[] {
+  const stemOf = ({ name }: ModuleFile): string => name.replace(/\.(tf|tofu)(\.json)?$/, '')
+  const loaded = new Set(forTerraform.files.map(stemOf))
+  return files.flatMap((file): FeatureUse[] => {
+    const block = file.hcl.body.blocks.find(({ type }) => type !== 'terraform' && type !== 'language')
+    return block && !loaded.has(stemOf(file))
+      ? [{ feature: 'code-only-for-tofu', ...positionIn(file, block.line) }]
+      : []
+  })
+}

@@ -1,11 +1,12 @@
 import { cached } from '@/lib/common/collections'
 import { attributeOf, type Body } from '@/lib/hcl/ast'
 import type { SensitivityUse } from '../../compatibility/meanings'
-import { sensitivePathsOf, soundsSecret } from '../../provider/sensitive-attributes'
+import { holdsSecret, isContent, sensitivePathsOf, soundsSecret } from '../../provider/sensitive-attributes'
 import { type Declaration, isSensitive } from '../config'
 import type { Position } from '../files'
 import type { ModuleNode } from '../tree'
 import { type MarkScope, marksOf, withName } from './expression-marks'
+import { iteratorOf } from './expression-names'
 import {
   causeOf,
   collectionOf,
@@ -125,14 +126,25 @@ class ModuleMarks implements MarkScope {
     const given = body.attributes
       .filter(({ name }) => !['count', 'for_each', 'provider', 'depends_on'].includes(name))
       .map(({ name, value }) => [name, once(() => marksOf(value, scope))] as const)
-    const paths = sensitivePathsOf(path.slice(0, -1).join('.'))
-    return unionOf([objectOf(new Map(given)), paths ? markedAt(paths) : MARKED_BY_NAME])
+    const type = path.slice(0, -1).join('.')
+    const paths = sensitivePathsOf(type)
+    return unionOf([objectOf(new Map(given)), paths ? markedAt(paths) : markedByName(type)])
   }
 }
 
+const POSSIBLY_MARKED = whole(['possibly-attribute'])
 const MARKED_BY_NAME: Marked = {
   ...UNMARKED,
-  member: (name) => (name && soundsSecret(name) ? whole(['possibly-attribute']) : MARKED_BY_NAME),
+  member: (name) => (name && soundsSecret(name) ? POSSIBLY_MARKED : MARKED_BY_NAME),
+}
+
+function markedByName(type: string): Marked {
+  if (!holdsSecret(type)) return MARKED_BY_NAME
+  return {
+    own: [],
+    member: (name) => (name && isContent(name) ? POSSIBLY_MARKED : MARKED_BY_NAME.member(name)),
+    all: POSSIBLY_MARKED.all,
+  }
 }
 
 function markedAt(paths: string[][]): Marked {
@@ -164,13 +176,31 @@ function usesOf(marks: readonly Mark[], use: SensitivityUse, { file, line }: Pos
     }))
 }
 
-/** The marks of each `for_each` in a module, where a call stands for all that lies below it. */
-function forEachMarks(module: ModuleMarks): [Declaration, Mark[]][] {
+/** The `for_each` of a block, or those of the `dynamic` blocks inside it. */
+type ForEachMarks = (module: ModuleMarks, body: Body) => readonly Mark[]
+
+const ofBlock: ForEachMarks = (module, body) => marksOf(attributeOf(body, 'for_each')?.value, module).own
+const ofDynamicBlocks: ForEachMarks = (module, body) => dynamicMarks(body, module.scopeOf(body))
+
+function dynamicMarks({ blocks }: Body, scope: MarkScope): Mark[] {
+  return joined(
+    ...blocks.map((block) => {
+      if (block.type !== 'dynamic') return dynamicMarks(block.body, scope)
+      const collection = marksOf(attributeOf(block.body, 'for_each')?.value, scope)
+      const iterator = objectOf(new Map([['value', () => collection.member(null)]]))
+      const inner = withName(scope, iteratorOf(block), () => iterator)
+      return joined(collection.own, dynamicMarks(block.body, inner))
+    }),
+  )
+}
+
+/** The marks of each resource and call in a module, where a call stands for all that lies below it. */
+function marksByBlock(module: ModuleMarks, marksIn: ForEachMarks): [Declaration, Mark[]][] {
   const { resources, calls } = module.node.config
-  const own = ({ body }: Declaration): Mark[] => [...marksOf(attributeOf(body, 'for_each')?.value, module).own]
+  const own = ({ body }: Declaration): Mark[] => [...marksIn(module, body)]
   const below = (name: string): Mark[][] => {
     const child = module.child(name)
-    return child ? forEachMarks(child).map(([, marks]) => marks) : []
+    return child ? marksByBlock(child, marksIn).map(([, marks]) => marks) : []
   }
   return [
     ...[...resources.values()].map((resource): [Declaration, Mark[]] => [resource, own(resource)]),
@@ -186,6 +216,7 @@ export function refusedSensitiveValues(root: ModuleNode): FeatureUse[] {
     ...plainOutputs.flatMap((output) =>
       usesOf(marksOf(attributeOf(output.body, 'value')?.value, module).all(), 'output', output),
     ),
-    ...forEachMarks(module).flatMap(([block, marks]) => usesOf(marks, 'for-each', block)),
+    ...marksByBlock(module, ofBlock).flatMap(([block, marks]) => usesOf(marks, 'for-each', block)),
+    ...marksByBlock(module, ofDynamicBlocks).flatMap(([block, marks]) => usesOf(marks, 'dynamic', block)),
   ]
 }

@@ -1,4 +1,4 @@
-import { type Expression, literalText } from '@/lib/hcl/ast'
+import { type Expression, type ExpressionOf, literalText } from '@/lib/hcl/ast'
 import { childrenOf, walkExpression } from '@/lib/hcl/walk'
 
 /** What the left side of `&&` or `||` makes sure of. */
@@ -25,6 +25,7 @@ const TAKES_NULL = new Set([
   'nonsensitive',
   'issensitive',
 ])
+const FIRST_INSTANCE = /^(module|(data\.)?[a-z\d]+_\w+)\.[\w-]+\.0$/
 const MAX_OPERANDS = 50
 
 /** `var.a[0].b`, for a reference whose keys are constants or references. */
@@ -43,15 +44,54 @@ function isNull(expression: Expression): boolean {
   return expression.kind === 'literal' && expression.value === null
 }
 
-/** Whether the right side of some `&&` or `||` would fail in just the case that its left side rules out. */
-export function needsShortCircuit(root: Expression): boolean {
-  let isNeeded = false
+function isLogical(expression: Expression): expression is ExpressionOf<'binary'> {
+  return expression.kind === 'binary' && (expression.operator === '&&' || expression.operator === '||')
+}
+
+/** Every `&&` and `||` whose failure is not caught. */
+export function logicalOperationsIn(root: Expression): ExpressionOf<'binary'>[] {
+  const operations: ExpressionOf<'binary'>[] = []
   walkUncaught(root, (expression) => {
-    if (isNeeded || expression.kind !== 'binary' || !['&&', '||'].includes(expression.operator)) return
-    const guards = operandsOf(expression.left, expression.operator).flatMap(guardsIn)
-    isNeeded = guards.length > 0 && failsWithout(guards, expression.right)
+    if (isLogical(expression)) operations.push(expression)
   })
-  return isNeeded
+  return operations
+}
+
+/** Whether the right side would fail in just the case that the left side rules out. */
+export function needsShortCircuit(
+  { left, operator, right }: ExpressionOf<'binary'>,
+  locals: ReadonlyMap<string, Expression> = new Map(),
+): boolean {
+  const guards = withLocals(operandsOf(left, operator), locals).flatMap(guardsIn)
+  return (guards.length > 0 && failsWithout(guards, right)) || takesOptionalInstance(left, right)
+}
+
+/** Adds the local values that the operands name as conditions, since one of them may hold the guard. */
+function withLocals(operands: Expression[], locals: ReadonlyMap<string, Expression>): Expression[] {
+  const all = new Set(operands)
+  const follow = (condition: Expression): void => {
+    const operand = condition.kind === 'unary' ? condition.operand : condition
+    const path = pathOf(operand)
+    const local = path?.startsWith('local.') && locals.get(path.slice('local.'.length))
+    if (local) all.add(local)
+    else if (isLogical(operand)) all.add(operand.left).add(operand.right)
+  }
+  for (const condition of all) if (all.size < MAX_OPERANDS) follow(condition)
+  return [...all]
+}
+
+/** As in `var.enabled && aws_eip.this[0].vpc`: a block that is indexed like this mostly has a `count` of 0 or 1. */
+function takesOptionalInstance(left: Expression, right: Expression): boolean {
+  const instancesIn = (side: Expression): string[] => {
+    const paths: string[] = []
+    walkUncaught(side, (part) => {
+      const path = part.kind === 'index' ? pathOf(part) : null
+      if (path && FIRST_INSTANCE.test(path)) paths.push(path)
+    })
+    return paths
+  }
+  const taken = instancesIn(right)
+  return taken.length > 0 && taken.some((path) => !instancesIn(left).includes(path))
 }
 
 function operandsOf(chain: Expression, operator: string): Expression[] {
@@ -72,6 +112,8 @@ function guardsIn(operand: Expression): Guard[] {
       else if (tested.name === 'try') add('evaluates', pathOf(tested.args[0]))
       else if (tested.name === 'lookup') add('evaluates', memberPath(tested.args[0], tested.args[1]))
     }
+    if (part.kind === 'binary' && part.right.kind === 'tuple' && part.right.items.length === 0)
+      add('has-elements', pathOf(part.left))
     if (part.kind !== 'call') return
     const [first, second] = part.args
     if (part.name === 'length') add('has-elements', pathOf(first))

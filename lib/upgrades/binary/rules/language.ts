@@ -46,6 +46,14 @@ function findingOn({ to, hasReachedTarget }: BinaryUpgrade, uses: Objection[]): 
   ]
 }
 
+/** The first release recorded only a list of known breakages. */
+function readByEarlierRelease({ facts, hasReachedTarget }: BinaryUpgrade): FindingDraft[] {
+  const { code } = facts.stack
+  if (!code || code.rootFeatures || hasReachedTarget) return []
+  const message = 'An earlier release of tfleet read its code, and did not record all that the target must accept.'
+  return [{ severity: 'gap', message, remedy: 'Scan again.' }]
+}
+
 export const language: BinaryRule = {
   id: 'language',
   title: 'The code uses unsupported or deprecated features',
@@ -56,6 +64,7 @@ export const language: BinaryRule = {
     return [
       ...[...groups.values()].flatMap((uses) => findingOn(upgrade, uses)),
       ...unknownNameFindings(upgrade, (feature) => !isCheckedByValidate(feature)),
+      ...readByEarlierRelease(upgrade),
     ]
   },
 }

@@ -8,14 +8,10 @@ import { mayLackSource } from '@/lib/terraform/provider/hashicorp-namespace'
 import { formatRelease, isAtLeast, type Release, toolName } from '@/lib/terraform/version'
 import { type FindingDraft, MAX_EVIDENCE } from '../../rule'
 import type { BinaryRule, BinaryUpgrade } from '../upgrade'
-import { isCheckedByValidate, mayChangeTool, unknownNameFindings } from './unknown-names'
+import { confirmWith, isCheckedByValidate, mayChangeTool, unknownNameFindings } from './unknown-names'
 
 function pastTables({ tool }: Release): string {
   return `is in a series past tfleet’s compatibility tables, which end at ${toolName(tool)} ${newestKnown(tool).version}`
-}
-
-function confirmWith(to: Release): string {
-  return `Run \`init\` and \`validate\` with ${formatRelease(to)}, and waive this finding if they pass.`
 }
 
 function seriesPastTables({ facts, to }: BinaryUpgrade): FindingDraft[] {
@@ -80,5 +76,5 @@ export const unconfirmedLanguage: BinaryRule = {
           ...conversion(upgrade),
           ...providersWithoutSource(upgrade),
           ...unknownNameFindings(upgrade, isCheckedByValidate),
-        ],
+        ].map((finding) => ({ ...finding, isClosedByValidation: true })),
 }

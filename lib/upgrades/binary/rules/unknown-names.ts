@@ -14,6 +14,10 @@ export function isCheckedByValidate(feature: FeatureId): boolean {
   return !/^(backend|region):/.test(feature)
 }
 
+export function confirmWith(to: Release): string {
+  return `Run \`tfleet verify\` with ${formatRelease(to)}: a pass closes this gap.`
+}
+
 /** A state may not show which tool wrote it. */
 export function mayChangeTool({ versions: { tool, effective } }: StackFacts, to: Release): boolean {
   const isBeforeOpenTofu = !!effective && !isAtLeast(effective.version, FIRST_OPENTOFU)
@@ -36,13 +40,14 @@ export function unknownNameFindings(upgrade: BinaryUpgrade, isWanted: (feature: 
   const [first] = uses
   if (!first || hasReachedTarget) return []
   const names = listOf(unique(uses.map(({ feature }) => featureOf(feature).what)), 3)
-  const command = isCheckedByValidate(first.feature) ? 'validate' : 'init'
   return [
     {
       severity: 'gap',
       isAboutState: !facts.versions.effective,
       message: `The code uses ${names}, which tfleet’s tables do not list. ${doubtAbout(upgrade, first)}, so ${formatRelease(to)} may reject it.`,
-      remedy: `Run \`${command}\` with ${formatRelease(to)}, and waive this finding if it passes.`,
+      remedy: isCheckedByValidate(first.feature)
+        ? confirmWith(to)
+        : `Run \`init\` with ${formatRelease(to)}, and waive this finding if it passes.`,
       evidence: uses.slice(0, MAX_EVIDENCE).map(({ evidence }) => evidence),
     },
   ]
