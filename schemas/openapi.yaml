@@ -228,11 +228,29 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [nextAction, hazard, whatIf]
+                required: [nextAction, hazard, whatIf, flows]
                 properties:
                   nextAction: { type: string }
                   hazard: { type: [string, 'null'] }
                   whatIf: { type: object, required: [to, impacts, doubts] }
+                  flows:
+                    description: The outputs that flow along each of its edges
+                    type: array
+                    items: { type: object, required: [consumer, producer, kind, outputs, missing, isComplete] }
+        default: { $ref: '#/components/responses/error' }
+
+  /api/v1/summaries:
+    get:
+      summary: The last scan, for `tfleet check --state URL`
+      description: Its form can change with any release, and `readerVersion` changes with it.
+      responses:
+        '200':
+          description: The summaries of states and code
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [readerVersion, sources, states, code]
         default: { $ref: '#/components/responses/error' }
 
   /api/metrics:

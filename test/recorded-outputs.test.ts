@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { digest } from '@/lib/common/digest'
 import { READER_VERSION } from '@/lib/fleet/reader-version'
 import { judgeGate } from '@/lib/gate/gate'
-import { describeGate } from '@/lib/reports/gate-text'
+import { describeGate } from '@/lib/reports/gate/text'
 import { describePatch } from '@/lib/reports/patch/describe-patch'
 import { patchWave } from '@/lib/reports/patch/patch-wave'
 import { renderReport } from '@/lib/reports/render'
@@ -45,7 +45,7 @@ async function outputsOf({ assess, config, root }: Scanned, target: string): Pro
     'report.json': (await renderReport('json', { assessment })).body,
     'runbook.md': (await renderReport('md', { assessment })).body,
     'patches.txt': patches.join(''),
-    'gate.txt': describeGate(view, judgeGate(['broken-read', 'destroy', 'at-risk', 'blocked'], view, assessment)),
+    'gate.txt': describeGate(judgeGate(['broken-read', 'destroy', 'at-risk', 'blocked'], view, assessment)),
   }
   return Object.fromEntries(Object.entries(outputs).map(([name, text]) => [name, text.replaceAll(root, 'ROOT')]))
 }

@@ -8,11 +8,11 @@ import { Pagination } from '@/components/ui/pagination'
 import { Pill } from '@/components/ui/pill'
 import { Prose } from '@/components/ui/prose'
 import { Row, Rows } from '@/components/ui/rows'
-import type { FleetView, Hazard } from '@/lib/analysis'
+import { type FleetView, type Hazard, isLoss } from '@/lib/analysis'
 import { hasNoCode, hazardsOf } from '@/lib/dashboard/overview'
 import { paginate } from '@/lib/dashboard/paging'
 import { formatRelease } from '@/lib/terraform/version'
-import { type Assessment, findingsOfLoss } from '@/lib/upgrades'
+import { type Assessment, findingsOfHazard } from '@/lib/upgrades'
 
 export function Hazards({ assessment, params }: { assessment: Assessment; params: URLSearchParams }): ReactNode {
   const { view } = assessment
@@ -36,8 +36,8 @@ export function Hazards({ assessment, params }: { assessment: Assessment; params
 
 function HazardRow({ view, hazard }: { view: FleetView; hazard: Hazard }): ReactNode {
   if (hazard.kind !== 'broken-read')
-    return findingsOfLoss(view, hazard).map(({ message, remedy, addresses = [] }) => (
-      <Row key={message} lead={<Pill tone="danger">Can destroy</Pill>}>
+    return findingsOfHazard(view, hazard).map(({ message, remedy, addresses = [] }) => (
+      <Row key={message} lead={<Pill tone="danger">{isLoss(hazard) ? 'Can destroy' : 'Broken read'}</Pill>}>
         <div>
           <StackLink view={view} id={hazard.facts.id} />: <Prose text={message} />
         </div>

@@ -11,11 +11,12 @@ import { listOf, plural } from '@/lib/common/text'
 import { stackHref } from '@/lib/dashboard/urls'
 import type { VersionScale } from '@/lib/graph/colours'
 import { cycleThrough, type Neighbour, neighboursOf, type Reach } from '@/lib/graph/neighbours'
-import type { Graph } from '@/lib/graph/types'
+import type { Flow, Graph, GraphEdge } from '@/lib/graph/types'
 import type { ViewState } from '@/lib/graph/view-state'
 import { describeEdge } from '@/lib/graph/words'
 import type { StackAnswer } from '../api/v1/graph/answers'
 import type { Actions } from './actions'
+import { EdgeFlow } from './edge-flow'
 import { NodeLine, Release } from './node-line'
 import { Rows, Section } from './panel-parts'
 import { Segmented } from './segmented'
@@ -44,6 +45,13 @@ export function SidePanel({ fleet, selected, details, state, scale, actions, onC
   const { producers, readers } = neighboursOf(fleet, selected)
   const cycle = cycleThrough(fleet, selected).map((index) => required(fleet.nodes[index]).name)
   const isFocused = state.focus === id
+  const flowAlong = ({ consumer, producer, kind }: GraphEdge): Flow | undefined =>
+    details.body?.flows.find(
+      (flow) =>
+        flow.consumer === fleet.nodes[consumer]?.id &&
+        flow.producer === fleet.nodes[producer]?.id &&
+        flow.kind === kind,
+    )
 
   return (
     <aside
@@ -114,8 +122,18 @@ export function SidePanel({ fleet, selected, details, state, scale, actions, onC
             ))}
           </Section>
         )}
-        <Neighbours title="It reads" neighbours={producers} outside={outside?.producers} {...{ scale, actions }} />
-        <Neighbours title="Read by" neighbours={readers} outside={outside?.readers} {...{ scale, actions }} />
+        <Neighbours
+          title="It reads"
+          neighbours={producers}
+          outside={outside?.producers}
+          {...{ scale, actions, flowAlong }}
+        />
+        <Neighbours
+          title="Read by"
+          neighbours={readers}
+          outside={outside?.readers}
+          {...{ scale, actions, flowAlong }}
+        />
       </div>
     </aside>
   )
@@ -153,30 +171,35 @@ function Neighbours({
   outside = 0,
   scale,
   actions,
+  flowAlong,
 }: Pick<SidePanelProps, 'scale' | 'actions'> & {
   title: string
   neighbours: Neighbour[]
   outside?: number
+  flowAlong(edge: GraphEdge): Flow | undefined
 }): ReactNode {
   if (neighbours.length + outside === 0) return null
   return (
     <Section title={title} count={neighbours.length + outside}>
       <Rows items={neighbours}>
         {({ node, edge }) => (
-          <button
-            type="button"
-            title={describeEdge(edge)}
-            className="option w-full py-1"
-            onClick={({ currentTarget }) => {
-              // This button goes with the selection, and the keyboard must stay in the panel.
-              currentTarget.closest('aside')?.focus()
-              actions.select(node.id)
-            }}
-          >
-            <LinkSample kind={edge.kind} health={edge.health} />
-            <NodeLine node={node} scale={scale} />
-            <span className="sr-only">{describeEdge(edge)}</span>
-          </button>
+          <>
+            <button
+              type="button"
+              title={describeEdge(edge)}
+              className="option w-full py-1"
+              onClick={({ currentTarget }) => {
+                // This button goes with the selection, and the keyboard must stay in the panel.
+                currentTarget.closest('aside')?.focus()
+                actions.select(node.id)
+              }}
+            >
+              <LinkSample kind={edge.kind} health={edge.health} />
+              <NodeLine node={node} scale={scale} />
+              <span className="sr-only">{describeEdge(edge)}</span>
+            </button>
+            <EdgeFlow flow={flowAlong(edge)} />
+          </>
         )}
       </Rows>
       {outside > 0 && (

@@ -2,10 +2,18 @@
 export { admits, describeUse, refusalsIn } from './admission'
 export { blockingReaders } from './blocking-readers'
 export { FleetView, type JudgedEdge } from './fleet-view'
-export { type Hazard, hazards } from './hazards'
+export { type Hazard, hazards, isLoss } from './hazards'
 export type { TagOption } from './module-index'
 export { newestProviderVersion } from './provider-index'
 export { isTagOfAnotherModule, newestTagOf, seriesOfModule } from './module-series'
+export {
+  outputNamesAlong,
+  outputsAlong,
+  outputsWithReaders,
+  type OutputWithReaders,
+  providedOutputs,
+  type UnknownUse,
+} from './outputs-read'
 export { providerConstraintsIn, type ProviderUse, providerUsesOf } from './provider-use'
 export type { EdgeStatus } from './read-outcome'
 export { isReplayCertain, type Losses } from './replays'

@@ -130,8 +130,18 @@ function digestOf(value: object): string {
 /** Equal for trees that replay alike. Most tags of a module differ only in what is left out here. */
 function layoutOf(tree: OutlineTree): string {
   return cached(digests, tree, () => {
-    const { files, constraints, variables, outputs, sensitiveOutputs, providerAliases, providers, calls, ...replayed } =
-      tree.outline
+    const {
+      files,
+      constraints,
+      variables,
+      outputs,
+      outputFiles,
+      sensitiveOutputs,
+      providerAliases,
+      providers,
+      calls,
+      ...replayed
+    } = tree.outline
     const called = calls.map(({ name, repeat, link }) => {
       const child = tree.children.get(name)
       return [name, repeat, link.kind, child && layoutOf(child)]

@@ -52,7 +52,11 @@ export function addSourceOptions(command: Command, { sample = true, evidence = t
     .optionsGroup('Sources:')
     .option('--config <file>', 'the configuration (default: tfleet.yaml, if it exists)', filled)
     .option('--repo <path|url>', 'a live repo: a folder or a git URL; repeatable', repeated)
-    .option('--state <source>', 's3://BUCKET[/PREFIX], or BUCKET=DIR for a local copy; repeatable', repeated)
+    .option(
+      '--state <source>',
+      's3://BUCKET[/PREFIX], BUCKET=DIR for a local copy or, for check, https://DASHBOARD; repeatable',
+      repeated,
+    )
     .option(
       '--provider-schema <source@version=file>',
       'the output of `terraform providers schema -json`; repeatable',
@@ -81,9 +85,13 @@ export function addPlanOptions(command: Command): Command {
     .option('--plan <file>', 'follow a migration that the dashboard exported, in place of a fresh plan', filled)
 }
 
-export function addReportOptions(command: Command, defaultFormat: ReportFormat): Command {
+export function addReportOptions(command: Command, defaultFormat: ReportFormat, moreFormats: string[] = []): Command {
   return addFilterOptions(addPlanOptions(command))
-    .addOption(new Option('--format <format>', 'what to write').choices(REPORT_FORMATS).default(defaultFormat))
+    .addOption(
+      new Option('--format <format>', 'what to write')
+        .choices([...REPORT_FORMATS, ...moreFormats])
+        .default(defaultFormat),
+    )
     .option('--output <file>', 'write to a file, not to standard output', filled)
 }
 

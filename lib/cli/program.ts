@@ -60,8 +60,19 @@ export function createProgram(): Command {
     .addOption(dataDirOption())
     .action(async (options: StoredReportOptions) => (await import('./commands/report')).report(options))
 
-  addReportOptions(addSourceOptions(command('check', 'scan and report, with no database')), 'text')
-    .option('--fail-on <what,...>', 'exit with 1 on a verdict, broken-read, destroy or at-risk', commaSeparated)
+  addReportOptions(addSourceOptions(command('check', 'scan and report, with no database')), 'text', ['github'])
+    .option(
+      '--fail-on <what,...>',
+      'exit with 1 on broken-read, destroy, at-risk, cannot-run, orphan or a verdict',
+      commaSeparated,
+    )
+    .addOption(
+      new Option('--base <ref>', 'judge only what the working tree changes against this git revision')
+        .argParser(filled)
+        .conflicts('sample'),
+    )
+    .option('--accept <stack:address>', 'this destroy is intended; repeatable', repeated)
+    .option('--comment <file>', "also write the gate's outcome as Markdown for a pull request", filled)
     .option('--allow-incomplete', 'exit with 0, not 2, when some stacks could not be judged')
     .action(async (options: CheckOptions) => (await import('./commands/check')).check(options))
 

@@ -1,6 +1,7 @@
 import { FleetView } from '@/lib/analysis'
 import type { Config } from '@/lib/config/config'
-import { gatherFleet } from '@/lib/scan/gather'
+import type { FleetChange } from '@/lib/fleet/change'
+import { gatherChange, type GatherOptions } from '@/lib/scan/gather'
 import { describeProgress } from '@/lib/scan/progress'
 import { pruneCaches } from '@/lib/scan/prune-caches'
 import type { Target } from '@/lib/upgrades/target'
@@ -12,11 +13,23 @@ import { withProgress } from './output'
  * @param target the only one that will be judged, or null for none. Left out, the view serves any.
  */
 export async function viewFleet(config: Config, target?: Target | null): Promise<FleetView> {
+  return (await viewChange(config, target, {})).view
+}
+
+/** The same, for a gate that may have a base revision and a dashboard. */
+export async function viewChange(
+  config: Config,
+  target: Target | null | undefined,
+  options: Omit<GatherOptions, 'asksForProviders'>,
+): Promise<{ view: FleetView; change: FleetChange | null }> {
   const cacheDirectory = userCacheDirectory()
   const asksForProviders = target === undefined || !!target?.usesProviderReleases
-  const fleet = await withProgress((say) =>
-    gatherFleet(config, cacheDirectory, (progress) => say(describeProgress(progress)), { asksForProviders }),
+  const { fleet, change } = await withProgress((say) =>
+    gatherChange(config, cacheDirectory, (progress) => say(describeProgress(progress)), {
+      ...options,
+      asksForProviders,
+    }),
   )
   await pruneCaches(cacheDirectory)
-  return new FleetView(fleet, config.policy, new Date())
+  return { view: new FleetView(fleet, options.dashboard?.policy ?? config.policy, new Date()), change }
 }

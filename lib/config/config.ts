@@ -49,6 +49,10 @@ export function isGitUrl(source: string): boolean {
   return /^[a-z][a-z\d+]*:\/\/|^[\w.-]+@[\w.-]+:/i.test(source)
 }
 
+export function isDashboardUrl(source: string): boolean {
+  return /^https?:/i.test(source)
+}
+
 /** Paths in the file are relative to its folder, and paths in flags to the working folder. */
 export function resolveConfig(
   file: ConfigFile,
@@ -143,6 +147,10 @@ function nameRepos(entries: UnnamedRepo[]): RepoSource[] {
 }
 
 function toStateSource(entry: StateEntry, base: string): StateSource {
+  if (isDashboardUrl(entry.source))
+    throw new UserError(
+      'Only `tfleet check` takes states from a dashboard, and only as `--state URL` on its command line.',
+    )
   const [, s3Bucket, prefix = ''] = S3_SOURCE.exec(entry.source) ?? []
   const [, localBucket, directory] = LOCAL_SOURCE.exec(entry.source) ?? []
   const bucket = s3Bucket ?? localBucket

@@ -9,6 +9,8 @@ export const RULE_IDS = [
   'language',
   'legacy-providers',
   'locked-provider',
+  'missing-output',
+  'missing-producer',
   'missing-ref',
   'module-call',
   'module-default',

@@ -1,6 +1,7 @@
 import type { FeatureUse } from '@/lib/terraform/module/features'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
 import type { Expansions } from '@/lib/terraform/module/survey'
+import type { OutputUse } from '@/lib/terraform/outputs/use'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import type { ProviderRelease } from '@/lib/terraform/provider/address'
 import type { PackedSchema } from '@/lib/terraform/provider/schema'
@@ -52,6 +53,8 @@ export interface Stack {
   looseReads: StateRead[]
   /** What `tfleet verify` found, for any target and any state of the code. */
   validations?: Validation[]
+  /** Its dependencies on folders that hold no unit. Absent where there are none. */
+  missingDependencies?: Dependency[]
 }
 
 /** Where code keeps its state, in the same terms as where a read points. */
@@ -107,7 +110,7 @@ export interface StackCode {
   /** Why the `count` or `for_each` of a block is not known, by the address that `expansions` would have. */
   unknownExpansions?: Record<string, string>
   forecasts: ForecastRef[]
-  reads: StateRead[]
+  reads: CodeRead[]
   dependencies: Dependency[]
   lockedProviders: Record<string, string> | null
   owners: string[]
@@ -123,11 +126,22 @@ export interface RootFeatureUse extends FeatureUse {
   isInTests?: true
 }
 
+export interface CodeRead extends StateRead {
+  /** Absent from code that an earlier release stored, as is a dependency's. */
+  outputs?: OutputUse[]
+  /** It stands under a `count` or `for_each` that is not known, and so may never be made. */
+  isConditional?: true
+}
+
 export interface Dependency extends Place {
   /** The producer's folder. */
   target: string
   fetchesOutputs: boolean
-  usedOutputs: string[]
+  outputs?: OutputUse[]
+  /** The folder holds no unit or stack file, though a stack file elsewhere may generate one. */
+  isAbsent?: true
+  /** Terragrunt may run the consumer without that unit. */
+  isOptional?: true
 }
 
 export interface ForecastRef {
@@ -163,7 +177,8 @@ export interface Edge {
   /** For `dependency`: where it is declared. */
   declaredAt: Place | null
   fetchesOutputs: boolean
-  usedOutputs: string[]
+  /** What the consumer's code takes from the producer. Absent where no code shows that. */
+  outputs?: OutputUse[]
 }
 
 export interface ModuleRepo {
@@ -242,6 +257,8 @@ export interface SourceStatus {
   /** For a repo: the commit that was read, and the URL under which its files can be browsed. */
   commit: string | null
   browseUrl: string | null
+  /** The origin of the dashboard that `check` took it from, if it did not read it itself. */
+  dashboard?: string
   /** For a bucket: what the listing covers. */
   coverage: { bucket: string; prefix: string; include: string[]; exclude: string[] } | null
 }

@@ -1,9 +1,8 @@
-import type { Hazard } from '@/lib/analysis/hazards'
 import { type Verdict, VERDICTS } from '@/lib/upgrades/verdicts'
 
-/** These judge the code and pins as they are, so they need no target. */
-export const HAZARDS = ['broken-read', 'destroy', 'at-risk'] as const satisfies HazardCondition[]
-export type HazardCondition = Hazard['kind']
+/** These judge the code and pins as they are, so they need no target. `orphan` needs a base revision. */
+export const HAZARDS = ['broken-read', 'destroy', 'at-risk', 'cannot-run', 'orphan'] as const
+export type HazardCondition = (typeof HAZARDS)[number]
 export type Condition = HazardCondition | Verdict
 export const CONDITIONS: readonly Condition[] = [...VERDICTS, ...HAZARDS]
 

@@ -3,19 +3,15 @@ import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { RuleId } from '@/lib/config/rule-ids'
 import type { Finding } from '@/lib/upgrades/finding'
 import { findingsToday } from '@/lib/upgrades/hazard-findings'
+import type { GateGap } from './judgement'
+import { inLiveRepos } from './places'
 
-/** Missing evidence that could hide a condition of the gate. */
-export interface GateGap {
-  /** Null when the cause is a source, a folder or tfleet.yaml. */
-  stack: string | null
-  /** The rule to waive; null when no waiver applies. */
-  rule: RuleId | null
-  message: string
-  remedy: string
+export function gapOf({ name }: StackFacts, { rule, message, remedy, evidence }: Finding): GateGap {
+  return { stack: name, rule, message, remedy, place: inLiveRepos(evidence)[0] ?? null }
 }
 
-export function gapOf({ id }: StackFacts, { rule, message, remedy }: Finding): GateGap {
-  return { stack: id, rule, message, remedy }
+export function fleetGap(message: string, remedy: string): GateGap {
+  return { stack: null, rule: null, message, remedy, place: null }
 }
 
 /** The gaps that these rules find in the stack today. A ref that does not exist leaves its module unread too. */
@@ -31,4 +27,9 @@ export function isStateUnread({ stack: { state, missingState } }: StackFacts): b
 
 export function gapsOfState(view: FleetView, facts: StackFacts): GateGap[] {
   return isStateUnread(facts) ? gapsToday(view, facts, ['no-state', 'unreadable-state']) : []
+}
+
+export function gapsWithoutRepo({ fleet }: FleetView): GateGap[] {
+  if (fleet.sources.some(({ kind, dashboard }) => kind === 'repo' && !dashboard)) return []
+  return [fleetGap('No repo was scanned, so there is no code to judge.', 'Add `--repo`.')]
 }

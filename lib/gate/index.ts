@@ -1,6 +1,6 @@
 // What `check --fail-on` finds, and what it could not judge.
-export { type Condition, CONDITIONS, type HazardCondition, isHazardCondition } from './conditions'
-export type { GateGap } from './gap'
+export { Acceptances } from './acceptance'
+export { type Condition, CONDITIONS, type HazardCondition, HAZARDS, isHazardCondition } from './conditions'
 export { type GateOutcome, type GateResult, judgeGate, outcomeOf } from './gate'
-export type { NotChecked } from './loss-gaps'
-export type { Occurrence } from './occurrences'
+export type { Accepted, GateGap, NotChecked, Occurrence, Remark } from './judgement'
+export type { Reach, ReachedStack } from './reach'

@@ -75,3 +75,16 @@ export interface WhatIf {
   /** Missing evidence that could hide more. */
   doubts: string[]
 }
+
+/** What flows along one edge. Its ends are ids. */
+export interface Flow {
+  consumer: string
+  producer: string
+  kind: EdgeKind
+  /** The producer's outputs that the consumer uses. */
+  outputs: string[]
+  /** Those of them that the producer does not have. */
+  missing: string[]
+  /** False if the consumer may use others. */
+  isComplete: boolean
+}

@@ -6,7 +6,7 @@ import { listOf } from '@/lib/common/text'
 import { modulesIn } from '@/lib/moves/declarations'
 import type { Trigger } from '@/lib/terraform/compatibility/state-reads'
 import type { OutlineTree } from '@/lib/terraform/module/outline-tree'
-import { isRemoteState } from '@/lib/terraform/module/survey'
+import { isRemoteState } from '@/lib/terraform/module/config'
 import type { Release } from '@/lib/terraform/version'
 import type { Caller } from './interface-changes'
 

@@ -7,7 +7,7 @@ import { namePaths, type Statement } from './statements'
 import type { InstanceResult, MoveError, ReplayInput } from './types'
 import { supportsTypeChange, typeOf } from './validate'
 
-type Fate = Pick<InstanceResult, 'outcome' | 'reason'>
+type Fate = Pick<InstanceResult, 'outcome' | 'reason' | 'isIntended'>
 
 /** What becomes of each managed object, now that the moves have placed it. */
 export function judgeObjects(
@@ -19,7 +19,7 @@ export function judgeObjects(
   const { using } = input
   const { doubts, errors } = checkMovesMade(movedBy, declarations, input)
   const tainted = taintedObjects(input)
-  const isForgotten = forgettingTest(input)
+  const [isForgotten, isRemoved] = [removalTest(input, 'forget'), removalTest(input, 'destroy')]
 
   function fateOf({ id, address, text }: PlacedObject): Fate {
     const doubt = doubts.get(id)
@@ -42,7 +42,7 @@ export function judgeObjects(
     }
     return existence.declared
       ? { outcome: 'replaced', reason: 'it is tainted' }
-      : { outcome: 'destroyed', reason: existence.reason }
+      : { outcome: 'destroyed', reason: existence.reason, ...(isRemoved(address) && { isIntended: true }) }
   }
 
   const instances = objects
@@ -80,13 +80,13 @@ function taintedObjects({ resources }: ReplayInput): Set<ObjectId> {
   )
 }
 
-/** Whether a `removed` block that forgets covers an address. It covers all instances, and all that lies below. */
-function forgettingTest({ code, using }: ReplayInput): (address: Address) => boolean {
+/** Whether a `removed` block with this effect covers an address. It covers all instances, and all that lies below. */
+function removalTest({ code, using }: ReplayInput, effect: 'forget' | 'destroy'): (address: Address) => boolean {
   const targets = modulesIn(code).flatMap(({ path, tree }) =>
     tree.outline.removed
-      .filter(({ destroy }) => (destroy === null ? holds('forgetsOnBareRemoved', using) : !destroy))
+      .filter(({ destroy }) => (destroy ?? !holds('forgetsOnBareRemoved', using)) === (effect === 'destroy'))
       .map(({ from }) => [...path, ...(from ?? []).map(({ name }) => name)].join('.')),
   )
-  const forgotten = new Set(targets)
-  return (address) => forgotten.size > 0 && namePaths(address).some((path) => forgotten.has(path))
+  const covered = new Set(targets)
+  return (address) => covered.size > 0 && namePaths(address).some((path) => covered.has(path))
 }

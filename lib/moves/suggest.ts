@@ -1,5 +1,5 @@
 import { groupBy, uniqueBy } from '@/lib/common/collections'
-import { type Address, formatAddress, type InstanceKey, parseAddress } from '@/lib/terraform/address'
+import { type Address, formatAddress, type InstanceKey, isModuleStep, parseAddress } from '@/lib/terraform/address'
 import { Declarations, modulesIn } from './declarations'
 import type { InstanceResult, ReplayInput } from './types'
 import { typeOf } from './validate'
@@ -47,14 +47,62 @@ export function suggestMoves(
     )
     .filter(({ address, keys }) => keys?.length !== 0 && !occupied.has(formatAddress(address)))
 
+  const modules = renamedModules(lost, created, surviving, declarations)
+  const ofModules = new Set(modules.flatMap(({ resources }) => resources))
   const pairs: [Resource, Resource][] = []
   for (const propertyOf of SHARED_PROPERTIES) {
-    const taken = new Set(pairs.flat())
+    const taken = new Set([...ofModules, ...pairs.flat()])
     const remaining = (resources: Resource[]): Resource[] => resources.filter((resource) => !taken.has(resource))
     for (const pair of onlyMatches(remaining(lost), remaining(created), propertyOf)) pairs.push(pair)
   }
-  const suggestions = pairs.flatMap(([from, to]) => blockFor(from, to) ?? [])
+  const suggestions = [
+    ...modules.map(({ from, to }) => moveBetween(from, to)),
+    ...pairs.flatMap(([from, to]) => blockFor(from, to) ?? []),
+  ]
   return uniqueBy(suggestions, ({ module, block }) => `${module} ${block}`)
+}
+
+/** A module call that is gone, and the one new call beside it that declares all of its objects. */
+function renamedModules(
+  lost: Resource[],
+  created: Resource[],
+  surviving: Resource[],
+  declarations: Declarations,
+): { from: Address; to: Address; resources: Resource[] }[] {
+  const callAt = (address: Address, depth: number): Address => withKey(address.slice(0, depth + 1), null)
+  const callsOf = ({ address }: Resource): string[] =>
+    address.slice(0, -1).map((_, depth) => formatAddress(callAt(address, depth)))
+  const goneCallOf = ({ address }: Resource): Address | null => {
+    const depth = address.slice(0, -1).findIndex((_, index) => !declarations.blockAt(callAt(address, index)))
+    return depth < 0 ? null : callAt(address, depth)
+  }
+  const inUse = new Set(surviving.flatMap(callsOf))
+  const byAddress = new Map(created.map((resource) => [formatAddress(resource.address), resource]))
+  const renames = [...groupBy(lost, (resource) => formatAddress(goneCallOf(resource) ?? [])).values()].flatMap(
+    (group) => {
+      const from = group[0] && goneCallOf(group[0])
+      if (!from) return []
+      const depth = from.length - 1
+      const siblings = created.flatMap(({ address }) => (isModuleStep(address[depth]) ? [callAt(address, depth)] : []))
+      const fitting = uniqueBy(siblings, formatAddress).flatMap((to) => {
+        const twins = group.flatMap(({ address, keys }) => {
+          const moved = address.map((step, index) =>
+            index === depth ? { ...step, name: to[depth]?.name ?? '' } : step,
+          )
+          const twin = byAddress.get(formatAddress(moved))
+          return twin && (!twin.keys || keys?.every((key) => twin.keys?.includes(key))) ? twin : []
+        })
+        const isBeside = formatAddress(to.slice(0, -1)) === formatAddress(from.slice(0, -1))
+        return isBeside && twins.length === group.length && !inUse.has(formatAddress(to))
+          ? { from, to, resources: [...group, ...twins] }
+          : []
+      })
+      return fitting.length === 1 ? fitting : []
+    },
+  )
+  return [...groupBy(renames, ({ to }) => formatAddress(to)).values()].flatMap((rivals) =>
+    rivals.length === 1 ? rivals : [],
+  )
 }
 
 /** The pairs that share a property with each other and with nothing else. */
@@ -88,6 +136,11 @@ function blockFor(from: Resource, to: Resource): SuggestedMove | null {
   if (!keepsKeys && (from.keys?.length !== 1 || to.keys?.length !== 1)) return null
   const source = keepsKeys ? from.address : withKey(from.address, from.keys?.[0] ?? null)
   const target = keepsKeys ? to.address : withKey(to.address, to.keys?.[0] ?? null)
+  return moveBetween(source, target)
+}
+
+/** The block goes into the deepest module that holds both. */
+function moveBetween(source: Address, target: Address): SuggestedMove {
   const last = Math.min(source.length, target.length) - 1
   const shared = source.findIndex(
     (step, index) => index === last || step.name !== target[index]?.name || step.key !== target[index].key,

@@ -18,6 +18,8 @@ export interface InstanceResult {
   outcome: Outcome
   /** Why it is destroyed, or what is not known. */
   reason?: string
+  /** It is destroyed, and a `removed` block says so. */
+  isIntended?: true
 }
 
 export interface MoveError {

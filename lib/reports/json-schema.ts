@@ -63,6 +63,10 @@ const edge = z.object({
   kind: z.enum(['remote-state', 'dependency']),
   status: z.enum(['ok', 'broken', 'unknown']).describe('As of today'),
   certainty: z.enum(['certain', 'probable']).describe('probable: the only known state that fits a partly known read'),
+  outputs: z
+    .array(z.string())
+    .nullable()
+    .describe('The producer’s outputs that the consumer uses; null if not all are known'),
 })
 
 const step = z.object({

@@ -1,4 +1,4 @@
-import { providerUsesOf } from '@/lib/analysis'
+import { outputNamesAlong, providerUsesOf } from '@/lib/analysis'
 import { groupBy } from '@/lib/common/collections'
 import type { ModuleUse } from '@/lib/fleet/code-view'
 import { describeEvidence } from '@/lib/fleet/evidence'
@@ -30,12 +30,13 @@ function reportOf(scope: Scope): Report {
     stacks: stacks.map((stack) => stackOf(assessment, stack)),
     edges: [...assessment.view.edges, ...assessment.view.probableEdges]
       .filter(({ consumer, producer }) => scope.includes(consumer) || scope.includes(producer))
-      .map(({ consumer, producer, kind, status, certainty }) => ({
-        consumer,
-        producer,
-        kind,
-        status,
-        certainty: certainty ?? 'certain',
+      .map((edge) => ({
+        consumer: edge.consumer,
+        producer: edge.producer,
+        kind: edge.kind,
+        status: edge.status,
+        certainty: edge.certainty ?? 'certain',
+        outputs: outputNamesAlong(assessment.view, edge),
       })),
     partners: partnersOf(scope),
     plan: {

@@ -1,4 +1,5 @@
 import type { Config } from '@/lib/config/config'
+import type { FleetChange } from '@/lib/fleet/change'
 import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import type { Fleet, SourceStatus, StateObject } from '@/lib/fleet/model'
 import { type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
@@ -7,28 +8,62 @@ import { openBucket } from '@/lib/sources/bucket'
 import { assembleFleet, stacksOf } from './assemble'
 import { failedIf, whyNoDownload, whyNoStack, whyNoState } from './empty-sources'
 import type { ProgressListener } from './progress'
+import { type BaseOfRepo, type BaseResult, readBase } from './read-base'
 import { bucketStatus, listStates, readObjects } from './read-bucket'
+import type { DashboardReading, OwnRepo } from './read-dashboard'
 import { readEvidence } from './read-evidence'
 import { MODULES_SOURCE, modulesStatus, readConfiguredModules } from './read-modules'
 import { readProviderSchemas, withProviderFacts } from './read-providers'
 import { readRepo } from './read-repo'
 import { Workbench } from './workbench'
 
+export interface GatherOptions {
+  asksForProviders?: boolean
+  /** Gives states in addition to the configured buckets, and the repos that are not configured. */
+  dashboard?: DashboardReading | null
+  /** The revision to compare with, and each repo that it applies to, by name. */
+  base?: { ref: string; repos: ReadonlyMap<string, BaseOfRepo> } | null
+}
+
+export interface Readings {
+  sources: SourceStatus[]
+  objects: StateObject[]
+  code: Map<string, CodeReading>
+  /** For each repo that was compared with a base revision. */
+  bases: BaseResult[]
+}
+
 /** A whole scan with no database. */
 export async function gatherFleet(
   config: Config,
   cacheDirectory: string,
-  onProgress: ProgressListener = () => {},
-  { asksForProviders = true } = {},
+  onProgress?: ProgressListener,
+  options?: GatherOptions,
 ): Promise<Fleet> {
+  return (await gatherChange(config, cacheDirectory, onProgress, options)).fleet
+}
+
+/** The same, with what the working tree changes if there is a base. */
+export async function gatherChange(
+  config: Config,
+  cacheDirectory: string,
+  onProgress: ProgressListener = () => {},
+  { asksForProviders = true, ...options }: GatherOptions = {},
+): Promise<{ fleet: Fleet; change: FleetChange | null }> {
   const schemas = await readProviderSchemas(config.providerSchemas)
   const results = await readEvidence(config.evidence)
-  const { sources, objects, code } = await gatherReadings(config, cacheDirectory, onProgress)
+  const { sources, objects, code, bases } = await gatherReadings(config, cacheDirectory, onProgress, options)
   const modules = asksForProviders ? config.modules : { ...config.modules, offline: true }
-  return withProviderFacts(withValidations(assembleFleet(sources, objects, code, config.repos), results), schemas, {
-    modules,
-    cacheDirectory,
-  })
+  const assemble = (readings: typeof code): Fleet =>
+    withValidations(assembleFleet(sources, objects, readings, config.repos), results)
+  const fleet = await withProviderFacts(assemble(code), schemas, { modules, cacheDirectory })
+  if (!options.base) return { fleet, change: null }
+
+  const earlier = bases.filter(({ change, reading }) => reading !== code.get(change.name))
+  const codeBefore = new Map([...code, ...earlier.map(({ change, reading }) => [change.name, reading] as const)])
+  const before = earlier.length > 0 ? { ...fleet, ...assemble(codeBefore) } : fleet
+  const touched = new Map(bases.flatMap((base) => [...base.touched]))
+  return { fleet, change: { ref: options.base.ref, repos: bases.map(({ change }) => change), before, touched } }
 }
 
 /**
@@ -41,31 +76,44 @@ export async function gatherReadings(
   config: Config,
   cacheDirectory: string,
   onProgress: ProgressListener,
-  knownObjects?: StateObject[],
-): Promise<{ sources: SourceStatus[]; objects: StateObject[]; code: Map<string, CodeReading> }> {
+  { knownObjects, dashboard, base }: GatherOptions & { knownObjects?: StateObject[] } = {},
+): Promise<Readings> {
   const now = new Date().toISOString()
   const bench = await Workbench.open(config, cacheDirectory)
   try {
     // Repos are checked first, so that a mistyped one fails before a whole bucket is downloaded.
     await Promise.all(config.repos.map((source) => bench.openRepo(source)))
-    const objects = knownObjects ?? (await readBuckets(config, onProgress))
+    const objects = knownObjects ?? [...(await readBuckets(config, onProgress)), ...(dashboard?.objects ?? [])]
     const workspaces = new WorkspaceIndex(objects)
     const sources: SourceStatus[] = config.states.map((source) => {
       const status = bucketStatus(source, now)
       const own = objects.filter((object) => object.source === source.name)
       return failedIf(whyNoState(status, own) ?? whyNoDownload(source.name, own), status)
     })
+    sources.push(...(dashboard?.buckets ?? []))
     const code = new Map<string, CodeReading>()
+    const bases: BaseResult[] = []
+    const ownRepos: OwnRepo[] = []
     for (const source of config.repos) {
-      const { reading, status } = await readRepo(bench, { source, workspaces, earlier: null, onProgress })
+      const ofRepo = base?.repos.get(source.name)
+      const job = { source, workspaces, earlier: null, isCompared: !!ofRepo, onProgress }
+      const { reading, status } = await readRepo(bench, job)
+      const before = ofRepo && (await readBase(bench, ofRepo, { source, reading, workspaces }))
       code.set(source.name, reading)
       sources.push(failedIf(whyNoStack(stacksOf(source.name, reading)), status))
+      if (before) bases.push(before)
+      const folders = [...reading.folders, ...(before?.reading.folders ?? [])]
+      if (dashboard) ownRepos.push({ status, stacks: folders.flatMap((folder) => folder.reading.stacks) })
+    }
+    for (const { status, reading } of dashboard?.otherRepos(ownRepos) ?? []) {
+      code.set(status.name, reading)
+      sources.push(status)
     }
     if (config.modules.repos.length > 0) {
       code.set(MODULES_SOURCE, await readConfiguredModules(bench, NO_CODE_READING))
       sources.push(modulesStatus(now))
     }
-    return { sources, objects, code }
+    return { sources, objects, code, bases }
   } finally {
     await bench.close()
   }

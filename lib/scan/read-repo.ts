@@ -26,6 +26,8 @@ export interface RepoJob {
   workspaces: WorkspaceIndex
   /** What the last scan read. Null when the result will not be kept either. */
   earlier: CodeReading | null
+  /** It will be compared with a base revision, which needs the exact probes of each folder. */
+  isCompared?: boolean
   onProgress: ProgressListener
 }
 
@@ -37,7 +39,7 @@ export interface RepoResult {
 }
 
 export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResult> {
-  const { source, workspaces, earlier, onProgress } = job
+  const { source, workspaces, earlier, isCompared, onProgress } = job
   const { catalogue, reader } = bench
   onProgress({ source: source.name, activity: 'fetching', done: 0, total: 0 })
   const readAt = new Date().toISOString()
@@ -46,26 +48,14 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
   const digests = earlier && new FolderDigests(new Freshness(source, live, catalogue, workspaces))
   const folders = digests ? await stillFresh(bench, digests, earlier, new Set(paths)) : new Map<string, CachedFolder>()
 
-  const context = new RepoContext(source, live, reader, workspaces, digests !== null)
+  const context = new RepoContext(source, live, reader, workspaces, digests ? 'stored' : isCompared ? 'exact' : 'none')
   const waiting = paths.filter((path) => !folders.has(path))
   const parsed = waiting.length
-  // Batches start small, so that the modules which every folder needs are fetched before most are read.
-  for (let start = 0, size = 4; start < waiting.length; size = Math.min(size * 2, MAX_BATCH)) {
-    const batch = waiting.slice(start, start + size)
-    start += batch.length
-    for (const path of batch) {
-      const { result, probes } = readFolder(context, path)
-      if (result)
-        folders.set(path, {
-          reading: result,
-          probes: digests ? [...probes] : [],
-          digest: digests?.of([...probes]) ?? '',
-        })
-      else waiting.push(path)
-    }
-    onProgress({ source: source.name, activity: 'reading code', done: folders.size, total: paths.length })
-    if (!(await bench.fetchWanted())) await setImmediate()
-  }
+  const kept = folders.size
+  const report = (done: number): void =>
+    onProgress({ source: source.name, activity: 'reading code', done: kept + done, total: paths.length })
+  for (const [path, folder] of await readFolders(bench, context, waiting, { digests, report }))
+    folders.set(path, folder)
 
   const ordered = paths.flatMap((path) => folders.get(path) ?? [])
   const unused = readUnusedSettings(source, live.tree)
@@ -80,6 +70,31 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
     status: repoStatus(source, readAt, null, live),
     parsed,
   }
+}
+
+/** Parses the folders, and fetches the modules that they need. */
+export async function readFolders(
+  bench: Workbench,
+  context: RepoContext,
+  paths: readonly string[],
+  { digests, report }: { digests?: FolderDigests | null; report?(done: number): void } = {},
+): Promise<Map<string, CachedFolder>> {
+  const folders = new Map<string, CachedFolder>()
+  const waiting = [...paths]
+  // Batches start small, so that the modules which every folder needs are fetched before most are read.
+  for (let start = 0, size = 4; start < waiting.length; size = Math.min(size * 2, MAX_BATCH)) {
+    const batch = waiting.slice(start, start + size)
+    start += batch.length
+    for (const path of batch) {
+      const { result, probes: asked } = readFolder(context, path)
+      const probes = context.tracing === 'none' ? [] : [...asked]
+      if (result) folders.set(path, { reading: result, probes, digest: digests?.of(probes) ?? '' })
+      else waiting.push(path)
+    }
+    report?.(folders.size)
+    if (!(await bench.fetchWanted())) await setImmediate()
+  }
+  return folders
 }
 
 async function stillFresh(

@@ -208,6 +208,11 @@ export class ConfigFile implements Scope, Caller {
     return [...this.reads.values()].map(({ config }) => config)
   }
 
+  /** The file behind a result of one of its `read_terragrunt_config` calls. */
+  loadedConfigOf(result: Value): ConfigFile | undefined {
+    return [...this.reads.values()].find(({ value }) => value === result)?.config
+  }
+
   /** Gives the cause of the first. Any setting may be lost with such an include. */
   reportUnloadedIncludes(): Unknown | null {
     let first: Unknown | null = null

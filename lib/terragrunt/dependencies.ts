@@ -1,37 +1,47 @@
+import { cached } from '@/lib/common/collections'
 import { booleanOf, itemsOf, memberOf, Unknown, type Value } from '@/lib/hcl/values'
-import { walkAttributes, referencesIn } from '@/lib/hcl/walk'
-import { append, cached, unique } from '@/lib/common/collections'
-import type { Body } from '@/lib/hcl/ast'
-import { baseName, parentPath } from '@/lib/terraform/file-tree'
-import { ANY_OUTPUT } from '@/lib/terraform/module/outline'
+import { baseName, childPath, parentPath } from '@/lib/terraform/file-tree'
+import type { Carrier } from '@/lib/terraform/outputs/carriers'
 import type { ConfigFile, Setting } from './config-file'
 import { type Place, reportFaults, STACK_FILE, UNIT_FILES } from './context'
+import { type ConfigOutputs, DependencyOutputs, followDependencies } from './dependency-outputs'
 import { mergeValues } from './merge'
+
+const CONFIG_FILES = [...UNIT_FILES, STACK_FILE]
+const OPTIONAL = { isOptional: true } as const
 
 export interface UnitDependency extends Place {
   /** The producer's folder. */
   target: string | Unknown
-  /** False for `dependencies` and `skip_outputs`, which only order the run. */
-  fetchesOutputs: boolean
-  usedOutputs: string[]
+  /** The folder holds no unit or stack file. */
+  isAbsent: boolean
+  /** Terragrunt may run the unit even if the folder is gone, as it does with `skip_outputs`. */
+  isOptional?: true
+  /** Null for `dependencies` and `skip_outputs`, which only order the run. */
+  outputs: DependencyOutputs | null
 }
 
-const outputsByBody = new WeakMap<Body, Map<string, string[]>>()
+export interface UnitDependencies {
+  dependencies: UnitDependency[]
+  /** The inputs that hold all the outputs of a dependency. */
+  inputsWithOutputs: ReadonlyMap<string, Carrier[]>
+}
 
-export function dependenciesOf(unit: ConfigFile): UnitDependency[] {
+export function dependenciesOf(unit: ConfigFile): UnitDependencies {
   const loaded = new Map([[unit.path, unit]])
   for (const { layers } of loaded.values())
     for (const config of layers.flatMap(({ file }) => file.loadedConfigs())) cached(loaded, config.path, () => config)
-  // Loading a file fetches the outputs of its dependencies, but does not make the unit wait for what it lists.
-  const configs = [...loaded.values()]
-  const bodies = configs.flatMap(({ layers }) => layers.map(({ file }) => file.body))
-  return configs.flatMap((config) =>
-    declaredBy(config, bodies).filter(({ fetchesOutputs }) => config === unit || fetchesOutputs),
-  )
+  const declared = [...loaded.values()].map(declaredBy)
+  return {
+    // Loading a file fetches the outputs of its dependencies, but does not make the unit wait for what it lists.
+    dependencies: declared.flatMap(({ config, dependencies }) =>
+      dependencies.filter(({ outputs }) => config === unit || outputs),
+    ),
+    inputsWithOutputs: followDependencies(unit, declared),
+  }
 }
 
-/** @param users the files that may use the outputs */
-function declaredBy(unit: ConfigFile, users: Body[]): UnitDependency[] {
+function declaredBy(unit: ConfigFile): ConfigOutputs & { dependencies: UnitDependency[] } {
   const { layers } = unit
   const blocks = new Map<string, Setting>()
   // Under a shallow merge Terragrunt still waits for the target of a block that a later one replaced.
@@ -45,56 +55,46 @@ function declaredBy(unit: ConfigFile, users: Body[]): UnitDependency[] {
     }
   }
 
-  const toDependency = ({ file, line }: Place, written: Value | undefined): UnitDependency => ({
-    file,
-    line,
-    target: targetOf(unit, written),
-    fetchesOutputs: false,
-    usedOutputs: [],
-  })
+  const toDependency = ({ file, line }: Place, written: Value | undefined): UnitDependency => {
+    const path = pathOf(unit, written)
+    if (path instanceof Unknown) return { file, line, target: path, isAbsent: false, outputs: null }
+    const { tree } = unit.context.mount
+    const target = CONFIG_FILES.includes(baseName(path)) ? parentPath(path) : path
+    const hasConfig = tree.kind(path) === 'file' || CONFIG_FILES.some((name) => tree.kind(childPath(target, name)))
+    return { file, line, target, isAbsent: !hasConfig, outputs: null }
+  }
   for (const block of blocks.values())
     reportFaults(unit.context, block, memberOf(block.value, 'enabled'), memberOf(block.value, 'skip_outputs'))
   // An `enabled` that cannot be worked out may be true.
   const isEnabled = ({ value }: Setting): boolean => booleanOf(memberOf(value, 'enabled')) !== false
-  const named = [...blocks]
-    .filter(([, block]) => isEnabled(block))
-    .map(([label, block]) => ({
-      ...toDependency(block, memberOf(block.value, 'config_path')),
-      fetchesOutputs: booleanOf(memberOf(block.value, 'skip_outputs')) !== true,
-      usedOutputs: unique(users.flatMap((body) => outputsUsedIn(body).get(label) ?? [])),
-    }))
+  const enabled = [...blocks].filter(([, block]) => isEnabled(block))
+  const outputs = new Map(
+    enabled
+      .filter(([, { value }]) => booleanOf(memberOf(value, 'skip_outputs')) !== true)
+      .map(([label, { value }]) => [label, new DependencyOutputs(value)]),
+  )
+  const named = enabled.map(([label, block]) => ({
+    ...toDependency(block, memberOf(block.value, 'config_path')),
+    outputs: outputs.get(label) ?? null,
+    ...((!outputs.has(label) || memberOf(block.value, 'enabled') instanceof Unknown) && OPTIONAL),
+  }))
   const listed = layers.flatMap(({ file }) => {
     const block = file.own('dependencies')
     const paths = memberOf(block?.value, 'paths')
     return block && paths !== undefined ? (itemsOf(paths) ?? [paths]).map((path) => toDependency(block, path)) : []
   })
-  return [
+  const dependencies = [
     ...named,
-    ...replaced.filter(isEnabled).map((block) => toDependency(block, memberOf(block.value, 'config_path'))),
+    ...replaced
+      .filter(isEnabled)
+      .map((block) => ({ ...toDependency(block, memberOf(block.value, 'config_path')), ...OPTIONAL })),
     ...listed,
   ]
+  return { config: unit, outputs, dependencies }
 }
 
 /** A relative path starts from the unit, even when an included file holds it. */
-function targetOf({ context, directory }: ConfigFile, written: Value | undefined): string | Unknown {
+function pathOf({ context, directory }: ConfigFile, written: Value | undefined): string | Unknown {
   if (typeof written !== 'string') return written instanceof Unknown ? written : new Unknown('its path is not a string')
-  const path = context.mount.locate(directory, written)
-  if (path === null) return new Unknown('it lies outside the scanned repo')
-  return [...UNIT_FILES, STACK_FILE].includes(baseName(path)) ? parentPath(path) : path
-}
-
-function outputsUsedIn(body: Body): Map<string, string[]> {
-  return cached(outputsByBody, body, () => {
-    const used = new Map<string, string[]>()
-    walkAttributes(body, ({ value }) => {
-      for (const names of referencesIn(value)) {
-        // A loaded file gives its dependencies as `local.shared.dependency`.
-        const [root, label, member = 'outputs', output = ANY_OUTPUT] = names.slice(
-          Math.max(0, names.indexOf('dependency')),
-        )
-        if (root === 'dependency' && label && member === 'outputs') append(used, label, output)
-      }
-    })
-    return used
-  })
+  return context.mount.locate(directory, written) ?? new Unknown('it lies outside the scanned repo')
 }

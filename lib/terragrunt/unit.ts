@@ -6,14 +6,14 @@ import { type Pin, pinFrom } from '@/lib/terraform/pins/pin'
 import type { Tool } from '@/lib/terraform/version'
 import { ConfigFile, type Setting } from './config-file'
 import { AUTOINCLUDE_FILE, type Place, reportFaults, type TerragruntContext } from './context'
-import { dependenciesOf, type UnitDependency } from './dependencies'
+import { dependenciesOf, type UnitDependencies } from './dependencies'
 import { type ExtraArguments, extraArgumentsOf } from './extra-arguments'
 import { type GeneratedFile, generatedFiles } from './generate'
 import { sourceOf, type UnitSource } from './source'
 import type { Inheritance } from './stack-file'
 
 /** A unit with its includes merged in. */
-export interface Unit {
+export interface Unit extends UnitDependencies {
   file: string
   includedFiles: string[]
   hasIncludes: boolean
@@ -22,7 +22,6 @@ export interface Unit {
   source: UnitSource | null
   remoteState: Setting | null
   generated: GeneratedFile[]
-  dependencies: UnitDependency[]
   tool: Tool | null
   binaryPin: Pin | null
   binarySetting: Place | null
@@ -57,7 +56,7 @@ export function readUnit(shared: TerragruntContext, file: string, inherited: Inh
     source: sourceOf(config),
     remoteState: config.nearest('remote_state'),
     generated: generatedFiles(config),
-    dependencies: dependenciesOf(config),
+    ...dependenciesOf(config),
     ...binaryOf(binaryInEnvironment(context) ?? knownText(context, config, 'terraform_binary')),
     constraint,
     terragruntPin: terragruntPinOf(config),

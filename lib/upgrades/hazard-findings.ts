@@ -1,5 +1,5 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import { type Loss, RULE_OF_HAZARD } from '@/lib/analysis/hazards'
+import { RULE_OF_HAZARD, type StackHazard } from '@/lib/analysis/hazards'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { BINARY_RULES } from './binary/rules'
@@ -25,6 +25,6 @@ export function findingsToday(view: FleetView, facts: StackFacts, ruleIds: reado
   return judge(binaryUpgradeOf(view, facts, facts.releaseInUse), rules).findings.filter(({ waived }) => !waived)
 }
 
-export function findingsOfLoss(view: FleetView, { kind, facts }: Loss): Finding[] {
+export function findingsOfHazard(view: FleetView, { kind, facts }: StackHazard): Finding[] {
   return findingsToday(view, facts, [RULE_OF_HAZARD[kind]])
 }

@@ -26,7 +26,10 @@ export function splitByWaiver({ waivers }: StackFacts, rule: RuleId, addresses: 
 }
 
 /** The lines of tfleet.yaml that accept the loss of a finding's objects. Null for other findings, and waived ones. */
-export function waiverLines({ name }: Pick<StackFacts, 'name'>, { rule, addresses, waived }: Finding): string | null {
+export function waiverLines(
+  { name }: Pick<StackFacts, 'name'>,
+  { rule, addresses, waived }: Pick<Finding, 'rule' | 'addresses' | 'waived'>,
+): string | null {
   if (addresses.length === 0 || waived || !isWaivedByAddress(rule)) return null
   return stringify(
     { waivers: [{ rule, stacks: name, addresses, reason: 'Say why this is intended' }] },

@@ -130,7 +130,9 @@ describe('dependencies', () => {
       'dependency "vpc" {\n  config_path = "../vpc"\n  enabled = run_cmd("x") == "y"\n}\ninputs = { id = dependency.vpc.outputs.id }',
       VPC,
     )
-    expect(fleet.edges).toMatchObject([{ kind: 'dependency', fetchesOutputs: true, usedOutputs: ['id'] }])
+    expect(fleet.edges).toMatchObject([
+      { kind: 'dependency', fetchesOutputs: true, outputs: [{ name: 'id', need: 'conditional' }] },
+    ])
   })
 
   it('reports a path that is not known, with its line and cause', async () => {

@@ -8,11 +8,13 @@ import type { Migration } from '@/lib/planner/migration'
 import { migrationOf, progressOf } from '@/lib/upgrades/migrations'
 import { type FleetSpec, MODULES, scanConfig, scanFleet, writeFleet } from '../support/fleet'
 import { backendOf, keyOf, remoteState, requires, stateOf, VALIDATION } from '../support/readiness'
+import { withOutputs } from './support'
 
 const SEED = Number(process.env.TFLEET_TEST_SEED ?? 11)
 const TARGET = '1.9.8'
-const CONDITIONS: Condition[] = ['broken-read', 'destroy', 'blocked', 'needs-work']
+const CONDITIONS: Condition[] = ['broken-read', 'destroy', 'cannot-run', 'blocked', 'needs-work']
 const MODULE_CODE = { plain: '', validation: VALIDATION, refusing: requires('< 1.6') }
+const USE = 'locals { id = data.terraform_remote_state.read0.outputs.id }\n'
 
 const stackShape = fc.record({
   version: fc.constantFrom('1.3.9', '1.5.6', '1.5.7', '1.9.8'),
@@ -20,6 +22,8 @@ const stackShape = fc.record({
   progress: fc.constantFrom('none', 'pinned', 'applied'),
   hasCode: fc.constantFrom(true, true, true, false),
   readsNext: fc.constantFrom('no', 'in code', 'in code and state'),
+  /** Whether it has the output that a reader uses. */
+  output: fc.constantFrom('declared', 'declared', 'removed'),
   own: fc.constantFrom('plain', 'plain', 'validation', 'refusing'),
   module: fc.constantFrom(null, 'plain', 'validation', 'refusing'),
   resource: fc.constantFrom('kept', 'kept', 'renamed', 'counted'),
@@ -28,11 +32,11 @@ const stackShape = fc.record({
 /** Every fact is in a file of its own, so that each can be lost alone. The repo's own pin hides a lost one. */
 function fleetFrom(shapes, isLater: boolean): Required<Omit<FleetSpec, 'config'>> {
   const fleet = { files: { '.terraform-version': TARGET }, states: {}, modules: {} }
-  for (const [index, { version, progress, hasCode, readsNext, own, module, resource }] of shapes.entries()) {
+  for (const [index, { version, progress, hasCode, readsNext, output, own, module, resource }] of shapes.entries()) {
     const [name, next] = [`s${index}`, `s${(index + 1) % shapes.length}`]
     const reads = readsNext === 'in code and state' ? [next] : []
     const writtenBy = isLater && progress === 'applied' ? TARGET : version
-    fleet.states[keyOf(name)] = stateOf(name, writtenBy, { reads, hasResource: true })
+    fleet.states[keyOf(name)] = withOutputs(stateOf(name, writtenBy, { reads, hasResource: true }), 'id')
     if (!hasCode) continue
     const files = {
       'backend.tf': backendOf(name),
@@ -43,7 +47,8 @@ function fleetFrom(shapes, isLater: boolean): Required<Omit<FleetSpec, 'config'>
           : `resource "null_resource" "${resource === 'kept' ? 'this' : 'that'}" {}\n`,
       ...(resource === 'counted' && { 'terraform.tfvars': 'n = 0\n' }),
       ...(own !== 'plain' && { 'own.tf': MODULE_CODE[own] }),
-      ...(readsNext !== 'no' && { 'reads.tf': remoteState('read0', `"${keyOf(next)}"`) }),
+      ...(readsNext !== 'no' && { 'reads.tf': remoteState('read0', `"${keyOf(next)}"`), 'uses.tf': USE }),
+      ...(output === 'declared' && { 'outputs.tf': 'output "id" { value = 1 }\n' }),
       ...(module && { 'call.tf': `module "m" { source = "git::${MODULES}/${module}.git?ref=v1.0.0" }\n` }),
     }
     for (const [file, text] of Object.entries(files)) fleet.files[`${name}/${file}`] = text

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { unique } from '@/lib/common/collections'
 import type { Condition } from '@/lib/gate/conditions'
 import { judgeGate, outcomeOf } from '@/lib/gate/gate'
-import { describeGate } from '@/lib/reports/gate-text'
+import { describeGate } from '@/lib/reports/gate/text'
 import { stateFile } from '@/lib/sample/state-file'
 import { BUCKET, type FleetSpec, MODULES } from '../support/fleet'
 import {
@@ -22,9 +22,7 @@ const UNREAD_MODULE = `module "m" { source = "git::${MODULES}/absent.git?ref=v1"
 async function gate(condition: Condition, stacks: StackSpecs, more?: FleetSpec | string) {
   const assessment = await assessStacks('1.9.8', stacks, more)
   const result = judgeGate([condition], assessment.view, assessment)
-  const gaps = (result.gaps.get(condition) ?? []).map(
-    ({ stack, rule }) => `${stack && assessment.view.nameOf(stack)} ${rule}`,
-  )
+  const gaps = (result.gaps.get(condition) ?? []).map(({ stack, rule }) => `${stack} ${rule}`)
   return [outcomeOf(result), ...unique(gaps)]
 }
 
@@ -85,7 +83,7 @@ describe('destroy', () => {
     })
     const result = judgeGate(['destroy'], view, null)
     expect([outcomeOf(result), result.notChecked[0].addresses]).toEqual(['passed', resources])
-    expect(describeGate(view, result)).toMatch(/Not checked[^]*null_resource\.each\["y"\]/)
+    expect(describeGate(result)).toMatch(/Not checked[^]*null_resource\.each\["y"\]/)
   })
 })
 
@@ -95,12 +93,16 @@ describe('broken-read', () => {
 
   it.each<[string, StackSpec, string]>([
     ['an unread module', { code: UNREAD_MODULE }, 'unread-module'],
-    ['a broken file', { files: { 'more.tf': BROKEN } }, 'unreadable-code'],
     ['an unread state', { state: '' }, 'unreadable-state'],
   ])('is not judged when a fragile reader’s producer has %s', async (_, change, rule) => {
     const net = { version: '1.9.8', ...change }
     expect(await gate('broken-read', { app, net })).toEqual(['not-judged', `net ${rule}`])
     expect(await gate('broken-read', { app: tolerant, net })).toEqual(['passed'])
+  })
+
+  it('is not judged when a file does not parse, since it may read what does not exist', async () => {
+    const net = { version: '1.9.8', files: { 'more.tf': BROKEN } }
+    expect(await gate('broken-read', { app: tolerant, net })).toEqual(['not-judged', 'net unreadable-code'])
   })
 
   it('is not judged when unread code or state may hide a fragile reader', async () => {

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import type { Condition } from '@/lib/gate/conditions'
-import { occurrencesOf } from '@/lib/gate/occurrences'
-import { stackNamed } from '../support/fleet'
+import { judgeGate } from '@/lib/gate/gate'
 import { fixtureText } from '../support/modules'
 import { assessStacks, backendOf, type StackSpecs, stateOf, VALIDATION } from '../support/readiness'
 
@@ -9,7 +8,8 @@ const app = { version: '1.5.6', reads: ['net'] }
 
 async function occurring(conditions: Condition[], stacks: StackSpecs, config?: string) {
   const { view } = await assessStacks('1.9.8', stacks, config)
-  return occurrencesOf(conditions, view, null).map(({ stack, message }) => `${view.nameOf(stack)}: ${message}`)
+  const found = [...judgeGate(conditions, view, null).occurrences.values()].flat()
+  return found.map(({ stack, message, remedy, details }) => `${stack}: ${[message, ...details, remedy].join(' ')}`)
 }
 
 describe('broken-read', () => {
@@ -77,14 +77,9 @@ it('at-risk fails moves that the pinned release can misorder, and passes them on
   expect(await occurring(['at-risk', 'destroy'], on('1.2.6'))).toEqual([])
 })
 
-it('reports each stack with a named verdict, which needs a target', async () => {
+it('reports each stack with a named verdict', async () => {
   const assessment = await assessStacks('1.9.8', { app, net: { version: '1.5.7', code: VALIDATION } })
-  expect(occurrencesOf(['blocked', 'needs-work'], assessment.view, assessment)).toMatchObject([
-    {
-      condition: 'blocked',
-      stack: stackNamed(assessment, 'net').facts.id,
-      message: expect.stringContaining('`app` runs 1.5.6'),
-    },
+  expect([...judgeGate(['blocked', 'needs-work'], assessment.view, assessment).occurrences]).toMatchObject([
+    ['blocked', [{ stack: 'net', message: expect.stringContaining('`app` runs 1.5.6') }]],
   ])
-  expect(() => occurrencesOf(['blocked'], assessment.view, null)).toThrow('needs a target')
 })

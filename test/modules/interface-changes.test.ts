@@ -91,7 +91,8 @@ describe('a removed output', () => {
   it.each([
     ['dependency.app.outputs.a', ONE],
     ['dependency.app.outputs.c', []],
-    ['lookup(dependency.app.outputs, "a")', BOTH],
+    ['lookup(dependency.app.outputs, "a")', ONE],
+    ['jsonencode(dependency.app.outputs)', BOTH],
   ])('and a unit that depends on it with %s', async (value, expected) => {
     const consumer = unit('web', { code: 'dependency "app" { config_path = "../app" }', inputs: `x = ${value}` })
     expect(await breaks(scanUnit, revisions, {}, consumer)).toEqual(expected)

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import type { Condition } from '@/lib/gate/conditions'
 import { judgeGate } from '@/lib/gate/gate'
-import { describeGate } from '@/lib/reports/gate-text'
+import { describeGate } from '@/lib/reports/gate/text'
 import { assessStacks, type StackSpecs, VALIDATION } from '../support/readiness'
 import { unwrapped } from './reading'
 
@@ -9,7 +9,7 @@ const HAZARDS: Condition[] = ['broken-read', 'destroy', 'at-risk']
 
 async function gate(stacks: StackSpecs, conditions = HAZARDS): Promise<string> {
   const assessment = await assessStacks('1.9.8', stacks)
-  return unwrapped(describeGate(assessment.view, judgeGate(conditions, assessment.view, assessment)))
+  return unwrapped(describeGate(judgeGate(conditions, assessment.view, assessment)))
 }
 
 describe('the gate’s summary', () => {

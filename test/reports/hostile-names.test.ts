@@ -8,7 +8,7 @@ import { judgeGate } from '@/lib/gate/gate'
 import { code, details, heading, item, list, listing, paragraph, prose, table } from '@/lib/reports/document/build'
 import { printMarkdown } from '@/lib/reports/document/markdown'
 import { REPORT_FORMATS } from '@/lib/reports/formats'
-import { describeGate } from '@/lib/reports/gate-text'
+import { describeGate } from '@/lib/reports/gate/text'
 import type { Report } from '@/lib/reports/json-schema'
 import { describePatch } from '@/lib/reports/patch/describe-patch'
 import type { ReportRequest } from '@/lib/reports/render'
@@ -83,7 +83,7 @@ describe('hostile names', () => {
 
   it('put none into the gate’s summary or the patch’s, and the patch still applies', async () => {
     const { view } = assessment
-    expect(describeGate(view, judgeGate(['blocked'], view, assessment))).not.toMatch(CONTROLS)
+    expect(describeGate(judgeGate(['blocked'], view, assessment))).not.toMatch(CONTROLS)
     const patched = await patchFleet(hostileFleet(), { wave: 2 })
     expect(Object.values(patched.pins).filter((pin) => pin === '1.9.8')).toHaveLength(NAMES.length)
     expect(describePatch(patched) + patched.patches[0]?.diff).not.toMatch(CONTROLS)

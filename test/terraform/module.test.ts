@@ -36,7 +36,6 @@ ${call('m', 'git::https://me:hunter2@host.test/m.git?ref=v1&sshkey=hunter2', 'pa
       providers: [{ name: 'acme/cloud', constraints: ['>= 2'] }, { name: 'hashicorp/aws' }],
       resources: [{ name: 'aws_vpc.v', repeat: 'count', line: 9 }],
       calls: [{ arguments: ['password'], usedOutputs: ['id'], link: { repo: 'host.test/m', tag: 'v1' } }],
-      remoteOutputs: { up: ['cidr'] },
     })
     expect(tree.children.get('m').outline.constraints).toEqual([{ text: '< 1', file: 'v.tf', line: 2 }])
     expect(JSON.stringify(tree.outline)).not.toContain('hunter2')
@@ -152,7 +151,7 @@ ${call('m', './m', 'n = 2')}`
       'm/main.tf': `variable "name" {}\n${reader('{ bucket = "b", key = var.name, secret_key = "hunter2" }', 'workspace = terraform.workspace')}`,
     })
     const block = 'module.m.data.terraform_remote_state.up'
-    expect(reads).toEqual(
+    expect(reads.map(({ block, target }) => ({ block, target }))).toEqual(
       ['a', 'b'].map((name) => ({ block, target: { kind: 's3', bucket: 'b', key: `env:/dev/${name}` } })),
     )
   })

@@ -11,6 +11,7 @@ import { Findings } from './findings'
 import { History } from './history'
 import { Migrations } from './migrations'
 import { Modules } from './modules'
+import { Outputs } from './outputs'
 import { Reads } from './reads'
 import { Replay } from './replay'
 import { Route } from './route-card'
@@ -56,6 +57,7 @@ export function Readiness({ events, migrations, ...section }: ReadinessProps): R
         <Findings {...section} />
         <Route {...section} />
         <Reads {...section} />
+        <Outputs {...section} />
         <Modules {...section} />
         <Replay {...section} />
       </Columns>

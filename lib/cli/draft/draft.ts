@@ -82,7 +82,7 @@ async function scanWith(draft: ConfigDraft, say: (activity: string) => void, kno
     config,
     userCacheDirectory(),
     (progress) => say(describeProgress(progress)),
-    known,
+    { knownObjects: known },
   )
   const fleet = assembleFleet(sources, objects, code)
   const repos = config.repos.flatMap(({ name }) => {

@@ -54,6 +54,8 @@ export function readFolder(repo: RepoContext, directory: string): Traced<FolderR
     const variants = variantsFor(repo.source, directory).map(({ name }) => readAs(name))
     const reading = variants.length > 0 ? combineVariants(variants, () => readAs(null)) : readAs(null).reading
     if (runs.some(({ pending }) => pending) || repo.modules.forecaster.postponed > postponed) return null
+    // The search for suggestions reads much that no answer depends on, and a comparison of revisions prints none.
+    if (repo.tracing === 'exact') return reading
     const defaults = new Map(runs.flatMap(({ envDefaults }) => [...envDefaults]))
     const foundInputs = findInputs(repo, directory, reading.stacks, defaults, readWith)
     return foundInputs.length > 0 ? { ...reading, foundInputs } : reading

@@ -14,7 +14,7 @@ import { Candidates } from '../suggest/candidates'
 import { type Owners, readOwners } from './owners'
 import { CodeDigests, type RootModule } from './root-module'
 import { terragruntPinIn } from './terragrunt-pin'
-import { TracedTree, Tracer } from './trace'
+import { TracedTree, Tracer, type Tracing } from './trace'
 import { WorkspaceIndex } from './workspace-index'
 
 const MOUNT_POINT = '/tfleet-repos'
@@ -26,6 +26,8 @@ export interface RepoCheckout {
   prefix: string
   /** Without credentials. */
   remoteUrl: string | null
+  /** Set for a second revision of the repo in one scan, whose modules must not be taken for the first's. */
+  revision?: string
 }
 
 const ciByCheckout = new WeakMap<RepoCheckout, Ci>()
@@ -33,6 +35,11 @@ const ciByCheckout = new WeakMap<RepoCheckout, Ci>()
 /** One reading for each checkout, so that a digest never vouches for files that the folders were not read with. */
 export function ciIn(checkout: RepoCheckout): Ci {
   return cached(ciByCheckout, checkout, () => new Ci(checkout.tree))
+}
+
+/** The answer to a `pins` probe. */
+export function pinsIn({ tree }: RepoCheckout, directory: string): unknown {
+  return [readPinFiles(tree, directory), terragruntPinIn(tree, directory)]
 }
 
 /** What all the folders of one live repo share, so that a parent file is read once for all its units. */
@@ -50,13 +57,13 @@ export class RepoContext {
 
   /** The pins of a folder and of its parents, nearest first. */
   readonly pinsAbove: (directory: string) => DirectoryPins = this.tracer.memoise((directory) => {
-    const own = readPinFiles(this.tree, directory)
+    const own = readPinFiles(this.treeForPins(directory), directory)
     return directory === ROOT ? own : pinsOver(own, this.pinsAbove(parentPath(directory)))
   })
 
   readonly terragruntPinAbove: (directory: string) => Pin | null = this.tracer.memoise(
     (directory) =>
-      terragruntPinIn(this.tree, directory) ??
+      terragruntPinIn(this.treeForPins(directory), directory) ??
       (directory === ROOT ? null : this.terragruntPinAbove(parentPath(directory))),
   )
   private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree, this.source.atlantis_file))
@@ -65,19 +72,18 @@ export class RepoContext {
   private trial: RepoContext | undefined
   private search: Candidates | undefined
 
-  /** @param isTraced whether the readings will be kept, and so need to know what they depend on */
   constructor(
     readonly source: RepoSource,
     private readonly checkout: RepoCheckout,
     readonly modules: ModuleReader,
     private readonly workspaces: WorkspaceIndex,
-    private readonly isTraced = true,
+    readonly tracing: Tracing = 'stored',
   ) {
-    this.tree = isTraced ? new TracedTree(checkout.tree, this.tracer) : checkout.tree
+    this.tree = tracing === 'none' ? checkout.tree : new TracedTree(checkout.tree, this.tracer, tracing === 'exact')
     this.repoRoot = `${MOUNT_POINT}/${checkout.topName}`
     this.remoteUrl = checkout.remoteUrl
     this.mount = new MountedTree(this.tree, checkout.prefix ? `${this.repoRoot}/${checkout.prefix}` : this.repoRoot)
-    this.package = { key: `live:${source.name}`, tree: this.tree, root: ROOT }
+    this.package = { key: `${checkout.revision ?? 'live'}:${source.name}`, tree: this.tree, root: ROOT }
     this.digests = new CodeDigests(this.tracer, this.repoRoot)
   }
 
@@ -112,7 +118,7 @@ export class RepoContext {
       this.checkout,
       new ModuleReader({ resolve: () => ({ kind: 'unavailable', reason: 'it was not fetched' }) }),
       new WorkspaceIndex([]),
-      this.isTraced,
+      this.tracing,
     ))
     const { result, probes } = trial.tracer.trace(() => work(trial))
     for (const probe of probes) if (/^(files|folders|kind):/.test(probe)) this.tracer.record(probe)
@@ -122,6 +128,13 @@ export class RepoContext {
   /** For a file that no other folder is likely to want. Keeping those would hold the whole repo in memory. */
   parseOnce(path: string): HclFile {
     return parseFile(path, this.tree.read(path), TERRAGRUNT_JSON)
+  }
+
+  /** Looking for pins lists every parent folder. An exact probe holds the pins, so that other new files there change nothing. */
+  private treeForPins(directory: string): FileTree {
+    if (this.tracing !== 'exact') return this.tree
+    this.tracer.record(`pins:${directory}`)
+    return this.checkout.tree
   }
 
   workspacesOf(bucket: string, prefix: string, key: string): string[] {

@@ -4,10 +4,12 @@ import { ModuleInstance, nodeFor, type RunContext } from '@/lib/terraform/module
 import type { Inputs } from '@/lib/terraform/module/scope'
 import { needsSurvey, surveyModule } from '@/lib/terraform/module/survey'
 import type { ModuleLink, ModuleNode } from '@/lib/terraform/module/tree'
+import type { Carrier } from '@/lib/terraform/outputs/carriers'
 import { type Place, problemOf } from '@/lib/terragrunt/context'
 import type { ForecastRef, RootFeatureUse, StackCode } from '../model'
 import type { RepoContext } from './repo-context'
 import { rootFeaturesOf } from './root-features'
+import { readsWithOutputs } from './stack-reads'
 
 export type StackSurvey = Pick<StackCode, 'reads' | 'expansions' | 'unknownExpansions' | 'forecasts' | 'problems'> & {
   rootFeatures: RootFeatureUse[]
@@ -16,6 +18,8 @@ export type StackSurvey = Pick<StackCode, 'reads' | 'expansions' | 'unknownExpan
 export interface SurveySubject {
   root: ModuleNode
   inputs: Inputs
+  /** For a unit: the inputs that hold all the outputs of a dependency. */
+  inputsWithOutputs?: ReadonlyMap<string, Carrier[]>
   run: RunContext
   /** A Terragrunt source in another repo. The root's calls then belong to that repo, not to the stack. */
   remoteSource: ModuleLink | null
@@ -24,8 +28,8 @@ export interface SurveySubject {
 }
 
 export function surveyStack(subject: SurveySubject, repo: RepoContext): StackSurvey {
-  const { root, inputs, run, remoteSource, placeOf } = subject
-  const { modules, tracer } = repo
+  const { root, inputs, inputsWithOutputs = new Map(), run, remoteSource, placeOf } = subject
+  const { modules, tracer, package: live } = repo
   const rootFeatures = rootFeaturesOf(subject, repo)
   const forecasts: ForecastRef[] = []
   const addForecast = (link: ModuleLink | undefined, call: string, address: string, given: Inputs): void => {
@@ -34,12 +38,11 @@ export function surveyStack(subject: SurveySubject, repo: RepoContext): StackSur
     if (forecast) forecasts.push({ call, address, forecast })
   }
   if (remoteSource) addForecast(remoteSource, '', '', inputs)
-  if (!needsSurvey(root) && (remoteSource || root.calls.size === 0))
+  if (!needsSurvey(root) && (remoteSource || root.calls.size === 0) && inputsWithOutputs.size === 0)
     return { reads: [], expansions: {}, forecasts, rootFeatures, problems: [] }
 
-  const { reads, readFeatures, expansions, unknownExpansions, remoteInstances, faults } = surveyModule(
-    new ModuleInstance(root, inputs, run),
-  )
+  const survey = surveyModule(new ModuleInstance(root, inputs, run))
+  const { readFeatures, expansions, unknownExpansions, remoteInstances, faults } = survey
   for (const { call, address, inputs: given } of remoteSource ? [] : remoteInstances) {
     addForecast(linkAt(nodeFor(run.tool, root), call), call, address, given)
   }
@@ -48,7 +51,12 @@ export function surveyStack(subject: SurveySubject, repo: RepoContext): StackSur
     rootFeatures.push({ feature, file: `/${file}`, line })
   }
   return {
-    reads: uniqueBy(reads, (read) => JSON.stringify(read)),
+    reads: readsWithOutputs({
+      ...survey,
+      inputs: inputsWithOutputs,
+      placeOf,
+      isInLiveRepo: (node) => node.package.key.startsWith(live.key),
+    }),
     expansions,
     ...(Object.keys(unknownExpansions).length > 0 && { unknownExpansions }),
     forecasts,

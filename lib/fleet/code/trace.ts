@@ -4,7 +4,14 @@ import type { RemoteSource } from '@/lib/terraform/module-source'
 import { withoutLogin } from '@/lib/terraform/source-location'
 
 /** A question that reading a folder asked of its surroundings. While all answers stay the same, so does the result. */
-export type Probe = `${'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 'ci' | 'volatile'}:${string}`
+export type Probe = `${StoredQuestion | ExactQuestion}:${string}`
+
+type StoredQuestion = 'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 'ci' | 'volatile'
+/** Where `files` stands for all the files in a folder, these stand for one file's content, their names, and the pins among them. */
+type ExactQuestion = 'file' | 'names' | 'pins'
+
+/** `stored` probes are kept with a reading for the next scan. `exact` ones compare two revisions, and stay in memory. */
+export type Tracing = 'stored' | 'exact' | 'none'
 
 /** Never gives the same answer twice, so the folder is read on every scan. */
 export const VOLATILE: Probe = 'volatile:'
@@ -58,10 +65,11 @@ export class TracedTree implements FileTree {
   constructor(
     private readonly tree: FileTree,
     private readonly tracer: Tracer,
+    private readonly isExact = false,
   ) {}
 
   files(directory: string): readonly string[] {
-    this.ask('files', directory)
+    this.ask(this.isExact ? 'names' : 'files', directory)
     return this.tree.files(directory)
   }
 
@@ -76,7 +84,8 @@ export class TracedTree implements FileTree {
   }
 
   read(path: string): FileContent {
-    this.ask('files', parentPath(path))
+    if (this.isExact) this.ask('file', path)
+    else this.ask('files', parentPath(path))
     return this.tree.read(path)
   }
 
@@ -89,8 +98,8 @@ export class TracedTree implements FileTree {
    * A path that does not exist may be a secret, as in `fileexists(var.key) ? file(var.key) : var.key`. Probes are
    * stored, so they watch the folder in which it would appear instead.
    */
-  private ask(question: 'files' | 'folders' | 'kind', path: string): void {
-    if (this.tree.kind(path)) return this.tracer.record(`${question}:${path}`)
+  private ask(question: 'files' | 'folders' | 'kind' | 'file' | 'names', path: string): void {
+    if (this.isExact || this.tree.kind(path)) return this.tracer.record(`${question}:${path}`)
     let folder = ROOT
     for (const name of path.split('/')) {
       if (this.tree.kind(childPath(folder, name)) !== 'directory') break

@@ -6,11 +6,11 @@ import { readLockFile } from '@/lib/terraform/lock-file'
 import { isModuleFile, type Position } from '@/lib/terraform/module/files'
 import { isRemote, type ModuleLink } from '@/lib/terraform/module/tree'
 import { inputsFrom } from '@/lib/terraform/module/variable-files'
-import type { StateRead } from '@/lib/terraform/state/summary'
+import { outputsIn } from '@/lib/terraform/outputs/carriers'
 import type { TerragruntContext } from '@/lib/terragrunt/context'
 import { hidesDeclarations, reasonBehind } from '@/lib/terragrunt/generate'
 import { readUnit, type Unit } from '@/lib/terragrunt/unit'
-import type { Dependency, FileProblem, Place, StackCode } from '../model'
+import type { CodeRead, Dependency, FileProblem, Place, StackCode } from '../model'
 import { firstUnsetUse } from './file-patterns'
 import { inputNames } from './inputs'
 import type { ReadingInProgress, UnitContent } from './reading'
@@ -66,7 +66,11 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
   progress.noteCalls(module.own)
   if (progress.pending) return
 
-  const dependencies = dependenciesOf(unit, problems)
+  for (const { file, line, target } of unit.dependencies)
+    if (target instanceof Unknown) problems.push({ file, line, message: `a dependency is not known: ${target.reason}` })
+  const { inputsWithOutputs } = unit
+  if (unit.source && !source)
+    for (const { collector } of outputsIn([...inputsWithOutputs.values()].flat())) collector.addUnknownSet(unit.source)
   for (const { name, file, line, unknown } of unit.generated.filter(hidesDeclarations)) {
     const message = `the generated ${name} is not fully known: ${unknown?.reason}`
     // A fault is already reported as a problem of its own.
@@ -87,7 +91,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
     const home = { mount, packageKey: site.package.key, directory: source?.directory ?? directory }
     const run = { tool: pin.tool ?? 'terraform', workspace, budget: context.budget, home }
     const remoteSource = link && isRemote(link.source) ? link : null
-    const subject = { root: module.root, inputs: inputsFrom(layers), run, remoteSource, placeOf }
+    const subject = { root: module.root, inputs: inputsFrom(layers), inputsWithOutputs, run, remoteSource, placeOf }
     const survey = surveyStack(subject, repo)
     const lock = readLockFile(mount.tree, directory)
     const inputsInCi = repo.ciOf(directory).variables.filter((name) => module.root.config.variables.has(name))
@@ -122,7 +126,7 @@ export function readUnitFolder(site: UnitSite, progress: ReadingInProgress): voi
         ...(site.declaredAt && { stackFolder: reading.path }),
       },
       ...(inputsInCi.length > 0 && { inputsInCi }),
-      dependencies,
+      dependencies: dependenciesOf(unit),
       lockedProviders: lock.providers,
       owners: repo.owners.of(directory, baseName(site.file)),
       problems: [
@@ -153,7 +157,7 @@ function contentOf({ mount, directory }: UnitSite, unit: Unit): UnitContent {
   return unit.hasIncludes || unit.dependencies.length > 0 || unit.incomplete ? 'links' : 'settings'
 }
 
-function withReason(read: StateRead, { generated }: Unit): StateRead {
+function withReason(read: CodeRead, { generated }: Unit): CodeRead {
   const { target } = read
   if (target.kind !== 'unresolved') return read
   return { ...read, target: { ...target, reason: reasonBehind(target.reason, generated) } }
@@ -172,14 +176,10 @@ function sourceLink({ repo, package: home, directory }: UnitSite, { source }: Un
   return repo.modules.loader.follow(source.value, home, directory)
 }
 
-function dependenciesOf(unit: Unit, problems: FileProblem[]): Dependency[] {
-  return unit.dependencies.flatMap(({ target, ...dependency }) => {
-    if (!(target instanceof Unknown)) return [{ ...dependency, target }]
-    problems.push({
-      file: dependency.file,
-      line: dependency.line,
-      message: `a dependency is not known: ${target.reason}`,
-    })
-    return []
-  })
+function dependenciesOf({ dependencies }: Unit): Dependency[] {
+  return dependencies.flatMap(({ target, isAbsent, outputs, ...rest }) =>
+    target instanceof Unknown
+      ? []
+      : { ...rest, target, fetchesOutputs: !!outputs, outputs: outputs?.uses() ?? [], ...(isAbsent && { isAbsent }) },
+  )
 }

@@ -1,9 +1,10 @@
 import { append, cached, groupBy, uniqueBy } from '@/lib/common/collections'
 import { ancestry, childPath, parentPath } from '@/lib/terraform/file-tree'
+import { type OutputUse, strictestUses, weakerOf } from '@/lib/terraform/outputs/use'
 import { locationUrl, type ReadTarget } from '@/lib/terraform/state/location'
 import type { StateRead } from '@/lib/terraform/state/summary'
 import { GENERATED_FOLDER } from '@/lib/terragrunt/context'
-import type { Dependency, Edge, Stack } from '../model'
+import type { CodeRead, Dependency, Edge, Stack } from '../model'
 import { patternOf } from '../patterns'
 import { whereItLies } from './untidy-keys'
 
@@ -38,7 +39,7 @@ export function linkStacks(stacks: readonly Stack[]): Links {
           blocks: [],
           declaredAt: null,
           fetchesOutputs: false,
-          usedOutputs: [],
+          outputs: [],
         }
       })
       addOnce(edge.seenIn, seen)
@@ -48,8 +49,12 @@ export function linkStacks(stacks: readonly Stack[]): Links {
     const loose: StateRead[] = []
     for (const [seen, read] of readsOf(stack)) {
       const producers = byState.get(locatorOf(whereItLies(read.target, byState)))
-      if (!producers) loose.push(read)
-      for (const producer of producers ?? []) addOnce(edgeTo(producer, 'remote-state', seen).blocks, read.block)
+      if (!producers) loose.push({ block: read.block, target: read.target })
+      for (const producer of producers ?? []) {
+        const edge = edgeTo(producer, 'remote-state', seen)
+        addOnce(edge.blocks, read.block)
+        addOutputs(edge, seen === 'code' ? read.outputs : outputsOfOpenRead(stack, read.block))
+      }
     }
     if (loose.length > 0)
       links.looseReads.set(
@@ -64,7 +69,7 @@ export function linkStacks(stacks: readonly Stack[]): Links {
         const edge = edgeTo(producer, 'dependency', 'code')
         edge.declaredAt ??= { file: dependency.file, line: dependency.line }
         edge.fetchesOutputs ||= dependency.fetchesOutputs
-        for (const output of dependency.usedOutputs) addOnce(edge.usedOutputs, output)
+        addOutputs(edge, dependency.outputs)
       }
     }
     for (const edge of edges.values()) links.edges.push(edge)
@@ -76,8 +81,26 @@ function addOnce<Item>(items: Item[], item: Item): void {
   if (!items.includes(item)) items.push(item)
 }
 
+/** @param uses undefined if they are not known */
+export function addOutputs(edge: Edge, uses: readonly OutputUse[] | undefined): void {
+  if (!uses) delete edge.outputs
+  else if (edge.outputs && uses.length > 0) edge.outputs = strictestUses([...edge.outputs, ...uses])
+}
+
+/**
+ * What the code takes from a block whose key it leaves open. Where the state shows that block leading to several states, it is
+ * not known which of them each output comes from.
+ */
+export function outputsOfOpenRead({ code, state }: Stack, block: string): OutputUse[] | undefined {
+  const open = code?.reads.filter((read) => read.block === block && patternOf(read.target))
+  if (!open || open.some(({ outputs }) => !outputs)) return undefined
+  const uses = open.flatMap(({ outputs = [] }) => outputs)
+  const isOnlyOne = (state?.summary?.reads.filter((read) => read.block === block).length ?? 0) <= 1
+  return isOnlyOne ? uses : uses.map((use) => ({ ...use, need: weakerOf(use.need, 'conditional') }))
+}
+
 /** State records where each read really pointed, which settles a block that the code leaves open. */
-function readsOf({ code, state }: Stack): (readonly ['code' | 'state', StateRead])[] {
+function readsOf({ code, state }: Stack): (readonly ['code' | 'state', CodeRead])[] {
   const recorded = state?.summary?.reads ?? []
   const settled = new Set(recorded.filter(({ target }) => !patternOf(target)).map(({ block }) => block))
   const inCode = (code?.reads ?? []).filter(({ block, target }) => !patternOf(target) || !settled.has(block))

@@ -17,6 +17,8 @@ export function linkFleet({ repos, objects, outlines, forecasts, moduleRepos, so
   const stacks = joinStacks(code, objects, sources)
   const links = linkStacks(stacks)
   for (const [stack, reads] of links.looseReads) stack.looseReads = reads
+  for (const { stack, dependency } of links.missingDependencies)
+    if (dependency.isAbsent) (stack.missingDependencies ??= []).push(dependency)
 
   return {
     stacks,

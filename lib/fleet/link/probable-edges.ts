@@ -2,7 +2,7 @@ import { append, cached, groupBy } from '@/lib/common/collections'
 import type { Edge, Stack } from '../model'
 import { PatternIndex } from '../pattern-index'
 import { anyLocationOf, patternOf } from '../patterns'
-import type { Links } from './edges'
+import { addOutputs, type Links, outputsOfOpenRead } from './edges'
 
 /**
  * An edge for each partly known read that fits exactly one known state. The read stays among its stack's loose reads,
@@ -51,10 +51,11 @@ export function probableEdges(stacks: readonly Stack[], links: Pick<Links, 'edge
             blocks: [],
             declaredAt: null,
             fetchesOutputs: false,
-            usedOutputs: [],
+            outputs: [],
           }
         })
         if (!edge.blocks.includes(block)) edge.blocks.push(block)
+        addOutputs(edge, outputsOfOpenRead(stack, block))
       }
     }
   }

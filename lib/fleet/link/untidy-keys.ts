@@ -17,7 +17,7 @@ export function whereItLies<Target extends ReadTarget>(target: Target, known: { 
 /** Points code at the states that it reaches only through that tidying, and notes that it depends on it. */
 export function withTidiedKeys(code: StackCode, states: { has(url: string): boolean }): StackCode {
   const backend = whereItLies(code.backend, states)
-  const reads = code.reads.map(({ block, target }) => ({ block, target: whereItLies(target, states) }))
+  const reads = code.reads.map((read) => ({ ...read, target: whereItLies(read.target, states) }))
   if (backend === code.backend && reads.every(({ target }, index) => target === code.reads[index]?.target)) return code
   const use = { feature: 'untidy-s3-key', file: `/${backend.file}`, line: backend.line } as const
   return { ...code, backend, reads, backendFeatures: [...code.backendFeatures, use] }

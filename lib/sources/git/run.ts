@@ -46,7 +46,11 @@ function environment(protocols: string): NodeJS.ProcessEnv {
 }
 
 /** Resolves to git's output, or rejects with a UserError whose message is the cause alone. */
-export function runGit(args: string[], { input, remoteSilenceMs }: GitOptions = {}): Promise<string> {
+export async function runGit(args: string[], options?: GitOptions): Promise<string> {
+  return decodeText(await runGitForBytes(args, options))
+}
+
+export function runGitForBytes(args: string[], { input, remoteSilenceMs }: GitOptions = {}): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     // In a session of its own, ssh finds no terminal to prompt on, and one signal ends git with its helpers.
     const child = spawn('git', [...SETTINGS, ...args], {
@@ -78,7 +82,7 @@ export function runGit(args: string[], { input, remoteSilenceMs }: GitOptions = 
       clearTimeout(silence)
       clearTimeout(deadline)
       running.delete(child)
-      if (status === 0) resolve(decodeText(Buffer.concat(output)))
+      if (status === 0) resolve(Buffer.concat(output))
       else reject(new UserError(complaintIn(errors)))
     })
   })

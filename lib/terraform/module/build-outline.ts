@@ -12,9 +12,8 @@ import { callDetailsOf, moduleInterfaceOf, outputsNamedBy } from './call-interfa
 import { constantOf, type Declaration, type ModuleConfig } from './config'
 import { factsOf, featuresOfModule } from './features'
 import { positionIn } from './files'
-import { ANY_OUTPUT, type CallDetails, type Outline, type OutlineLink, type OutlineResource } from './outline'
+import { type CallDetails, type Outline, type OutlineLink, type OutlineResource } from './outline'
 import { repeatOf } from './scope'
-import { isRemoteState } from './survey'
 import { isRemote, type ModuleLink, type ModuleNode } from './tree'
 import { formatType } from './types'
 import { usesInCalls } from './uses/call-forms'
@@ -90,7 +89,7 @@ export class OutlineBuilder {
 }
 
 function ownPartOf(config: ModuleConfig, schemaUses: SchemaUses[]): OwnPart {
-  const { usedOutputs, remoteOutputs } = outputUses(config)
+  const usedOutputs = outputsUsedOfCalls(config)
   const outline: Outline = {
     files: config.files.map(({ name }) => name),
     constraints: config.constraints,
@@ -101,6 +100,7 @@ function ownPartOf(config: ModuleConfig, schemaUses: SchemaUses[]): OwnPart {
       type: formatType(attributeOf(body, 'type')?.value),
     })),
     outputs: [...config.outputs.keys()],
+    outputFiles: [...config.outputs.values()].map(({ file }) => file),
     ...moduleInterfaceOf(config),
     providers: providersOf(config),
     resources: [...config.resources].map(resourceOf),
@@ -119,7 +119,6 @@ function ownPartOf(config: ModuleConfig, schemaUses: SchemaUses[]): OwnPart {
     })),
     features: featuresOfModule(config),
     triggers: config.files.flatMap((file) => factsOf(file).triggers),
-    remoteOutputs: Object.fromEntries([...remoteOutputs].map(([name, outputs]) => [name, unique(outputs).sort()])),
     errors: config.files.flatMap((file) =>
       file.hcl.errors.slice(0, 1).map(({ message, line }) => ({ message, ...positionIn(file, line) })),
     ),
@@ -129,20 +128,17 @@ function ownPartOf(config: ModuleConfig, schemaUses: SchemaUses[]): OwnPart {
   return { outline, digest: digest(JSON.stringify(outline)), usedOutputs, details: callDetailsOf(config) }
 }
 
-function outputUses(config: ModuleConfig): Record<'usedOutputs' | 'remoteOutputs', Map<string, string[]>> {
-  const uses = { usedOutputs: new Map<string, string[]>(), remoteOutputs: new Map<string, string[]>() }
-  if (config.calls.size === 0 && ![...config.resources.keys()].some(isRemoteState)) return uses
+function outputsUsedOfCalls(config: ModuleConfig): Map<string, string[]> {
+  const uses = new Map<string, string[]>()
+  if (config.calls.size === 0) return uses
   for (const block of config.files.flatMap(({ hcl }) => hcl.body.blocks)) {
     if (block.type === 'moved' || block.type === 'removed') continue
     walkAttributes(block.body, ({ name, value }) => {
       if (name === 'depends_on' || (block.type === 'import' && name === 'to')) return
       for (const names of referencesIn(value)) {
-        const [root, second, third, ...rest] = names
-        if (root === 'module' && second)
-          for (const output of outputsNamedBy(names, config.calls)) append(uses.usedOutputs, second, output)
-        // 0.11 had no `outputs` step.
-        const output = rest[0] === 'outputs' ? rest[1] : rest[0]
-        if (second === 'terraform_remote_state' && third) append(uses.remoteOutputs, third, output ?? ANY_OUTPUT)
+        const [root, call] = names
+        if (root === 'module' && call)
+          for (const output of outputsNamedBy(names, config.calls)) append(uses, call, output)
       }
     })
   }

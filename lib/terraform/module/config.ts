@@ -59,6 +59,10 @@ export function isSensitive(variable: Body): boolean {
   return flag !== undefined && booleanOf(constantOf(flag.value)) !== false
 }
 
+export function isRemoteState(resource: string): boolean {
+  return resource.startsWith('data.terraform_remote_state.')
+}
+
 export function buildModuleConfig(files: ModuleFile[]): ModuleConfig {
   const config: ModuleConfig = {
     files,

@@ -69,6 +69,8 @@ export function beneath(own: Outline, source: OutlineTree): OutlineTree {
         constraints: own.overridesConstraints ? [] : keep(outline.constraints),
         providers: keep(outline.providers).filter(({ name }) => !overridden.includes(name)),
         schemaUses: outline.schemaUses && keep(outline.schemaUses),
+        outputs: outline.outputs.filter((_, index) => !replaced.includes(outline.outputFiles?.[index] ?? '')),
+        outputFiles: outline.outputFiles?.filter((file) => !replaced.includes(file)),
         resources: keep(outline.resources),
         calls: keep(outline.calls),
         moved: keep(outline.moved),

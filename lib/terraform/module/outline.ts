@@ -19,7 +19,8 @@ export interface Outline {
   overridesConstraints: boolean
   variables: OutlineVariable[]
   outputs: string[]
-  /** These two are absent from an outline that an earlier release stored. */
+  /** These three are absent from an outline that an earlier release stored. The files are in the order of `outputs`. */
+  outputFiles?: string[]
   sensitiveOutputs?: string[]
   providerAliases?: Record<string, AliasRole>
   providers: OutlineProvider[]
@@ -29,8 +30,6 @@ export interface Outline {
   removed: RemovedBlock[]
   features: FeatureUse[]
   triggers: TriggerUse[]
-  /** The outputs that it takes from each `terraform_remote_state` block, by the block's name. */
-  remoteOutputs: Record<string, string[]>
   errors: (Position & { message: string })[]
   /** Missing from an outline that the first release stored. */
   schemaUses?: SchemaUses[]

@@ -16,6 +16,7 @@ import {
   workspaceKey,
 } from '../state/location'
 import type { StateRead } from '../state/summary'
+import { isRemoteState } from './config'
 import type { ModuleInstance } from './instance'
 import { type BlockInstance, type Inputs, repeatOf } from './scope'
 import { isRemote, type ModuleNode } from './tree'
@@ -44,8 +45,20 @@ export interface BlockFault {
   block: string
 }
 
+/** One instance of a `terraform_remote_state` block. */
+export interface SurveyedRead extends StateRead {
+  module: ModuleInstance
+  /** The block's address within that module. */
+  name: string
+  instance: BlockInstance
+  /** False under a `count` or `for_each` that is not known, which may come to no instance. */
+  isCertain: boolean
+}
+
 export interface Survey {
-  reads: StateRead[]
+  /** The root module, with its sensitive variables unknown. */
+  root: ModuleInstance
+  reads: SurveyedRead[]
   /** What the `config` of a read comes to with these inputs, beyond what its module's outline shows. */
   readFeatures: { feature: FeatureId; block: string }[]
   expansions: Expansions
@@ -70,13 +83,10 @@ export function needsSurvey(node: ModuleNode): boolean {
   })
 }
 
-export function isRemoteState(resource: string): boolean {
-  return resource.startsWith('data.terraform_remote_state.')
-}
-
 /** Walks every module instance of a stack for the states that it reads and the keys that its blocks expand to. */
 export function surveyModule(root: ModuleInstance): Survey {
   const survey: Survey = {
+    root: root.masked(),
     reads: [],
     readFeatures: [],
     expansions: {},
@@ -113,14 +123,15 @@ export function surveyModule(root: ModuleInstance): Survey {
 
     for (const [name, { body }] of module.node.config.resources) {
       if (name.startsWith('data.') && !isRemoteState(name)) continue
-      const { instances } = expand(name, body)
+      const { instances, known } = expand(name, body)
       if (!isRemoteState(name)) continue
       const noted = new Set(featuresOfRead(body, constantScope()))
       for (const instance of instances) {
         // A state's location is an identifier, wherever it comes from.
         const { scope } = module.unmaskedOf(body, instance)
         const target = targetOf(body, scope, (value) => noteFaults(name, value))
-        survey.reads.push({ block: joinAddress(path, name), target })
+        const isCertain = known && address !== null
+        survey.reads.push({ block: joinAddress(path, name), target, module, name, instance, isCertain })
         for (const feature of featuresOfRead(body, scope).filter((found) => !noted.has(found))) {
           noted.add(feature)
           survey.readFeatures.push({ feature, block: joinAddress(path, name) })
@@ -149,7 +160,7 @@ export function surveyModule(root: ModuleInstance): Survey {
     }
   }
 
-  visit(root.masked(), '', '', true)
+  visit(survey.root, '', '', true)
   return survey
 }
 

@@ -9,7 +9,7 @@ import { textOf, Unknown } from '@/lib/hcl/values'
 import { childPath, type FileContent, type FileTree, resolvePath } from '../file-tree'
 import { type ModuleSource, parseModuleSource, type RemoteSource } from '../module-source'
 import type { Tool } from '../version'
-import { buildModuleConfig, type Declaration, isSensitive, type ModuleConfig } from './config'
+import { buildModuleConfig, type Declaration, isRemoteState, isSensitive, type ModuleConfig } from './config'
 import { filesLoadedBy, isTofuFile, type ModuleFile, parseFile } from './files'
 import type { ModuleLibrary, ModulePackage, ModuleResolution } from './library'
 import { ModuleScope } from './scope'
@@ -33,6 +33,8 @@ export interface ModuleNode {
   pending: boolean
   /** It, or something below, declares a sensitive variable. */
   hasSensitive: boolean
+  /** It, or something below, has a `terraform_remote_state` block. */
+  readsState: boolean
 }
 
 /** What a source leads to: a node, or the reason why not. */
@@ -99,6 +101,7 @@ export class ModuleLoader {
       node.forTofu = this.load(modulePackage, directory, 'opentofu')
     node.pending ||= node.forTofu?.pending ?? false
     node.hasSensitive ||= node.forTofu?.hasSensitive ?? false
+    node.readsState ||= node.forTofu?.readsState ?? false
     this.loading.delete(key)
     const cache = node.pending ? this.pendingNodes : this.nodes
     cache.set(key, node)
@@ -131,6 +134,7 @@ export class ModuleLoader {
       hasSensitive:
         [...config.variables.values()].some(({ body }) => isSensitive(body)) ||
         links.some((link) => link.node?.hasSensitive),
+      readsState: [...config.resources.keys()].some(isRemoteState) || links.some((link) => link.node?.readsState),
     }
   }
 

@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { cached } from '@/lib/common/collections'
 import { isIdentifier, joinAddress } from '../address'
 import type { Trigger } from '../compatibility/state-reads'
-import { classifyProviders, flatTarget, type StateContent } from './format4'
+import { classifyProviders, flatTarget, outputNamesIn, type StateContent } from './format4'
 import type { StateRead, StateResource } from './summary'
 
 const resourceSchema = z.object({
@@ -12,7 +12,13 @@ const resourceSchema = z.object({
 })
 
 export const format3Schema = z.object({
-  modules: z.array(z.object({ path: z.array(z.string()), resources: z.record(z.string(), resourceSchema).nullish() })),
+  modules: z.array(
+    z.object({
+      path: z.array(z.string()),
+      outputs: z.unknown().optional(),
+      resources: z.record(z.string(), resourceSchema).nullish(),
+    }),
+  ),
 })
 
 export function readFormat3(state: z.infer<typeof format3Schema>): StateContent {
@@ -49,6 +55,7 @@ export function readFormat3(state: z.infer<typeof format3Schema>): StateContent 
     triggers,
     resources: [...resources.values()],
     reads,
+    ...outputNamesIn(state.modules.find(({ path }) => path.length === 1)?.outputs),
   }
   return { ...classifyProviders([...providers]), ...content }
 }

@@ -24,6 +24,7 @@ const resourceSchema = z.object({
 })
 
 export const format4Schema = z.object({
+  outputs: z.unknown().optional(),
   resources: z.array(resourceSchema).nullish(),
   check_results: z.array(z.object({ object_kind: z.string(), config_addr: z.string().nullish() })).nullish(),
 })
@@ -49,7 +50,12 @@ export function readFormat4(state: z.infer<typeof format4Schema>): StateContent 
     triggers,
     resources: resources.map(summariseResource).filter(({ keys }) => keys.length > 0),
     reads: resources.filter(({ type }) => type === 'terraform_remote_state').flatMap(readsOf),
+    ...outputNamesIn(state.outputs),
   }
+}
+
+export function outputNamesIn(outputs: unknown): Pick<StateSummary, 'outputs'> {
+  return typeof outputs === 'object' && outputs !== null ? { outputs: Object.keys(outputs).sort() } : {}
 }
 
 function summariseResource({ module, mode, type, name, instances }: Resource): StateResource {

@@ -21,6 +21,8 @@ export interface StateSummary {
   triggers: Trigger[]
   resources: StateResource[]
   reads: StateRead[]
+  /** The names of the root module's outputs. One whose value is null is not stored. Absent where they are not known. */
+  outputs?: string[]
 }
 
 export interface StateResource {

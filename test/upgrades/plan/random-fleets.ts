@@ -86,7 +86,7 @@ export async function randomFleets(random: Random, shape: Shape): Promise<Random
         blocks: [],
         declaredAt: null,
         fetchesOutputs: true,
-        usedOutputs: [],
+        outputs: [],
       }))
     const part: Fleet = {
       ...fleet,

@@ -1,4 +1,4 @@
-import type { Graph, WhatIf } from '@/lib/graph/types'
+import type { Flow, Graph, WhatIf } from '@/lib/graph/types'
 
 /** GET /api/v1/graph */
 export interface GraphAnswer extends Graph {
@@ -13,4 +13,5 @@ export interface StackAnswer {
   /** A problem that exists today, which is shown whatever the verdict. */
   hazard: string | null
   whatIf: WhatIf
+  flows: Flow[]
 }

@@ -1,4 +1,6 @@
 import { lockedProvider } from '../../rules/locked-provider'
+import { missingOutput } from '../../rules/missing-output'
+import { missingProducer } from '../../rules/missing-producer'
 import { missingRef } from '../../rules/missing-ref'
 import { moduleCall } from '../../rules/module-call'
 import { moduleRef } from '../../rules/module-ref'
@@ -77,6 +79,8 @@ export const BINARY_RULES: readonly BinaryRule[] = [
   sharedState,
   staleSource,
   pendingDestroy,
+  missingOutput,
+  missingProducer,
   tagJump,
   moduleRef,
   pinDrift,

@@ -6,6 +6,8 @@ import { staleSource } from '../../binary/rules/stale-source'
 import { strandedObjects } from '../../binary/rules/stranded-objects'
 import type { FindingDraft } from '../../rule'
 import { lockedProvider } from '../../rules/locked-provider'
+import { missingOutput } from '../../rules/missing-output'
+import { missingProducer } from '../../rules/missing-producer'
 import { missingRef } from '../../rules/missing-ref'
 import { findingsOfWrongCalls, moduleCall } from '../../rules/module-call'
 import { moduleRef } from '../../rules/module-ref'
@@ -85,5 +87,7 @@ export const MODULE_RULES: readonly ModuleRule[] = [
   sharedState,
   asOfToday(staleSource),
   asOfToday(pendingDestroy, blockingIfInModule),
+  missingOutput,
+  missingProducer,
   moduleRef,
 ]

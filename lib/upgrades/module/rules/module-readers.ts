@@ -1,4 +1,4 @@
-import { outputReadersOf } from '@/lib/analysis/outputs-read'
+import { evidenceOfEdge, outputReadersOf } from '@/lib/analysis/outputs-read'
 import { eitherOf, lockedOut, type StateFeatures, stateWrittenBy } from '@/lib/analysis/state-features'
 import { unique } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
@@ -6,7 +6,6 @@ import { matchesAny } from '@/lib/config/globs'
 import { couldName } from '@/lib/fleet/patterns'
 import { type InterfaceChange, interfaceChanges } from '@/lib/modules/interface-changes'
 import { triggersIn } from '@/lib/modules/new-hazards'
-import { ANY_OUTPUT } from '@/lib/terraform/module/outline'
 import { locationUrl } from '@/lib/terraform/state/location'
 import type { Release } from '@/lib/terraform/version'
 import { causeOf, readEvidence, upgradeReader, whoRuns } from '../../binary/rules/read-findings'
@@ -27,12 +26,13 @@ function onOutputs(call: CallJump): FindingDraft[] {
   const [removed, sensitive] = [namesOf('removed-output'), namesOf('sensitive-output')]
   if (removed.length + sensitive.length === 0) return []
 
-  const findings = outputReadersOf(view, facts).flatMap(({ id, outputs, evidence }): FindingDraft[] => {
-    const about = { related: [id], evidence: [...evidence, use.evidence] }
+  const findings = outputReadersOf(view, facts).flatMap(({ id, edge, uses, unknown }): FindingDraft[] => {
+    const about = { related: [id], evidence: [...(edge ? evidenceOfEdge(view, edge) : []), use.evidence] }
     const name = `\`${view.nameOf(id)}\``
-    const [lost, secret] = [removed, sensitive].map((names) => names.filter((output) => outputs.includes(output)))
+    const lost = removed.filter((output) => uses.some((each) => each.name === output && each.need !== 'optional'))
+    const secret = sensitive.filter((output) => uses.some((each) => each.name === output))
     const found: FindingDraft[] = []
-    if (lost?.length) {
+    if (lost.length > 0) {
       const message = `${describeJump(call)} removes ${quotedList(lost)}, which ${name} reads.`
       found.push({
         severity: 'blocker',
@@ -41,11 +41,11 @@ function onOutputs(call: CallJump): FindingDraft[] {
         ...about,
         fix: { kind: 'stop-reading-outputs', ...moduleAndTag(call) },
       })
-    } else if (removed.length > 0 && outputs.includes(ANY_OUTPUT)) {
+    } else if (removed.length > 0 && unknown) {
       const message = `${describeJump(call)} removes ${quotedList(removed)}, and it is not known which outputs ${name} reads.`
       found.push({ severity: 'gap', message, remedy: 'Check that reader, and then waive this finding.', ...about })
     }
-    if (secret?.length) {
+    if (secret.length > 0) {
       const message = `${describeJump(call)} makes ${quotedList(secret)} sensitive. ${name} still gets the value, and may show it.`
       found.push({ severity: 'warning', message, remedy: 'Mark it as sensitive in that reader too.', ...about })
     }

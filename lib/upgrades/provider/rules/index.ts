@@ -4,6 +4,8 @@ import { refusedMoves } from '../../binary/rules/refused-moves'
 import { staleSource } from '../../binary/rules/stale-source'
 import { strandedObjects } from '../../binary/rules/stranded-objects'
 import { lockedProvider } from '../../rules/locked-provider'
+import { missingOutput } from '../../rules/missing-output'
+import { missingProducer } from '../../rules/missing-producer'
 import { missingRef } from '../../rules/missing-ref'
 import { moduleCall } from '../../rules/module-call'
 import { moduleRef } from '../../rules/module-ref'
@@ -63,6 +65,8 @@ export const PROVIDER_RULES: readonly ProviderRule[] = [
   sharedState,
   asOfToday(staleSource),
   asOfToday(pendingDestroy),
+  missingOutput,
+  missingProducer,
   providerTagJump,
   moduleRef,
 ]

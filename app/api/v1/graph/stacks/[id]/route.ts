@@ -1,5 +1,6 @@
 import { failure, queryOf, withAssessment } from '@/lib/dashboard/api'
 import { nextActionOf } from '@/lib/dashboard/next-action'
+import { flowsAt } from '@/lib/graph/flows'
 import { whatIf } from '@/lib/graph/what-if'
 import type { StackAnswer } from '../../answers'
 
@@ -15,6 +16,7 @@ export async function GET(request: Request, { params }: { params: Promise<{ id: 
       nextAction: full,
       hazard: hazard?.message ?? null,
       whatIf: whatIf(stack),
+      flows: flowsAt(assessment.view, id),
     } satisfies StackAnswer)
   })
 }

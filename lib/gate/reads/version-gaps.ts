@@ -2,6 +2,7 @@ import type { FleetView } from '@/lib/analysis/fleet-view'
 import { mayFailOn } from '@/lib/analysis/judged-read'
 import type { Read, Reader, StackFacts } from '@/lib/analysis/stack-facts'
 import { ENCRYPTED, HARDEST, type StateFeatures } from '@/lib/analysis/state-features'
+import type { UnreadReader } from '@/lib/analysis/unread-readers'
 import { cached, unique } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
 import type { RuleId } from '@/lib/config/rule-ids'
@@ -11,16 +12,55 @@ import { PatternIndex } from '@/lib/fleet/pattern-index'
 import { describePattern } from '@/lib/fleet/patterns'
 import { looseReadRemedy, MAX_REMEDIES } from '@/lib/fleet/remedies'
 import type { ReadTarget } from '@/lib/terraform/state/location'
-import { gapsOfState, gapsToday, type GateGap, isStateUnread } from './gap'
+import { formatRelease } from '@/lib/terraform/version'
+import { gapsOfState, gapsToday, isStateUnread } from '../gap'
+import type { GateGap } from '../judgement'
+import type { GateScope } from '../scope'
+import { earlierRead, readsInScope } from './versions'
 
-/** What keeps the gate from knowing that every read works, today and after its producer's next apply. */
-export function readGaps(view: FleetView): GateGap[] {
-  const reads = view.stackFacts.flatMap(({ readers }) => readers)
+/** What keeps the gate from knowing that each reader's version can parse its producer's state, now and after an apply. */
+export function versionGaps(scope: GateScope): GateGap[] {
+  const reads = readsInScope(scope).filter(
+    (read) => read.reader !== read.producer && !read.producerWaiver && !read.readerWaiver && mayChange(scope, read),
+  )
   return [
-    ...reads.filter((read) => !read.producerWaiver && !read.readerWaiver).flatMap((read) => gapsOfRead(view, read)),
-    ...gapsOfUnreadReaders(view),
-    ...gapsOfLooseReads(view),
+    ...reads.flatMap((read) => gapsOfRead(scope.view, read)),
+    ...gapsOfUnreadReaders(scope),
+    ...gapsOfLooseReads(scope),
   ]
+}
+
+/** Whether the judged stack may write another kind of state than it did in the base revision. */
+function mayWriteOtherState(scope: GateScope, facts: StackFacts): boolean {
+  if (!scope.has(facts)) return false
+  const earlier = scope.earlier(facts)
+  if (!earlier || earlier.id !== facts.id || !facts.code?.isComplete || isStateUnread(facts)) return true
+  const possible = (stack: StackFacts): string => stack.versions.possible.map(formatRelease).join()
+  return (
+    possible(facts) !== possible(earlier) || facts.writes(facts.releaseInUse) !== earlier.writes(earlier.releaseInUse)
+  )
+}
+
+/** The unread readers that may fail on a judged stack's state. With a base revision, only on what the change does to it. */
+export function unreadReadersAtRisk(scope: GateScope): UnreadReader[] {
+  const { unreadReaders } = scope.view
+  if (!scope.change) return unreadReaders.thatMayFailOn(unique(scope.stacks.flatMap(knownStates)))
+  return unique(
+    scope.stacks.flatMap((facts) => {
+      const earlier = scope.earlier(facts)
+      if (!earlier) return []
+      const [old, now] = [earlier.writes(earlier.releaseInUse), facts.writes(facts.releaseInUse)]
+      return old === now ? [] : unreadReaders.lockedOut(old, now)
+    }),
+  )
+}
+
+function mayChange(scope: GateScope, read: Read): boolean {
+  if (mayWriteOtherState(scope, read.producer)) return true
+  const { reader } = read
+  if (!scope.has(reader.facts)) return false
+  const earlier = earlierRead(scope, read)?.reader.versions.possible
+  return earlier?.map(formatRelease).join() !== reader.versions.possible.map(formatRelease).join()
 }
 
 function gapsOfRead(view: FleetView, read: Read): GateGap[] {
@@ -37,7 +77,7 @@ function gapsOfRead(view: FleetView, read: Read): GateGap[] {
   // A read that is known to fail is an occurrence.
   if (read.today.failure ?? read.nextApply.failure) return []
   const doubt = (rule: RuleId, on: StackFacts, other: Reader, message: string, remedy: string): GateGap[] =>
-    on.waiverFor(rule, [other]) ? [] : [{ stack: on.id, rule, message, remedy }]
+    on.waiverFor(rule, [other]) ? [] : [{ stack: on.name, rule, message, remedy, place: null }]
 
   if (read.mayFailOn(states)) {
     const isReaderKnown = reader.versions.possible.length === 1
@@ -57,27 +97,39 @@ function gapsOfRead(view: FleetView, read: Read): GateGap[] {
 }
 
 /** A stack whose reads are not all known matters if it may run a release that cannot read some state of the fleet. */
-function gapsOfUnreadReaders(view: FleetView): GateGap[] {
-  const states = unique(view.stackFacts.flatMap(knownStates))
-  return view.unreadReaders
-    .thatMayFailOn(states)
-    .flatMap(({ facts }) => (facts ? gapsToday(view, facts, facts.gapsThatHideReads()) : []))
+function gapsOfUnreadReaders(scope: GateScope): GateGap[] {
+  const { view } = scope
+  const { unreadReaders } = view
+  if (unreadReaders.all().length === 0) return []
+  const judged = unreadReaders
+    .thatMayFailOn(unique(view.stackFacts.flatMap(knownStates)))
+    .filter(({ facts }) => scope.has(facts))
+  return unique([...judged, ...unreadReadersAtRisk(scope)]).flatMap(({ facts }) =>
+    facts ? gapsToday(view, facts, facts.gapsThatHideReads()) : [],
+  )
 }
 
 /**
  * Reads that lead to no known stack. If a complete listing lacks the key, there is no state on which the read could
  * fail.
  */
-function gapsOfLooseReads(view: FleetView): GateGap[] {
+function gapsOfLooseReads(scope: GateScope): GateGap[] {
+  const { view } = scope
   const { sources } = view.fleet
   const index = new PatternIndex(view.openReads)
   const candidates = new Map<string, Set<StateFeatures>>()
+  /** For readers that are not judged themselves, only the states that the change may alter count. */
+  const changed = new Map<string, Set<StateFeatures>>()
   for (const facts of view.stackFacts) {
     for (const { pattern } of facts.stack.location ? index.naming(facts.stack.location) : []) {
-      const states = cached(candidates, describePattern(pattern), () => new Set<StateFeatures>())
-      for (const state of isStateUnread(facts) ? statesIfUnread(facts) : knownStates(facts)) states.add(state)
+      for (const byPattern of mayWriteOtherState(scope, facts) ? [candidates, changed] : [candidates]) {
+        const states = cached(byPattern, describePattern(pattern), () => new Set<StateFeatures>())
+        for (const state of isStateUnread(facts) ? statesIfUnread(facts) : knownStates(facts)) states.add(state)
+      }
     }
   }
+  const changedBehind = (target: ReadTarget): StateFeatures[] =>
+    target.kind === 'unresolved' ? [...(changed.get(describePattern(target)) ?? [])] : []
   const statesBehind = (target: ReadTarget): StateFeatures[] => {
     if (target.kind !== 'unresolved') return target.kind === 's3' && isCovered(target, sources) ? [] : [HARDEST]
     const [bucket = '', ...unknownRest] = target.bucket
@@ -86,7 +138,7 @@ function gapsOfLooseReads(view: FleetView): GateGap[] {
   }
   return view.stackFacts.flatMap((facts) => {
     const isDoubtful = facts.stack.looseReads.some(({ target }) =>
-      mayFailOn(facts, statesBehind(target), 'remote-state'),
+      mayFailOn(facts, scope.has(facts) ? statesBehind(target) : changedBehind(target), 'remote-state'),
     )
     if (!isDoubtful || facts.isRetired || facts.waives('unknown-producer')) return []
     const names = facts.stack.looseReads.map(({ block, target }) =>
@@ -96,7 +148,7 @@ function gapsOfLooseReads(view: FleetView): GateGap[] {
     const remedy = unique(facts.stack.looseReads.map(({ target }) => looseReadRemedy(target, facts.stack, sources)))
       .slice(0, MAX_REMEDIES)
       .join(' ')
-    return [{ stack: facts.id, rule: 'unknown-producer', message, remedy }]
+    return [{ stack: facts.name, rule: 'unknown-producer', message, remedy, place: null }]
   })
 }
 
