@@ -11,6 +11,8 @@ export const DECLARED_BUT_REFUSED: Record<string, Span> = {
   'function:list': since('0.15.0'),
   'function:map': since('0.15.0'),
   'function:ephemeralasnull': between('0.0.0', '1.10.0'),
+  'experiment:actions': since('1.3.0'),
+  'experiment:unknown_instances': since('1.3.0'),
   'syntax:required_providers': ALWAYS,
   'syntax:action': between('0.0.0', '1.14.0'),
   'syntax:resource.lifecycle.action_trigger': between('0.0.0', '1.14.0'),

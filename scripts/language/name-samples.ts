@@ -86,6 +86,7 @@ function refusalOf(path: string[]): RegExp {
     'Invalid required_providers block',
     'Postconditions are not allowed',
     'Invalid resource type',
+    'CRASH',
     ...(path.includes('experiments') ? [] : ['experiment']),
   )
 }
@@ -137,7 +138,7 @@ export function sampleOf(id: Name): Sample | null {
       return { files: { 'main.tf': '', 'a.tftest.hcl': nested(path) }, command: VALIDATE, refusal: refusalOf(path) }
     case 'builtin': {
       const mode = owner === 'terraform_data' ? 'resource' : 'data'
-      const body = argument === 'store' ? block(argument, '') : argument ? `${argument} = null\n` : ''
+      const body = argument === 'store' ? block(argument, '') : argument ? `${argument} = "local"\n` : ''
       return inModule(block(`${mode} "${owner}" "a"`, body), refusalOf(path))
     }
     case 'provisioner':
