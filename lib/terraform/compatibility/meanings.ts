@@ -1,28 +1,34 @@
 import type { Tool } from '../version'
 import type { SourcedFeature } from './feature'
-import { between, FIRST_OPENTOFU, since, type Span } from './span'
+import { between, FIRST_OPENTOFU, type Range, since, type Span } from './span'
 
 const EVERY_RELEASE = since('0.0.0')
 const S3 = 'backend/remote-state/s3/backend.go'
 const FROM_1_6 = between('0.0.0', '1.6.0')
 const NOT_TERRAFORM_FROM = (version: string): Span => ({ terraform: [['0.0.0', version]], opentofu: [['1.6.0']] })
 
-/** How a value comes to be sensitive, and the first release in which it does. */
+/** How a value comes to be sensitive, and the first releases in which it does. */
 const SENSITIVITY = {
   declared: {
-    since: '0.14.0',
+    first: { terraform: '0.14.0', opentofu: FIRST_OPENTOFU },
     value: 'a value that comes from a sensitive variable or module output',
     source: 'CHANGELOG.md at v0.14.11',
   },
   attribute: {
-    since: '0.15.0',
+    first: { terraform: '0.15.0', opentofu: FIRST_OPENTOFU },
     value: 'an attribute that its provider marks as sensitive',
     source: 'CHANGELOG.md at v0.15.5',
   },
-  conditional: {
-    since: '1.6.1',
-    value: 'a conditional with a sensitive condition or result',
+  /** At first a conditional passed marks on only while its condition was not known, as in `validate`. */
+  'validated-conditional': {
+    first: { terraform: '1.6.1', opentofu: FIRST_OPENTOFU },
+    value: 'a conditional with a sensitive variable in its condition or a result',
     source: 'hashicorp/hcl: CHANGELOG.md at v2.18.1',
+  },
+  conditional: {
+    first: { terraform: '1.10.0', opentofu: '1.10.0' },
+    value: 'a conditional with a sensitive condition or result',
+    source: 'CHANGELOG.md at v1.10.5; opentofu: go.mod at v1.10.0',
   },
 }
 
@@ -54,14 +60,16 @@ export type SensitivityCause = keyof typeof SENSITIVITY
 export type SensitivityUse = 'output' | 'for-each' | 'dynamic'
 type SensitivityFeature = `${'' | 'possibly-'}sensitive-${SensitivityCause}-in-${SensitivityUse}`
 
+function forEachTool(rangesOf: (tool: Tool) => Range[]): Span {
+  return { terraform: rangesOf('terraform'), opentofu: rangesOf('opentofu') }
+}
+
 function sensitivityFeatures(): Record<SensitivityFeature, SourcedFeature> {
-  const entries = Object.entries(SENSITIVITY).flatMap(([cause, { since: first, value, source }]) =>
+  const entries = Object.entries(SENSITIVITY).flatMap(([cause, { first, value, source }]) =>
     Object.entries(SENSITIVITY_REFUSED_IN).flatMap(([use, { place, instead, until }]): [string, SourcedFeature][] => {
       const shared = { instead, source, evidence: 'ran', isInferred: true } as const
-      const accepted: Span = until
-        ? { terraform: [['0.0.0', first], [until.terraform]], opentofu: [[until.opentofu]] }
-        : between('0.0.0', first)
-      const doubted: Span = { terraform: [[first, until?.terraform]], opentofu: [[FIRST_OPENTOFU, until?.opentofu]] }
+      const accepted = forEachTool((tool) => [['0.0.0', first[tool]], ...(until ? [[until[tool]] as const] : [])])
+      const doubted = forEachTool((tool) => [[first[tool], until?.[tool]]])
       const certain = { what: `${value} in ${place}`, accepted }
       const possible = { what: `what may be ${certain.what}`, accepted: EVERY_RELEASE, doubted }
       return [

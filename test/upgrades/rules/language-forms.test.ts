@@ -22,6 +22,24 @@ describe('a sensitive value', () => {
     expect(await judged('1.5.7', code, targets)).toEqual(['', 'blocker', '', 'blocker', ''])
   })
 
+  it('marks the other result of a conditional from 1.6, or from 1.10 if the condition is constant', async () => {
+    const code = (condition: string) =>
+      `${SECRET}variable "on" {}\nlocals {\n  on = ${condition}\n}\n${output('local.on ? "a" : var.token')}`
+    const targets = ['1.9.8', '1.10.3', 'tofu-1.9.1', 'tofu-1.11.5']
+    expect(await judged('1.5.7', code('var.on'), targets)).toEqual(['blocker', 'blocker', 'blocker', 'blocker'])
+    expect(await judged('1.5.7', code('terraform.workspace != ""'), targets)).toEqual(['', 'blocker', '', 'blocker'])
+    expect(await judged('1.9.8', code('true'), ['1.10.3'])).toEqual(['blocker'])
+  })
+
+  it.each([
+    ['an attribute', `resource "random_password" "a" {}\n${output('random_password.a.result != "" ? 1 : 2')}`],
+    ['a module’s input', `${SECRET}module "m" {\n  source = "./m"\n  plain = var.token\n}\n${output('module.m.a')}`],
+  ])('marks a conditional only from 1.10 if it is %s, which `validate` does not know', async (_, code) => {
+    const files = { 'm/main.tf': `variable "plain" {}\n${output('var.plain != "" ? 1 : 2')}` }
+    expect(await judged('1.5.7', code, ['1.9.8', '1.10.3'], files)).toEqual(['', 'blocker'])
+    expect(await judged('1.9.8', code, ['1.10.3'], files)).toEqual(['blocker'])
+  })
+
   it('is followed through the iterator of an outer dynamic block', async () => {
     const nested = (member: string) =>
       resource(dynamic('[{ token = var.token, name = "a" }]', dynamic(`rule.value.${member} != "" ? [1] : []`)))

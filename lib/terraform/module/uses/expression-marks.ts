@@ -20,6 +20,8 @@ import {
 
 export interface MarkScope {
   lookup(name: string): Marked
+  /** What a conditional with this condition adds to its result if any of its parts is marked. */
+  conditionalMarks: (condition: Expression) => Mark[]
   /** Runs the work, unless the limits of the analysis are used up. */
   limited(work: () => Marked): Marked
 }
@@ -28,7 +30,11 @@ export interface MarkScope {
 const SPLAT_ITEM = '*'
 
 export function withName(scope: MarkScope, name: string, value: () => Marked): MarkScope {
-  return { limited: scope.limited, lookup: (wanted) => (wanted === name ? value() : scope.lookup(wanted)) }
+  return {
+    limited: scope.limited,
+    conditionalMarks: scope.conditionalMarks,
+    lookup: (wanted) => (wanted === name ? value() : scope.lookup(wanted)),
+  }
 }
 
 /** Follows marks through an expression as HCL and Terraform's functions pass them on. */
@@ -66,7 +72,7 @@ function follow(expression: Expression, scope: MarkScope): Marked {
       return withMarks(objectOf(new Map(members)), joined(...expression.items.map(({ key }) => of(key).own)))
     }
     case 'conditional':
-      return conditional(of(expression.condition), of(expression.whenTrue), of(expression.whenFalse))
+      return conditional(expression, scope)
     case 'for': {
       const { own, inner } = iterating(expression.clause, scope)
       const deciding = [expression.key, expression.filter].map((part) => marksOf(part, inner).own)
@@ -104,10 +110,12 @@ function iterating(
 }
 
 /** The result that is chosen has always kept its marks. Later releases add those of the condition and the other result. */
-function conditional(condition: Marked, ...results: Marked[]): Marked {
-  const marks = joined(condition.own, ...results.map(({ own }) => own))
-  const added: Mark[] = marks.some(isCertain) ? ['conditional'] : marks.length > 0 ? doubted(['conditional']) : []
-  return withMarks(oneOf(results), added)
+function conditional({ condition, whenTrue, whenFalse }: ExpressionOf<'conditional'>, scope: MarkScope): Marked {
+  const results = [whenTrue, whenFalse].map((result) => marksOf(result, scope))
+  const marks = joined(marksOf(condition, scope).own, ...results.map(({ own }) => own))
+  if (marks.length === 0) return oneOf(results)
+  const added = scope.conditionalMarks(condition)
+  return withMarks(oneOf(results), marks.some(isCertain) ? added : doubted(added))
 }
 
 function call({ name, args: written }: ExpressionOf<'call'>, args: Marked[]): Marked {

@@ -1,12 +1,12 @@
 import { cached } from '@/lib/common/collections'
-import { attributeOf, type Body } from '@/lib/hcl/ast'
+import { attributeOf, type Body, type Expression } from '@/lib/hcl/ast'
 import type { SensitivityUse } from '../../compatibility/meanings'
 import { holdsSecret, isContent, sensitivePathsOf, soundsSecret } from '../../provider/sensitive-attributes'
 import { type Declaration, isSensitive } from '../config'
 import type { Position } from '../files'
 import type { ModuleNode } from '../tree'
 import { type MarkScope, marksOf, withName } from './expression-marks'
-import { iteratorOf } from './expression-names'
+import { freeReferences, iteratorOf } from './expression-names'
 import {
   causeOf,
   collectionOf,
@@ -26,7 +26,8 @@ import type { FeatureUse } from './recorder'
 
 const MAX_STEPS = 500_000
 const MAX_DEPTH = 400
-const ANY_MARK = whole(doubted(['declared', 'attribute', 'conditional']))
+const KNOWN_IN_VALIDATE = new Set(['path', 'terraform', 'tofu'])
+const ANY_MARK = whole(doubted(['declared', 'attribute', 'conditional', 'validated-conditional']))
 
 /** Past these limits, any value may be sensitive. */
 class Limits {
@@ -51,10 +52,29 @@ class ModuleMarks implements MarkScope {
     readonly node: ModuleNode,
     private readonly inputOf: (name: string) => Marked,
     readonly limited: MarkScope['limited'],
+    /** `validate` knows neither the inputs of a module nor the attributes of its resources and calls. */
+    private readonly command: 'validate' | 'plan',
   ) {}
 
   lookup(root: string): Marked {
     return this.namespace(root === 'resource' ? [] : [root])
+  }
+
+  readonly conditionalMarks = (condition: Expression): Mark[] => {
+    if (this.command === 'plan') return ['conditional']
+    return this.isConstant(condition) ? [] : ['validated-conditional']
+  }
+
+  private isConstant(root: Expression): boolean {
+    const expressions = new Set([root])
+    for (const expression of expressions) {
+      for (const [first = '', name = ''] of freeReferences(expression)) {
+        const local = first === 'local' && this.node.config.locals.get(name)
+        if (local) expressions.add(local)
+        else if (!KNOWN_IN_VALIDATE.has(first)) return false
+      }
+    }
+    return true
   }
 
   /** With `each`, if the block has `for_each`. */
@@ -68,7 +88,7 @@ class ModuleMarks implements MarkScope {
       const [node, call] = [this.node.calls.get(name)?.node, this.node.config.calls.get(name)]
       if (!node || !call) return null
       const inputOf = (input: string): Marked => marksOf(attributeOf(call.body, input)?.value, this.scopeOf(call.body))
-      return new ModuleMarks(node, inputOf, this.limited)
+      return new ModuleMarks(node, this.command === 'plan' ? inputOf : () => UNMARKED, this.limited, this.command)
     })
   }
 
@@ -105,7 +125,7 @@ class ModuleMarks implements MarkScope {
     if (root === 'local') return marksOf(locals.get(name), this)
     if (root === 'var') return withMarks(this.inputOf(name), declaredMarks(variables.get(name)))
     const block = root === 'module' ? calls.get(name) : resources.get(path.join('.'))
-    if (!block) return UNMARKED
+    if (!block || this.command === 'validate') return UNMARKED
     const instance = root === 'module' ? (this.child(name)?.outputs() ?? UNMARKED) : this.resource(path, block.body)
     const isRepeated = attributeOf(block.body, 'count') ?? attributeOf(block.body, 'for_each')
     return isRepeated ? collectionOf(() => instance) : instance
@@ -208,9 +228,8 @@ function marksByBlock(module: ModuleMarks, marksIn: ForEachMarks): [Declaration,
   ].filter(([, marks]) => marks.length > 0)
 }
 
-/** Sensitive values that reach a plain output of the root module, or a `for_each` anywhere. Positions are the root's. */
-export function refusedSensitiveValues(root: ModuleNode): FeatureUse[] {
-  const module = new ModuleMarks(root, () => UNMARKED, new Limits().run)
+function usesIn(root: ModuleNode, command: 'validate' | 'plan'): FeatureUse[] {
+  const module = new ModuleMarks(root, () => UNMARKED, new Limits().run, command)
   const plainOutputs = [...root.config.outputs.values()].filter(({ body }) => !isSensitive(body))
   return [
     ...plainOutputs.flatMap((output) =>
@@ -219,4 +238,15 @@ export function refusedSensitiveValues(root: ModuleNode): FeatureUse[] {
     ...marksByBlock(module, ofBlock).flatMap(([block, marks]) => usesOf(marks, 'for-each', block)),
     ...marksByBlock(module, ofDynamicBlocks).flatMap(([block, marks]) => usesOf(marks, 'dynamic', block)),
   ]
+}
+
+/** Sensitive values that reach a plain output of the root module, or a `for_each` anywhere. Positions are the root's. */
+export function refusedSensitiveValues(root: ModuleNode): FeatureUse[] {
+  const planned = usesIn(root, 'plan')
+  if (!planned.some(({ feature }) => feature.includes('-conditional-'))) return planned
+  const validated = usesIn(root, 'validate').filter(({ feature }) => feature.includes('-validated-'))
+  // What the earlier releases already refuse is not reported a second time for the later ones.
+  const keyOf = ({ feature, file, line }: FeatureUse): string => `${feature.replace('validated-', '')} ${file}:${line}`
+  const reported = new Set(validated.map(keyOf))
+  return [...validated, ...planned.filter((use) => !reported.has(keyOf(use)))]
 }
