@@ -42,11 +42,12 @@ export function describeReleasedDatabases(makeDatabase: MakeDatabase): void {
     const { db, snapshot, scan } = await openStore(url)
     const { fleet, policy } = await snapshot()
     const assessment = assess(fleet, parseTarget('1.9.8'), policy, new Date(writtenAt))
+    expect(Object.values(verdicts).filter((verdict) => verdict === 'ready').length).toBeGreaterThan(5)
     // A check that was added since needs facts that only a new scan stores. Until then it is a gap.
     for (const { facts, findings } of assessment.stacks)
       if (verdicts[facts.id] === 'ready' && findings.some(({ remedy }) => remedy === 'Scan again.'))
         verdicts[facts.id] = 'unverified'
-    expect(Object.values(verdicts).filter((verdict) => verdict === 'ready').length).toBeGreaterThan(5)
+    expect(Object.values(verdicts)).not.toContain('ready')
     expect(Object.fromEntries(assessment.stacks.map(({ facts, verdict }) => [facts.id, verdict]))).toEqual(verdicts)
     expect(fleet.edges).toHaveLength(tables.edges.length)
     const migration = await findMigration(db, 'Spring')
@@ -64,6 +65,8 @@ export function describeReleasedDatabases(makeDatabase: MakeDatabase): void {
     const events = await query(url, 'SELECT * FROM stack_events ORDER BY id')
     expect(JSON.parse(JSON.stringify(events))).toMatchObject(tables.stack_events.toSorted((a, b) => a.id - b.id))
     expect(await scan((await scanSample()).config)).toMatchObject({ status: 'succeeded' })
+    const { stacks } = assess((await snapshot()).fleet, parseTarget('1.9.8'), policy, new Date())
+    expect(stacks.filter(({ verdict }) => verdict === 'ready').length).toBeGreaterThan(5)
     expect((await eventsOf(db, retired!.id)).map(({ kind }) => kind)).toEqual(['returned', 'retired', 'first_seen'])
   })
 }
