@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8'
 
 /**
- * On a large machine V8 lets the heap grow to four times what is in use before it collects. A scan holds the whole
- * fleet, so most of its peak memory would then be garbage.
+ * On a large machine V8 lets the heap grow to four times what is in use before it collects. A scan and a server hold
+ * the whole fleet, so most of their peak memory would then be garbage.
  */
 export function collectGarbageSooner(): void {
   setFlagsFromString('--heap-growing-percent=50')

@@ -10,11 +10,13 @@ import { loadDashboard } from '@/lib/server/dashboard-app'
 import { type Backing, frontFor } from '@/lib/server/front'
 import { listen } from '@/lib/server/listener'
 import { readinessProbe } from '@/lib/server/readiness-probe'
+import { WarmUp } from '@/lib/server/warm-up'
 import { keepWorker } from '@/lib/server/worker-process'
 import type { Database } from '@/lib/store/client'
 import { revokedSessions, revokeSession } from '@/lib/store/revoked-sessions'
 import { requestScan } from '@/lib/store/scans'
 import { publishedScanId } from '@/lib/store/snapshot'
+import { collectGarbageSooner } from '../heap'
 import { configToScan, ownConfig } from '../inputs'
 import type { DataOptions, SourceOptions } from '../options'
 import { printNote, printResult, withProgress } from '../output'
@@ -32,6 +34,7 @@ export interface ServeOptions extends SourceOptions, DataOptions {
 const FIRST_SCAN_PATIENCE_MS = 45_000
 
 export async function serve(given: ServeOptions): Promise<void> {
+  collectGarbageSooner()
   const log = createLogger('server')
   const config = ownConfig(given)
   const access = accessFor(given.host, config.server, process.env)
@@ -70,8 +73,11 @@ export async function serve(given: ServeOptions): Promise<void> {
       }
       backing = { app, revocations, whyNotReady: readinessProbe(db) }
       if (scan) await awaitFirstScan(db, scan.id, stop, log)
+      const warmUp = app.isDevelopment ? null : new WarmUp(app, db)
+      await warmUp?.run()
       if (stop.aborted) return
       printResult(`tfleet is at ${access.kind === 'loopback' ? listener.url : access.url.origin}\n`)
+      void warmUp?.repeat(stop)
       await once(stop, 'abort')
     } finally {
       failed.abort()
