@@ -1,11 +1,9 @@
-import { groupBy } from '@/lib/common/collections'
-import { matchesAny } from '@/lib/config/globs'
+import { groupBy, required } from '@/lib/common/collections'
 import type { Policy } from '@/lib/config/policy'
 import { idOfCode } from '@/lib/fleet/link/identity'
 import type { Edge, Fleet, SourceStatus, Stack } from '@/lib/fleet/model'
 import { type LocationPattern, patternOf } from '@/lib/fleet/patterns'
 import type { Pin } from '@/lib/terraform/pins/pin'
-import { locationUrl } from '@/lib/terraform/state/location'
 import { releaseFrom } from '@/lib/terraform/version'
 import { JudgedRead } from './judged-read'
 import { ModuleIndex } from './module-index'
@@ -15,7 +13,7 @@ import { ProviderIndex } from './provider-index'
 import { pinnedToolsOf } from './pinned-tools'
 import type { EdgeStatus } from './read-outcome'
 import { Replays } from './replays'
-import { dayOf, isRetired } from './selection'
+import { dayOf, Selections } from './selection'
 import { type Read, type Reader, StackFacts } from './stack-facts'
 import { EVERY_RELEASE } from './state-features'
 import { UnreadReaders } from './unread-readers'
@@ -39,6 +37,7 @@ export class FleetView {
   readonly stackFacts: StackFacts[]
   readonly byId: ReadonlyMap<string, StackFacts>
   readonly retired: Stack[]
+  readonly selections: Selections
   /** The certain ones. */
   readonly edges: JudgedEdge[]
   /** They are kept apart, so that no blocker can rest on one. Their status is always `unknown`. */
@@ -63,12 +62,15 @@ export class FleetView {
   private owners: Map<string, string[]> | undefined
   private joined: Map<string, string> | undefined
 
+  /** @param givesAdvice false for a gate, which prints no advice on the module tags that a target needs */
   constructor(
     readonly fleet: Fleet,
     readonly policy: Policy,
     readonly now: Date,
+    readonly givesAdvice = true,
   ) {
-    const inactive = new Set(fleet.stacks.filter((stack) => isRetired(stack, policy)).map(({ id }) => id))
+    this.selections = new Selections(policy, now)
+    const inactive = new Set(fleet.stacks.filter((stack) => this.selections.isRetired(stack)).map(({ id }) => id))
     const edges = fleet.edges.filter(({ consumer, certainty }) => !certainty && !inactive.has(consumer))
     // A retired state's own reads are ignored, but it stays in the view while another stack reads it.
     const stillRead = new Set(edges.map(({ producer }) => producer))
@@ -77,7 +79,7 @@ export class FleetView {
     this.retired = fleet.stacks.filter(isGone)
     this.stackFacts = fleet.stacks
       .filter((stack) => !isGone(stack))
-      .map((stack) => new StackFacts(stack, fleet.outlines, policy, now))
+      .map((stack) => new StackFacts(stack, fleet.outlines, this.selections))
     this.byId = new Map(this.stackFacts.map((facts) => [facts.id, facts]))
     this.edges = edges.map((edge) => this.judge(edge))
     this.edgesByProducer = groupBy(this.edges, ({ producer }) => producer)
@@ -148,7 +150,9 @@ export class FleetView {
   }
 
   private addPartners(): void {
-    for (const { name, version, reads } of this.policy.partners) {
+    const readers = new Map<Policy['partners'][number], Reader>()
+    for (const partner of this.policy.partners) {
+      const { name, version } = partner
       const release = version ? releaseFrom(version) : null
       const versions = {
         release,
@@ -158,11 +162,11 @@ export class FleetView {
       }
       const reader: Reader = { id: `partner:${name}`, name, versions, facts: null }
       this.partners.push(reader)
-      for (const producer of this.stackFacts) {
-        const { location } = producer.stack
-        if (location && matchesAny(reads, locationUrl(location)))
-          producer.readers.push(new JudgedRead(reader, producer, 'remote-state', null))
-      }
+      readers.set(partner, reader)
+    }
+    for (const producer of this.stackFacts) {
+      for (const partner of this.selections.partnersReading(producer.stack))
+        producer.readers.push(new JudgedRead(required(readers.get(partner)), producer, 'remote-state', null))
     }
   }
 }

@@ -17,6 +17,7 @@ export {
 export { providerConstraintsIn, type ProviderUse, providerUsesOf } from './provider-use'
 export type { EdgeStatus } from './read-outcome'
 export { isReplayCertain, type Losses } from './replays'
+export { Selections } from './selection'
 export { type Read, type Reader, StackFacts } from './stack-facts'
 export { ableToRead, eitherOf, lockedOut, newFailures, type StateFeatures } from './state-features'
 export { mistypedSafeguards } from './unmatched-policy'

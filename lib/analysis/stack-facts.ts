@@ -1,5 +1,5 @@
 import { cached, required, unique } from '@/lib/common/collections'
-import type { Policy, Waiver } from '@/lib/config/policy'
+import type { Waiver } from '@/lib/config/policy'
 import type { RuleId } from '@/lib/config/rule-ids'
 import { CodeView } from '@/lib/fleet/code-view'
 import type { Edge, Stack } from '@/lib/fleet/model'
@@ -10,7 +10,7 @@ import type { Outlines } from '@/lib/terraform/module/outline'
 import { describeState } from '@/lib/terraform/state/summary'
 import type { Release, Tool } from '@/lib/terraform/version'
 import type { EdgeStatus, ReadOutcome } from './read-outcome'
-import { dayOf, environmentOf, isRetired, isSelected } from './selection'
+import type { Selections } from './selection'
 import {
   ENCRYPTED,
   failureWithFix,
@@ -89,27 +89,24 @@ export class StackFacts implements Reader {
   constructor(
     readonly stack: Stack,
     private readonly outlines: Outlines,
-    policy: Policy,
-    now: Date,
+    selections: Selections,
   ) {
+    const { policy, now } = selections
     const { id, name, code, state } = stack
-    const attestation = policy.attestations.findLast(({ stacks }) => isSelected(stacks, stack))
     this.id = id
     this.name = name
     this.code = code && new CodeView(code, toolOf(stack) ?? 'terraform', outlines)
-    this.versions = versionsOf(stack, this.code, attestation)
+    this.versions = versionsOf(stack, this.code, selections.attestationOf(stack))
     this.stored =
       state?.fault?.reason === 'encrypted'
         ? ENCRYPTED
         : state?.summary
           ? internStateFeatures(describeState(state.summary))
           : null
-    this.environment = environmentOf(stack, policy)
+    this.environment = selections.environmentOf(stack)
     this.isDormant = !code && !!state && now.getTime() - Date.parse(state.modifiedAt) > policy.dormant_after
-    this.isRetired = isRetired(stack, policy)
-    this.waivers = policy.waivers.filter(
-      ({ stacks, expires }) => (!expires || expires >= dayOf(now)) && isSelected(stacks, stack),
-    )
+    this.isRetired = selections.isRetired(stack)
+    this.waivers = selections.waiversOf(stack)
     this.legacyProviders = state?.summary?.legacyProviders ?? []
   }
 

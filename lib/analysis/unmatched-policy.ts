@@ -1,8 +1,7 @@
 import { listOf } from '@/lib/common/text'
-import { matchesAny } from '@/lib/config/globs'
-import { locationUrl } from '@/lib/terraform/state/location'
+import { GlobIndex } from '@/lib/config/glob-index'
 import type { FleetView } from './fleet-view'
-import { isSelected } from './selection'
+import { selecting, selectingState } from './selection'
 
 export interface UnmatchedEntry {
   message: string
@@ -13,16 +12,27 @@ export interface UnmatchedEntry {
 /** One for each setting of tfleet.yaml with an entry that matches nothing. */
 export function unmatchedEntries({ policy, fleet: { stacks }, stackFacts, today }: FleetView): UnmatchedEntry[] {
   const { plan, attestations, environments, partners } = policy
-  const noStack = (globs: string[]): string[] =>
-    globs.filter((glob) => !stacks.some((stack) => isSelected([glob], stack)))
-  const noState = (globs: string[]): string[] =>
-    globs.filter((glob) => !stacks.some(({ location }) => location && matchesAny([glob], locationUrl(location))))
+  const unmatched = (globs: string[], select: typeof selecting): string[] => {
+    if (globs.length === 0) return []
+    const index = GlobIndex.of(globs)
+    const matched = new Set(stacks.flatMap((stack) => select(index, stack)))
+    return globs.filter((glob) => !matched.has(glob))
+  }
+  const noStack = (globs: string[]): string[] => unmatched(globs, selecting)
+  const noState = (globs: string[]): string[] => unmatched(globs, selectingState)
+  const unread = new Set(noState(partners.flatMap(({ reads }) => reads)))
   const noEnvironment = (names: string[]): string[] =>
     names.filter((name) => !stackFacts.some(({ environment }) => environment === name))
   const holds = plan.holds.filter(({ until }) => !until || until >= today)
 
   return [
-    ...partners.flatMap(({ name, reads }) => entryFor(`the reads of the partner \`${name}\``, noState(reads), true)),
+    ...partners.flatMap(({ name, reads }) =>
+      entryFor(
+        `the reads of the partner \`${name}\``,
+        reads.filter((glob) => unread.has(glob)),
+        true,
+      ),
+    ),
     ...entryFor('`unknown_readers`', noState(policy.unknown_readers)),
     ...entryFor('`attestations`', noStack(attestations.flatMap((attestation) => attestation.stacks))),
     ...entryFor('`environments`', noStack(Object.values(environments).flat())),

@@ -1,5 +1,5 @@
 import { cached, groupBy, required, unique } from '@/lib/common/collections'
-import { matchesAny } from '@/lib/config/globs'
+import { GlobIndex } from '@/lib/config/glob-index'
 import type { Waiver } from '@/lib/config/policy'
 import type { Fleet, Problem } from '@/lib/fleet/model'
 import type { Release } from '@/lib/terraform/version'
@@ -21,7 +21,7 @@ export class UnreadReaders {
   private readonly lockouts = new Map<StateFeatures, Map<StateFeatures, UnreadReader[]>>()
 
   constructor({ problems }: Fleet, stackFacts: readonly StackFacts[], waivers: readonly Waiver[]) {
-    const waived = waivers.flatMap(({ rule, stacks }) => (rule === 'unreadable-code' ? stacks : []))
+    const waived = GlobIndex.of(waivers.flatMap(({ rule, stacks }) => (rule === 'unreadable-code' ? stacks : [])))
     this.folders = problems.filter(
       (problem) => problem.kind === 'unreadable-code' && problem.stacks.length === 0 && !isWithin(waived, problem),
     )
@@ -63,9 +63,6 @@ export class UnreadReaders {
   }
 }
 
-function isWithin(globs: readonly string[], { evidence }: Problem): boolean {
-  return (
-    evidence?.kind === 'file' &&
-    [evidence.file, `${evidence.repo}/${evidence.file}`].some((path) => matchesAny(globs, path))
-  )
+function isWithin(globs: GlobIndex<string>, { evidence }: Problem): boolean {
+  return evidence?.kind === 'file' && globs.matching([evidence.file, `${evidence.repo}/${evidence.file}`]).length > 0
 }

@@ -74,6 +74,7 @@ export function createProgram(): Command {
     .option('--accept <stack:address>', 'this destroy is intended; repeatable', repeated)
     .option('--comment <file>', "also write the gate's outcome as Markdown for a pull request", filled)
     .option('--allow-incomplete', 'exit with 0, not 2, when some stacks could not be judged')
+    .option('--no-cache', 'read everything afresh, and keep no readings for the next run')
     .action(async (options: CheckOptions) => (await import('./commands/check')).check(options))
 
   addSourceOptions(command('outdated', 'list every binary, provider and module that is behind'))

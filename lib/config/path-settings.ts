@@ -1,4 +1,5 @@
 import type { RepoSource } from './config'
+import { GlobIndex } from './glob-index'
 import { matchesAny } from './globs'
 import type { PathEntry, RepoEntry, StackSettings } from './schema'
 import { VARIANT } from './template'
@@ -8,8 +9,38 @@ export type PathSettings = StackSettings & { variant: string | null }
 
 type Variants = NonNullable<RepoEntry['variants']>
 
-export function entriesFor({ paths = [] }: RepoSource, path: string): PathEntry[] {
-  return paths.filter(({ match, except }) => matchesAny(match, path) && !matchesAny(except, path))
+/** The settings that a repo's entry in tfleet.yaml gives to each of its folders. */
+export class RepoSettings {
+  private readonly paths: GlobIndex<PathEntry>
+
+  constructor(private readonly repo: RepoSource) {
+    this.paths = new GlobIndex(repo.paths ?? [], ({ match }) => match)
+  }
+
+  entriesFor(path: string): PathEntry[] {
+    return this.paths.matching([path]).filter(({ except }) => !matchesAny(except, path))
+  }
+
+  /** The last entry that has `variants` says which there are. A name keeps the settings that earlier entries gave it. */
+  variantsFor(path: string): Variants {
+    let found: Variants = []
+    for (const { variants } of [this.repo, ...this.entriesFor(path)]) {
+      const earlier = found
+      found =
+        variants?.map(({ name, settings }) => {
+          const inherited = earlier.find((variant) => variant.name === name)?.settings
+          return { name, settings: inherited ? mergeSettings(inherited, settings) : settings }
+        }) ?? earlier
+    }
+    return found
+  }
+
+  /** The repo's own settings, then those of each `paths` entry that matches, then the variant's. The later wins. */
+  of(path: string, variant: string | null = null): PathSettings {
+    const own = this.variantsFor(path).filter(({ name }) => name === variant)
+    const layers = [...this.entriesFor(path), ...own.map(({ settings }) => settings)]
+    return { ...withVariant(layers.reduce<StackSettings>(mergeSettings, this.repo), variant), variant }
+  }
 }
 
 export function mergeSettings(earlier: StackSettings, later: StackSettings): StackSettings {
@@ -24,27 +55,6 @@ export function mergeSettings(earlier: StackSettings, later: StackSettings): Sta
     version: later.version ?? earlier.version,
     backend: later.backend ? { ...earlier.backend, ...later.backend } : earlier.backend,
   }
-}
-
-/** The last entry that has `variants` says which there are. A name keeps the settings that earlier entries gave it. */
-export function variantsFor(repo: RepoSource, path: string): Variants {
-  let found: Variants = []
-  for (const { variants } of [repo, ...entriesFor(repo, path)]) {
-    const earlier = found
-    found =
-      variants?.map(({ name, settings }) => {
-        const inherited = earlier.find((variant) => variant.name === name)?.settings
-        return { name, settings: inherited ? mergeSettings(inherited, settings) : settings }
-      }) ?? earlier
-  }
-  return found
-}
-
-/** The repo's own settings, then those of each `paths` entry that matches, then the variant's. The later wins. */
-export function settingsFor(repo: RepoSource, path: string, variant: string | null = null): PathSettings {
-  const own = variantsFor(repo, path).filter(({ name }) => name === variant)
-  const layers = [...entriesFor(repo, path), ...own.map(({ settings }) => settings)]
-  return { ...withVariant(layers.reduce<StackSettings>(mergeSettings, repo), variant), variant }
 }
 
 /** Fills in `{variant}`. Where there is no variant, a setting that needs one does not apply. */

@@ -24,3 +24,19 @@ export interface CodeReading {
 }
 
 export const NO_CODE_READING: CodeReading = { folders: [], moduleRepos: [], outlines: new Map(), forecasts: new Map() }
+
+/** What a reading starts from. */
+export interface EarlierReadings {
+  /** Saves work where its digests still hold, and changes no result. */
+  reusable: CodeReading
+  /** The last scan's. It stands in for a module repo that cannot be read, and shows that a tag has moved. */
+  history: CodeReading
+}
+
+export function afterScan(reading: CodeReading): EarlierReadings {
+  return { reusable: reading, history: reading }
+}
+
+export function fromCache(reading: CodeReading): EarlierReadings {
+  return { reusable: reading, history: NO_CODE_READING }
+}

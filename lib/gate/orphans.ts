@@ -1,7 +1,6 @@
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy, required } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
-import { isSelected } from '@/lib/analysis/selection'
 import { locatorOf } from '@/lib/fleet/link/edges'
 import { formatKey, joinAddress } from '@/lib/terraform/address'
 import { parentPath } from '@/lib/terraform/file-tree'
@@ -28,7 +27,7 @@ function judgeState(scope: GateScope, earlier: StackFacts, acceptances: Acceptan
   const later = scope.later(earlier)
   const { location, state } = earlier.stack
   const { backend, path, repo } = required(earlier.stack.code)
-  if (isSelected(view.policy.retired, { ...earlier.stack, code: null })) return {}
+  if (view.selections.isRetired({ ...earlier.stack, code: null })) return {}
   if (isStateUnread(earlier)) {
     // What is not known of a backend may be the same in both revisions, but its known parts show most changes.
     const partsOf = ({ file, line, ...parts }: typeof backend): string => JSON.stringify({ ...parts, reason: null })

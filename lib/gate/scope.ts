@@ -20,7 +20,8 @@ export class GateScope {
     readonly change: FleetChange | null = null,
   ) {
     const { fleet, policy, now, stackFacts } = view
-    this.before = change && (change.before === fleet ? view : new FleetView(change.before, policy, now))
+    this.before =
+      change && (change.before === fleet ? view : new FleetView(change.before, policy, now, view.givesAdvice))
     this.byCode = indexByCode(change && view)
     this.byCodeBefore = indexByCode(this.before)
     // A folder can also become a stack, or cease to be one, through a change of the stacks that use it.

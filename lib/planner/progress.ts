@@ -1,5 +1,4 @@
 import type { FleetView } from '@/lib/analysis/fleet-view'
-import { isSelected } from '@/lib/analysis/selection'
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import type { Migration } from './migration'
 import { isRequestMet } from './partner-requests'
@@ -92,9 +91,8 @@ export function trackProgress(
 
   const all = waves.flatMap(({ steps }) => steps)
   tickWaits(all, plan, view)
-  const { scope } = view.policy.plan
   const isNew = (facts: StackFacts): boolean =>
-    !Object.hasOwn(names, facts.id) && (!scope || isSelected(scope, facts.stack)) && checker.isBehind(facts)
+    !Object.hasOwn(names, facts.id) && view.selections.isInScope(facts.stack) && checker.isBehind(facts)
   return {
     waves,
     total: all.length,

@@ -1,10 +1,8 @@
 import { cached, groupBy } from '@/lib/common/collections'
 import type { Freshness } from '@/lib/fleet/code/freshness'
-import type { Probe } from '@/lib/fleet/code/trace'
+import { isModuleProbe, type Probe, splitProbe } from '@/lib/fleet/code/trace'
 import type { CachedFolder } from '@/lib/fleet/readings'
 import type { RemoteSource } from '@/lib/terraform/module-source'
-
-const MODULE_PROBE = 'module:'
 
 /**
  * A folder's digest has one part for the live repo and one for each module repo. So a folder in which nothing else has
@@ -35,7 +33,7 @@ export class FolderDigests {
   }
 
   private repoOf(probe: Probe): string | null {
-    if (!probe.startsWith(MODULE_PROBE)) return null
-    return cached(this.repos, probe, () => (JSON.parse(probe.slice(MODULE_PROBE.length)) as RemoteSource).repo)
+    if (!isModuleProbe(probe)) return null
+    return cached(this.repos, probe, () => (JSON.parse(splitProbe(probe)[1]) as RemoteSource).repo)
   }
 }

@@ -2,7 +2,7 @@ import type { Config } from '@/lib/config/config'
 import type { FleetChange } from '@/lib/fleet/change'
 import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import type { Fleet, SourceStatus, StateObject } from '@/lib/fleet/model'
-import { type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
+import { type CodeReading, fromCache, NO_CODE_READING } from '@/lib/fleet/readings'
 import { withValidations } from '@/lib/fleet/link/validations'
 import { openBucket } from '@/lib/sources/bucket'
 import { assembleFleet, stacksOf } from './assemble'
@@ -14,11 +14,13 @@ import type { DashboardReading, OwnRepo } from './read-dashboard'
 import { readEvidence } from './read-evidence'
 import { MODULES_SOURCE, modulesStatus, readConfiguredModules } from './read-modules'
 import { readProviderSchemas, withProviderFacts } from './read-providers'
-import { readRepo } from './read-repo'
+import { type RepoJob, type RepoResult, readRepo } from './read-repo'
+import type { ReadingCache } from './reading-cache'
 import { Workbench } from './workbench'
 
 export interface GatherOptions {
   asksForProviders?: boolean
+  cache?: ReadingCache | null
   /** Gives states in addition to the configured buckets, and the repos that are not configured. */
   dashboard?: DashboardReading | null
   /** The revision to compare with, and each repo that it applies to, by name. */
@@ -76,14 +78,14 @@ export async function gatherReadings(
   config: Config,
   cacheDirectory: string,
   onProgress: ProgressListener,
-  { knownObjects, dashboard, base }: GatherOptions & { knownObjects?: StateObject[] } = {},
+  { knownObjects, dashboard, base, cache }: GatherOptions & { knownObjects?: StateObject[] } = {},
 ): Promise<Readings> {
   const now = new Date().toISOString()
   const bench = await Workbench.open(config, cacheDirectory)
   try {
     // Repos are checked first, so that a mistyped one fails before a whole bucket is downloaded.
     await Promise.all(config.repos.map((source) => bench.openRepo(source)))
-    const objects = knownObjects ?? [...(await readBuckets(config, onProgress)), ...(dashboard?.objects ?? [])]
+    const objects = knownObjects ?? [...(await readBuckets(config, cache, onProgress)), ...(dashboard?.objects ?? [])]
     const workspaces = new WorkspaceIndex(objects)
     const sources: SourceStatus[] = config.states.map((source) => {
       const status = bucketStatus(source, now)
@@ -97,7 +99,7 @@ export async function gatherReadings(
     for (const source of config.repos) {
       const ofRepo = base?.repos.get(source.name)
       const job = { source, workspaces, earlier: null, isCompared: !!ofRepo, onProgress }
-      const { reading, status } = await readRepo(bench, job)
+      const { reading, status } = await (cache ? readWithCache(bench, job, cache) : readRepo(bench, job))
       const before = ofRepo && (await readBase(bench, ofRepo, { source, reading, workspaces }))
       code.set(source.name, reading)
       sources.push(failedIf(whyNoStack(stacksOf(source.name, reading)), status))
@@ -110,7 +112,7 @@ export async function gatherReadings(
       sources.push(status)
     }
     if (config.modules.repos.length > 0) {
-      code.set(MODULES_SOURCE, await readConfiguredModules(bench, NO_CODE_READING))
+      code.set(MODULES_SOURCE, await readModules(bench, config, cache))
       sources.push(modulesStatus(now))
     }
     return { sources, objects, code, bases }
@@ -119,17 +121,35 @@ export async function gatherReadings(
   }
 }
 
-async function readBuckets({ states }: Config, onProgress: ProgressListener): Promise<StateObject[]> {
+async function readWithCache(bench: Workbench, job: RepoJob, cache: ReadingCache): Promise<RepoResult> {
+  const { topName, prefix, remoteUrl } = await bench.openRepo(job.source)
+  return cache.code([job.source.name, topName, prefix, remoteUrl, job.isCompared], (earlier) =>
+    readRepo(bench, { ...job, earlier: fromCache(earlier) }),
+  )
+}
+
+async function readModules(bench: Workbench, { modules }: Config, cache: GatherOptions['cache']): Promise<CodeReading> {
+  const read = async (earlier: CodeReading): Promise<{ reading: CodeReading }> => ({
+    reading: await readConfiguredModules(bench, fromCache(earlier)),
+  })
+  return (await (cache ? cache.code([MODULES_SOURCE, modules.repos], read) : read(NO_CODE_READING))).reading
+}
+
+async function readBuckets(
+  { states }: Config,
+  cache: GatherOptions['cache'],
+  onProgress: ProgressListener,
+): Promise<StateObject[]> {
   const objects: StateObject[][] = []
   for (const source of states) {
     const bucket = await openBucket(source)
     try {
       onProgress({ source: source.name, activity: 'listing', done: 0, total: 0 })
       const listed = await listStates(bucket)
+      const onRead = (done: number): void =>
+        onProgress({ source: source.name, activity: 'reading states', done, total: listed.length })
       objects.push(
-        await readObjects(source, bucket, listed, (done) =>
-          onProgress({ source: source.name, activity: 'reading states', done, total: listed.length }),
-        ),
+        await (cache?.objects(source, bucket, listed, onRead) ?? readObjects(source, bucket, listed, onRead)),
       )
     } finally {
       bucket.close()

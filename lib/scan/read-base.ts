@@ -2,10 +2,11 @@ import { structuredPatch } from 'diff'
 import { cached, unique } from '@/lib/common/collections'
 import type { RepoSource } from '@/lib/config/config'
 import type { ChangedLine, RepoChange } from '@/lib/fleet/change'
+import { probesOf, type RepoCheckout } from '@/lib/fleet/code/checkout-probes'
 import { codeFolders } from '@/lib/fleet/code/read-folder'
-import { ciIn, pinsIn, type RepoCheckout, RepoContext } from '@/lib/fleet/code/repo-context'
+import { RepoContext } from '@/lib/fleet/code/repo-context'
 import { touchedStacks } from '@/lib/fleet/code/touched'
-import type { Probe } from '@/lib/fleet/code/trace'
+import { type Probe, splitProbe } from '@/lib/fleet/code/trace'
 import type { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import type { CachedFolder, CodeReading } from '@/lib/fleet/readings'
 import { BaseTree } from '@/lib/sources/base-tree'
@@ -34,7 +35,6 @@ export interface BaseResult {
 
 interface WorkingTree {
   source: RepoSource
-  /** With exact probes. */
   reading: CodeReading
   workspaces: WorkspaceIndex
 }
@@ -63,7 +63,10 @@ export async function readBase(bench: Workbench, base: BaseOfRepo, working: Work
   const paths = codeFolders(tree, source.exclude)
   const isReusable = (path: string): boolean =>
     hasSameSettings && !!now.get(path)?.probes.every((probe) => comparison.holds(probe))
-  const context = new RepoContext(source, checkout, bench.reader, working.workspaces, 'exact')
+  const context = new RepoContext(source, checkout, bench.reader, working.workspaces, {
+    isTraced: true,
+    suggests: false,
+  })
   const reread = await readFolders(
     bench,
     context,
@@ -80,8 +83,8 @@ export async function readBase(bench: Workbench, base: BaseOfRepo, working: Work
   const reading: CodeReading = {
     folders: [...before.values()].flatMap((folder) => folder ?? []),
     moduleRepos: working.reading.moduleRepos,
-    outlines: bench.reader.outlines.outlines,
-    forecasts: bench.reader.forecaster.forecasts,
+    outlines: new Map([...working.reading.outlines, ...bench.reader.outlines.outlines]),
+    forecasts: new Map([...working.reading.forecasts, ...bench.reader.forecaster.forecasts]),
   }
   return { reading, change, touched: new Map(touched), parsed: reread.size }
 }
@@ -105,39 +108,17 @@ class ProbeComparison {
   }
 
   private changesBehind(probe: Probe): readonly string[] {
-    const [question, subject] = split(probe)
+    const [question, subject] = splitProbe(probe)
     if (question === 'files') return this.base.changesIn(subject)
     const changed = question === 'file' ? this.base.changeAt(subject) : undefined
     return changed === undefined ? [] : [changed]
   }
 
+  /** Git knows which files differ. Modules and workspaces are the same for both revisions, and have no answer here. */
   private compare(probe: Probe): boolean {
-    const [question, subject] = split(probe)
-    const agree = (ask: (checkout: RepoCheckout) => unknown): boolean => {
-      const [old, current] = [ask(this.checkout), ask(this.live)]
-      return old === current || JSON.stringify(old) === JSON.stringify(current)
-    }
-    switch (question) {
-      case 'names':
-        return agree(({ tree }) => tree.files(subject))
-      case 'folders':
-        return agree(({ tree }) => tree.directories(subject))
-      case 'kind':
-        return agree(({ tree }) => tree.kind(subject))
-      case 'pins':
-        return agree((checkout) => pinsIn(checkout, subject))
-      case 'ci':
-        return agree((checkout) => ciIn(checkout).of(subject))
-      default:
-        // Modules and workspaces are the same for both revisions.
-        return this.changesBehind(probe).length === 0
-    }
+    if (/^files?:/.test(probe)) return this.changesBehind(probe).length === 0
+    return probesOf(this.checkout).answer(probe) === probesOf(this.live).answer(probe)
   }
-}
-
-function split(probe: Probe): [question: string, subject: string] {
-  const separator = probe.indexOf(':')
-  return [probe.slice(0, separator), probe.slice(separator + 1)]
 }
 
 function changedLines(before: FileTree, after: FileTree, file: string): ChangedLine[] {

@@ -6,7 +6,7 @@ import { cataloguedOutlinesOf, catalogueRepo, latestSubfolders, walkLinks } from
 import { describeResolution } from '@/lib/fleet/code/freshness'
 import type { ModuleRepo, SourceStatus } from '@/lib/fleet/model'
 import { READER_VERSION } from '@/lib/fleet/reader-version'
-import type { CachedModuleRepo, CodeReading } from '@/lib/fleet/readings'
+import type { CachedModuleRepo, CodeReading, EarlierReadings } from '@/lib/fleet/readings'
 import type { ModuleRepository } from '@/lib/terraform/module/library'
 import type { Outlines } from '@/lib/terraform/module/outline'
 import { isRemote } from '@/lib/terraform/module/tree'
@@ -22,9 +22,11 @@ export async function readModuleRepo(
   bench: Workbench,
   repository: ModuleRepository,
   subfolders: Iterable<string>,
-  earlier: CodeReading,
+  { reusable, history }: EarlierReadings,
 ): Promise<CachedModuleRepo> {
-  const before = earlier.moduleRepos.find(({ repo }) => repo.id === repository.id)
+  const [kept, before] = [reusable, history].map(({ moduleRepos }) =>
+    moduleRepos.find(({ repo }) => repo.id === repository.id),
+  )
   if (before && bench.catalogue.whyUnreadable(before.repo) && !hasAllTags(repository, before.repo))
     return lastReadingOf(bench, before)
   const sorted = [...subfolders].sort()
@@ -32,7 +34,7 @@ export async function readModuleRepo(
   const identity = [READER_VERSION, repository.fingerprint, repository.staleBecause, sorted, opened]
   const digestOf = async (repo: ModuleRepo, outlines: Outlines): Promise<string> =>
     digest(JSON.stringify([identity, await describeCalls(bench, repo, outlines)]))
-  if (before && before.digest === (await digestOf(before.repo, earlier.outlines))) return before
+  if (kept && kept.digest === (await digestOf(kept.repo, reusable.outlines))) return kept
   for (;;) {
     await setImmediate()
     const repo = catalogueRepo(repository, sorted, bench.reader, before?.repo)
@@ -63,11 +65,11 @@ async function describeCalls(bench: Workbench, repo: ModuleRepo, outlines: Outli
 }
 
 /** The module repos that tfleet.yaml names, whether or not a stack uses them. */
-export async function readConfiguredModules(bench: Workbench, earlier: CodeReading): Promise<CodeReading> {
+export async function readConfiguredModules(bench: Workbench, earlier: EarlierReadings): Promise<CodeReading> {
   const { catalogue, reader } = bench
   const moduleRepos: CachedModuleRepo[] = []
   for (const { id, source, reason } of uniqueBy(await catalogue.addConfigured(), (failure) => failure.id)) {
-    const before = earlier.moduleRepos.find(({ repo }) => repo.id === id)
+    const before = earlier.history.moduleRepos.find(({ repo }) => repo.id === id)
     if (!before) throw new UserError(`Cannot read the module repo ${source}: ${reason}.`)
     moduleRepos.push(lastReadingOf(bench, before))
   }
@@ -75,8 +77,8 @@ export async function readConfiguredModules(bench: Workbench, earlier: CodeReadi
     await catalogue.download(repository, repository.tags)
     moduleRepos.push(await readModuleRepo(bench, repository, latestSubfolders(repository), earlier))
   }
-  const outlines = new Map([...earlier.outlines, ...reader.outlines.outlines])
-  return completeReading(bench, { folders: [], moduleRepos, outlines, forecasts: new Map() }, earlier)
+  const outlines = new Map([...earlier.reusable.outlines, ...reader.outlines.outlines])
+  return completeReading(bench, { folders: [], moduleRepos, outlines, forecasts: new Map() }, earlier.history)
 }
 
 export function modulesStatus(readAt: string | null, error: string | null = null): SourceStatus {

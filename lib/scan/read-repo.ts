@@ -5,10 +5,18 @@ import { Freshness } from '@/lib/fleet/code/freshness'
 import { codeFolders, readFolder } from '@/lib/fleet/code/read-folder'
 import { RepoContext } from '@/lib/fleet/code/repo-context'
 import { readUnusedSettings } from '@/lib/fleet/code/unused-settings'
+import { isModuleProbe } from '@/lib/fleet/code/trace'
 import type { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import { browseUrlOf } from '@/lib/fleet/evidence'
 import type { SourceStatus, StackCode } from '@/lib/fleet/model'
-import { type CachedFolder, type CachedModuleRepo, type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
+import {
+  type CachedFolder,
+  type CachedModuleRepo,
+  type CodeReading,
+  type EarlierReadings,
+  fromCache,
+  NO_CODE_READING,
+} from '@/lib/fleet/readings'
 import type { LiveRepo } from '@/lib/sources/live-repo'
 import { identifyGitRepo } from '@/lib/terraform/module-source'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
@@ -24,9 +32,9 @@ const MAX_BATCH = 500
 export interface RepoJob {
   source: RepoSource
   workspaces: WorkspaceIndex
-  /** What the last scan read. Null when the result will not be kept either. */
-  earlier: CodeReading | null
-  /** It will be compared with a base revision, which needs the exact probes of each folder. */
+  /** Null when the result will not be kept either. */
+  earlier: EarlierReadings | null
+  /** It will be compared with a base revision, by a gate, which suggests no settings. */
   isCompared?: boolean
   onProgress: ProgressListener
 }
@@ -39,16 +47,20 @@ export interface RepoResult {
 }
 
 export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResult> {
-  const { source, workspaces, earlier, isCompared, onProgress } = job
+  const { source, workspaces, isCompared = false, onProgress } = job
+  const earlier = job.earlier ?? fromCache(NO_CODE_READING)
   const { catalogue, reader } = bench
   onProgress({ source: source.name, activity: 'fetching', done: 0, total: 0 })
   const readAt = new Date().toISOString()
   const live = await bench.openRepo(source)
   const paths = codeFolders(live.tree, source.exclude)
-  const digests = earlier && new FolderDigests(new Freshness(source, live, catalogue, workspaces))
+  const digests = job.earlier && new FolderDigests(new Freshness(source, live, catalogue, workspaces))
   const folders = digests ? await stillFresh(bench, digests, earlier, new Set(paths)) : new Map<string, CachedFolder>()
 
-  const context = new RepoContext(source, live, reader, workspaces, digests ? 'stored' : isCompared ? 'exact' : 'none')
+  const context = new RepoContext(source, live, reader, workspaces, {
+    isTraced: !!digests || isCompared,
+    suggests: !isCompared,
+  })
   const waiting = paths.filter((path) => !folders.has(path))
   const parsed = waiting.length
   const kept = folders.size
@@ -61,12 +73,12 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
   const unused = readUnusedSettings(source, live.tree)
   if (unused) ordered.push({ reading: unused, probes: [], digest: '' })
   const { stacks } = stacksOf(source.name, { folders: ordered })
-  const knownOutlines = (): Outlines => new Map([...(earlier?.outlines ?? []), ...reader.outlines.outlines])
-  const moduleRepos = await readModulesInUse(bench, job, stacks, knownOutlines())
-  const forecasts = new Map([...(earlier?.forecasts ?? []), ...reader.forecaster.forecasts])
+  const knownOutlines = (): Outlines => new Map([...earlier.reusable.outlines, ...reader.outlines.outlines])
+  const moduleRepos = await readModulesInUse(bench, job, earlier, stacks, knownOutlines())
+  const forecasts = new Map([...earlier.reusable.forecasts, ...reader.forecaster.forecasts])
   const reading = { folders: ordered, moduleRepos, outlines: knownOutlines(), forecasts }
   return {
-    reading: completeReading(bench, reading, earlier ?? NO_CODE_READING),
+    reading: completeReading(bench, reading, earlier.history),
     status: repoStatus(source, readAt, null, live),
     parsed,
   }
@@ -87,7 +99,7 @@ export async function readFolders(
     start += batch.length
     for (const path of batch) {
       const { result, probes: asked } = readFolder(context, path)
-      const probes = context.tracing === 'none' ? [] : [...asked]
+      const probes = context.options.isTraced ? [...asked] : []
       if (result) folders.set(path, { reading: result, probes, digest: digests?.of(probes) ?? '' })
       else waiting.push(path)
     }
@@ -100,14 +112,14 @@ export async function readFolders(
 async function stillFresh(
   bench: Workbench,
   digests: FolderDigests,
-  earlier: CodeReading,
+  { reusable, history }: EarlierReadings,
   present: Set<string>,
 ): Promise<Map<string, CachedFolder>> {
-  const candidates = earlier.folders.filter(({ reading }) => present.has(reading.path))
-  const probes = new Set(candidates.flatMap((folder) => folder.probes))
+  const candidates = reusable.folders.filter(({ reading }) => present.has(reading.path))
+  const probes = new Set(candidates.flatMap((folder) => folder.probes.filter(isModuleProbe)))
   do digests.freshness.request(probes)
   while (await bench.fetchWanted())
-  const unreadable = unreadableRepos(bench, earlier)
+  const unreadable = unreadableRepos(bench, history)
   return new Map(
     candidates.filter((folder) => digests.holds(folder, unreadable)).map((folder) => [folder.reading.path, folder]),
   )
@@ -115,7 +127,8 @@ async function stillFresh(
 
 async function readModulesInUse(
   bench: Workbench,
-  { source, earlier, onProgress }: RepoJob,
+  { source, onProgress }: RepoJob,
+  earlier: EarlierReadings,
   stacks: StackCode[],
   outlines: Outlines,
 ): Promise<CachedModuleRepo[]> {
@@ -132,9 +145,9 @@ async function readModulesInUse(
   const moduleRepos: CachedModuleRepo[] = []
   for (const [index, [id, subfolders]] of inUse.entries()) {
     const repository = repositories.get(id)
-    const before = earlier?.moduleRepos.find(({ repo }) => repo.id === id)
+    const before = earlier.history.moduleRepos.find(({ repo }) => repo.id === id)
     onProgress({ source: source.name, activity: 'reading tags', done: index, total: inUse.length })
-    if (repository) moduleRepos.push(await readModuleRepo(bench, repository, subfolders, earlier ?? NO_CODE_READING))
+    if (repository) moduleRepos.push(await readModuleRepo(bench, repository, subfolders, earlier))
     else if (before) moduleRepos.push(lastReadingOf(bench, before))
   }
   return moduleRepos

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { join, parse, relative, sep } from 'node:path'
 import type { Config, RepoSource } from '@/lib/config/config'
-import { settingsFor } from '@/lib/config/path-settings'
+import { RepoSettings } from '@/lib/config/path-settings'
 import { filesNamedBy } from '@/lib/fleet/code/backend-files'
 import { configuredLayers } from '@/lib/fleet/code/inputs'
 import { replayRoots, type RootComparison, type RootModule, type RootReplay } from '@/lib/moves/compare-roots'
@@ -45,7 +45,7 @@ function configuredInputs(repos: readonly RepoSource[], path: string, top: strin
     const root = realpathSync.native(repo.source)
     const directory = pathFrom(root, path)
     if (directory.split('/')[0] === '..') continue
-    const settings = settingsFor(repo, directory)
+    const settings = new RepoSettings(repo).of(directory)
     const varFiles = filesNamedBy(folderTree(root), settings.var_files, repo.name, directory)
     return { ...configuredLayers(settings), varFiles: varFiles.map((file) => pathFrom(top, join(root, file))) }
   }

@@ -52,6 +52,12 @@ export class BaseTree implements FileTree {
     return this.merged(directory, 'directories', (path) => this.isCommitted(path))
   }
 
+  linkedDirectories(directory: string): readonly string[] {
+    return unique([this.working, this.committed].flatMap((tree) => tree.linkedDirectories?.(directory) ?? [])).filter(
+      (name) => this.kind(childPath(directory, name)) === 'directory',
+    )
+  }
+
   kind(path: string): ReturnType<FileTree['kind']> {
     return (path !== ROOT && this.isCommitted(path) ? this.committed : this.working).kind(path)
   }

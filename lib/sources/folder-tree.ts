@@ -46,14 +46,16 @@ class FolderTree implements FileTree {
     return this.listing(directory).directories
   }
 
+  linkedDirectories(directory: string): readonly string[] {
+    return this.listing(directory).linkedDirectories
+  }
+
   kind(path: string): 'file' | 'directory' | null {
     const kind = this.entry(path)?.kind ?? null
     return kind === 'refused' ? 'file' : kind
   }
 
   read(path: string): FileContent {
-    // The fingerprint is taken before the read. Taken afterwards, it could include an edit that the read missed.
-    this.fingerprint(parentPath(path))
     const entry = this.entry(path)
     if (entry?.kind === 'refused') return { problem: entry.problem }
     return entry?.kind === 'file' ? readFile(entry.location) : { problem: FILE_PROBLEMS.missing }

@@ -49,6 +49,10 @@ export class ObjectTree<Item extends TreeObject> implements FileTree {
     return this.listing(directory).directories
   }
 
+  linkedDirectories(directory: string): readonly string[] {
+    return this.listing(directory).linkedDirectories
+  }
+
   kind(path: string): 'file' | 'directory' | null {
     const found = this.find(path)
     return found && (found.item?.kind === 'directory' ? 'directory' : 'file')
@@ -60,13 +64,15 @@ export class ObjectTree<Item extends TreeObject> implements FileTree {
     return { problem: found?.problem ?? FILE_PROBLEMS.missing }
   }
 
+  contentId(path: string): string {
+    const found = this.find(path)
+    return found?.item?.id ?? found?.problem ?? ''
+  }
+
   /** Not the folder's own id: that changes with its subfolders, and stays when a link's target changes. */
   fingerprint(directory: string): string {
     const listing = this.listing(directory)
-    const stamp = (name: string): string => {
-      const found = this.find(childPath(directory, name))
-      return `${name}\0${found?.item?.id ?? found?.problem}`
-    }
+    const stamp = (name: string): string => `${name}\0${this.contentId(childPath(directory, name))}`
     return (listing.fingerprint ??= digest([...listing.files.map(stamp), ...listing.linkedDirectories].join('\0')))
   }
 

@@ -1,4 +1,4 @@
-import { StackFacts } from '@/lib/analysis'
+import { Selections, StackFacts } from '@/lib/analysis'
 import { groupBy } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import type { Policy } from '@/lib/config/policy'
@@ -30,9 +30,10 @@ export function rowsOf(fleet: Fleet, policy: Policy, now: Date): FleetRows {
     position,
     content,
   })
+  const selections = new Selections(policy, now)
   return {
     stacks: fleet.stacks.map((stack) => {
-      const { release, stateRelease } = new StackFacts(stack, fleet.outlines, policy, now).versions
+      const { release, stateRelease } = new StackFacts(stack, fleet.outlines, selections).versions
       const version = release && formatRelease(release)
       return {
         id: stack.id,

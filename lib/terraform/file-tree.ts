@@ -20,8 +20,12 @@ export interface FileTree {
   files(directory: string): readonly string[]
   /** The names of its subfolders, sorted, without links to folders. */
   directories(directory: string): readonly string[]
+  /** The names of its links to folders, in any order. */
+  linkedDirectories?(directory: string): readonly string[]
   kind(path: string): 'file' | 'directory' | null
   read(path: string): FileContent
+  /** Equal for equal content. Only a tree that knows it without reading the file has this. */
+  contentId?(path: string): string
   /** Changes whenever the files directly in the folder do, or its links to folders come and go. */
   fingerprint(directory: string): string
   /** Where a path leads, with no link left in it. A path that leads nowhere comes back as it is. */

@@ -1,4 +1,3 @@
-import { isSelected } from '@/lib/analysis/selection'
 import { append, groupBy, required, unique } from '@/lib/common/collections'
 import { stronglyConnected } from '@/lib/common/components'
 import { describeEvidence } from '@/lib/fleet/evidence'
@@ -40,7 +39,6 @@ export function planInOrder(
   routeOf: (stack: StackAssessment) => StackRoute & { obstacle?: string },
 ): Plan {
   const { view, target, stacks } = assessment
-  const { scope } = view.policy.plan
   const obstacles = new Map<StackAssessment, string>()
   const routed = stacks
     .filter(({ verdict }) => verdict !== 'done')
@@ -53,7 +51,7 @@ export function planInOrder(
       return { ...route, stack }
     })
 
-  const isInScope = ({ stack }: Routed): boolean => !scope || isSelected(scope, stack.facts.stack)
+  const isInScope = ({ stack }: Routed): boolean => view.selections.isInScope(stack.facts.stack)
   const unplanned: Plan['unplanned'] = []
   const units = unitsOf(routed).filter(({ members, sharedLine }) => {
     const held = members.find(({ stack }) => obstacles.has(stack))?.stack

@@ -65,8 +65,10 @@ export function refusalsToday(view: FleetView, facts: StackFacts): Finding[] {
     check: ({ code }) => (code ? refusalsBySchemas(view, code, providers) : []),
   }
   const tags = new TagFinder(view)
+  // A gate prints these findings, with their remedies.
+  const today = { ...binaryUpgradeOf(view, facts, facts.releaseInUse), givesAdvice: true }
   return [
-    ...judge(binaryUpgradeOf(view, facts, facts.releaseInUse), [...BINARY_RULES, bySchemas]).findings,
+    ...judge(today, [...BINARY_RULES, bySchemas]).findings,
     ...providers.flatMap((provider) => {
       const upgrade = providerUpgradeOf(view, facts, provider, tags)
       return upgrade ? judge(upgrade, [providerBinary, providerState]).findings : []

@@ -83,7 +83,10 @@ async function copyStacks(stacks: StackToVerify[], { config, cacheDirectory }: V
   try {
     const copied: Copied[] = []
     for (const source of config.repos) {
-      const repo = new RepoContext(source, await bench.openRepo(source), bench.reader, new WorkspaceIndex([]), 'none')
+      const repo = new RepoContext(source, await bench.openRepo(source), bench.reader, new WorkspaceIndex([]), {
+        isTraced: false,
+        suggests: false,
+      })
       const inRepo = stacks.filter(({ code }) => code.repo === source.name)
       for (const [folder, inFolder] of groupBy(inRepo, ({ code }) => code.runSettings?.stackFolder ?? code.path)) {
         const roots = await rootModulesIn(bench, repo, folder)

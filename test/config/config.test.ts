@@ -4,7 +4,7 @@ import { UserError } from '@/lib/common/errors'
 import { hasSources, resolveConfig } from '@/lib/config/config'
 import { matchesAny } from '@/lib/config/globs'
 import { parseConfigFile } from '@/lib/config/parse-file'
-import { settingsFor } from '@/lib/config/path-settings'
+import { RepoSettings } from '@/lib/config/path-settings'
 import { defaultPolicy } from '@/lib/config/policy'
 import { fillTemplate } from '@/lib/config/template'
 
@@ -133,13 +133,13 @@ repos:
       - { match: prod, env: { B: 2 }, var_files: prod.tfvars, backend: { bucket: p }, version: 1.5.7 }
       - { match: dev, version: 1.9.8 }
 `).repos
-  expect(settingsFor(repo, 'prod/app')).toMatchObject({
+  expect(new RepoSettings(repo).of('prod/app')).toMatchObject({
     env: { A: '1', B: '2' },
     var_files: ['all.tfvars', 'prod.tfvars'],
     backend: { bucket: 'p', key: 'k' },
     version: '1.5.7',
   })
-  expect(settingsFor(repo, 'other').version).toBeUndefined()
+  expect(new RepoSettings(repo).of('other').version).toBeUndefined()
 })
 
 test('templates pick folders of the path', () => {

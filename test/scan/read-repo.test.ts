@@ -1,83 +1,12 @@
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { type CodeReading, NO_CODE_READING } from '@/lib/fleet/readings'
-import { steps } from '../ci/support'
-import { backend, EMPTY_BACKEND, read, repoSettings, ROOT_HCL, unit } from '../fleet/support'
-import { MODULES, writeFleet } from '../support/fleet'
-import { makeRepo, TestRepo } from '../support/git'
+import { backend, unit } from '../fleet/support'
+import { writeFleet } from '../support/fleet'
 import { readFirstRepo } from '../support/readings'
 import { type Files, writeFiles } from '../support/temporary'
-
-const call = (source: string) => `module "a" {\n  source = "${source}"\n  name = "a"\n}\n`
-const source = (url: string) => `terraform {\n  source = "${url}"\n}\n`
-const remote = (ref: string) => `git::${MODULES}/outer.git?ref=${ref}`
-const template = (path: string) => `unit "a" {\n  source = "${path}"\n  path = "a"\n  values = { name = "a" }\n}\n`
-const deploys = (folder: string) => steps(`run: tfenv use $(cat ci/version); cd ${folder}; terraform apply`)
-const NAMED = 'variable "name" {\n  default = "default"\n}\n'
-
-/** What each file can hold. It starts with the first, and can always be deleted. */
-const CHOICES: Record<string, Files[string][]> = {
-  '.github/workflows/deploy.yml': ['', deploys('prod/a'), deploys('prod'), 'terraform apply: ['],
-  'ci/version': ['1.5.7', '1.9.8'],
-  'root.hcl': [ROOT_HCL, `${ROOT_HCL}terraform_binary = "tofu"`, 'remote_state {'],
-  '.terraform-version': ['1.5.7', '1.3.9', 'min-required'],
-  'atlantis.yaml': [null, 'projects: [{ dir: plain, workspace: blue, terraform_version: 1.4.6 }]'],
-  '.github/CODEOWNERS': [null, '* @all', '/prod/ @prod'],
-  'prod/root.hcl': [null, ROOT_HCL.replace('states', 'prod')],
-  'prod/.config/mise.toml': [null, 'tools.terraform = "1.2.5"', 'tools.terraform = "1.2.6"'],
-  'prod/env.hcl': ['locals {\n  ref = "v1"\n}', 'locals {\n  ref = "main"\n}', 'locals {\n  ref = "v3"\n}'],
-  'prod/a/terragrunt.hcl': [
-    unit(source(remote('${read_terragrunt_config(find_in_parent_folders("env.hcl")).locals.ref}'))),
-    unit(source('../../modules//local')),
-  ],
-  'prod/a/terraform.tfvars': [null, 'name = "tfvars"'],
-  'prod/b/terragrunt.hcl': [
-    unit(`${source('../../modules//local')}inputs = { name = join(",", fileset("../../data", "**")) }`),
-    unit('dependencies {\n  paths = ["../a"]\n}\ninputs = { name = try(file("../../linked/a.txt"), "none") }'),
-  ],
-  'prod/b/main.tf': [NAMED + read('b', 'var.name'), call('../../modules/inner')],
-  'prod/shop/terragrunt.stack.hcl': [template('../../catalog/a'), template('../b')],
-  'catalog/a/terragrunt.hcl': [unit('inputs = { name = values.name }'), unit(source(remote('v1')))],
-  'catalog/a/main.tf': [call('./nested'), NAMED + read('a', 'var.name')],
-  'catalog/a/nested/main.tf': [read('a', '"nested"'), read('a', '"changed"')],
-  linked: [null, { link: 'data' }, { link: 'shared' }],
-  'data/a.txt': ['a', 'b'],
-  'data/deep/b.txt': [null, 'b'],
-  'modules/local/main.tf': [NAMED + read('a', 'var.name') + call('../inner'), call(remote('v1'))],
-  'modules/inner/main.tf': [read('a', '"inner"'), 'terraform {\n  required_version = "1.1.9"\n}'],
-  'modules/inner/main.tofu': [null, read('a', '"tofu"')],
-  'plain/main.tf': [backend('plain') + call('../modules/local'), EMPTY_BACKEND + call(remote('v1'))],
-  'plain/linked.tf': [{ link: '../shared/reads.tf' }, { link: '../modules/inner/main.tf' }],
-  'plain/envs/a.tfbackend': [null, 'bucket = "states"\nkey = "a"'],
-  'plain/envs/a.tfvars': [null, 'stage = "a"'],
-  'plain/.terraform.lock.hcl': [null, 'provider "registry.terraform.io/hashicorp/null" {\n  version = "2.1.2"\n}'],
-  'second/main.tf': [EMPTY_BACKEND.replace('{}', '{\n key = "second"\n}') + call('../modules/local')],
-  'config/all.tfvars': [null, 'stage = "a"', 'other = 1'],
-  'scripts/plan.sh': [null, 'TF_VAR_stage=b', 'terraform init -backend-config=bucket=c'],
-  'config/backend.hcl': ['bucket = "states"', 'bucket = "other"'],
-  'shared/reads.tf': [`variable "stage" {}\n${read('s', 'var.stage')}`, read('s', 'file("../data/a.txt")')],
-}
-const MODULE_TEXTS = [
-  `${NAMED}resource "null_resource" "a" {\n  for_each = toset([var.name])\n}\n`,
-  read('a', '"released"'),
-  call(`git::${MODULES}/inner.git?ref=v1`),
-  call(`git::${MODULES}/inner.git`),
-]
-
-const fileEdit = fc
-  .constantFrom(...Object.entries(CHOICES))
-  .chain(([path, texts]) => fc.record({ path: fc.constant(path), text: fc.constantFrom(...texts, null) }))
-const release = fc.record({
-  module: fc.constantFrom('outer', 'inner'),
-  tag: fc.constantFrom('v1', 'v2', 'v3'),
-  text: fc.constantFrom(...MODULE_TEXTS),
-})
-const otherEdit = fc.oneof(
-  fc.record({ keys: fc.subarray(['env:/blue/plain', 'env:/green/plain', 'env:/blue/prod/a.tfstate']) }),
-  fc.record({ settings: fc.constantFrom({}, { vars: { name: 'given' } }, { exclude: 'prod/a' }) }),
-)
+import { call, CHOICES, deploys, fileEdit, NAMED, otherEdit, release, writeStart } from './edits'
 
 /** Git takes most of the time, so most edits are tried where there is none. */
 const SETUPS = [
@@ -92,25 +21,6 @@ function comparable({ folders, moduleRepos, outlines, forecasts }: CodeReading) 
   return { folders: folders.map(({ reading }) => reading), repos: moduleRepos.map(tagsOf), outlines, forecasts }
 }
 
-function writeStart({ isUrl, hasModules }) {
-  const files = Object.fromEntries(Object.entries(CHOICES).map(([path, [first = null]]) => [path, first]))
-  const [repeating = '', reading = '', calling = ''] = MODULE_TEXTS
-  const modules = {
-    outer: { v1: { 'main.tf': calling }, v2: { 'main.tf': repeating } },
-    inner: { v1: { 'main.tf': reading } },
-  }
-  const file = writeFleet({ files, modules: hasModules ? modules : {} })
-  const root = join(file, '..')
-  const live = isUrl ? makeRepo({}, join(root, 'live')) : null
-  const configure = (settings: object) => {
-    const repos = repoSettings({ ...settings, ...(live && { source: pathToFileURL(live.directory).href }) })
-    const mirrors = hasModules ? `"${MODULES}/": modules/` : ''
-    writeFiles(root, { 'tfleet.yaml': `${repos}\nmodules: { offline: true, mirrors: { ${mirrors} } }` })
-  }
-  configure({})
-  return { file, root, live, configure }
-}
-
 describe.each(SETUPS)('a rescan of a $name', (setup) => {
   const edit = fc.oneof({ weight: 3, arbitrary: fileEdit }, otherEdit, {
     weight: setup.hasModules ? 8 : 0,
@@ -119,19 +29,12 @@ describe.each(SETUPS)('a rescan of a $name', (setup) => {
 
   it('equals a fresh scan after any edits, and parses nothing when there were none', async () => {
     const property = fc.asyncProperty(fc.array(edit, { minLength: 8, maxLength: 8 }), async (edits) => {
-      const { file, root, live, configure } = writeStart(setup)
+      const { file, apply } = writeStart(setup)
       let keys: string[] = []
       let { reading } = await readFirstRepo(file, NO_CODE_READING, keys)
       for (const change of edits) {
         if ('keys' in change) keys = change.keys
-        else if ('settings' in change) configure(change.settings)
-        else if ('module' in change)
-          new TestRepo(join(root, 'modules', `${change.module}.git`)).release(change.tag, { 'main.tf': change.text })
-        else {
-          writeFiles(join(root, 'live'), { [change.path]: null })
-          writeFiles(join(root, 'live'), { [change.path]: change.text })
-          live?.commit()
-        }
+        else apply(change)
         reading = (await readFirstRepo(file, reading, keys)).reading
         expect(comparable(reading)).toEqual(comparable((await readFirstRepo(file, NO_CODE_READING, keys)).reading))
       }
@@ -147,6 +50,24 @@ describe.each(SETUPS)('a rescan of a $name', (setup) => {
     const { reading } = await readFirstRepo(file, NO_CODE_READING)
     writeFiles(join(root, 'live'), { 'prod/a/terraform.tfvars': 'name = "edited"' })
     live?.commit()
+    expect((await readFirstRepo(file, reading)).parsed).toBe(1)
+  })
+
+  it('parses no folder for a file in a parent folder that none of them reads', async () => {
+    const { file, root, live } = writeStart(setup)
+    const units = { 'prod/a/terragrunt.hcl': CHOICES['prod/a/terragrunt.hcl'][0], 'prod/b/terragrunt.hcl': unit('') }
+    const kept = ['root.hcl', '.terraform-version', 'prod/env.hcl']
+    const others = Object.keys(CHOICES).filter((path) => !kept.includes(path))
+    const edit = (files: Files) => {
+      writeFiles(join(root, 'live'), files)
+      live?.commit()
+    }
+    edit(Object.fromEntries(others.map((path) => [path, null])))
+    edit({ ...units, 'README.md': 'old' })
+    const { reading } = await readFirstRepo(file, NO_CODE_READING)
+    edit({ 'README.md': 'new', 'prod/notes.txt': 'new', 'prod/unused.hcl': 'locals {}' })
+    expect((await readFirstRepo(file, reading)).parsed).toBe(0)
+    edit({ 'prod/env.hcl': CHOICES['prod/env.hcl'][1] })
     expect((await readFirstRepo(file, reading)).parsed).toBe(1)
   })
 })

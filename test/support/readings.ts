@@ -1,5 +1,5 @@
 import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
-import type { CodeReading } from '@/lib/fleet/readings'
+import { afterScan, type CodeReading } from '@/lib/fleet/readings'
 import { readRepo, type RepoResult } from '@/lib/scan/read-repo'
 import { Workbench } from '@/lib/scan/workbench'
 import { BUCKET, loadConfig } from './fleet'
@@ -13,7 +13,7 @@ export async function readFirstRepo(file: string, earlier: CodeReading, keys: st
   const workspaces = new WorkspaceIndex(keys.map((key) => ({ bucket: BUCKET, key })))
   const bench = await Workbench.open(config, temporaryDirectory())
   try {
-    return await readRepo(bench, { source, workspaces, earlier, onProgress: () => {} })
+    return await readRepo(bench, { source, workspaces, earlier: afterScan(earlier), onProgress: () => {} })
   } finally {
     await bench.close()
   }

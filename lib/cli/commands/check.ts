@@ -19,6 +19,7 @@ import { gateComment } from '@/lib/reports/gate/comment'
 import { describeGate } from '@/lib/reports/gate/text'
 import { renderReport } from '@/lib/reports/render'
 import { readDashboard } from '@/lib/scan/read-dashboard'
+import { ReadingCache } from '@/lib/scan/reading-cache'
 import { assessView, defaultTarget } from '@/lib/upgrades'
 import { checkoutsOf, openBase } from '../base'
 import { splitStateSources } from '../dashboard-source'
@@ -35,6 +36,7 @@ export interface CheckOptions extends SourceOptions, Omit<ReportOptions, 'format
   base?: string
   accept?: string[]
   comment?: string
+  cache: boolean
 }
 
 export async function check(options: CheckOptions): Promise<void> {
@@ -53,8 +55,14 @@ export async function check(options: CheckOptions): Promise<void> {
   const base = options.base === undefined ? null : await openBase(options.base, config, sources)
 
   const summaries = dashboard && (await readDashboard(dashboard, config.policy, new Date()))
-  const { view, change } = await viewChange(config, target, { base, dashboard: summaries })
+  const cache = options.cache ? new ReadingCache(userCacheDirectory()) : null
   const isOnlyGate = format === 'github' || ((format === 'text' || format === 'md') && (!target || !!base))
+  const { view, change } = await viewChange(config, target, {
+    base,
+    dashboard: summaries,
+    cache,
+    givesAdvice: !isOnlyGate,
+  })
   const assessment = isOnlyGate && isOnlyHazards ? null : assessView(view, target ?? defaultTarget(view))
   const colour = !output && hasColour(process.stdout)
   const request = assessment && { ...question, assessment, sample, colour, docs: docsIn(docsDirectory()) }

@@ -1,4 +1,3 @@
-import { entriesFor } from '@/lib/config/path-settings'
 import { VARIANT } from '@/lib/config/template'
 import { Budget } from '@/lib/hcl/scope'
 import { type Fault, unread } from '@/lib/hcl/values'
@@ -19,8 +18,9 @@ export interface PatternUse {
   hasMatch: boolean
 }
 
-export function patternUses({ repo: { source, tree }, directory, settings: { variant } }: Folder): PatternUse[] {
-  const entries = [{ ...source, match: [] }, ...entriesFor(source, directory)].flatMap((entry) => {
+export function patternUses({ repo, directory, settings: { variant } }: Folder): PatternUse[] {
+  const { source, tree } = repo
+  const entries = [{ ...source, match: [] }, ...repo.settings.entriesFor(directory)].flatMap((entry) => {
     const own = entry.variants?.find(({ name }) => name === variant)
     return own ? [entry, { ...own.settings, match: entry.match }] : [entry]
   })

@@ -2,61 +2,59 @@ import { randomUUID } from 'node:crypto'
 import { cached } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import type { RepoSource } from '@/lib/config/config'
-import type { FileTree } from '@/lib/terraform/file-tree'
 import type { ModuleLibrary, ModuleResolution } from '@/lib/terraform/module/library'
 import type { RemoteSource } from '@/lib/terraform/module-source'
 import { READER_VERSION } from '../reader-version'
-import { ciIn, type RepoCheckout } from './repo-context'
-import type { Probe } from './trace'
+import { type CheckoutProbes, probesOf, type RepoCheckout } from './checkout-probes'
+import { type Probe, splitProbe } from './trace'
 import type { WorkspaceIndex } from './workspace-index'
+
+const LONGEST_PLAIN_ANSWER = 64
 
 /** Answers stored probes afresh, without parsing any Terraform or Terragrunt file, to tell whether a stored reading still holds. */
 export class Freshness {
   private readonly answers = new Map<Probe, string>()
-  private readonly tree: FileTree
+  private readonly checkout: CheckoutProbes
   private readonly settings: string
 
   constructor(
     source: RepoSource,
-    private readonly checkout: RepoCheckout,
+    checkout: RepoCheckout,
     private readonly library: ModuleLibrary,
     private readonly workspaces: WorkspaceIndex,
   ) {
-    const { tree, topName, prefix, remoteUrl } = checkout
-    this.tree = tree
-    this.settings = digest(JSON.stringify([READER_VERSION, source, topName, prefix, remoteUrl]))
+    const { topName, prefix, remoteUrl } = checkout
+    this.checkout = probesOf(checkout)
+    // Where the checkout lies changes no reading.
+    this.settings = digest(JSON.stringify([READER_VERSION, { ...source, source: null }, topName, prefix, remoteUrl]))
   }
 
-  /** Makes the library notice the modules behind the probes, so that they can be fetched before `digestOf`. */
+  /** Makes the library notice the modules behind these module probes, so that they can be fetched before `digestOf`. */
   request(probes: Iterable<Probe>): void {
-    for (const probe of probes) if (probe.startsWith('module:')) this.answer(probe)
+    for (const probe of probes) this.answer(probe)
   }
 
   digestOf(probes: readonly Probe[]): string {
-    const answers = probes.map((probe) => cached(this.answers, probe, () => this.answer(probe)))
+    const answers = probes.map((probe) => cached(this.answers, probe, () => shortened(this.answer(probe))))
     return digest(`${this.settings}\n${answers.join('\n')}`)
   }
 
   private answer(probe: Probe): string {
-    const separator = probe.indexOf(':')
-    const subject = probe.slice(separator + 1)
-    switch (probe.slice(0, separator)) {
-      case 'files':
-        return this.tree.fingerprint(subject)
-      case 'folders':
-        return digest(this.tree.directories(subject).join('/'))
-      case 'kind':
-        return this.tree.kind(subject) ?? ''
-      case 'ci':
-        return digest(JSON.stringify(ciIn(this.checkout).of(subject)))
+    const [question, subject] = splitProbe(probe)
+    switch (question) {
       case 'workspaces':
         return this.workspaces.workspacesOf(...(JSON.parse(subject) as [string, string, string])).join('/')
       case 'module':
         return describeResolution(this.library.resolve(JSON.parse(subject) as RemoteSource))
       default:
-        return randomUUID()
+        return this.checkout.answer(probe) ?? randomUUID()
     }
   }
+}
+
+/** Many folders share an answer, so a long one is hashed once. The quotes keep answers apart when they are joined. */
+function shortened(answer: string): string {
+  return answer.length > LONGEST_PLAIN_ANSWER ? digest(answer) : JSON.stringify(answer)
 }
 
 /** Changes when the source comes to other content, or any tag of its repo is added, moved or deleted. */

@@ -1,5 +1,5 @@
 import { matchesAny } from '@/lib/config/globs'
-import { type PathSettings, settingsFor, variantsFor } from '@/lib/config/path-settings'
+import type { PathSettings } from '@/lib/config/path-settings'
 import { LimitError } from '@/lib/hcl/scope'
 import { childPath, type FileTree, ROOT } from '@/lib/terraform/file-tree'
 import { isModuleFile } from '@/lib/terraform/module/files'
@@ -47,15 +47,15 @@ export function readFolder(repo: RepoContext, directory: string): Traced<FolderR
     const { postponed } = repo.modules.forecaster
     const runs: ReadingInProgress[] = []
     const readAs = (name: string | null): VariantReading => {
-      const progress = readWith(repo, directory, (path) => settingsFor(repo.source, path, name))
+      const progress = readWith(repo, directory, (path) => repo.settings.of(path, name))
       runs.push(progress)
       return { name, reading: progress.reading }
     }
-    const variants = variantsFor(repo.source, directory).map(({ name }) => readAs(name))
+    const variants = repo.settings.variantsFor(directory).map(({ name }) => readAs(name))
     const reading = variants.length > 0 ? combineVariants(variants, () => readAs(null)) : readAs(null).reading
     if (runs.some(({ pending }) => pending) || repo.modules.forecaster.postponed > postponed) return null
     // The search for suggestions reads much that no answer depends on, and a comparison of revisions prints none.
-    if (repo.tracing === 'exact') return reading
+    if (!repo.options.suggests) return reading
     const defaults = new Map(runs.flatMap(({ envDefaults }) => [...envDefaults]))
     const foundInputs = findInputs(repo, directory, reading.stacks, defaults, readWith)
     return foundInputs.length > 0 ? { ...reading, foundInputs } : reading

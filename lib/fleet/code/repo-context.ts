@@ -1,50 +1,36 @@
-import { Ci, type FolderCi } from '@/lib/ci/read-ci'
-import { cached } from '@/lib/common/collections'
+import type { FolderCi } from '@/lib/ci/read-ci'
 import type { RepoSource } from '@/lib/config/config'
+import { RepoSettings } from '@/lib/config/path-settings'
 import type { HclFile } from '@/lib/hcl/ast'
 import { type FileTree, MountedTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
 import { parseFile } from '@/lib/terraform/module/files'
 import type { ModulePackage } from '@/lib/terraform/module/library'
 import { type Atlantis, readAtlantis } from '@/lib/terraform/pins/atlantis'
 import type { Pin } from '@/lib/terraform/pins/pin'
-import { type DirectoryPins, pinsOver, readPinFiles } from '@/lib/terraform/pins/pin-files'
+import { type DirectoryPins, pinsOver } from '@/lib/terraform/pins/pin-files'
 import { TERRAGRUNT_JSON } from '@/lib/terragrunt/context'
 import { ModuleReader } from '../module-reader'
 import { Candidates } from '../suggest/candidates'
+import { type CheckoutProbes, probesOf, type RepoCheckout } from './checkout-probes'
 import { type Owners, readOwners } from './owners'
 import { CodeDigests, type RootModule } from './root-module'
-import { terragruntPinIn } from './terragrunt-pin'
-import { TracedTree, Tracer, type Tracing } from './trace'
+import { Tracer } from './trace'
+import { TracedTree } from './traced-tree'
 import { WorkspaceIndex } from './workspace-index'
 
 const MOUNT_POINT = '/tfleet-repos'
 
-export interface RepoCheckout {
-  tree: FileTree
-  /** The name of the git top level, and the scanned folder's path below it. */
-  topName: string
-  prefix: string
-  /** Without credentials. */
-  remoteUrl: string | null
-  /** Set for a second revision of the repo in one scan, whose modules must not be taken for the first's. */
-  revision?: string
-}
-
-const ciByCheckout = new WeakMap<RepoCheckout, Ci>()
-
-/** One reading for each checkout, so that a digest never vouches for files that the folders were not read with. */
-export function ciIn(checkout: RepoCheckout): Ci {
-  return cached(ciByCheckout, checkout, () => new Ci(checkout.tree))
-}
-
-/** The answer to a `pins` probe. */
-export function pinsIn({ tree }: RepoCheckout, directory: string): unknown {
-  return [readPinFiles(tree, directory), terragruntPinIn(tree, directory)]
+export interface ReadingOptions {
+  /** The readings will be kept or compared, and so need to know what they depend on. */
+  isTraced: boolean
+  /** Search the repo for the settings that a stack lacks. */
+  suggests: boolean
 }
 
 /** What all the folders of one live repo share, so that a parent file is read once for all its units. */
 export class RepoContext {
   readonly tracer = new Tracer()
+  readonly settings: RepoSettings
   readonly tree: FileTree
   readonly mount: MountedTree
   readonly repoRoot: string
@@ -57,17 +43,17 @@ export class RepoContext {
 
   /** The pins of a folder and of its parents, nearest first. */
   readonly pinsAbove: (directory: string) => DirectoryPins = this.tracer.memoise((directory) => {
-    const own = readPinFiles(this.treeForPins(directory), directory)
+    const own = this.pinsIn(directory).binary
     return directory === ROOT ? own : pinsOver(own, this.pinsAbove(parentPath(directory)))
   })
 
   readonly terragruntPinAbove: (directory: string) => Pin | null = this.tracer.memoise(
     (directory) =>
-      terragruntPinIn(this.treeForPins(directory), directory) ??
-      (directory === ROOT ? null : this.terragruntPinAbove(parentPath(directory))),
+      this.pinsIn(directory).terragrunt ?? (directory === ROOT ? null : this.terragruntPinAbove(parentPath(directory))),
   )
   private readonly loadAtlantis = this.tracer.memoise(() => readAtlantis(this.tree, this.source.atlantis_file))
   private readonly loadOwners = this.tracer.memoise(() => readOwners(this.tree))
+  private readonly probes: CheckoutProbes
   private readonly digests: CodeDigests
   private trial: RepoContext | undefined
   private search: Candidates | undefined
@@ -77,9 +63,11 @@ export class RepoContext {
     private readonly checkout: RepoCheckout,
     readonly modules: ModuleReader,
     private readonly workspaces: WorkspaceIndex,
-    readonly tracing: Tracing = 'stored',
+    readonly options: ReadingOptions,
   ) {
-    this.tree = tracing === 'none' ? checkout.tree : new TracedTree(checkout.tree, this.tracer, tracing === 'exact')
+    this.probes = probesOf(checkout)
+    this.tree = options.isTraced ? new TracedTree(this.probes, this.tracer) : checkout.tree
+    this.settings = new RepoSettings(source)
     this.repoRoot = `${MOUNT_POINT}/${checkout.topName}`
     this.remoteUrl = checkout.remoteUrl
     this.mount = new MountedTree(this.tree, checkout.prefix ? `${this.repoRoot}/${checkout.prefix}` : this.repoRoot)
@@ -100,7 +88,7 @@ export class RepoContext {
   /** CI touches many folders, so a reading depends on the answer for its own folder, and not on all the files behind it. */
   ciOf(directory: string): FolderCi {
     this.tracer.record(`ci:${directory}`)
-    return ciIn(this.checkout).of(directory)
+    return this.probes.ci.of(directory)
   }
 
   get owners(): Owners {
@@ -118,10 +106,10 @@ export class RepoContext {
       this.checkout,
       new ModuleReader({ resolve: () => ({ kind: 'unavailable', reason: 'it was not fetched' }) }),
       new WorkspaceIndex([]),
-      this.tracing,
+      this.options,
     ))
     const { result, probes } = trial.tracer.trace(() => work(trial))
-    for (const probe of probes) if (/^(files|folders|kind):/.test(probe)) this.tracer.record(probe)
+    for (const probe of probes) if (/^(files?|names|folders|kind|absent):/.test(probe)) this.tracer.record(probe)
     return result
   }
 
@@ -130,11 +118,10 @@ export class RepoContext {
     return parseFile(path, this.tree.read(path), TERRAGRUNT_JSON)
   }
 
-  /** Looking for pins lists every parent folder. An exact probe holds the pins, so that other new files there change nothing. */
-  private treeForPins(directory: string): FileTree {
-    if (this.tracing !== 'exact') return this.tree
+  /** Looking for pins lists every parent folder. The probe holds the pins, so that other new files there change nothing. */
+  private pinsIn(directory: string): ReturnType<CheckoutProbes['pinsIn']> {
     this.tracer.record(`pins:${directory}`)
-    return this.checkout.tree
+    return this.probes.pinsIn(directory)
   }
 
   workspacesOf(bucket: string, prefix: string, key: string): string[] {

@@ -1,17 +1,20 @@
 import { cached } from '@/lib/common/collections'
-import { childPath, type FileContent, type FileTree, parentPath, ROOT } from '@/lib/terraform/file-tree'
 import type { RemoteSource } from '@/lib/terraform/module-source'
 import { withoutLogin } from '@/lib/terraform/source-location'
 
 /** A question that reading a folder asked of its surroundings. While all answers stay the same, so does the result. */
-export type Probe = `${StoredQuestion | ExactQuestion}:${string}`
+export type Probe = `${CheckoutQuestion | 'module' | 'workspaces' | 'volatile'}:${string}`
 
-type StoredQuestion = 'files' | 'folders' | 'kind' | 'module' | 'workspaces' | 'ci' | 'volatile'
-/** Where `files` stands for all the files in a folder, these stand for one file's content, their names, and the pins among them. */
-type ExactQuestion = 'file' | 'names' | 'pins'
+/**
+ * `file` is one file's content, and `files` that of a folder's Terraform files. `names` and `folders` are a folder's
+ * listing. `absent` is a path that does not exist. `pins` and `ci` are the versions that are set for a folder.
+ */
+export type CheckoutQuestion = 'file' | 'files' | 'names' | 'folders' | 'kind' | 'absent' | 'pins' | 'ci'
 
-/** `stored` probes are kept with a reading for the next scan. `exact` ones compare two revisions, and stay in memory. */
-export type Tracing = 'stored' | 'exact' | 'none'
+export function splitProbe(probe: Probe): [question: string, subject: string] {
+  const separator = probe.indexOf(':')
+  return [probe.slice(0, separator), probe.slice(separator + 1)]
+}
 
 /** Never gives the same answer twice, so the folder is read on every scan. */
 export const VOLATILE: Probe = 'volatile:'
@@ -24,6 +27,10 @@ export function moduleProbe(source: RemoteSource): Probe {
     const urls = source.kind === 'git' ? [source.url, source.cloneUrl] : [source.url]
     return urls.every((url) => withoutLogin(url) === url) ? `module:${JSON.stringify(source)}` : VOLATILE
   })
+}
+
+export function isModuleProbe(probe: Probe): boolean {
+  return probe.startsWith('module:')
 }
 
 export interface Traced<Result> {
@@ -58,54 +65,5 @@ export class Tracer {
       for (const probe of known.probes) this.record(probe)
       return known.result
     }
-  }
-}
-
-export class TracedTree implements FileTree {
-  constructor(
-    private readonly tree: FileTree,
-    private readonly tracer: Tracer,
-    private readonly isExact = false,
-  ) {}
-
-  files(directory: string): readonly string[] {
-    this.ask(this.isExact ? 'names' : 'files', directory)
-    return this.tree.files(directory)
-  }
-
-  directories(directory: string): readonly string[] {
-    this.ask('folders', directory)
-    return this.tree.directories(directory)
-  }
-
-  kind(path: string): ReturnType<FileTree['kind']> {
-    this.ask('kind', path)
-    return this.tree.kind(path)
-  }
-
-  read(path: string): FileContent {
-    if (this.isExact) this.ask('file', path)
-    else this.ask('files', parentPath(path))
-    return this.tree.read(path)
-  }
-
-  fingerprint(directory: string): string {
-    this.ask('files', directory)
-    return this.tree.fingerprint(directory)
-  }
-
-  /**
-   * A path that does not exist may be a secret, as in `fileexists(var.key) ? file(var.key) : var.key`. Probes are
-   * stored, so they watch the folder in which it would appear instead.
-   */
-  private ask(question: 'files' | 'folders' | 'kind' | 'file' | 'names', path: string): void {
-    if (this.isExact || this.tree.kind(path)) return this.tracer.record(`${question}:${path}`)
-    let folder = ROOT
-    for (const name of path.split('/')) {
-      if (this.tree.kind(childPath(folder, name)) !== 'directory') break
-      folder = childPath(folder, name)
-    }
-    this.tracer.record(`files:${folder}`)
-    this.tracer.record(`folders:${folder}`)
   }
 }

@@ -1,5 +1,5 @@
 import { cached, groupBy, required, unique, uniqueBy } from '@/lib/common/collections'
-import { mergeSettings, type PathSettings, settingsFor } from '@/lib/config/path-settings'
+import { mergeSettings, type PathSettings } from '@/lib/config/path-settings'
 import { locationUrl, type ReadTarget } from '@/lib/terraform/state/location'
 import { causeOfReason, type MissingInput } from '../causes'
 import { filesNamedBy } from '../code/backend-files'
@@ -225,7 +225,7 @@ class InputSearch {
     }
     const { configuredVariant = null, backendFile, workspace } = this.first
     const settingsAt = (path: string): PathSettings => {
-      const settings = settingsFor(this.repo.source, path, configuredVariant)
+      const settings = this.repo.settings.of(path, configuredVariant)
       return { ...settings, ...mergeSettings(settings, more) }
     }
     return cached(this.readings, JSON.stringify(more), () => {

@@ -4,12 +4,10 @@ import { outputReadersOf, providedOutputs, type UnknownUse } from '@/lib/analysi
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy, required, unique } from '@/lib/common/collections'
 import { listOf, plural } from '@/lib/common/text'
-import { matchesAny } from '@/lib/config/globs'
 import { describeEvidence, inRepo } from '@/lib/fleet/evidence'
 import { outputsOfOpenRead } from '@/lib/fleet/link/edges'
 import type { FileEvidence } from '@/lib/fleet/model'
 import { couldName, describePattern } from '@/lib/fleet/patterns'
-import { locationUrl } from '@/lib/terraform/state/location'
 import { gapsOfState, gapsToday, isStateUnread } from '../gap'
 import { combined, type GateGap, type Judgement, type Occurrence } from '../judgement'
 import { placeOf } from '../places'
@@ -96,7 +94,6 @@ function judgeRemovals(scope: GateScope, facts: StackFacts): Partial<Judgement> 
   const { view } = scope
   const removed = removedOutputs(scope, facts)
   if (removed.length === 0) return {}
-  const { location } = facts.stack
   const readers = outputReadersOf(view, facts).filter(
     ({ id }) => !facts.waiverFor('missing-output', [{ id, name: view.nameOf(id) }]),
   )
@@ -104,9 +101,7 @@ function judgeRemovals(scope: GateScope, facts: StackFacts): Partial<Judgement> 
     ...readers.flatMap(({ id, unknown }) =>
       unknown && unknown !== 'unread-code' ? `\`${view.nameOf(id)}\` ${WHY_UNKNOWN[unknown]}` : [],
     ),
-    ...(location && matchesAny(view.policy.unknown_readers, locationUrl(location))
-      ? ['tfleet.yaml says that unknown parties read its state']
-      : []),
+    ...(view.selections.hasUnknownReaders(facts.stack) ? ['tfleet.yaml says that unknown parties read its state'] : []),
   ]
   const loses = `It loses the output${removed.length > 1 ? 's' : ''} ${listOf(
     removed.map((name) => `\`${name}\``),

@@ -2,7 +2,7 @@ import { UserError } from '@/lib/common/errors'
 import type { RepoCode } from '@/lib/fleet/code/select-stacks'
 import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
 import type { SourceStatus, StackCode } from '@/lib/fleet/model'
-import type { CodeReading } from '@/lib/fleet/readings'
+import { afterScan, type CodeReading } from '@/lib/fleet/readings'
 import { saveCodeReading } from '@/lib/store/code-readings'
 import { addFigures } from '@/lib/store/scans'
 import { saveCodeStatus } from '@/lib/store/sources'
@@ -27,7 +27,12 @@ export const readLiveRepo: TaskRunner = async (session, task, onProgress) => {
   const buckets = config.states.map(({ name }) => name)
   const workspaces = new WorkspaceIndex(await objectLocations(db, buckets))
   const earlier = await session.storedReading(source.name)
-  const result = await readRepo(await session.workbench(), { source, workspaces, earlier, onProgress })
+  const result = await readRepo(await session.workbench(), {
+    source,
+    workspaces,
+    earlier: afterScan(earlier),
+    onProgress,
+  })
   checkStacks(session, stacksOf(source.name, result.reading), stacksOf(source.name, earlier).stacks)
   return storing(session, result, earlier)
 }
@@ -47,7 +52,7 @@ export const readModuleRepos: TaskRunner = async (session, task, onProgress) => 
   onProgress({ source: name, activity: 'reading tags', done: 0, total: 0 })
   const status = modulesStatus(new Date().toISOString())
   const earlier = await session.storedReading(name)
-  const reading = await readConfiguredModules(await session.workbench(), earlier)
+  const reading = await readConfiguredModules(await session.workbench(), afterScan(earlier))
   return storing(session, { reading, status, parsed: 0 }, earlier)
 }
 

@@ -52,8 +52,7 @@ const fileSchema = z.object({
 export const ATLANTIS_FILE = 'atlantis.yaml'
 
 export function readAtlantis(tree: FileTree, file = ATLANTIS_FILE): Atlantis {
-  if (!tree.files(parentPath(file)).includes(baseName(file)))
-    return { directories: [], projectsIn: () => [], problems: [] }
+  if (tree.kind(file) !== 'file') return { directories: [], projectsIn: () => [], problems: [] }
   const broken = (message: string, line = 1): Atlantis => ({
     directories: [],
     projectsIn: () => [],

@@ -11,6 +11,8 @@ export interface BinaryUpgrade extends Upgrade {
   /** The state after the upgrade: as far as is known, and at worst. */
   writes: StateFeatures
   mayWrite: StateFeatures
+  /** Whether to work out which module tags would let the stack upgrade. */
+  givesAdvice: boolean
   /** What `to` does not simply accept in the code. */
   readonly objections: Objection[]
 }
@@ -34,6 +36,7 @@ export function binaryUpgradeOf(view: FleetView, facts: StackFacts, target: Rele
     code: facts.codeFor(to.tool),
     writes: facts.writes(to),
     mayWrite: facts.mayWrite(to),
+    givesAdvice: view.givesAdvice,
     get objections() {
       return (objections ??= objectionsOf(facts, to))
     },

@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path'
 import { expect, it } from 'vitest'
 import { WorkspaceIndex } from '@/lib/fleet/code/workspace-index'
+import { afterScan } from '@/lib/fleet/readings'
 import { assembleFleet } from '@/lib/scan/assemble'
 import { readRepo } from '@/lib/scan/read-repo'
 import { Workbench } from '@/lib/scan/workbench'
@@ -36,7 +37,12 @@ it('warns of a tag that has moved since an earlier scan, for as long as it stays
   let earlier = { folders: [], moduleRepos: [], outlines: new Map(), forecasts: new Map() }
   async function scanAgain() {
     const bench = await Workbench.open(config, temporaryDirectory())
-    const job = { source: config.repos[0], workspaces: new WorkspaceIndex([]), earlier, onProgress: () => {} }
+    const job = {
+      source: config.repos[0],
+      workspaces: new WorkspaceIndex([]),
+      earlier: afterScan(earlier),
+      onProgress: () => {},
+    }
     const { reading, status } = await readRepo(bench, job).finally(() => bench.close())
     earlier = reading
     const fleet = assembleFleet([status], [], new Map([['live', reading]]))

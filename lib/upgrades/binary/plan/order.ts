@@ -1,6 +1,5 @@
-import { isSelected } from '@/lib/analysis/selection'
+import type { FleetView } from '@/lib/analysis/fleet-view'
 import { groupBy, required } from '@/lib/common/collections'
-import type { Policy } from '@/lib/config/policy'
 import { heldBySharedLine } from '@/lib/planner/groups'
 import { phasesOf } from '@/lib/planner/phases'
 import { formatRelease } from '@/lib/terraform/version'
@@ -25,10 +24,10 @@ interface Attempt {
 }
 
 /** Plans one environment after another. Each includes the upgrades in later environments that its reads require. */
-export function orderUpgrades(nodes: readonly PlanNode[], policy: Policy): Ordering {
-  const { scope, max_wave_size: limit } = policy.plan
+export function orderUpgrades(nodes: readonly PlanNode[], { policy, selections }: FleetView): Ordering {
+  const { max_wave_size: limit } = policy.plan
   const inScope = nodes.filter(
-    ({ facts, start }) => facts && start.route.length > 0 && (!scope || isSelected(scope, facts.stack)),
+    ({ facts, start }) => facts && start.route.length > 0 && selections.isInScope(facts.stack),
   )
   const wanted = withPinGroups(inScope)
   // An inherited pin can be overridden, but only an order that the team has asked for is worth that.

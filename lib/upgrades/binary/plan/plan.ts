@@ -1,4 +1,3 @@
-import { isSelected } from '@/lib/analysis/selection'
 import { cached, groupBy, unique } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
 import type { Backport } from '@/lib/modules/backport'
@@ -24,7 +23,7 @@ export function planBinaryUpgrade(assessment: Assessment): Plan {
 function planWith(assessment: Assessment, adopted: Map<string, Trigger[]>): Plan {
   const { view } = assessment
   const planNodes = planNodesOf(assessment, adopted)
-  const ordering = orderWithProbableReads(planNodes.nodes, view.policy)
+  const ordering = orderWithProbableReads(planNodes.nodes, view)
   const upgrades = numberUpgrades(ordering.waves)
   const backports = new Map(
     heldRefs(assessment).flatMap(({ key, backport, gainsFromBackport }) =>
@@ -115,8 +114,8 @@ function notesOn({ view }: Assessment, steps: Step[]): string[] {
     ({ kind, read, fetchesOutputs, consumer, producer }) =>
       kind === 'dependency' && !read && fetchesOutputs && (moving.has(consumer) || moving.has(producer)),
   )
-  const { scope, max_wave_size: limit = Infinity } = view.policy.plan
-  const forced = scope ? view.stackFacts.filter(({ id, stack }) => moving.has(id) && !isSelected(scope, stack)) : []
+  const { max_wave_size: limit = Infinity } = view.policy.plan
+  const forced = view.stackFacts.filter(({ id, stack }) => moving.has(id) && !view.selections.isInScope(stack))
   const oversized = [...groupBy(steps, ({ group }) => group)].filter(
     ([group, members]) => group && members.length > limit,
   )

@@ -1,11 +1,11 @@
-import type { Policy } from '@/lib/config/policy'
+import type { FleetView } from '@/lib/analysis/fleet-view'
 import type { PlanNode, ReadConstraint } from './nodes'
 import { type Ordering, orderUpgrades } from './order'
 
 /** A probable read orders the plan where it can. Where it would keep a stack from the target, it is dropped, and stays a gap. */
-export function orderWithProbableReads(nodes: readonly PlanNode[], policy: Policy): Ordering {
+export function orderWithProbableReads(nodes: readonly PlanNode[], view: FleetView): Ordering {
   for (;;) {
-    const ordering = orderUpgrades(nodes, policy)
+    const ordering = orderUpgrades(nodes, view)
     const dropped = nearestProbable([...ordering.stuck.keys()], ordering)
     if (dropped.size === 0) return ordering
     for (const node of nodes) {

@@ -1,4 +1,3 @@
-import { isSelected } from '@/lib/analysis/selection'
 import { asReason } from '@/lib/planner/groups'
 import type { Plan } from '@/lib/planner/plan'
 import type { StackAssessment } from '../../judge'
@@ -13,10 +12,9 @@ export function unplannedOf(
   planNodes: PlanNodes,
   { stuck, positions }: Ordering,
 ): Plan['unplanned'] {
-  const { scope } = view.policy.plan
   return planNodes.nodes.flatMap((node) => {
     const assessed = byId.get(node.id)
-    if (!assessed || (scope && !isSelected(scope, assessed.facts.stack))) return []
+    if (!assessed || !view.selections.isInScope(assessed.facts.stack)) return []
     const { id } = assessed.facts
     const cause = planNodes.unplanned.get(id) ?? stuck.get(node) ?? leftBroken(assessed, node, positions)
     return cause ? [{ stack: id, reason: asReason(cause) }] : []

@@ -1,6 +1,4 @@
 import { lockedOut } from '@/lib/analysis/state-features'
-import { matchesAny } from '@/lib/config/globs'
-import { locationUrl } from '@/lib/terraform/state/location'
 import { stateEvidence } from '../../rule'
 import type { BinaryRule } from '../upgrade'
 
@@ -9,11 +7,8 @@ export const outsideReaders: BinaryRule = {
   title: 'The upgrade could break readers outside the fleet',
   findsGaps: true,
   check({ view, facts, writes, mayWrite }) {
-    const {
-      stored,
-      stack: { location },
-    } = facts
-    const hasUnknownReaders = location !== null && matchesAny(view.policy.unknown_readers, locationUrl(location))
+    const { stored } = facts
+    const hasUnknownReaders = view.selections.hasUnknownReaders(facts.stack)
     const writesNewTrigger = writes.triggers.some((trigger) => !stored?.triggers.includes(trigger))
     const releases =
       hasUnknownReaders || writesNewTrigger ? lockedOut(stored, hasUnknownReaders ? mayWrite : writes) : []

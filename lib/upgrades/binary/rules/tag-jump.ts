@@ -50,8 +50,8 @@ function costOf(subject: UseInStack, suggestion: SuggestedTagJump, to: Release):
 export const tagJump: BinaryRule = {
   id: 'tag-jump',
   title: 'The module upgrade that it needs has side effects',
-  check({ view, facts, code, to }) {
-    if (!code) return []
+  check({ view, facts, code, to, givesAdvice }) {
+    if (!code || !givesAdvice) return []
     return code.uses.flatMap((use) => {
       const subject = { view, facts, code, use }
       return suggestedJumpsFor(subject, to).flatMap((suggestion) => costOf(subject, suggestion, to))

@@ -2,11 +2,9 @@ import { evidenceOfEdge, outputReadersOf } from '@/lib/analysis/outputs-read'
 import { eitherOf, lockedOut, type StateFeatures, stateWrittenBy } from '@/lib/analysis/state-features'
 import { unique } from '@/lib/common/collections'
 import { listOf } from '@/lib/common/text'
-import { matchesAny } from '@/lib/config/globs'
 import { couldName } from '@/lib/fleet/patterns'
 import { type InterfaceChange, interfaceChanges } from '@/lib/modules/interface-changes'
 import { triggersIn } from '@/lib/modules/new-hazards'
-import { locationUrl } from '@/lib/terraform/state/location'
 import type { Release } from '@/lib/terraform/version'
 import { causeOf, readEvidence, upgradeReader, whoRuns } from '../../binary/rules/read-findings'
 import type { FindingDraft } from '../../rule'
@@ -76,7 +74,7 @@ function unseenReaders(
   const names = [...unread, ...open.map(({ reader }) => reader)]
     .filter((reader) => reader.facts !== facts)
     .map(({ name }) => `\`${name}\``)
-  const hasOutsiders = location !== null && matchesAny(view.policy.unknown_readers, locationUrl(location))
+  const hasOutsiders = view.selections.hasUnknownReaders(facts.stack)
   return unique([...(hasOutsiders ? ['the unknown readers in tfleet.yaml'] : []), ...names])
 }
 
