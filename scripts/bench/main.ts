@@ -9,11 +9,13 @@ import { hcl } from './rows/hcl'
 import { pages } from './rows/pages'
 import { rescan } from './rows/rescan'
 import { scale } from './rows/scale'
+import { server } from './rows/server'
 import { shapes } from './rows/shapes'
 import { soak } from './rows/soak'
+import { targets } from './rows/targets'
 
 const ROWS = new Map<string, Row>(
-  Object.entries({ check, hcl, shapes, pages, graph, 'first-scan': firstScan, rescan, scale, soak }),
+  Object.entries({ check, targets, hcl, shapes, server, pages, graph, 'first-scan': firstScan, rescan, scale, soak }),
 )
 
 function describeMachine(): string {

@@ -28,9 +28,9 @@ export async function repeatedly<Result>(count: number, work: (index: number) =>
 }
 
 /** A whole process of the built command, from its start to its exit. The result is what it printed. */
-export async function timeCommand(args: string[], options: RunOptions = {}): Promise<Timed<string>> {
+export async function timeCommand(args: string[], options: RunOptions = {}, code = 0): Promise<Timed<string>> {
   const { time, result } = await timed(() => tfleet(args, { entry: builtCli(), ...options }))
-  assert.equal(result.code, 0, `${args.join(' ')} failed: ${result.stderr}`)
+  assert.equal(result.code, code, `${args.join(' ')} failed: ${result.stderr}`)
   return { time, result: result.stdout }
 }
 
@@ -41,9 +41,9 @@ export async function bundleBaseline(name: string): Promise<string> {
   return outfile
 }
 
-/** Each run starts with no cache of its own. */
-export function timeCheck(config: string): Promise<Timed<string>> {
-  return timeCommand(['check', '--config', config, '--format', 'json'])
+/** Each run starts with an empty cache, and fills it. */
+export function timeCheck(config: string, ...more: string[]): Promise<Timed<string>> {
+  return timeCommand(['check', '--config', config, '--format', 'json', ...more])
 }
 
 /** Gives the variables that make a Node process note its peak resident memory as it exits. */

@@ -10,7 +10,7 @@ async function reportOn({ config }: { config: string }): Promise<string> {
 }
 
 test.each(SHAPES)('a small fleet with many $name gets the answers that were planted', async ({ write, size }) => {
-  const fleet = write(temporaryDirectory(), size / 50)
+  const fleet = write(temporaryDirectory(), size / 12.5)
   expect(verifyReport(await reportOn(fleet), fleet).plan.unplanned).toEqual([])
 })
 

@@ -1,3 +1,4 @@
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { MODULE_HOST, type SampleRelease, versionsFile } from '@/lib/sample/files'
 import { stateFile } from '@/lib/sample/state-file'
@@ -10,6 +11,7 @@ import { PLAIN_BUCKET, PLAIN_REPO, type PlainStack, writeStacks } from './plain-
 export interface Shape {
   /** What the size counts. */
   name: string
+  /** What is usual in a large fleet. */
   size: number
   write(directory: string, size: number): WrittenFleet
 }
@@ -22,11 +24,13 @@ const REFS = 50
 const TAG_USERS = 20
 
 export const SHAPES: Shape[] = [
-  { name: 'readers of one hub', size: 5000, write: hub },
-  { name: 'stacks in one chain', size: 2000, write: chain },
-  { name: `instances in one state, ${INSTANCES_PER_MOVE} to a \`moved\` block`, size: 50_000, write: movedInstances },
-  { name: 'tags of one module repo', size: 2000, write: manyTags },
-  { name: `calls to ${REFS} module refs`, size: 8000, write: manyCalls },
+  { name: 'readers of one hub', size: 1000, write: hub },
+  { name: 'stacks in one chain', size: 500, write: chain },
+  { name: `instances in one state, ${INSTANCES_PER_MOVE} to a \`moved\` block`, size: 10_000, write: movedInstances },
+  { name: 'tags of one module repo', size: 500, write: manyTags },
+  { name: `calls to ${REFS} module refs`, size: 2000, write: manyCalls },
+  { name: 'stacks, each with a waiver', size: 500, write: waiverEach },
+  { name: 'stacks, each with a `paths` entry', size: 500, write: pathsEntryEach },
 ]
 
 function repeat<Item>(count: number, make: (index: number) => Item): Item[] {
@@ -62,6 +66,37 @@ function chain(directory: string, depth: number): WrittenFleet {
   for (let index = 0; index < depth; index++)
     stacks.push({ path: `chain/link-${index}`, version: '1.5.6', validates: true, reads: stacks.slice(-1) })
   return readingFleet(directory, stacks)
+}
+
+/** Each stack refuses the target, and is ready only if its own waiver is found. */
+function waiverEach(directory: string, stacks: number): WrittenFleet {
+  const write = writerInto(directory)
+  const paths = repeat(stacks, (index) => `stacks/app-${index}`)
+  for (const path of paths) {
+    writeCaller(write, path, [], [])
+    write(`${PLAIN_REPO}/${path}/versions.tf`, versionsFile('< 1.6', PROVIDER))
+  }
+  const fleet = fleetOf(directory, new Map(paths.map((path) => [path, 'ready'])))
+  const waivers = paths.map((path) => `  - { rule: required-version, stacks: [${path}], reason: accepted }\n`)
+  appendFileSync(fleet.config, `waivers:\n${waivers.join('')}`)
+  return fleet
+}
+
+/** Each stack is joined to its state only if its own entry is found. */
+function pathsEntryEach(directory: string, stacks: number): WrittenFleet {
+  const write = writerInto(directory)
+  const paths = repeat(stacks, (index) => `stacks/app-${index}`)
+  for (const path of paths) {
+    writeCaller(write, path, [], [])
+    write(`${PLAIN_REPO}/${path}/main.tf`, 'terraform {\n  backend "s3" {}\n}\n')
+  }
+  const fleet = fleetOf(directory, new Map(paths.map((path) => [path, 'ready'])))
+  const entries = paths.map(
+    (path) => `      - { match: ${path}, backend: { bucket: ${PLAIN_BUCKET}, key: ${path}.tfstate } }\n`,
+  )
+  const repos = `repos:\n  - source: ${PLAIN_REPO}\n    paths:\n${entries.join('')}`
+  writeFileSync(fleet.config, readFileSync(fleet.config, 'utf8').replace(/^repos:.*\n/m, repos))
+  return fleet
 }
 
 /** The last block is missing, so the verdict is right only if the replay gets to the end. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { chromium, type Locator, type Page } from '@playwright/test'
 import { required } from '@/lib/common/collections'
 import type { Graph } from '@/lib/graph/types'
-import { formatTime, median, under } from '../figures'
+import { median, under } from '../figures'
 import type { Row } from '../lab'
 import { serveFleet } from '../served-fleet'
 import { repeatedly, timed } from '../timing'
@@ -16,10 +16,8 @@ export const graph: Row = async function* (lab) {
   const { fleet, server } = await serveFleet(lab)
   const browser = await chromium.launch({ executablePath: process.env.TFLEET_CHROMIUM ?? '/usr/bin/chromium' })
   try {
-    const first = await timed(async () => (await (await fetch(new URL('/api/v1/graph', server.url))).json()) as Graph)
-    const { nodes } = first.result
+    const { nodes } = (await (await fetch(new URL('/api/v1/graph', server.url))).json()) as Graph
     assert.equal(nodes.length, fleet.stacks)
-    yield { work: 'Graph data, first request to a new server', measured: formatTime(first.time) }
     const views = [
       { name: 'as it opens', path: '/graph' },
       { name: 'ungrouped, at one stack', path: `/graph?group=none&stack=${required(nodes[nodes.length >> 1]).id}` },

@@ -7,12 +7,11 @@ import { formatBytes, percentile, under } from '../figures'
 import { Random } from '../fleet/random'
 import type { Row } from '../lab'
 import { timeScan, verifyWork } from '../scans'
-import { serveFleet } from '../served-fleet'
+import { NEW_TARGETS, serveFleet } from '../served-fleet'
 import { repeatedly, timed } from '../timing'
 import { verifyReport } from '../verify'
 
 const PAGES = ['/', '/stacks', '/stacks?verdict=blocked', '/plan', '/modules', '/providers', '/sources', '/graph']
-const NEW_TARGETS = ['1.5.7', '1.6.6', '1.7.5', '1.8.5', '1.10.5', '1.11.4', '1.3.9', 'tofu-1.8.8', 'tofu-1.9.1']
 const CLIENTS = 20
 /** How long a client looks at a page before it asks for the next. */
 const PAUSE = { least: 1000, most: 3000 }
@@ -55,7 +54,7 @@ export const pages: Row = async function* (lab) {
     yield under(`Pages, p95, ${CLIENTS} clients`, p95(await crowd(sleep(CROWD_MS))), WARM_MS)
     yield under(`Pages, p95, ${CLIENTS} requests at once`, p95(await together([...tour(), ...tour()])), WARM_MS)
 
-    // The overview needs both the verdicts and the plan. The server holds fewer targets than these.
+    // The overview needs both the verdicts and the plan.
     const changes = NEW_TARGETS.map((target) => `/?target=${target}`)
     yield under('New target, p95, one client', p95(await alone(changes)), NEW_TARGET_MS)
     const changing = repeatedly(changes.length, (at) => sleep(PAUSE.least).then(() => site.time(required(changes[at]))))

@@ -6,14 +6,14 @@ import type { Row } from '../lab'
 import { timeCheck } from '../timing'
 import { verifyReport } from '../verify'
 
-/** Linear work then takes at most 4 times as long, and quadratic work up to 16 times. */
-const GROWTH = 4
+/** Linear work then takes at most 10 times as long, and quadratic work up to 100 times. */
+const GROWTH = 10
 
 export const shapes: Row = async function* () {
   for (const shape of SHAPES) {
-    const baseline = { name: formatNumber(shape.size / GROWTH), time: await measure(shape, shape.size / GROWTH) }
-    const work = `\`check\`, ${formatNumber(shape.size)} ${shape.name}`
-    yield within(work, await measure(shape, shape.size), baseline, GROWTH)
+    const baseline = { name: formatNumber(shape.size), time: await measure(shape, shape.size) }
+    const work = `\`check\`, ${formatNumber(shape.size * GROWTH)} ${shape.name}`
+    yield within(work, await measure(shape, shape.size * GROWTH), baseline, GROWTH)
   }
 }
 
