@@ -124,9 +124,9 @@ function Counts({
       <td>{hasBucket ? count(ready, { verdict: 'ready' }) : count(codeReady, { only: 'code-ready' })}</td>
       <td className="wrap-anywhere">
         {obstacle ? (
-          <>
+          <p>
             <Prose text={obstacle.title} /> ({count(obstacle.stacks, { ...obstacle.filter, only: 'behind' })})
-          </>
+          </p>
         ) : (
           <span className="text-muted">–</span>
         )}

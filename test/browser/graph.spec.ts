@@ -245,7 +245,7 @@ test('takes a wave from the table as a filter, and counts the reads that it leav
   await expect.poll(() => names(boxes(page))).toEqual([...inWave, 'Payments provider'].sort())
   await expect(page.getByRole('slider', { name: 'Wave' })).toHaveValue('0')
   await box(page, 'prod/network').click()
-  await expect(panel(page)).toContainText(/Read by\s*5.*3 are outside the filter/)
+  await expect(panel(page)).toContainText(/Read by\s*5.*4 are outside the filter/)
 })
 
 test('draws cycles, and names as text', async ({ page }) => {
@@ -285,7 +285,7 @@ test('says that it is loading, why it failed, and when there is nothing to draw'
   await press(page, 'Try again')
   await expect(page.getByRole('main')).toContainText('The stack that this link names is not in the graph')
 
-  await open(page, '/graph?repo=nowhere')
+  await open(page, '/graph?q=nowhere')
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('No stack matches')
   await link(page, 'Show the whole fleet').click()
   await expect(box(page, 'prod/vpc')).toBeVisible()

@@ -88,7 +88,7 @@ test('a saved migration follows the fleet from scan to scan', async ({ page }) =
       writeFiles(root, { 'live/cache': null, 'states/cache.tfstate': null })
       await scanNow(page)
       await openMigration()
-      await expect(page.getByRole('main')).toContainText('3 of 4 steps to 1.9.8 done')
+      await expect(page.getByRole('main')).toContainText('2 of 4 steps to 1.9.8 done. For 1 step, the stack has left')
       await link(page, 'See why, from wave 2').click()
       await expect(stepOf('network').first()).toContainText(/No longer safe: late/)
       await expectUsable(page)

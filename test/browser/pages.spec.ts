@@ -5,7 +5,7 @@ const MONOREPO = 'repo=git.example.com/platform/modules'
 const PAGES: [url: string, heading: string, status?: number][] = [
   ['/', 'Upgrade to Terraform 1.9.8'],
   ['/upgrades', 'Upgrades'],
-  ['/docs/rules', 'Rules'],
+  ['/docs/rules', 'Verdicts and rules'],
   ['/stacks?environment=prod&repo=platform&version=soon', 'Stacks'],
   ['/plan?wave=3', 'Plan for 1.9.8'],
   ['/modules', 'Modules'],
