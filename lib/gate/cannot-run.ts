@@ -12,6 +12,7 @@ import { gapsOfState, gapsToday, gapsWithoutRepo } from './gap'
 import { combined, type Judgement, type NotChecked, type Occurrence } from './judgement'
 import { namesIn, placeOf } from './places'
 import type { GateScope } from './scope'
+import { judgeUpgrades } from './upgrades'
 
 /** These hold whichever release runs the stack. */
 const OF_EVERY_RELEASE: readonly RuleId[] = ['missing-ref', 'provider-conflict', 'locked-provider', 'provider-state']
@@ -24,6 +25,7 @@ export function judgeRuns(scope: GateScope): Judgement {
     .flatMap((facts): Partial<Judgement>[] => [
       refusalsOf(scope, facts),
       wrongCallsOf(scope, facts),
+      judgeUpgrades(scope, facts),
       {
         gaps: [
           ...gapsToday(view, facts, ['unreadable-code', 'unread-module']).filter(({ rule }) => rule !== 'missing-ref'),

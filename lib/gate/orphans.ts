@@ -1,6 +1,7 @@
 import type { StackFacts } from '@/lib/analysis/stack-facts'
 import { groupBy, required } from '@/lib/common/collections'
 import { plural } from '@/lib/common/text'
+import { inRepo } from '@/lib/fleet/evidence'
 import { locatorOf } from '@/lib/fleet/link/edges'
 import { formatKey, joinAddress } from '@/lib/terraform/address'
 import { parentPath } from '@/lib/terraform/file-tree'
@@ -26,7 +27,7 @@ function judgeState(scope: GateScope, earlier: StackFacts, acceptances: Acceptan
   const { view } = scope
   const later = scope.later(earlier)
   const { location, state } = earlier.stack
-  const { backend, path, repo } = required(earlier.stack.code)
+  const { backend, backendFile, path, repo } = required(earlier.stack.code)
   if (view.selections.isRetired({ ...earlier.stack, code: null })) return {}
   if (isStateUnread(earlier)) {
     // What is not known of a backend may be the same in both revisions, but its known parts show most changes.
@@ -65,7 +66,11 @@ function judgeState(scope: GateScope, earlier: StackFacts, acceptances: Acceptan
       ? `Keep the old key, or copy the state to the new one first, as \`init -migrate-state\` does. To abandon it, ${retire}.`
       : `Destroy the objects first. If the folder has moved, keep its key or copy the state. To abandon them, ${retire}.`,
     details: left.map((address) => `\`${address}\``),
-    place: placeOf(scope, { stacks: [later, earlier], words: [['key'], ['bucket']] }),
+    place: placeOf(scope, {
+      stacks: [later, earlier],
+      evidence: !later && backendFile ? [inRepo(repo, { file: backendFile, line: 1 })] : [],
+      words: [['key'], ['bucket']],
+    }),
   }
   return {
     occurrences: left.length > 0 ? [occurrence] : [],

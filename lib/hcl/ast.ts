@@ -44,6 +44,8 @@ export interface ForClause {
 export interface ObjectItem {
   key: Expression
   value: Expression
+  /** Absent where the object was written as JSON or as a block. */
+  line?: number
 }
 
 export type Expression =

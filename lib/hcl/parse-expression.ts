@@ -184,11 +184,12 @@ function parseObject(cursor: Cursor): Expression {
 }
 
 function parseObjectItem(cursor: Cursor): ObjectItem {
+  const line = cursor.lineAt(cursor.offset)
   const key = parseObjectKey(cursor)
   cursor.skipSpace()
   if (cursor.peek() === '{') cursor.noteLegacyForm()
   else if (!cursor.take('=') && !cursor.take(':')) cursor.fail('expected "=" after an object key')
-  return { key, value: parseExpression(cursor) }
+  return { key, value: parseExpression(cursor), line }
 }
 
 function parseObjectKey(cursor: Cursor): Expression {

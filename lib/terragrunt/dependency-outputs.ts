@@ -6,6 +6,7 @@ import { OutputFollower } from '@/lib/terraform/outputs/follower'
 import type { Site } from '@/lib/terraform/outputs/site'
 import type { OutputUse } from '@/lib/terraform/outputs/use'
 import type { ConfigFile } from './config-file'
+import type { Place } from './context'
 
 /** A mock that allows only `plan` hides a missing output until the apply. */
 const COMMANDS_OF_A_RUN = ['plan', 'apply']
@@ -90,7 +91,7 @@ export function followDependencies(unit: ConfigFile, configs: readonly ConfigOut
         for (const { value, line } of attributes.filter(({ name }) => skipped.includes(name)))
           addInputs(follower.follow(value, siteAt(line)), siteAt(line))
         const rest = { ...file.body, blocks: blocks.filter(({ type }) => type !== 'locals') }
-        follower.passOnBody(rest, siteAt(1), (line) => siteAt(line).place, skipped)
+        follower.passOnBody(rest, siteAt(1), skipped)
       }
     }
   })
@@ -124,11 +125,13 @@ function followLocals(
     // An include may have no name.
     ['include', namespaceOf((name) => (name === 'dependency' ? dependencies : asConfig(dependencies)))],
   ])
+  const placeOf = (line: number): Place => ({ file: file.path, line })
   const siteAt = (line: number): Site => ({
     scope: file,
     names,
     need: 'needed',
-    place: { file: file.path, line },
+    place: placeOf(line),
+    placeOf,
     loadedConfig: (value) => asConfig(dependenciesIn(value)),
   })
   for (const { name } of locals) local(name)

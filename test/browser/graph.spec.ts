@@ -25,7 +25,9 @@ async function openGraph(page: Page, query = ''): Promise<void> {
 async function serveGraph(page: Page, graph: Graph): Promise<void> {
   await page.route(isGraphRoute, (route) => route.fulfill({ json: { ...graph, filter: '' } }))
   await page.route('**/api/v1/graph/stacks/*', (route) =>
-    route.fulfill({ json: { nextAction: 'Apply.', hazard: null, whatIf: { to: '1.9.8', impacts: [], doubts: [] } } }),
+    route.fulfill({
+      json: { nextAction: 'Apply.', hazard: null, flows: [], whatIf: { to: '1.9.8', impacts: [], doubts: [] } },
+    }),
   )
 }
 

@@ -105,6 +105,36 @@ it('passes upgrades that work, and needs no state', async () => {
   ])
 })
 
+it('does not judge a new series that its tables lack, but passes later changes on it', async () => {
+  const pinned = (version: string) => fleetOf({ app: { pin: version, writtenBy: '1.9.8' } })
+  const { summary, result } = await gate(pinned('1.9.8'), { 'app/.terraform-version': '1.99.0' }, RUNS)
+  expect(summary).toEqual(['not-judged', '? app unconfirmed-language'])
+  expect(result.gaps.get('cannot-run')![0].place).toMatchObject({ file: 'app/.terraform-version' })
+  expect((await gate(pinned('1.99.0'), { 'app/.terraform-version': '1.99.1' }, RUNS)).summary).toEqual(['passed'])
+})
+
+describe('a tag that keeps every name', () => {
+  const module = (type: string, sensitive: boolean): Files => ({
+    'main.tf': `variable "old" { type = ${type} }\noutput "id" {\n value = 1\n sensitive = ${sensitive}\n}\n`,
+  })
+  const tags = { 'v1.0.0': module('number', false), 'v2.0.0': module('number', true), 'v3.0.0': module('bool', false) }
+  const output = (sensitive: boolean): Files => ({
+    'out.tf': `output "id" {\n value = module.vpc.id\n sensitive = ${sensitive}\n}\n`,
+  })
+  const app = { version: '1.9.8', files: { ...call('v1.0.0'), ...output(false) } }
+  const upgrade = (change: Files) => gate(fleetOf({ app }, { modules: { vpc: tags } }), inApp(change), RUNS)
+
+  it('fails if an output that the stack passes on becomes sensitive, unless the change follows it', async () => {
+    const { summary, result } = await upgrade(call('v2.0.0'))
+    expect([summary, placesOf(result)]).toEqual([['failed', 'cannot-run app'], ['app/vpc.tf:2']])
+    expect((await upgrade({ ...call('v2.0.0'), ...output(true) })).summary).toEqual(['passed'])
+  })
+
+  it('warns of an input with another type', async () => {
+    expect((await upgrade(call('v3.0.0'))).summary).toEqual(['passed', '! app'])
+  })
+})
+
 it('lists a provider with no schema as not checked, and fails nothing', async () => {
   const app = lockedAt('acme/cloud@1.0.0', 'resource "cloud_a" "b" {\n anything = 1\n}\n')
   const { summary, text } = await gate(fleetOf({ app }), inApp(lock('1.2.0', 'acme/cloud')), RUNS)

@@ -60,6 +60,13 @@ describe('a removed output', () => {
     expect(reach).toEqual(['changed net', ...Object.keys(apps).map((name) => `reads ${name}`)])
   })
 
+  it('gives the line of the input that reads it, and not that of `inputs`', async () => {
+    const inputs = 'inputs = {\n b = dependency.net.outputs.b\n a = dependency.net.outputs.a\n}\n'
+    const app = reader({ 'terragrunt.hcl': `dependency "net" { config_path = "../net" }\n${inputs}` })
+    const { text } = await gate(fleetOf({ net: { ...net, files: { ...net.files, ...unitOf() } }, app }), REMOVAL)
+    expect(text).toContain('app, at app/terragrunt.hcl:4')
+  })
+
   it('passes when its readers change with it', async () => {
     const after = fleetOf({ app: using('NET.b') }).files!
     expect((await gate(fleetOf({ net, app: using('NET.a') }), { ...REMOVAL, ...after })).summary).toEqual(['passed'])

@@ -85,6 +85,11 @@ const unit = (settings: string, inputs = '{ id = dependency.net.outputs.a }', co
   'terragrunt.hcl': `dependency "net" {\n config_path = "../net"\n${settings}\n}\ninputs = ${inputs}\n`,
   'main.tf': code,
 })
+const loading = (value: string): Files => ({
+  'net.hcl': 'dependency "net" {\n config_path = "../net"\n}\n',
+  'terragrunt.hcl': `locals {\n shared = read_terragrunt_config("net.hcl")\n}\ninputs = { id = ${value} }\n`,
+  'main.tf': '',
+})
 const MOCK = 'mock_outputs = { a = "mock" }\n'
 const MERGED = `${MOCK}mock_outputs_merge_strategy_with_state = "shallow"\n`
 const allowing = (...commands: string[]): string =>
@@ -106,5 +111,7 @@ export const DEPENDENCY_CASES: [string, Expected, Files, 'all'?][] = [
     'breaks',
     unit('', '{ net = dependency.net.outputs }', `variable "net" { type = any }\n${out('var.net.a')}`),
   ],
+  ['a file that it loads', 'breaks', loading('local.shared.dependency.net.outputs.a')],
+  ['another output of a file that it loads', 'works', loading('local.shared.dependency.net.outputs.b')],
   ['every output as an input', 'unknown-set', unit('', 'dependency.net.outputs')],
 ]

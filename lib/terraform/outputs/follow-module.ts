@@ -11,7 +11,7 @@ import type { SurveyedRead } from '../module/survey'
 import type { ModuleNode } from '../module/tree'
 import { type Carrier, collectionOf, entriesOf, namespaceOf, type OutputCollector, outputsIn } from './carriers'
 import { MAX_ELEMENTS, type OutputFollower } from './follower'
-import { type Site, withCarriers, within } from './site'
+import { atLine, type Site, withCarriers, within } from './site'
 import type { Need } from './use'
 
 const META_ARGUMENTS = ['count', 'for_each', 'depends_on', 'provider', 'providers', 'source', 'version']
@@ -74,14 +74,13 @@ export class ModuleFollower {
     )
     for (const declaration of [...resources.values(), ...others]) {
       if (!follower.reachesBody(declaration.body, this.siteOf(declaration))) continue
-      for (const { site } of this.instancesOf(declaration))
-        follower.passOnBody(declaration.body, site, (line) => this.placeAt(declaration, line), META_ARGUMENTS)
+      for (const { site } of this.instancesOf(declaration)) follower.passOnBody(declaration.body, site, META_ARGUMENTS)
     }
     return collectionOf(
       [...outputs].map(([name, declaration]) => {
         const value = attributeOf(declaration.body, 'value')
         const site = this.siteOf(declaration, value?.line)
-        follower.passOnBody(declaration.body, site, (line) => this.placeAt(declaration, line), ['value', 'depends_on'])
+        follower.passOnBody(declaration.body, site, ['value', 'depends_on'])
         const carriers = follower.follow(value?.value, site)
         if (this.entry.isRoot) follower.passOn(carriers, site)
         return [name, carriers]
@@ -101,13 +100,11 @@ export class ModuleFollower {
     })
   }
 
-  /** All of a generated file stands at one line. */
-  private placeAt(position: Position, line: number): Position {
-    return this.entry.placeOf({ file: position.file, line: position.file.startsWith('/') ? position.line : line })
-  }
-
-  private siteOf(position: Position, line = position.line): Site {
-    return { scope: this.module.scope, names: this.names, need: this.entry.need, place: this.placeAt(position, line) }
+  private siteOf({ file, line: first }: Position, line = first): Site {
+    // All of a generated file stands at one line.
+    const placeOf = (other: number): Position =>
+      this.entry.placeOf({ file, line: file.startsWith('/') ? first : other })
+    return { scope: this.module.scope, names: this.names, need: this.entry.need, place: placeOf(line), placeOf }
   }
 
   private remoteState(name: string): Carrier[] {
@@ -177,7 +174,7 @@ export class ModuleFollower {
       const child = module.child(name, instance)
       const inputs = new Map<string, Carrier[]>()
       for (const argument of body.attributes.filter((each) => !META_ARGUMENTS.includes(each.name))) {
-        const here = { ...site, place: this.placeAt(declaration, argument.line) }
+        const here = atLine(site, argument.line)
         const carriers = follower.follow(argument.value, here)
         if (carriers.length === 0) continue
         if (!child || !isWhole(child.node)) follower.passOn(carriers, here)

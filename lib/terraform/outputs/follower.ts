@@ -15,7 +15,7 @@ import {
   outputsIn,
 } from './carriers'
 import { followCall } from './functions'
-import { type Following, keyOf, type Site, type Taken, withCarriers, within } from './site'
+import { atLine, type Following, keyOf, type Site, type Taken, withCarriers, within } from './site'
 import { type Need, weakerOf } from './use'
 
 /** Past this many, the elements of a collection or the instances of a block are followed as one that is not known. */
@@ -110,15 +110,15 @@ export class OutputFollower implements Following {
   }
 
   /** For a block whose arguments go where they cannot be followed, as a resource's do. */
-  passOnBody(body: Body, site: Site, placeOf: (line: number) => Position, skipped: readonly string[] = []): void {
+  passOnBody(body: Body, site: Site, skipped: readonly string[] = []): void {
     for (const { name, value, line } of body.attributes) {
       if (skipped.includes(name)) continue
-      const here = { ...site, place: placeOf(line) }
+      const here = atLine(site, line)
       this.passOn(this.follow(value, here), here)
     }
     for (const block of body.blocks) {
-      const sites = block.type === 'dynamic' ? this.iterate(block, { ...site, place: placeOf(block.line) }) : [site]
-      for (const inner of sites) this.passOnBody(block.body, inner, placeOf, ['for_each', 'iterator', 'ignore_changes'])
+      const sites = block.type === 'dynamic' ? this.iterate(block, atLine(site, block.line)) : [site]
+      for (const inner of sites) this.passOnBody(block.body, inner, ['for_each', 'iterator', 'ignore_changes'])
     }
   }
 
@@ -159,9 +159,10 @@ export class OutputFollower implements Following {
         return collectionOf(expression.items.map((item, index) => [String(index), this.follow(item, site)]))
       case 'object':
         return collectionOf(
-          expression.items.map(({ key, value }) => {
-            this.passOn(this.follow(key, site), site)
-            const carriers = this.follow(value, site)
+          expression.items.map(({ key, value, line }) => {
+            const here = atLine(site, line)
+            this.passOn(this.follow(key, here), here)
+            const carriers = this.follow(value, here)
             return [carriers.length > 0 ? keyOf(key, site) : null, carriers]
           }),
         )

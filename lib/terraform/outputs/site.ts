@@ -19,6 +19,8 @@ export interface Site {
   names: ReadonlyMap<string, Carrier[]>
   need: Need
   place: Position
+  /** The place of another line of the same file. */
+  placeOf(line: number): Position
   /** The outputs whose presence a condition around it has tested. */
   tested?: readonly Taken[]
   /** The outputs that the earlier arguments of a `try` around it have tried. */
@@ -42,6 +44,10 @@ export interface Following {
 
 export function within(site: Site, need: Need): Site {
   return { ...site, need: weakerOf(site.need, need) }
+}
+
+export function atLine(site: Site, line: number | undefined): Site {
+  return line === undefined ? site : { ...site, place: site.placeOf(line) }
 }
 
 export function withCarriers(site: Site, name: string, carriers: Carrier[]): Site {
