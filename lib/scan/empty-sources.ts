@@ -1,6 +1,8 @@
+import { listOf } from '@/lib/common/text'
 import type { RepoCode } from '@/lib/fleet/code/select-stacks'
 import { mayHoldState } from '@/lib/fleet/link/state-objects'
 import type { SourceStatus, StateObject } from '@/lib/fleet/model'
+import { ROOT } from '@/lib/terraform/file-tree'
 
 /** Null if some object is, or may be, a state. */
 export function whyNoState(status: SourceStatus, objects: readonly StateObject[]): string | null {
@@ -30,12 +32,15 @@ export function whyNoDownload(name: string, objects: readonly StateObject[]): st
 }
 
 /** Null if the repo has a stack. */
-export function whyNoStack({ repo, stacks, problems: [problem] }: RepoCode): string | null {
-  if (stacks.length > 0) return null
-  const hint = problem
-    ? `${problem.file}:${problem.line} could not be read: ${problem.message.replace(/\.$/, '')}`
-    : 'Check its path or URL, `ref` and `exclude`'
-  return `No stack was found in ${repo}. ${hint}.`
+export function whyNoStack(code: RepoCode): string | null {
+  return code.stacks.length > 0 ? null : `No stack was found in ${code.repo}. ${hintFor(code)}.`
+}
+
+function hintFor({ problems: [problem], otherFolders = [] }: RepoCode): string {
+  if (problem) return `${problem.file}:${problem.line} could not be read: ${problem.message.replace(/\.$/, '')}`
+  if (otherFolders.length === 0) return 'Check its path or URL, `ref` and `exclude`'
+  const folders = otherFolders.map((folder) => (folder === ROOT ? 'its top folder' : `\`${folder}\``))
+  return `The code in ${listOf(folders, 3)} has no backend block. If a script or CI adds one, give \`backend\` in tfleet.yaml`
 }
 
 /** A source that gave nothing has failed, and does not count as read: its listing proves no state absent. */

@@ -35,3 +35,9 @@ it.each(['text', 'md'] as const)(
     expect(text).not.toMatch(/state was not found|No bucket was scanned/)
   },
 )
+
+it('says which stacks of a wave run the target already', async () => {
+  const { files } = fleetOf({ app: { pin: '1.5.7' }, unread: { pin: '1.9.8', code: UNREAD } })
+  const { body } = await renderReport('text', { assessment: (await scanFleet({ files })).assess('1.9.8') })
+  expect(unwrapped(body)).toContain('upgrades 2 stacks to 1.9.8 (1 stack is there already, but not yet done).')
+})

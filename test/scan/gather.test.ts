@@ -76,6 +76,11 @@ describe('a source that gives nothing', () => {
     const { sources } = await scan({ 'modules/vpc/main.tf': '' })
     expect(sources).toMatchObject([{ readAt: null, error: expect.stringContaining('No stack was found in live') }])
   })
+
+  it('names the code that has no backend block, in a repo with no stack', async () => {
+    const { sources } = await scan({ 'main.tf': 'provider "aws" {}', 'dns/main.tf': '', 'modules/vpc/main.tf': '' })
+    expect(sources[0].error).toMatch(/The code in its top folder and `dns` has no backend block.*give `backend`/)
+  })
 })
 
 it('lets one bad object cost only itself', async () => {

@@ -41,8 +41,10 @@ export function describeDone(scope: Scope, steps: readonly Step[]): string {
 export function describeUpgrades(steps: readonly Step[]): string {
   const byRelease = [...groupBy(steps, ({ to }) => to)].sort(([, a], [, b]) => b.length - a.length)
   const total = plural(steps.length, 'stack')
-  if (byRelease.length === 1) return `${total} to ${byRelease[0]?.[0]}`
-  return `${total}: ${listOf(byRelease.map(([to, same]) => `${formatNumber(same.length)} to ${to}`))}`
+  const repairs = steps.filter(({ purpose }) => purpose === 'repair').length
+  const already = repairs > 0 ? ` (${plural(repairs, 'stack is', 'stacks are')} there already, but not yet done)` : ''
+  if (byRelease.length === 1) return `${total} to ${byRelease[0]?.[0]}${already}`
+  return `${total}: ${listOf(byRelease.map(([to, same]) => `${formatNumber(same.length)} to ${to}`))}${already}`
 }
 
 /** `listsSteps`: whether there is room for a row for each stack. */
