@@ -3,6 +3,7 @@ import { planFor } from '@/lib/upgrades/assess'
 import { migrationOf, progressOf } from '@/lib/upgrades/migrations'
 import type { Assessment } from '@/lib/upgrades/target'
 import { useEnvironment } from '../../sources/settings'
+import { stackNamed } from '../../support/fleet'
 import { CHECK, findingsOf, requires, severitiesOf, VALIDATION, verdictsOf, wavesOf } from '../../support/readiness'
 import { type Seaweed, startSeaweed } from '../../support/seaweed'
 import { REAL_VERSIONS } from '../../support/terraform'
@@ -99,7 +100,10 @@ describe('a fleet on four releases', () => {
   it('reaches 1.9.8 by tfleet’s plan, with no failure on the way', { timeout: SLOW }, async () => {
     const before = await fleet.scan(TARGET, REAL_VERSIONS)
     expect(before.view.fleet.problems).toEqual([])
-    expect(verdictsOf(before)).toMatchObject({ 'skipped-stop': 'needs-work', archive: 'ready' })
+    expect(verdictsOf(before)).toMatchObject({ 'skipped-stop': 'needs-work', archive: 'unverified' })
+    // Its read is safe. The gap is the S3 argument that a server other than AWS needs from 1.6.1, which each step adds.
+    const gaps = stackNamed(before, 'archive').findings.filter(({ severity }) => severity === 'gap')
+    expect(gaps).toMatchObject([{ rule: 'language', message: expect.stringContaining('skip_requesting_account_id') }])
     expect(wavesOf(before)[0]).toEqual(
       expect.arrayContaining(['skipped-stop 0.13.7', 'database 1.5.7', 'units/vpc 0.13.7']),
     )
