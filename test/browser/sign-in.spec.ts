@@ -32,7 +32,7 @@ test.beforeAll(async () => {
         post_logout_redirect_uris: [`${url}/auth/signed-out`],
       },
     ],
-    claims: { email: ['email', 'email_verified'], facts: ['groups'] },
+    claims: { email: ['email', 'email_verified'], profile: ['groups'] },
     pkce: { required: () => true },
     findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...ACCOUNTS[sub] }) }),
   }).callback()

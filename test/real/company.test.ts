@@ -1,23 +1,28 @@
+import { hash } from 'node:crypto'
 import { chmodSync } from 'node:fs'
 import { devNull } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { CreateBucketCommand, PutObjectCommand } from '@aws-sdk/client-s3'
 import getPort from 'get-port'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { causeOfFailure, IdentityProvider } from '@/lib/access/identity-provider'
+import type { OidcSettings } from '@/lib/access/settings'
 import type { Report } from '@/lib/reports/json-schema'
 import { openDatabase } from '@/lib/store/open'
-import { openQueue } from '@/lib/store/queue'
 import { revokedSessions, revokeSession } from '@/lib/store/revoked-sessions'
+import { configOf } from '../sources/settings'
 import { tfleet } from '../support/cli'
 import { behindTls, privateCa, startPgBouncer, startProxy, startSshd } from '../support/company'
 import { makeRepo, serveRepos } from '../support/git'
 import { query, startPostgres } from '../support/postgres'
 import { backendOf, fleetOf, stateOf } from '../support/readiness'
-import { startRegistry } from '../support/registry-server'
+import { serve, startRegistry } from '../support/registry-server'
 import { startS3Stub } from '../support/s3-stub'
 import { startSeaweed } from '../support/seaweed'
+import { startServer } from '../support/server'
 import { temporaryDirectory, writeFiles } from '../support/temporary'
 import { toolPath } from '../support/tools'
+import { until } from '../support/until'
 
 const certificates = privateCa()
 const NO_SETTINGS = {
@@ -100,11 +105,23 @@ describe('Postgres', () => {
     expect(await revokedSessions(db)).toEqual(['live'])
   })
 
-  it('queues jobs through PgBouncer', async () => {
-    const queue = await openQueue((await newYorkDatabase()).pooled, (error) => expect.unreachable(error.message))
-    onTestFinished(queue.close)
-    await queue.offer([{ id: 7, source: 'live' }])
-    expect(await queue.take()).toMatchObject({ task: 7 })
+  it('serves, and has its worker scan again on request, through PgBouncer', async () => {
+    const repo = writeFiles(temporaryDirectory(), {
+      'app/main.tf': backendOf('app'),
+      'atlantis.yaml': 'projects: [{ dir: ap, terraform_version: 1.5.7 }]',
+    })
+    const env = { ...NO_SETTINGS, DATABASE_URL: (await newYorkDatabase()).pooled }
+    const server = await startServer(['--repo', repo, '--offline'], { env })
+    onTestFinished(async () => void (await server.stop()))
+    const metrics = async () => (await fetch(`${server.url}/api/metrics`)).text()
+    await until('the first scan', async () => (await metrics()).includes('kind="unused-setting"} 1'))
+    expect(Number(/^tfleet_scan_age_seconds (\S+)/m.exec(await metrics())?.[1])).toBeLessThan(600)
+
+    writeFiles(repo, { 'atlantis.yaml': 'projects: [{ dir: app, terraform_version: 1.5.7 }]' })
+    await fetch(`${server.url}/api/v1/scans`, { method: 'POST', headers: { origin: server.url } })
+    await until('the second scan', async () => (await metrics()).includes('version="1.5.7"'))
+    expect(await metrics()).not.toContain('kind="unused-setting"} 1')
+    expect(server.output.stderr).not.toMatch(/error|hunter2/i)
   })
 
   it('goes on verifying, and names the setting that fixes each refusal', async () => {
@@ -161,6 +178,30 @@ describe('AWS', () => {
     expect((await check({ AWS_CA_BUNDLE: '/missing.pem' })).stderr).toContain('which AWS_CA_BUNDLE names')
   })
 
+  it('gets the credentials of an SSO profile through the proxy, with the private CA', async () => {
+    const { stub, check } = await secureStub()
+    const expiration = Date.now() + 3_600_000
+    const roleCredentials = { accessKeyId: 'sso-key', secretAccessKey: 'b', sessionToken: 'c', expiration }
+    const portal = await serve((_, response) => response.end(JSON.stringify({ roleCredentials })))
+    const front = await behindTls(portal.url, certificates)
+    onTestFinished(() => Promise.all([portal.stop(), front.stop()]).then(() => {}))
+    const token = { accessToken: 'token', expiresAt: new Date(expiration) }
+    const HOME = writeFiles(temporaryDirectory(), {
+      [`.aws/sso/cache/${hash('sha1', 'corp')}.json`]: JSON.stringify(token),
+      config: [
+        '[default]\nsso_session = corp\nsso_account_id = 123456789012\nsso_role_name = reader',
+        `[sso-session corp]\nsso_start_url = ${front.url}\nsso_region = eu-west-1`,
+      ].join('\n'),
+    })
+    const { code, stderr } = await check({
+      ...{ HOME, AWS_CONFIG_FILE: join(HOME, 'config'), AWS_ACCESS_KEY_ID: undefined },
+      ...{ AWS_ENDPOINT_URL_SSO: front.url, AWS_CA_BUNDLE: certificates.ca, HTTPS_PROXY: proxy.url },
+    })
+    expect(code, stderr).toBe(0)
+    expect(stub.requests[0]?.headers.authorization).toContain('Credential=sso-key/')
+    expect(proxy.requestsFor(front.url)).toBeGreaterThan(0)
+  })
+
   it('sends STS through the proxy, heeds NO_PROXY, and blames the proxy for its own refusals', async () => {
     const { stub, check, url } = await secureStub()
     const env = { AWS_CA_BUNDLE: certificates.ca, HTTPS_PROXY: proxy.url }
@@ -214,6 +255,15 @@ it.each([process.execPath, toolPath('node-lts', 'node')])(
     expect(await problemsWith(front.url, { ...trusted, HTTPS_PROXY: noLogin })).toContain('wants a login (407)')
   },
 )
+
+it('names the setting for an identity provider whose CA is private', async () => {
+  const front = await behindTls(proxy.url, certificates)
+  onTestFinished(front.stop)
+  const oidc = { issuer: front.url, client_id: 'tfleet', allowed_domains: ['example.com'] }
+  const settings = { ...configOf({ server: { url: 'https://tfleet.example.com', oidc } }).server.oidc } as OidcSettings
+  const asked = new IdentityProvider(settings, '').endSessionUrl(undefined, undefined)
+  expect(await asked.catch(causeOfFailure)).toMatch(/not trusted .* Set NODE_EXTRA_CA_CERTS/)
+})
 
 describe('git', () => {
   const repo = () => makeRepo({ 'main.tf': backendOf('a') })

@@ -76,3 +76,8 @@ it.each([
   await signatures(env, () => `[default]\n${setting}`)
   expect(asked).toEqual([expected])
 })
+
+it('reads a profile whose names are in capitals', async () => {
+  const profile = () => '[default]\r\nAWS_ACCESS_KEY_ID=own\r\nAWS_SECRET_ACCESS_KEY=b\r\nRegion = eu-west-1\r\n'
+  expect(await signatures({ AWS_ACCESS_KEY_ID: undefined }, profile)).toEqual(['own eu-west-1'])
+})

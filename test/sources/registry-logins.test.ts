@@ -51,6 +51,7 @@ it.each([
   ],
   ['machine b login no password default\nmacdef x\nmachine a.example.com\n\ndefault login any password b', 'any:b'],
   ['machine a.example.com login no\nmachine a.example.com:8443 account c login me password b', 'me:b'],
+  ['machine a.example.com login me password b\nmachien other login no password no', 'me:b'],
   ['machine example.com login no password no', null],
 ])('reads the .netrc %j', (text, login) => {
   expect(loginInNetrc(new URL('https://a.example.com:8443/a.zip'), homeWith({ '.netrc': text }))).toBe(login)

@@ -51,6 +51,8 @@ function parse(text: string): Entry[] {
       if (key === 'machine' || (key === null && word === 'default'))
         entries.push({ machine: key && word.toLowerCase(), login: '', password: '' })
       else if (last && (key === 'login' || key === 'password')) last[key] = word
+      // After a mistyped `machine`, the login that follows must not go to the host above it.
+      else if (key !== null && key !== 'account') entries.push({ machine: '', login: '', password: '' })
       key = key === null && word !== 'default' ? word : null
     }
   }

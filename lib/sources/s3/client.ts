@@ -30,11 +30,12 @@ type CredentialProvider = ReturnType<typeof fromTemporaryCredentials>
 /** The client calls the provider again shortly before what it gave expires. */
 function credentialsOf(
   source: StateSource,
-  { profile, region }: AwsSettings,
+  settings: AwsSettings,
   requestHandler: ProxyingHandler,
 ): CredentialProvider {
+  const { profile, region } = settings
   const { role_arn: RoleArn, external_id: ExternalId } = source
-  const own = marked('own', ownCredentials(source, profile, requestHandler))
+  const own = marked('own', ownCredentials(source, settings, requestHandler))
   if (!RoleArn) return own
   const params = { RoleArn, ExternalId, RoleSessionName: 'tfleet' }
   return marked(
@@ -45,14 +46,15 @@ function credentialsOf(
 
 function ownCredentials(
   source: StateSource,
-  profile: string | undefined,
+  { profile, keys }: AwsSettings,
   requestHandler: ProxyingHandler,
 ): CredentialProvider {
   // A region here would replace a profile's `sso_region`.
   const clientConfig = { requestHandler }
+  if (!source.profile && hasKeysInEnvironment()) return fromEnv()
+  if (keys) return () => Promise.resolve(keys)
   // A source's profile must not fall back on other credentials, which may be another account's.
-  if (source.profile) return fromIni({ profile, clientConfig })
-  return hasKeysInEnvironment() ? fromEnv() : fromNodeProviderChain({ profile, clientConfig })
+  return (source.profile ? fromIni : fromNodeProviderChain)({ profile, clientConfig })
 }
 
 /** STS and S3 both say AccessDenied, but the remedies differ. */

@@ -12,6 +12,8 @@ const FALLBACK_REGION = 'us-east-1'
 /** How a source is reached. The AWS CLI reads some settings that the SDK does not, and these follow the CLI. */
 export interface AwsSettings {
   profile: string | undefined
+  /** The profile's keys, if their names are in capitals, as when they are pasted from a shell. The SDK misses those. */
+  keys: { accessKeyId: string; secretAccessKey: string; sessionToken: string | undefined } | undefined
   region: string
   endpoint: string | undefined
   /** The endpoint takes the bucket in the host name, not in the path. */
@@ -37,7 +39,10 @@ export async function settingsOf(source: StateSource): Promise<AwsSettings> {
   const { env } = process
   const profile = profileOf(source)
   const { configFile, credentialsFile } = await loadSharedConfigFiles({ ignoreCache: true })
-  const section = { ...configFile[profile ?? 'default'], ...credentialsFile[profile ?? 'default'] }
+  const written = { ...configFile[profile ?? 'default'], ...credentialsFile[profile ?? 'default'] }
+  const section = Object.fromEntries(Object.entries(written).map(([name, value]) => [name.toLowerCase(), value]))
+  const { aws_access_key_id: accessKeyId, aws_secret_access_key: secretAccessKey } = section
+  const isMissedBySdk = !section.role_arn && !(written.aws_access_key_id && written.aws_secret_access_key)
   const bundles = {
     AWS_CA_BUNDLE: env.AWS_CA_BUNDLE,
     "the AWS profile's ca_bundle": section.ca_bundle,
@@ -50,6 +55,10 @@ export async function settingsOf(source: StateSource): Promise<AwsSettings> {
   const ofProfile = configFile[`services.${section.services}`]?.['s3.endpoint_url'] || section.endpoint_url
   return {
     profile,
+    keys:
+      isMissedBySdk && accessKeyId && secretAccessKey
+        ? { accessKeyId, secretAccessKey, sessionToken: section.aws_session_token }
+        : undefined,
     region:
       source.region || env.AWS_REGION || env.AWS_DEFAULT_REGION || section.region || (await regionOfInstance(profile)),
     endpoint: endpointOf(source) ?? (ignoresEndpoints ? undefined : ofProfile || undefined),
