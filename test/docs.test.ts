@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, it } from 'vitest'
 import { createProgram } from '@/lib/cli/program'
+import { tfleet } from './support/cli'
 
 const DOCS = readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))
 const read = (file: string) => readFileSync(file, 'utf8')
@@ -40,4 +41,13 @@ it('documents every command and option', () => {
   const names = commands.flatMap((command) => [`tfleet ${command.name()}`, ...command.options.map(({ long }) => long!)])
   expect(names).toContain('--data-dir')
   expect(names.filter((name) => !read('docs/cli.md').includes(name))).toEqual([])
+})
+
+it('quotes real output in the README', async () => {
+  const [, command = '', quoted = ''] =
+    /`dist\/tfleet\.js (check .*?)`:\n\n```text\n(.*?)```/s.exec(read('README.md')) ?? []
+  const { stdout } = await tfleet(command.split(' '))
+  const lines = quoted.trimEnd().split('\n')
+  expect(lines).toHaveLength(5)
+  for (const line of lines) expect(stdout).toContain(line.replace(/ …$/, ''))
 })
