@@ -42,7 +42,15 @@ test('a real 1.5.7 producer with a validation is blocked for 1.9.8 by its 1.3.9 
     await expect(main).toContainText(/Upgrade app to 1\.3\.10/)
     const { stacks } = await (await page.request.get(`${server.url}/api/v1/report?target=1.9.8`)).json()
     expect(stacks).toMatchObject([
-      { path: 'app', stateVersion: '1.3.9', verdict: 'ready' },
+      {
+        path: 'app',
+        stateVersion: '1.3.9',
+        // From 1.6, a backend outside AWS needs a setting that 1.3 does not know.
+        verdict: 'unverified',
+        findings: expect.arrayContaining([
+          expect.objectContaining({ severity: 'gap', message: expect.stringContaining('skip_requesting_account_id') }),
+        ]),
+      },
       { path: 'network', stateVersion: '1.5.7', verdict: 'blocked' },
     ])
   } finally {

@@ -32,6 +32,7 @@ export interface RootModule {
  */
 export class CodeDigests {
   private readonly modules = new WeakMap<ModuleNode, Traced<string>>()
+  private readonly files = new Map<FileTree, (path: string) => string | undefined>()
 
   /** @param repoRoot where the repo is mounted. It has the checkout's name, and generated text can hold it. */
   constructor(
@@ -46,7 +47,7 @@ export class CodeDigests {
         this.ofFolder(own, tree, directory),
         source?.node && this.ofModule(source.node),
         generated.map(({ name, text }) => [name, text.replaceAll(this.repoRoot, '').replaceAll('\r\n', '\n')]),
-        files.map((path) => textOf(tree, path)),
+        files.map((path) => this.ofFile(tree, path)),
       ]),
     )
   }
@@ -68,14 +69,19 @@ export class CodeDigests {
     const files = [...tree.files(directory).filter(isModuleFile), ...testFilesOf(tree, directory), ...named]
     return digest(
       JSON.stringify([
-        files.map((file) => [file, textOf(tree, resolvePath(directory, file))]),
+        files.map((file) => [file, this.ofFile(tree, resolvePath(directory, file))]),
         variants.flatMap(({ calls }) => [...calls.values()].map((link) => link.node && this.ofModule(link.node))),
       ]),
     )
   }
-}
 
-/** Git may change the line ends on checkout. */
-function textOf(tree: FileTree, path: string | null): string | undefined {
-  return path !== null && tree.kind(path) === 'file' ? tree.read(path).text?.replaceAll('\r\n', '\n') : undefined
+  /** Thousands of units may include one file. Git may change its line ends on checkout. */
+  private ofFile(tree: FileTree, path: string | null): string | undefined {
+    if (path === null || tree.kind(path) !== 'file') return undefined
+    const read = (file: string): string | undefined => {
+      const { text } = tree.read(file)
+      return text && digest(text.replaceAll('\r\n', '\n'))
+    }
+    return cached(this.files, tree, () => this.tracer.memoise(read))(path)
+  }
 }

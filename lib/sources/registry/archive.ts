@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto'
 import { constants } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
-import { unzipSync } from 'fflate'
 import { cached } from '@/lib/common/collections'
 import { codeOf, UserError } from '@/lib/common/errors'
 import { decodeText } from '@/lib/common/text'
@@ -9,7 +8,7 @@ import { LIMITS } from '@/lib/hcl/limits'
 import type { FileContent, FileTree } from '@/lib/terraform/file-tree'
 import { FILE_PROBLEMS } from '../file-problems'
 import { isOrdinaryName, ObjectTree, type TreeObject } from '../object-tree'
-import { type ArchiveEntry, readTar } from './tar'
+import type { ArchiveEntry } from './tar'
 
 export const MAX_ARCHIVE_BYTES = 64 * 1024 * 1024
 export const MAX_UNPACKED_BYTES = 128 * 1024 * 1024
@@ -42,9 +41,11 @@ function newFolder(): Unpacked {
   return { kind: 'directory', id: '', children: new Map() }
 }
 
+/** The libraries are loaded here, since most commands meet no archive. */
 async function entriesOf(archive: Buffer): Promise<ArchiveEntry[]> {
   try {
-    if (archive.toString('latin1', 0, 2) === 'PK') return readZip(archive)
+    if (archive.toString('latin1', 0, 2) === 'PK') return await readZip(archive)
+    const { readTar } = await import('./tar')
     return await readTar(gunzipSync(archive, { maxOutputLength: MAX_UNPACKED_BYTES }))
   } catch (error) {
     if (error instanceof UserError) throw error
@@ -54,7 +55,8 @@ async function entriesOf(archive: Buffer): Promise<ArchiveEntry[]> {
   }
 }
 
-function readZip(archive: Buffer): ArchiveEntry[] {
+async function readZip(archive: Buffer): Promise<ArchiveEntry[]> {
+  const { unzipSync } = await import('fflate')
   let total = 0
   const links = new Set<string>()
   const files = unzipSync(archive, {

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import pMap from 'p-map'
-import { z } from 'zod'
+import * as z from 'zod'
 import { cached } from '@/lib/common/collections'
 import { redactUrls } from '@/lib/common/text'
 import type { ModuleSettings } from '@/lib/config/config'

@@ -1,5 +1,5 @@
 import { brotliCompressSync, constants } from 'node:zlib'
-import { z } from 'zod'
+import * as z from 'zod'
 import { cached } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import { listOf, NOT_UTF8, pastingHint } from '@/lib/common/text'
