@@ -1,4 +1,4 @@
-// Writes the attributes that some providers mark as sensitive. docs/compatibility.md says how to run it.
+// Writes the attributes that some providers mark as sensitive. docs/development.md says how to run it.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod'

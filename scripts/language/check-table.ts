@@ -1,4 +1,4 @@
-// Holds the table of names to the real binaries that it is given, from 0.12 on. docs/compatibility.md says how to run it.
+// Holds the table of names to the real binaries that it is given, from 0.12 on. docs/evidence.md says how to run it.
 import { parseArgs } from 'node:util'
 import { ACCEPTED_NAMES } from '@/lib/terraform/compatibility/names'
 import { formatRelease } from '@/lib/terraform/version'

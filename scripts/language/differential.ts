@@ -1,4 +1,4 @@
-// Compares tfleet's verdicts with real binaries, on upstream's test configurations. docs/compatibility.md says how.
+// Compares tfleet's verdicts with real binaries, on upstream's test configurations. docs/evidence.md says how.
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'

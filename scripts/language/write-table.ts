@@ -1,4 +1,4 @@
-// Writes the table of what each release accepts, from upstream's source. docs/compatibility.md says how to run it.
+// Writes the table of what each release accepts, from upstream's source. docs/development.md says how to run it.
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { packageRoot } from '@/lib/common/package-root'

@@ -42,7 +42,8 @@ test('the header fits 1024 px, with a long target and a user', async ({ page }) 
   await open(page, '/upgrades?target=module:git.example.com/platform/load-balancer@v3.0.0')
   // What sign-in adds to the header.
   await page
-    .getByRole('button', { name: /theme/ })
+    .getByRole('button', { name: 'Dark theme' })
+    .locator('..')
     .evaluate((last) =>
       last.insertAdjacentHTML(
         'afterend',
