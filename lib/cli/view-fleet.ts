@@ -4,7 +4,7 @@ import type { FleetChange } from '@/lib/fleet/change'
 import { gatherChange, type GatherOptions } from '@/lib/scan/gather'
 import { describeProgress } from '@/lib/scan/progress'
 import { pruneCaches } from '@/lib/scan/prune-caches'
-import type { Target } from '@/lib/upgrades/target'
+import type { Target } from '@/lib/upgrades'
 import { userCacheDirectory } from './inputs'
 import { withProgress } from './output'
 

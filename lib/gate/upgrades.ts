@@ -24,8 +24,8 @@ export function judgeUpgrades(scope: GateScope, facts: StackFacts): Partial<Judg
 
 /** That code ran on one series says nothing of another, where tfleet's tables do not cover it. */
 function newBinary(scope: GateScope, facts: StackFacts, earlier: StackFacts): Partial<Judgement> {
-  const [from, to] = [earlier.releaseInUse, facts.releaseInUse]
-  if (from.tool === to.tool && seriesOf(from.version) === seriesOf(to.version)) return {}
+  const [from, to] = [earlier.versions.effective, facts.versions.effective]
+  if (!to || (from?.tool === to.tool && seriesOf(from.version) === seriesOf(to.version))) return {}
   // Today's code is judged, as an upgrade from the versions of the base revision.
   const rules = [language, unconfirmedLanguage].map((rule): BinaryRule => ({
     ...rule,

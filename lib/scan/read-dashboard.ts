@@ -72,7 +72,7 @@ async function fetchSummaries({ url, token }: Dashboard): Promise<Summaries> {
     maxBytes: MAX_BYTES,
     timeoutMs: TIMEOUT_MS,
     authorize(next) {
-      if (next.origin === origin) return token
+      if (next.origin === origin) return token && `Bearer ${token}`
       throw new UserError(
         `The dashboard at ${origin} redirects to ${next.origin}. tfleet asks only the origin that you name.`,
       )

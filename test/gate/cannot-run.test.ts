@@ -113,6 +113,12 @@ it('does not judge a new series that its tables lack, but passes later changes o
   expect((await gate(pinned('1.99.0'), { 'app/.terraform-version': '1.99.1' }, RUNS)).summary).toEqual(['passed'])
 })
 
+it('warns of what a new pin deprecates, and guesses no release for a stack that loses its pin', async () => {
+  const { files } = fleetOf({ app: { pin: '0.13.7', code: 'provider "null" { version = "2.1.2" }\n' } })
+  expect((await gate({ files }, { 'app/.terraform-version': '1.5.7' }, RUNS)).summary).toEqual(['passed', '! app'])
+  expect((await gate({ files }, { 'app/.terraform-version': null }, RUNS)).summary).toEqual(['passed'])
+})
+
 describe('a tag that keeps every name', () => {
   const module = (type: string, sensitive: boolean): Files => ({
     'main.tf': `variable "old" { type = ${type} }\noutput "id" {\n value = 1\n sensitive = ${sensitive}\n}\n`,
