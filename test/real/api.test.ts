@@ -1,6 +1,7 @@
 import getPort from 'get-port'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { PUBLIC_ROUTES } from '@/lib/server/front'
+import { pullRequest } from '../gate/support'
 import { tfleet } from '../support/cli'
 import { writeFleet } from '../support/fleet'
 import { call } from '../support/http'
@@ -129,6 +130,15 @@ describe('with a token', () => {
     await expect
       .poll(async () => (await api('GET /api/v1/scans')).json.scans[0], { timeout: 120_000 })
       .toMatchObject({ id: json.id, status: 'succeeded', trigger: 'request', statesRead: 0 })
+  })
+
+  it('gives a pull request’s gate the states and the readers', async () => {
+    expect((await api('GET /api/v1/summaries')).json.states).toHaveLength(2)
+    const { root } = pullRequest({ files: fleetOf(STACKS).files }, { 'network/.terraform-version': '1.9.8' })
+    const check = (token: string) =>
+      tfleet(['check', '--state', server.url, '--base', 'HEAD'], { cwd: root, env: { TFLEET_API_TOKEN: token } })
+    expect(await check(TOKEN)).toMatchObject({ code: 1, stdout: expect.stringContaining('app on 1.3.9 cannot read') })
+    expect(await check('x'.repeat(32))).toMatchObject({ code: 2, stderr: expect.stringContaining('refuses') })
   })
 
   it('searches, and draws the graph', async () => {
