@@ -1,5 +1,5 @@
 import { unique } from '@/lib/common/collections'
-import { NEVER_CODE } from '@/lib/fleet/code/read-folder'
+import { NEVER_CODE } from '@/lib/fleet/code/code-folders'
 import { childPath, type FileTree, parentPath, resolvePath } from '@/lib/terraform/file-tree'
 import { asRelativePath } from '@/lib/terraform/module/data-files'
 import { isModuleFile } from '@/lib/terraform/module/files'

@@ -371,3 +371,18 @@ describe('keys that old releases tidy', () => {
     ])
   })
 })
+
+it('takes a folder with a provider for a stack only in a repo with no backend at all', async () => {
+  const provider = 'provider "aws" {}\n'
+  const files = {
+    '.terraform-version': '1.5.7',
+    'app/main.tf': `${provider}module "net" {\n  source = "../net"\n}\n# backend "s3" {}\n`,
+    'net/main.tf': provider,
+    'unused/main.tf': 'variable "name" {}',
+    'examples/a/main.tf': `${provider}terraform {\n  backend "s3" {}\n}\n`,
+  }
+  const alone = await scan(files)
+  expect(names(alone)).toEqual(['app'])
+  expect(code(alone, 'app').pin?.version).toBe('1.5.7')
+  expect(names(await scan({ ...files, 'dns/main.tf': backend('dns') }))).toEqual(['dns'])
+})

@@ -78,7 +78,7 @@ describe('a source that gives nothing', () => {
   })
 
   it('names the code that has no backend block, in a repo with no stack', async () => {
-    const { sources } = await scan({ 'main.tf': 'provider "aws" {}', 'dns/main.tf': '', 'modules/vpc/main.tf': '' })
+    const { sources } = await scan({ 'main.tf': 'locals {}', 'dns/main.tf': '', 'modules/vpc/main.tf': '' })
     expect(sources[0].error).toMatch(/The code in its top folder and `dns` has no backend block.*give `backend`/)
   })
 })

@@ -2,9 +2,9 @@ import { Ci } from '@/lib/ci/read-ci'
 import { cached, groupBy } from '@/lib/common/collections'
 import { digest } from '@/lib/common/digest'
 import { baseName, childPath, type FileContent, type FileTree, parentPath } from '@/lib/terraform/file-tree'
-import { isModuleFile } from '@/lib/terraform/module/files'
 import type { Pin } from '@/lib/terraform/pins/pin'
 import { type DirectoryPins, readPinFiles } from '@/lib/terraform/pins/pin-files'
+import { declaresAnyBackend } from './code-folders'
 import { terragruntPinIn } from './terragrunt-pin'
 import { type CheckoutQuestion, type Probe, splitProbe } from './trace'
 
@@ -37,11 +37,16 @@ export class CheckoutProbes {
   private readonly namesByDigest = new Map<string, Map<string, string[]>>()
   private readonly probesByPath = new Map<string, Partial<Record<CheckoutQuestion, Probe>>>()
   private readCi: Ci | undefined
+  private foundBackend: boolean | undefined
 
   constructor(readonly tree: FileTree) {}
 
   get ci(): Ci {
     return (this.readCi ??= new Ci(this.tree))
+  }
+
+  get hasBackends(): boolean {
+    return (this.foundBackend ??= declaresAnyBackend(this.tree))
   }
 
   /** Those of the folder's own files. */
@@ -75,7 +80,6 @@ export class CheckoutProbes {
       case 'files':
         return tree
           .files(subject)
-          .filter(isModuleFile)
           .map((name) => `${name}/${this.contentIdOf(childPath(subject, name))}`)
           .join('/')
       case 'names':
@@ -90,6 +94,8 @@ export class CheckoutProbes {
         return JSON.stringify(this.pinsIn(subject))
       case 'ci':
         return JSON.stringify(this.ci.of(subject))
+      case 'backends':
+        return String(this.hasBackends)
       default:
         return null
     }

@@ -13,6 +13,7 @@ import { problemOf } from '@/lib/terragrunt/context'
 import type { Backend, FileProblem, Place, StackCode } from '../model'
 import { type BackendSettings, faultsOfBackend, locateBackend, settingsOfBlock, withTemplate } from './backend'
 import { filesNamedBy } from './backend-files'
+import { SHARED_CODE_FOLDER } from './code-folders'
 import { faultingUnset, firstUnsetUse } from './file-patterns'
 import { configuredLayers, type InputLayers, inputNames } from './inputs'
 import type { ReadingInProgress } from './reading'
@@ -22,8 +23,6 @@ import { otherFaults, unreadVariableFiles } from './stack-problems'
 import { surveyStack } from './stack-survey'
 import { type Folder, type Variant, variantsOf } from './variants'
 
-/** `test` is not among them, since it is as often an environment. */
-export const SHARED_CODE_FOLDER = /(^|\/)_?(modules?|examples|tests|fixtures|templates?|skeleton)(\/|$)|\{\{/
 const PLACEHOLDER = /[$<{]|__\w+__|change_?me|replace_?me/i
 
 export function readPlainFolder(folder: Folder, progress: ReadingInProgress): void {
@@ -137,7 +136,8 @@ function isRootModule({ repo, directory, settings }: Folder, config: ModuleConfi
   if (settings.backend || repo.tree.files(directory).includes('terraform.tfstate')) return true
   if (repo.ciOf(directory).isNamed) return true
   // With no backend block it keeps local state, or CI adds one. Either way its reads can break.
-  return configuresProvider(config) && [...config.resources.keys()].some(isRemoteState)
+  if (!configuresProvider(config)) return false
+  return [...config.resources.keys()].some(isRemoteState) || !repo.hasBackends
 }
 
 /** A glob in tfleet.yaml also takes in the modules inside a stack's folder, even those that nothing calls any more. */

@@ -1,9 +1,6 @@
-import { matchesAny } from '@/lib/config/globs'
 import type { PathSettings } from '@/lib/config/path-settings'
 import { LimitError } from '@/lib/hcl/scope'
-import { childPath, type FileTree, ROOT } from '@/lib/terraform/file-tree'
-import { isModuleFile } from '@/lib/terraform/module/files'
-import { GENERATED_FOLDER, STACK_FILE, UNIT_FILES, unitFileIn } from '@/lib/terragrunt/context'
+import { STACK_FILE, unitFileIn } from '@/lib/terragrunt/context'
 import { findInputs } from '../suggest/find-inputs'
 import { combineVariants, type VariantReading } from './configured-variants'
 import { readStackFolder } from './generated-units'
@@ -12,34 +9,6 @@ import { type FolderReading, ReadingInProgress } from './reading'
 import type { RepoContext } from './repo-context'
 import type { Traced } from './trace'
 import { readUnitFolder } from './unit-stack'
-
-/** Copies and templates that tools keep: Boilerplate's, Infracost's and Checkov's among them. */
-export const NEVER_CODE = new Set([
-  '.git',
-  '.tfleet',
-  '.terraform',
-  '.terragrunt-cache',
-  GENERATED_FOLDER,
-  '.boilerplate',
-  '.infracost',
-  '.external_modules',
-  'node_modules',
-])
-
-/** Every folder that holds Terraform or Terragrunt files, parents first. */
-export function codeFolders(tree: FileTree, exclude: readonly string[]): string[] {
-  const found: string[] = []
-  const waiting = [ROOT]
-  for (let directory = waiting.pop(); directory !== undefined; directory = waiting.pop()) {
-    if (tree.files(directory).some((name) => UNIT_FILES.includes(name) || name === STACK_FILE || isModuleFile(name)))
-      found.push(directory)
-    for (const name of tree.directories(directory).toReversed()) {
-      const path = childPath(directory, name)
-      if (!NEVER_CODE.has(name) && !matchesAny(exclude, path)) waiting.push(path)
-    }
-  }
-  return found
-}
 
 /** The result is null while a module that the folder needs has not been fetched. */
 export function readFolder(repo: RepoContext, directory: string): Traced<FolderReading | null> {

@@ -91,6 +91,14 @@ export class RepoContext {
     return this.probes.ci.of(directory)
   }
 
+  /** Where neither the code nor tfleet.yaml names one, the lack of a backend does not tell a module from a stack. */
+  get hasBackends(): boolean {
+    const { backend, paths = [] } = this.source
+    if (backend || paths.some((entry) => entry.backend)) return true
+    this.tracer.record('backends:')
+    return this.probes.hasBackends
+  }
+
   get owners(): Owners {
     return this.loadOwners('')
   }

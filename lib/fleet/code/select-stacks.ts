@@ -4,7 +4,7 @@ import { STACK_FILE, UNIT_FILES } from '@/lib/terragrunt/context'
 import type { FileProblem, StackCode } from '../model'
 import type { FoundInputs } from '../suggest/types'
 import { keyOfPattern, type PatternUse } from './file-patterns'
-import { SHARED_CODE_FOLDER } from './plain-stack'
+import { SHARED_CODE_FOLDER } from './code-folders'
 import type { FolderReading, UnusedSetting } from './reading'
 
 export interface RepoCode {

@@ -6,10 +6,11 @@ import { withoutLogin } from '@/lib/terraform/source-location'
 export type Probe = `${CheckoutQuestion | 'module' | 'workspaces' | 'volatile'}:${string}`
 
 /**
- * `file` is one file's content, and `files` that of a folder's Terraform files. `names` and `folders` are a folder's
+ * `file` is one file's content, and `files` that of all the files in a folder. `names` and `folders` are a folder's
  * listing. `absent` is a path that does not exist. `pins` and `ci` are the versions that are set for a folder.
+ * `backends` is whether the repo declares any.
  */
-export type CheckoutQuestion = 'file' | 'files' | 'names' | 'folders' | 'kind' | 'absent' | 'pins' | 'ci'
+export type CheckoutQuestion = 'file' | 'files' | 'names' | 'folders' | 'kind' | 'absent' | 'pins' | 'ci' | 'backends'
 
 export function splitProbe(probe: Probe): [question: string, subject: string] {
   const separator = probe.indexOf(':')

@@ -2,7 +2,7 @@ import type { RepoSource } from '@/lib/config/config'
 import type { FileTree } from '@/lib/terraform/file-tree'
 import { ATLANTIS_FILE, readAtlantis } from '@/lib/terraform/pins/atlantis'
 import { GENERATED_FOLDER } from '@/lib/terragrunt/context'
-import { codeFolders } from './read-folder'
+import { codeFolders } from './code-folders'
 import type { FolderReading, UnusedSetting } from './reading'
 
 const MISNAMED = 'atlantis.yml'
