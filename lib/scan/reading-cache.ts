@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { cached, required } from '@/lib/common/collections'
 import type { StateSource } from '@/lib/config/config'
 import type { Probe } from '@/lib/fleet/code/trace'
@@ -8,9 +8,10 @@ import { type CachedFolder, type CachedModuleRepo, type CodeReading, NO_CODE_REA
 import type { Bucket, ListedObject } from '@/lib/sources/bucket'
 import { DiskCache } from '@/lib/sources/disk-cache'
 import type { Outline } from '@/lib/terraform/module/outline'
-import manifest from '@/package.json' with { type: 'json' }
 import { isPassingFault, readObjects } from './read-bucket'
 
+/** The bundler names this file by a hash of all the code that it loads, so no build takes another's readings. */
+const BUILD = basename(import.meta.url)
 /** Writing an entry takes about as long as reading this share of its folders or objects again. */
 const SHARE_WORTH_WRITING = 0.02
 
@@ -85,7 +86,7 @@ export class ReadingCache {
 }
 
 function keyOf(kind: 'code' | 'states', name: unknown): string {
-  return JSON.stringify([manifest.version, READER_VERSION, kind, name])
+  return JSON.stringify([BUILD, READER_VERSION, kind, name])
 }
 
 function listingOf({ key, etag, size, modifiedAt }: ListedObject): string {

@@ -121,7 +121,7 @@ describe('a pin that other stacks share', () => {
     expect([together.read('app/.terraform-version'), together.changed.length]).toEqual(['1.9.8\n', 2])
 
     const apart = patchFleet(fleetOf({ app: '1.5.7' }, { states, config: hold('s3://states/env:/prod/*') }))
-    await expect(apart).rejects.toThrow('the plan for 1.9.8 has 0 waves')
+    await expect(apart).rejects.toThrow('the plan for 1.9.8 has no waves')
   })
 
   it('is not changed through a link, from either end', async () => {

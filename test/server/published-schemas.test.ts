@@ -19,6 +19,6 @@ it('documents every API route, and no other', () => {
 })
 
 it('documents every format and filter', () => {
-  expect(OPENAPI.paths['/api/v1/report'].get.parameters[1].schema.enum).toEqual(REPORT_FORMATS)
+  expect(OPENAPI.paths['/api/v1/report'].get.parameters[2].schema.enum).toEqual(REPORT_FORMATS)
   expect(OPENAPI.components.parameters.filter.schema.propertyNames.enum).toEqual(FILTER_NAMES)
 })

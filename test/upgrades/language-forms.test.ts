@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { scanStacks, severitiesOf } from '../../support/readiness'
-import type { Files } from '../../support/temporary'
+import { scanStacks, severitiesOf } from '../support/readiness'
+import type { Files } from '../support/temporary'
 
 /** The severities of the findings of `language`, for each target. */
 async function judged(version: string, code: string, targets: string[], files?: Files): Promise<string[]> {
