@@ -14,6 +14,7 @@ import { ThemeSwitch } from '@/components/shell/theme-switch'
 import { Navigator } from '@/components/use-navigation'
 import { isSample } from '@/lib/dashboard/connection'
 import { scanStatus } from '@/lib/dashboard/status'
+import './api/in-pages'
 import './globals.css'
 
 export const dynamic = 'force-dynamic'

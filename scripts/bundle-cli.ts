@@ -31,6 +31,9 @@ export async function bundleCli(directory: string): Promise<Bundle> {
     outdir: directory,
     chunkNames: 'chunks/[name]-[hash]',
     splitting: true,
+    // Less text to parse at each start. Names are kept, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
     external: ['@electric-sql/pglite', 'pg-native'],
     // Its main file is UMD, whose calls of `require` no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },

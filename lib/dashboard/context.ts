@@ -4,7 +4,7 @@ import type { FleetView } from '@/lib/analysis'
 import { cached } from '@/lib/common/collections'
 import { UserError } from '@/lib/common/errors'
 import type { Snapshot } from '@/lib/store/snapshot'
-import { type Assessment, assessView, defaultTarget, parseTarget, type Target } from '@/lib/upgrades'
+import { type Assessment, assessView, defaultTarget, parseTarget, planFor, type Target } from '@/lib/upgrades'
 import { database } from './connection'
 import { CurrentFleet, type HeldFleet } from './current-fleet'
 
@@ -13,14 +13,20 @@ export type PageContext =
   | { kind: 'bad-target'; message: string }
   | { kind: 'ready'; snapshot: Snapshot; view: FleetView; assessment: Assessment }
 
-const TARGETS_HELD = 6
+const TARGETS_HELD = 4
 
 const assessments = new WeakMap<FleetView, LRUCache<string, Assessment>>()
 const defaultTargets = new WeakMap<FleetView, Target>()
 let current: CurrentFleet | undefined
 
 /** The published fleet, or null until there is one. Every part of one page gets the same, whatever is published meanwhile. */
-export const heldFleet = cache((): Promise<HeldFleet | null> => (current ??= new CurrentFleet(database())).get())
+export const heldFleet = cache((): Promise<HeldFleet | null> =>
+  (current ??= new CurrentFleet(database(), prepare)).get(),
+)
+
+function prepare(view: FleetView): void {
+  orBadTarget(() => planFor(assessmentFor(view, defaultTargetOf(view))))
+}
 
 export function defaultTargetOf(view: FleetView): Target {
   return cached(defaultTargets, view, () => defaultTarget(view))

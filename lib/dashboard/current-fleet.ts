@@ -14,16 +14,17 @@ const VIEW_LIFE_MS = 10 * 60_000
 /** The embedded database answers nobody while a scan is being published. */
 const PATIENCE_MS = 200
 
-/** Next gives pages and routes a copy each of this module. Each loads only what the latest snapshot of either lacks. */
-const shared = globalThis as { tfleetSnapshot?: Snapshot }
-
 /** The published fleet, held in memory. While the database is busy or away, the last one is served. */
 export class CurrentFleet {
   private held: HeldFleet | null = null
   private checking: Promise<number | null> | null = null
   private loading: Promise<void> | null = null
 
-  constructor(private readonly db: Database) {}
+  /** @param prepare works out what most requests will want, before any of them sees the view */
+  constructor(
+    private readonly db: Database,
+    private readonly prepare: (view: FleetView) => void,
+  ) {}
 
   /** Null until a scan has been published. */
   async get(): Promise<HeldFleet | null> {
@@ -33,9 +34,6 @@ export class CurrentFleet {
     } catch (error) {
       if (!this.held) throw error
     }
-    // A route must not answer from an older scan than a page has shown.
-    const { tfleetSnapshot: newest } = shared
-    if (newest && this.held && newest.scanId > this.held.snapshot.scanId) this.hold(newest)
     if (this.held && Date.now() - this.held.viewedAt > VIEW_LIFE_MS) this.hold(this.held.snapshot)
     return this.held
   }
@@ -46,14 +44,14 @@ export class CurrentFleet {
   }
 
   private load(): Promise<void> {
-    return (this.loading ??= loadSnapshot(this.db, shared.tfleetSnapshot)
+    return (this.loading ??= loadSnapshot(this.db, this.held?.snapshot)
       .then((snapshot) => void (snapshot && this.hold(snapshot)))
       .finally(() => (this.loading = null)))
   }
 
   private hold(snapshot: Snapshot): void {
     const now = new Date()
-    shared.tfleetSnapshot = snapshot
     this.held = { snapshot, view: new FleetView(snapshot.fleet, snapshot.policy, now), viewedAt: now.getTime() }
+    this.prepare(this.held.view)
   }
 }

@@ -5,8 +5,8 @@ import type { Fleet, SourceStatus, StateObject } from '@/lib/fleet/model'
 import { type CodeReading, fromCache, NO_CODE_READING } from '@/lib/fleet/readings'
 import { withValidations } from '@/lib/fleet/link/validations'
 import { openBucket } from '@/lib/sources/bucket'
-import { assembleFleet, stacksOf } from './assemble'
-import { failedIf, whyNoDownload, whyNoStack, whyNoState } from './empty-sources'
+import { assembleFleet } from './assemble'
+import { failedIf, whyNoDownload, whyNoState } from './empty-sources'
 import type { ProgressListener } from './progress'
 import { type BaseOfRepo, type BaseResult, readBase } from './read-base'
 import { bucketStatus, listStates, readObjects } from './read-bucket'
@@ -99,10 +99,10 @@ export async function gatherReadings(
     for (const source of config.repos) {
       const ofRepo = base?.repos.get(source.name)
       const job = { source, workspaces, earlier: null, isCompared: !!ofRepo, onProgress }
-      const { reading, status } = await (cache ? readWithCache(bench, job, cache) : readRepo(bench, job))
+      const { reading, status, whyEmpty } = await (cache ? readWithCache(bench, job, cache) : readRepo(bench, job))
       const before = ofRepo && (await readBase(bench, ofRepo, { source, reading, workspaces }))
       code.set(source.name, reading)
-      sources.push(failedIf(whyNoStack(stacksOf(source.name, reading)), status))
+      sources.push(failedIf(whyEmpty, status))
       if (before) bases.push(before)
       const folders = [...reading.folders, ...(before?.reading.folders ?? [])]
       if (dashboard) ownRepos.push({ status, stacks: folders.flatMap((folder) => folder.reading.stacks) })

@@ -22,6 +22,7 @@ import type { LiveRepo } from '@/lib/sources/live-repo'
 import { identifyGitRepo } from '@/lib/terraform/module-source'
 import type { OutlineLink, Outlines } from '@/lib/terraform/module/outline'
 import { stacksOf } from './assemble'
+import { whyNoStack } from './empty-sources'
 import { FolderDigests } from './folder-digest'
 import { completeReading, lastReadingOf, unreadableRepos } from './module-outages'
 import type { ProgressListener } from './progress'
@@ -43,6 +44,8 @@ export interface RepoJob {
 export interface RepoResult {
   reading: CodeReading
   status: SourceStatus
+  /** Why the repo gave no stack, or null. */
+  whyEmpty: string | null
   /** How many folders had to be parsed. */
   parsed: number
 }
@@ -73,14 +76,15 @@ export async function readRepo(bench: Workbench, job: RepoJob): Promise<RepoResu
   const ordered = paths.flatMap((path) => folders.get(path) ?? [])
   const unused = readUnusedSettings(source, live.tree)
   if (unused) ordered.push({ reading: unused, probes: [], digest: '' })
-  const { stacks } = stacksOf(source.name, { folders: ordered })
+  const code = stacksOf(source.name, { folders: ordered })
   const knownOutlines = (): Outlines => new Map([...earlier.reusable.outlines, ...reader.outlines.outlines])
-  const moduleRepos = await readModulesInUse(bench, job, earlier, stacks, knownOutlines())
+  const moduleRepos = await readModulesInUse(bench, job, earlier, code.stacks, knownOutlines())
   const forecasts = new Map([...earlier.reusable.forecasts, ...reader.forecaster.forecasts])
   const reading = { folders: ordered, moduleRepos, outlines: knownOutlines(), forecasts }
   return {
     reading: completeReading(bench, reading, earlier.history),
     status: repoStatus(source, readAt, null, live),
+    whyEmpty: whyNoStack(code),
     parsed,
   }
 }

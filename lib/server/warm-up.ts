@@ -8,8 +8,7 @@ import type { Database } from '@/lib/store/client'
 import { publishedScanId } from '@/lib/store/snapshot'
 import type { DashboardApp } from './dashboard-app'
 
-/** Next gives API routes and pages a copy each of the code, so each works out the default target's view for itself. */
-const PATHS = ['/api/v1/graph', '/']
+const PATHS = ['/', '/api/v1/graph']
 const POLL_MS = 500
 /** The dashboard also renews its view as time passes. */
 const REFRESH_MS = 60_000
@@ -22,6 +21,11 @@ export class WarmUp {
     private readonly app: DashboardApp,
     private readonly db: Database,
   ) {}
+
+  /** The pages' code also answers the API routes, once it is loaded. */
+  async loadPages(): Promise<void> {
+    await this.request('/').catch(() => null)
+  }
 
   /** Never rejects: a visitor meets the same fault, and is told of it. */
   async run(): Promise<void> {

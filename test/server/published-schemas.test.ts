@@ -22,3 +22,12 @@ it('documents every format and filter', () => {
   expect(OPENAPI.paths['/api/v1/report'].get.parameters[2].schema.enum).toEqual(REPORT_FORMATS)
   expect(OPENAPI.components.parameters.filter.schema.propertyNames.enum).toEqual(FILTER_NAMES)
 })
+
+it('has the pages’ copy of the code answer every API route', () => {
+  const imports = readFileSync('app/api/in-pages.ts', 'utf8')
+  for (const { method, path } of appRoutes().filter(({ path }) => path.startsWith('/api/'))) {
+    const folder = path.replace(/\{(\w+)\}/g, '[$1]')
+    expect(imports).toContain(`'.${folder.slice('/api'.length)}/route'`)
+    expect(readFileSync(`app${folder}/route.ts`, 'utf8')).toContain(`'${method} ${folder}'`)
+  }
+})

@@ -71,9 +71,10 @@ export async function serve(given: ServeOptions): Promise<void> {
         list: () => revokedSessions(db),
         add: (id, expiresAt) => revokeSession(db, id, expiresAt),
       }
+      const warmUp = app.isDevelopment ? null : new WarmUp(app, db)
+      await warmUp?.loadPages()
       backing = { app, revocations, whyNotReady: readinessProbe(db) }
       if (scan) await awaitFirstScan(db, scan.id, stop, log)
-      const warmUp = app.isDevelopment ? null : new WarmUp(app, db)
       await warmUp?.run()
       if (stop.aborted) return
       printResult(`tfleet is at ${access.kind === 'loopback' ? listener.url : access.url.origin}\n`)

@@ -1,5 +1,5 @@
 import { uniqueBy } from '@/lib/common/collections'
-import { childPath } from '@/lib/terraform/file-tree'
+import { baseName, parentPath } from '@/lib/terraform/file-tree'
 import { STACK_FILE, UNIT_FILES } from '@/lib/terragrunt/context'
 import type { FileProblem, StackCode } from '../model'
 import type { FoundInputs } from '../suggest/types'
@@ -28,8 +28,9 @@ export interface RepoCode {
 /** Drops the folders that are only parents, modules or templates of other stacks. */
 export function selectStacks(repo: string, readings: readonly FolderReading[]): RepoCode {
   // A file that includes or generates itself is broken, and must still be reported as a stack.
-  const used = new Set(readings.flatMap(({ path, uses }) => uses.filter((use) => !filesOfUnit(path).includes(use))))
-  const isShared = ({ path }: FolderReading): boolean => filesOfUnit(path).some((file) => used.has(file))
+  const used = new Set(readings.flatMap(({ path, uses }) => uses.filter((use) => unitOf(use) !== path)))
+  const shared = new Set([...used].map(unitOf))
+  const isShared = ({ path }: FolderReading): boolean => shared.has(path)
   const unshared = readings.filter((reading) => !isShared(reading) && (reading.standsAlone || !used.has(reading.path)))
   const certain = new Set(unshared.flatMap(certainStacksOf))
   const awaited = new Set([...certain].flatMap(({ dependencies }) => dependencies.map(({ target }) => target)))
@@ -68,6 +69,7 @@ function withUnmatchedPatterns(
   readings: readonly FolderReading[],
 ): Pick<RepoCode, 'stacks' | 'unmatched'> {
   const all = readings.flatMap(({ patterns = [] }) => patterns)
+  if (all.length === 0) return { stacks, unmatched: [] }
   const matched = new Set(all.flatMap(({ uses }) => uses.filter(({ hasMatch }) => hasMatch).map(keyOfPattern)))
   const byStack = new Map(all.map((patterns) => [keyOfStack(patterns), patterns]))
   const unmatched: PatternUse[] = []
@@ -83,8 +85,10 @@ function withUnmatchedPatterns(
   return { stacks: withGaps, unmatched: uniqueBy(unmatched, keyOfPattern) }
 }
 
-function filesOfUnit(folder: string): string[] {
-  return [...UNIT_FILES, STACK_FILE].map((name) => childPath(folder, name))
+/** The folder that this is the Terragrunt file of, if it is one. */
+function unitOf(file: string): string | null {
+  const name = baseName(file)
+  return UNIT_FILES.includes(name) || name === STACK_FILE ? parentPath(file) : null
 }
 
 /** A file with nothing to run, include or wait for is most likely a parent whose children are gone. */

@@ -29,9 +29,12 @@ export const server: Row = async function* (lab) {
     yield under('First graph after a start', await timeGraph(1), FIRST_GRAPH_MS)
     const afterScans = await repeatedly(RESCANS, async (round) => {
       await timeScan(installation, ['--config', fleet.config])
-      return timeGraph(round + 2)
+      const { time: untilShown } = await timed(() => get('/api/v1/status'))
+      return { untilShown, graph: await timeGraph(round + 2) }
     })
-    yield under('First graph, asked for as a scan ends', median(afterScans), FIRST_GRAPH_MS)
+    const untilShown = median(afterScans.map((times) => times.untilShown))
+    yield { work: 'From the end of a scan until the server shows it', measured: formatTime(untilShown) }
+    yield under('First graph after that', median(afterScans.map(({ graph }) => graph)), FIRST_GRAPH_MS)
     for (const target of NEW_TARGETS) for (const path of ['/', '/api/v1/graph']) await get(`${path}?target=${target}`)
     const kibibytes = Number(execFileSync('ps', ['-o', 'rss=', '-p', String(server.process.pid)], { encoding: 'utf8' }))
     const work = `Server's memory after ${NEW_TARGETS.length} targets and ${RESCANS} rescans`

@@ -1,5 +1,6 @@
 import { queryOf, withAssessment } from '@/lib/dashboard/api'
 import { memoize } from '@/lib/dashboard/memo'
+import { sharedRoute } from '@/lib/dashboard/shared-routes'
 import { graphOf } from '@/lib/graph/graph'
 import {
   describeFilter,
@@ -24,11 +25,11 @@ const answerText = memoize((assessment: Assessment, filter: StackFilter, scan: n
   } satisfies GraphAnswer)
 })
 
-export function GET(request: Request): Promise<Response> {
+export const GET = sharedRoute('GET /api/v1/graph', (request: Request): Promise<Response> => {
   const params = queryOf(request)
   return withAssessment(params, ({ assessment, snapshot }) => {
     refuseUnknownNames(params, [...FILTER_NAMES, 'target', 'scan'])
     const text = answerText(assessment, parseFilter(params, assessment.target.text), snapshot.scanId)
     return new Response(text, { headers: { 'content-type': 'application/json' } })
   })
-}
+})

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { answering, failure, parseBody, userOf, withAssessment } from '@/lib/dashboard/api'
 import { database } from '@/lib/dashboard/connection'
+import { sharedRoute } from '@/lib/dashboard/shared-routes'
 import { migrationHref, toSearchParams } from '@/lib/dashboard/urls'
 import { migrationName } from '@/lib/planner'
 import { listMigrations, saveMigration } from '@/lib/store/saved-migrations'
@@ -15,11 +16,11 @@ const newMigration = z.object(
   'The body must be an object with a name and a target.',
 )
 
-export function GET(): Promise<Response> {
+export const GET = sharedRoute('GET /api/v1/migrations', (): Promise<Response> => {
   return answering(async () => Response.json({ migrations: await listMigrations(database()) }))
-}
+})
 
-export function POST(request: Request): Promise<Response> {
+export const POST = sharedRoute('POST /api/v1/migrations', (request: Request): Promise<Response> => {
   return answering(async () => {
     const { name, target, scan } = await parseBody(request, newMigration)
     return withAssessment(toSearchParams({ target, scan: scan?.toString() }), async ({ assessment }) => {
@@ -31,4 +32,4 @@ export function POST(request: Request): Promise<Response> {
       return Response.json(saved, { status: 201, headers: { location: migrationHref(name) } })
     })
   })
-}
+})

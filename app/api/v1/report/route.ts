@@ -1,5 +1,6 @@
 import { answering, attachment, failure, queryOf, withAssessment } from '@/lib/dashboard/api'
 import { database, isSample } from '@/lib/dashboard/connection'
+import { sharedRoute } from '@/lib/dashboard/shared-routes'
 import { servedDocs } from '@/lib/dashboard/served-docs'
 import { changeParams } from '@/lib/dashboard/urls'
 import { FILTER_NAMES, parseFilter, refuseUnknownNames } from '@/lib/reports/filter'
@@ -10,7 +11,7 @@ import { findMigration } from '@/lib/store/saved-migrations'
 
 const OTHER_NAMES = ['target', 'scan', 'format', 'migration', 'sort', 'download']
 
-export function GET(request: Request): Promise<Response> {
+export const GET = sharedRoute('GET /api/v1/report', (request: Request): Promise<Response> => {
   return answering(async () => {
     const params = queryOf(request)
     refuseUnknownNames(params, [...FILTER_NAMES, ...OTHER_NAMES])
@@ -33,4 +34,4 @@ export function GET(request: Request): Promise<Response> {
       return new Response(report.body, { headers: { 'content-type': report.contentType, ...disposition } })
     })
   })
-}
+})

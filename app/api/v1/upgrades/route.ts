@@ -1,11 +1,12 @@
 import { failure, queryOf, withFleet } from '@/lib/dashboard/api'
+import { sharedRoute } from '@/lib/dashboard/shared-routes'
 import { judgedRows, upgradesOf } from '@/lib/dashboard/upgrades'
 import { refuseUnknownNames } from '@/lib/reports/filter'
 import { outdatedRow } from '@/lib/reports/outdated'
 
 const KINDS = ['binary', 'provider', 'module']
 
-export function GET(request: Request): Promise<Response> {
+export const GET = sharedRoute('GET /api/v1/upgrades', (request: Request): Promise<Response> => {
   const params = queryOf(request)
   return withFleet(params, async ({ view }) => {
     refuseUnknownNames(params, ['kind', 'name', 'counts', 'scan'])
@@ -20,4 +21,4 @@ export function GET(request: Request): Promise<Response> {
       params.get('counts') === '0' ? wanted.map((one) => outdatedRow(one, null)) : await judgedRows(view, wanted)
     return Response.json({ schemaVersion: 1, upgrades })
   })
-}
+})
