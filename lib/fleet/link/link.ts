@@ -1,7 +1,7 @@
 import { referredTo } from '../catalogue'
 import type { RepoCode } from '../code/select-stacks'
 import type { Fleet, StateObject } from '../model'
-import { findBlindSpots } from './blind-spots'
+import { findScanProblems } from './scan-problems'
 import { linkStacks } from './edges'
 import { joinStacks } from './join'
 import { probableEdges } from './probable-edges'
@@ -25,7 +25,7 @@ export function linkFleet({ repos, objects, outlines, forecasts, moduleRepos, so
     edges: [...links.edges, ...probableEdges(stacks, links)],
     ...referredTo(code, moduleRepos, { outlines, forecasts }),
     moduleRepos,
-    problems: findBlindSpots(stacks, { links, repos, sources, outlines, moduleRepos }),
+    problems: findScanProblems(stacks, { links, repos, sources, outlines, moduleRepos }),
     sources,
   }
 }

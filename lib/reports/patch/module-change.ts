@@ -40,7 +40,7 @@ export function moduleChange(view: FleetView, subject: StackToPatch, step: Step,
     claims: [claim],
     needs: [{ stacks: checkout.stacksUsing(use.evidence), claim, explain }],
     warnings: [
-      ...(isReleased ? [] : ['The tag that it moves to is a backport that does not exist yet. Release that first.']),
+      ...(isReleased ? [] : ['The tag that it needs is a backport that does not exist yet. Release that first.']),
       ...(action.timing === 'before'
         ? [`Apply the new tag with ${step.from} first, and merge the pin after that.`]
         : []),

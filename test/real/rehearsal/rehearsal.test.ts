@@ -65,17 +65,17 @@ describe('a fleet on four releases', () => {
 
   it('breaks exactly the readers that tfleet names when a producer goes first', { timeout: SLOW }, async () => {
     const assessment = await fleet.scan(TARGET, REAL_VERSIONS)
-    const [foretold, observed] = [{}, {}]
+    const [predicted, observed] = [{}, {}]
     for (const name of ['network', 'iam', 'cdn', 'monitoring', 'database', 'blue', 'green', 'units/service']) {
       const producer = fleet.named(name)
       const failures = await fleet.whileUpgraded(producer, TARGET, () => fleet.failingReadersOf(producer))
       for (const output of Object.values(failures)) expect(output).toContain('unsupported checkable object kind "var"')
       observed[name] = Object.keys(failures).sort()
-      foretold[name] = findingsOf(assessment, name, 'reader-breaks')
+      predicted[name] = findingsOf(assessment, name, 'reader-breaks')
         .flatMap(({ related }) => related)
         .sort()
     }
-    expect(observed).toEqual(foretold)
+    expect(observed).toEqual(predicted)
     expect(observed).toMatchObject({
       network: ['database', 'units/worker'],
       database: ['app'],

@@ -100,7 +100,7 @@ describe('order', () => {
     expect((await planned({ app: { ...old('net'), pin: '1.9.8' }, net: '0.12.17' }))[0]).toEqual(['app 0.13.7'])
   })
 
-  it('reckons with a validation that an adopted tag brings', async () => {
+  it('allows for a validation that an adopted tag brings', async () => {
     const tags = { 'v1.0.0': { 'main.tf': 'locals {\n  a = list("x")\n}\n' }, 'v1.1.0': { 'main.tf': VALIDATION } }
     const net = { version: '0.14.11', code: `module "vpc" {\n  source = "git::${MODULES}/vpc.git?ref=v1.0.0"\n}\n` }
     const assessment = await assessStacks('1.9.8', { app: fragile('net'), net }, { modules: { vpc: tags } })

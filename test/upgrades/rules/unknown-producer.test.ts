@@ -33,7 +33,7 @@ it.each([
     { pin: '1.9.8', writtenBy: '1.5.7', files: { 'a.tf': 'variable {{' } },
     'unverified',
   ],
-  ['unreadable, but foretold by its code and pin', { state: '', pin: '1.5.7', code: VALIDATION }, 'ready'],
+  ['unreadable, but known from its code and pin', { state: '', pin: '1.5.7', code: VALIDATION }, 'ready'],
   ['unreadable and unpinned, with nothing to record', { state: '' }, 'ready'],
 ])('a producer that is %s', async (_, net, verdict) => {
   expect(verdictsOf(await assessStacks('1.5.6', { app: { version: '1.2.9', reads: ['net'] }, net })).app).toBe(verdict)

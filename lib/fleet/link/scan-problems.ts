@@ -57,14 +57,14 @@ class ProblemList {
   }
 }
 
-export function findBlindSpots(stacks: readonly Stack[], surroundings: Surroundings): Problem[] {
+export function findScanProblems(stacks: readonly Stack[], surroundings: Surroundings): Problem[] {
   const { links, repos, sources, outlines } = surroundings
   const problems = new ProblemList()
   for (const { name, error, readAt } of sources) {
     if (!error) continue
     const remedy = readAt
-      ? `What is shown of it was read at ${readAt}. Mend the cause and scan again.`
-      : 'Mend the cause and scan again.'
+      ? `What is shown of it was read at ${readAt}. Fix the cause and scan again.`
+      : 'Fix the cause and scan again.'
     problems.add('source', null, { subject: name, message: error, remedy })
   }
   for (const { repo, problems: inFolders, harmless = [], unusedSettings = [], unmatched = [] } of repos) {
