@@ -68,7 +68,7 @@ export function versionFiles(
   return {
     'tfleet_versions.tf': 'module "tfleet_versions" {\n  source = "./.tfleet-versions"\n}\n',
     '.tfleet-versions/main.tf.json': JSON.stringify({
-      terraform: { required_providers: Object.fromEntries(requirements) },
+      terraform: { required_providers: Object.fromEntries<unknown>(requirements) },
     }),
   }
 }

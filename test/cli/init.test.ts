@@ -27,7 +27,11 @@ const READER = `variable "where" {}\n${read('net', '"${var.where}/net"')}`
 
 describe('tfleet init', () => {
   it('drafts a file that works as saved, from the working folder by default', async () => {
-    const files = { 'net/main.tf': backend('x/net'), 'app/main.tf': backend('x/app') + READER, 'config/all.tfvars': 'where = "x"' }
+    const files = {
+      'net/main.tf': backend('x/net'),
+      'app/main.tf': backend('x/app') + READER,
+      'config/all.tfvars': 'where = "x"',
+    }
     const { cwd, draft, stderr, scan } = await init(files)
     expect(parse(draft).repos[0].source).toBe('.')
     expect(stderr).toContain('1 certain edge.')
@@ -50,7 +54,11 @@ describe('tfleet init', () => {
       'live/vars/dev.tfvars': 'where = "d"',
       'live/vars/prod.tfvars': 'where = "p"',
     }
-    const { draft, scan } = await init(files, ['--repo', './live/', '--state', 'states=copy'], states('env:/dev/app', 'env:/prod/app'))
+    const { draft, scan } = await init(
+      files,
+      ['--repo', './live/', '--state', 'states=copy'],
+      states('env:/dev/app', 'env:/prod/app'),
+    )
     expect(parse(draft).states).toEqual([{ source: 'states=copy' }])
     const fleet = await scan()
     expect(stack(fleet, 'app [prod]').state?.key).toBe('env:/prod/app')
@@ -88,7 +96,11 @@ modules:
   mirrors: { 'https://a.example/': 'https://me:swordfish@b.example/' }
 `
     const files = { 'etc/fleet.yaml': config, 'live/a/main.tf': EMPTY_BACKEND }
-    const { draft, stderr, scan } = await init(files, ['--config', 'etc/fleet.yaml', '--repo', 'live'], states('a.tfstate'))
+    const { draft, stderr, scan } = await init(
+      files,
+      ['--config', 'etc/fleet.yaml', '--repo', 'live'],
+      states('a.tfstate'),
+    )
     expect(draft + stderr).not.toMatch(/swordfish|Zx81/)
     expect(stderr).toContain('DB_PASSWORD')
     expect(draft).toMatch(/# Our fleet.*# the main one/s)
@@ -101,16 +113,27 @@ modules:
   })
 
   it('adds nothing to its own draft', async () => {
-    const files = { 'a/main.tf': backend('a') + READER, 'b/main.tf': EMPTY_BACKEND, 'c/main.tf': backend('c') + read('b', '"b"') }
+    const files = {
+      'a/main.tf': backend('a') + READER,
+      'b/main.tf': EMPTY_BACKEND,
+      'c/main.tf': backend('c') + read('b', '"b"'),
+    }
     const { cwd, draft, scan } = await init(files)
     await scan()
-    const lines = (text: string) => text.split('\n').map((line) => line.trim()).filter(Boolean).sort()
+    const lines = (text: string) =>
+      text
+        .split('\n')
+        .map((line) => line.trim())
+        .filter(Boolean)
+        .sort()
     expect(lines((await tfleet(['init'], { cwd })).stdout)).toEqual(lines(draft))
   })
 
   it('keeps odd names as text', async () => {
     const folders = ['a: b', '#c', "d'{e}", 'null', 'f\ng']
-    const files = Object.fromEntries(folders.map((folder) => [`${folder}/main.tf`, backend(`k${folders.indexOf(folder)}`) + READER]))
+    const files = Object.fromEntries(
+      folders.map((folder) => [`${folder}/main.tf`, backend(`k${folders.indexOf(folder)}`) + READER]),
+    )
     const withValues = Object.fromEntries(folders.slice(0, 4).map((folder) => [`${folder}/my.tfvars`, 'where = "x"']))
     const fleet = await (await init({ ...files, ...withValues, 'z/main.tf': backend('z') })).scan()
     for (const folder of ['a: b', '#c', 'null']) expect(readsOf(fleet, folder)).toEqual(['states/x/net'])

@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync'
 import { beforeAll, describe, expect, it } from 'vitest'
-import { z } from 'zod'
+import * as z from 'zod'
 import { type Report, reportJsonSchema } from '@/lib/reports/json-schema'
 import type { ReportRequest } from '@/lib/reports/render'
 import { migrationOf } from '@/lib/upgrades/migrations'

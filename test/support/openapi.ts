@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'yaml'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Route } from './routes'
 
 export const OPENAPI = parse(readFileSync('schemas/openapi.yaml', 'utf8'))

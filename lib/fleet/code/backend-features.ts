@@ -8,7 +8,7 @@ import type { FeatureUse } from '@/lib/terraform/module/features'
 import { featuresOfSettings } from '@/lib/terraform/module/uses/backend-settings'
 import { readSettingsFile } from '@/lib/terraform/module/variable-files'
 import type { BackendSettings } from './backend'
-import type { Folder } from './variants'
+import type { Folder } from './folder'
 
 /** One state of a folder, and the backend files of the folder's other states. */
 interface Selection {

@@ -6,8 +6,9 @@ import type { Inputs } from '@/lib/terraform/module/scope'
 import { surveyModule } from '@/lib/terraform/module/survey'
 import { type FileProblem, problemOf } from '@/lib/terragrunt/context'
 import { filesNamedBy } from './backend-files'
-import { declarationOf, type SurveySubject } from './stack-survey'
-import type { Folder } from './variants'
+import type { SurveySubject } from './survey-subject'
+import { declarationOf } from './stack-survey'
+import type { Folder } from './folder'
 
 /** One `var_files` or `backend_files` pattern of tfleet.yaml, in one folder that it applies to. */
 export interface PatternUse {

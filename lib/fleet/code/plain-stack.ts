@@ -21,7 +21,8 @@ import { runSettingsOf } from './run-settings'
 import { constraintsIn, pathIn, pinOf, toolOf } from './stack-pin'
 import { otherFaults, unreadVariableFiles } from './stack-problems'
 import { surveyStack } from './stack-survey'
-import { type Folder, type Variant, variantsOf } from './variants'
+import type { Folder } from './folder'
+import { type Variant, variantsOf } from './variants'
 
 const PLACEHOLDER = /[$<{]|__\w+__|change_?me|replace_?me/i
 

@@ -9,7 +9,7 @@ import { type PatternUse, patternUses } from './file-patterns'
 import type { RepoContext } from './repo-context'
 import { distinctProblems } from './stack-problems'
 import { moduleProbe, type Probe } from './trace'
-import type { Folder } from './variants'
+import type { Folder } from './folder'
 
 /** What a Terragrunt file has: code to run; only includes or dependencies; or only settings, as a parent does. */
 export type UnitContent = 'code' | 'links' | 'settings'

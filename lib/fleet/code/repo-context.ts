@@ -104,7 +104,7 @@ export class RepoContext {
   }
 
   get candidates(): Candidates {
-    return (this.search ??= new Candidates(this))
+    return (this.search ??= new Candidates(this.tree, this.tracer))
   }
 
   /** For reading with settings that are only tried out. Nothing is fetched for them, and no probe holds their values. */

@@ -9,7 +9,7 @@ import { usesInTestFiles } from '@/lib/terraform/module/uses/test-files'
 import type { Tool } from '@/lib/terraform/version'
 import type { RootFeatureUse } from '../model'
 import type { RepoContext } from './repo-context'
-import type { SurveySubject } from './stack-survey'
+import type { SurveySubject } from './survey-subject'
 
 const TOOLS: readonly Tool[] = ['terraform', 'opentofu']
 

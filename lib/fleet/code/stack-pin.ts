@@ -10,7 +10,7 @@ import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
 import { releaseFrom, type Tool } from '@/lib/terraform/version'
 import { unitFileIn } from '@/lib/terragrunt/context'
 import type { FileProblem, Place, StackCode } from '../model'
-import type { Folder } from './variants'
+import type { Folder } from './folder'
 
 export interface PinInputs {
   tool: Tool | null

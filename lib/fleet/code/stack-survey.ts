@@ -1,30 +1,18 @@
 import { required, uniqueBy } from '@/lib/common/collections'
 import type { Position } from '@/lib/terraform/module/files'
-import { ModuleInstance, nodeFor, type RunContext } from '@/lib/terraform/module/instance'
+import { ModuleInstance, nodeFor } from '@/lib/terraform/module/instance'
 import type { Inputs } from '@/lib/terraform/module/scope'
 import { needsSurvey, surveyModule } from '@/lib/terraform/module/survey'
 import type { ModuleLink, ModuleNode } from '@/lib/terraform/module/tree'
-import type { Carrier } from '@/lib/terraform/outputs/carriers'
-import { type Place, problemOf } from '@/lib/terragrunt/context'
+import { problemOf } from '@/lib/terragrunt/context'
 import type { ForecastRef, RootFeatureUse, StackCode } from '../model'
 import type { RepoContext } from './repo-context'
 import { rootFeaturesOf } from './root-features'
 import { readsWithOutputs } from './stack-reads'
+import type { SurveySubject } from './survey-subject'
 
 export type StackSurvey = Pick<StackCode, 'reads' | 'expansions' | 'unknownExpansions' | 'forecasts' | 'problems'> & {
   rootFeatures: RootFeatureUse[]
-}
-
-export interface SurveySubject {
-  root: ModuleNode
-  inputs: Inputs
-  /** For a unit: the inputs that hold all the outputs of a dependency. */
-  inputsWithOutputs?: ReadonlyMap<string, Carrier[]>
-  run: RunContext
-  /** A Terragrunt source in another repo. The root's calls then belong to that repo, not to the stack. */
-  remoteSource: ModuleLink | null
-  /** The line of the live repo that stands for a line of the root module. */
-  placeOf(position: Position): Place
 }
 
 export function surveyStack(subject: SurveySubject, repo: RepoContext): StackSurvey {

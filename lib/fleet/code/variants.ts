@@ -1,6 +1,5 @@
 import { posix } from 'node:path'
 import { unique } from '@/lib/common/collections'
-import type { PathSettings } from '@/lib/config/path-settings'
 import { Budget } from '@/lib/hcl/scope'
 import { faultsOf, type HclObject, memberOf, type Value } from '@/lib/hcl/values'
 import { parentPath } from '@/lib/terraform/file-tree'
@@ -28,7 +27,7 @@ import {
   stemOf,
   variableFileFor,
 } from './backend-files'
-import type { RepoContext } from './repo-context'
+import type { Folder } from './folder'
 import { isScanOnlyFile } from './run-settings'
 
 /** One of the states that a folder owns. */
@@ -36,12 +35,6 @@ export type Variant = Pick<
   StackCode,
   'variant' | 'backend' | 'claim' | 'workspace' | 'backendFile' | 'backendSetup' | 'backendFeatures' | 'varFiles'
 > & { problems: FileProblem[] }
-
-export interface Folder {
-  repo: RepoContext
-  directory: string
-  settings: PathSettings
-}
 
 interface Completion {
   backend: BackendSettings

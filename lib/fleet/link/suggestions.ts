@@ -1,7 +1,8 @@
 import { plural } from '@/lib/common/text'
 import type { Problem } from '../model'
 import { commentedEntry, indented } from '../suggest/entries'
-import { type Scanned, suggestEntries } from '../suggest/suggest'
+import type { Scanned } from '../suggest/scanned'
+import { suggestEntries } from '../suggest/suggest'
 
 /** The indentation of a repo's keys in tfleet.yaml, as the docs and `tfleet init` write it. */
 const REPO_INDENT = 4

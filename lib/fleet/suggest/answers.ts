@@ -5,7 +5,7 @@ import type { Stack } from '../model'
 import { LikelyValues } from './likely-values'
 import { distinguishingNames, isSampleFile, variantNameOf } from './names'
 import { choicesFromStates } from './state-values'
-import type { Scanned } from './suggest'
+import type { Scanned } from './scanned'
 import { type Choice, type FoundInputs, hasStandIn } from './types'
 
 /** What a search of the repo found, checked against the states that are known. */

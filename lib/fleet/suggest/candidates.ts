@@ -8,7 +8,7 @@ import { DEFAULT_WORKSPACE } from '@/lib/terraform/state/location'
 import type { MissingInput } from '../causes'
 import { fitsFolder } from '../code/backend-file-fit'
 import { filesNamedBy, isS3Setting } from '../code/backend-files'
-import type { RepoContext } from '../code/repo-context'
+import type { Tracer } from '../code/trace'
 import { environmentsIn, isEnvironment, namedIn, namesOtherEnvironment, withoutLookalikes } from '../environment-names'
 import { type Assignments, assignmentsAt, filesPassedWith, valuesAssigned } from './assignments'
 import { distinguishingNames, isSampleFile, looksSecret, REGION } from './names'
@@ -33,7 +33,7 @@ export class Candidates {
   private readonly varFilesAbove: (folder: string) => VarFile[]
   private readonly assignmentsAt: (folder: string) => Assignments[]
 
-  constructor({ tree, tracer }: RepoContext) {
+  constructor(tree: FileTree, tracer: Tracer) {
     this.tree = tree
     this.varFilesAbove = tracer.memoise((folder) => varFilesAt(tree, folder, false))
     this.assignmentsAt = tracer.memoise((folder) => assignmentsAt(tree, folder))

@@ -11,7 +11,8 @@ import { selectFolders } from './folder-globs'
 import { hasLocalState } from './key-templates'
 import { LikelyValues, majorityOf } from './likely-values'
 import { looksSecret, variantNameOf } from './names'
-import { type Scanned, settingsOfChoice } from './suggest'
+import type { Scanned } from './scanned'
+import { settingsOfChoice } from './suggest'
 import { type EntrySettings, hasStandIn, type SuggestedEntry, type SuggestedSettings } from './types'
 
 /** What a scan cannot settle. */

@@ -7,12 +7,13 @@ import { locationUrl } from '@/lib/terraform/state/location'
 import { describeInput } from '../causes'
 import type { RepoCode } from '../code/select-stacks'
 import { namedIn, namesOtherEnvironment, withoutLookalikes } from '../environment-names'
-import type { SourceStatus, Stack, StackCode } from '../model'
+import type { Stack, StackCode } from '../model'
 import { type Answer, answersFor } from './answers'
 import { foldVariants, varFilePattern, withPlaceholders } from './entries'
 import { escapeGlob, selectFolders } from './folder-globs'
 import { hasLocalState, type KeyMatch, matchKeys } from './key-templates'
 import { distinguishingNames, isSampleFile, variantNameOf } from './names'
+import type { Scanned } from './scanned'
 import {
   type Choice,
   type EntrySettings,
@@ -22,13 +23,6 @@ import {
   type SuggestedSettings,
 } from './types'
 import { inOrderOfPrecedence } from './var-files'
-
-export interface Scanned {
-  repos: readonly RepoCode[]
-  stacks: readonly Stack[]
-  sources: readonly SourceStatus[]
-  outlines: Outlines
-}
 
 /** The settings that one folder should get, by variant, and why. */
 interface FolderPlan {

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { answering, failure, parseBody, userOf, withAssessment } from '@/lib/dashboard/api'
 import { database } from '@/lib/dashboard/connection'
 import { sharedRoute } from '@/lib/dashboard/shared-routes'

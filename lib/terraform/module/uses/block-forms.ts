@@ -6,7 +6,7 @@ import { addressOf, isIdentifier } from '../../address'
 import type { FeatureId } from '../../compatibility/features'
 import { constantOf } from '../config'
 import { featuresOfRead } from './backend-settings'
-import { providerReference } from './call-forms'
+import { providerReference } from './provider-references'
 import { callsIn, freeReferences } from './expression-names'
 import type { RecordUse } from './recorder'
 

@@ -1,7 +1,7 @@
 import { attributeOf, type Block, type Body } from '@/lib/hcl/ast'
 import { referencesIn } from '@/lib/hcl/walk'
 import { isWorthRecording } from '../../compatibility/features'
-import { ACCEPTED_NAMES, hasListedMembers, type Name, type NameKind, nameOf } from '../../compatibility/names'
+import { ACCEPTED_NAMES, hasListedMembers, type NameKind, nameOf } from '../../compatibility/names'
 import type { RecordUse } from './recorder'
 
 interface Member {

@@ -3,7 +3,7 @@ import { attributeOf, type Block, blocksOf, type Body } from '@/lib/hcl/ast'
 import { referenceNames, referencesIn } from '@/lib/hcl/walk'
 import { isIdentifier } from '../../address'
 import { constantOf, type ModuleConfig } from '../config'
-import { passedProviders, sourceIn } from './call-forms'
+import { passedProviders, sourceIn } from './provider-references'
 import { callsIn, freeReferences } from './expression-names'
 import type { RecordUse } from './recorder'
 
