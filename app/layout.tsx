@@ -33,10 +33,10 @@ export default async function RootLayout({ children }: { children: ReactNode }):
         <ScanTracker first={status}>
           <Navigator>
             <header>
-              <div className="flex h-12 items-center gap-2 border-b bg-surface px-6">
+              <div className="flex min-h-12 flex-wrap items-center justify-end gap-x-2 gap-y-1 border-b bg-surface px-6 py-1.5">
                 <Link href="/" className="mr-2 flex items-center gap-2 text-[15px] font-semibold tracking-tight">
                   <span className="size-5 bg-[url(/icon.svg)]" />
-                  tfleet
+                  <span className="max-xl:sr-only">tfleet</span>
                 </Link>
                 <Navigation />
                 <span className="flex-1" />

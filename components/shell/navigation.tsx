@@ -14,7 +14,7 @@ export function Navigation(): ReactNode {
           key={href}
           href={href}
           aria-current={href === section ? 'page' : undefined}
-          className="rounded-md px-2 py-1.5 xl:px-2.5 font-medium text-muted hover:text-ink aria-[current]:bg-raised aria-[current]:text-ink"
+          className="rounded-md px-1.5 py-1.5 xl:px-2.5 font-medium text-muted hover:text-ink aria-[current]:bg-raised aria-[current]:text-ink"
         >
           {label}
         </Link>

@@ -19,7 +19,7 @@ export function TargetPicker(): ReactNode {
   const label = (
     <>
       <Crosshair size={14} className="shrink-0 text-muted" aria-hidden />
-      <span className="font-normal text-muted">Target</span>{' '}
+      <span className="font-normal text-muted max-xl:sr-only">Target</span>{' '}
       <span title={current} className="max-w-28 truncate tabular-nums xl:max-w-44">
         {shortTarget(current)}
       </span>

@@ -20,10 +20,10 @@ export function UpgradeTable({ view, upgradables, params, rowsPerPage = 25 }: Up
       <table aria-label="Upgrades" className="data-table table-fixed">
         <thead>
           <tr>
-            <th scope="col" className="w-[22%]">
+            <th scope="col" className="w-[18%]">
               Name
             </th>
-            <th scope="col" className="w-[26%]">
+            <th scope="col" className="w-[22%]">
               Versions in use, oldest first
             </th>
             <th scope="col" className="w-36">
