@@ -19,10 +19,24 @@ const assessments = new WeakMap<FleetView, LRUCache<string, Assessment>>()
 const defaultTargets = new WeakMap<FleetView, Target>()
 let current: CurrentFleet | undefined
 
+function latestFleet(): Promise<HeldFleet | null> {
+  return (current ??= new CurrentFleet(database(), prepare)).get()
+}
+
+/**
+ * A request's cache outlives it: sockets and Prisma's list of closed transactions keep the context that they were made
+ * in. A strong reference would keep one fleet in memory for each of them.
+ */
+const fleetOfRequest = cache(async (): Promise<WeakRef<HeldFleet> | null> => {
+  const held = await latestFleet()
+  return held && new WeakRef(held)
+})
+
 /** The published fleet, or null until there is one. Every part of one page gets the same, whatever is published meanwhile. */
-export const heldFleet = cache((): Promise<HeldFleet | null> =>
-  (current ??= new CurrentFleet(database(), prepare)).get(),
-)
+export async function heldFleet(): Promise<HeldFleet | null> {
+  const reference = await fleetOfRequest()
+  return reference && (reference.deref() ?? latestFleet())
+}
 
 function prepare(view: FleetView): void {
   orBadTarget(() => planFor(assessmentFor(view, defaultTargetOf(view))))

@@ -1,7 +1,6 @@
 import { PrismaPg } from '@prisma/adapter-pg'
 import type { SqlDriverAdapter, SqlQuery, SqlQueryable } from '@prisma/driver-adapter-utils'
 import pg from 'pg'
-import { PooledClient } from './pooled-client'
 
 /**
  * Prisma's adapter drops the offset of each time that it sends or receives, which is right only in a session on UTC.
@@ -44,7 +43,7 @@ const { TIMESTAMPTZ } = pg.types.builtins
 const parseTime = pg.types.getTypeParser(TIMESTAMPTZ) as (text: string) => Date
 
 /** The adapter gives its own parsers with each query, so only the client can replace one. */
-class ZonedTimesClient extends PooledClient {
+class ZonedTimesClient extends pg.Client {
   constructor(config?: pg.ClientConfig) {
     super(config)
     const query = this.query.bind(this) as (config: unknown, ...rest: unknown[]) => unknown
