@@ -69,6 +69,8 @@ export async function exportAs(page: Page, format: string, menu = 'Export'): Pro
 
 /** In both themes: no serious finding of axe's, and nothing wider than the window. */
 export async function expectUsable(page: Page): Promise<void> {
+  // After a click, the title can arrive later than the content.
+  await expect(page).toHaveTitle(/\S/)
   for (const colorScheme of ['light', 'dark'] as const) {
     await page.emulateMedia({ colorScheme })
     // Legacy mode spares a second tab for each run, which only pages with frames need.
